@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { prepare, ROOT, TEST_TYPES, tool } from './build.ts';
+
+/** Runs a script in this process, so that signals reach it with nothing in between. */
+async function become(script: string, args: string[]): Promise<void> {
+  await prepare();
+  process.argv = [process.execPath, join(ROOT, script), ...args];
+  await import(pathToFileURL(join(ROOT, script)).href);
+}
+
+const TASKS: Record<string, (args: string[]) => Promise<void>> = {
+  build: () => prepare(),
+  start: (args) => become('dist/lib/modules/main.js', ['serve', ...args]),
+  replay: (args) => become('scripts/replay/main.ts', args),
+  bench: (args) => become('test/bench/main.ts', args),
+  async generate() {
+    await prepare([]);
+    await import('./write-schema.ts');
+    await prepare([TEST_TYPES]);
+  },
+  async test(args) {
+    await prepare();
+    await prepare([TEST_TYPES]);
+    await tool('vitest', ['run', ...args]);
+  },
+  async lint() {
+    await prepare([TEST_TYPES]);
+    await tool('oxlint', ['--type-aware', '--deny-warnings', '--report-unused-disable-directives']);
+    await tool('biome', ['check']);
+  },
+  async format() {
+    await prepare([]);
+    await tool('biome', ['check', '--write']);
+  },
+  async typecheck() {
+    await prepare([]);
+    await tool('tsc', []);
+  },
+};
+
+const [name = '', ...args] = process.argv.slice(2);
+const task = TASKS[name];
+if (!task) throw new Error(`No task "${name}": choose one of ${Object.keys(TASKS).join(', ')}.`);
+await task(args);
