@@ -1,0 +1,55 @@
+import { Fault } from '../errors/fault.ts';
+
+/** Each includes the one before. */
+export const ROLES = ['VIEWER', 'SERVICE', 'OPERATOR', 'ADMIN'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Caller {
+  id: string;
+  /** How audit rows name the caller. */
+  actor: string;
+  role: Role;
+  /** Null when the caller is not limited to tenants. */
+  tenantIds: readonly string[] | null;
+}
+
+/**
+ * Whose data an operation touches:
+ * - a function takes the tenants from the arguments, and the caller must have them all;
+ * - `filtered`: the resolver narrows what it reads with `visibleTenants`;
+ * - `none`: the data has no tenant, so callers limited to tenants are refused.
+ */
+export type TenantRule<Args> = ((args: Args) => string | string[]) | 'filtered' | 'none';
+
+export interface Access<Args> {
+  role: Role;
+  /** Required on a root field or a route. */
+  tenants?: TenantRule<Args>;
+}
+
+export function requireRole(caller: Caller, role: Role): void {
+  if (ROLES.indexOf(caller.role) >= ROLES.indexOf(role)) return;
+  throw new Fault('FORBIDDEN', `This needs the role ${role}, and this key has ${caller.role}.`);
+}
+
+function requireTenants(caller: Caller, tenantIds: string[]): void {
+  if (caller.tenantIds && !new Set(caller.tenantIds).isSupersetOf(new Set(tenantIds))) {
+    throw new Fault('FORBIDDEN', 'This key is limited to other tenants.');
+  }
+}
+
+export function authorize<Args>(caller: Caller, { role, tenants }: Access<Args>, args: Args): void {
+  requireRole(caller, role);
+  if (!caller.tenantIds) return;
+  if (typeof tenants === 'function') requireTenants(caller, [tenants(args)].flat());
+  if (tenants === 'none') {
+    throw new Fault('FORBIDDEN', 'This needs a key that is not limited to tenants.');
+  }
+}
+
+/** The tenants that a filtered read may show: the one asked for, or the caller's. Null means all. */
+export function visibleTenants(caller: Caller, askedFor?: string | null): string[] | null {
+  if (askedFor == null) return caller.tenantIds && [...caller.tenantIds];
+  requireTenants(caller, [askedFor]);
+  return [askedFor];
+}

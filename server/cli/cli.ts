@@ -1,0 +1,26 @@
+import { Command } from 'commander';
+import { StartupError } from '../errors/startup-error.ts';
+import type { Module } from '../host/module.ts';
+import { migrateCommand } from './migrate.ts';
+import { serve } from './serve.ts';
+
+/** Runs the `ballast` command with these modules, and ends the process. */
+export async function runCli(modules: readonly Module[]): Promise<never> {
+  const program = new Command('ballast')
+    .description(
+      'A GraphQL platform for operations that must not happen twice, too fast or unrecorded.',
+    )
+    .addCommand(
+      new Command('serve')
+        .description('run the server, configured by environment variables')
+        .action(() => serve(modules)),
+    )
+    .addCommand(migrateCommand(modules));
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    console.error(error instanceof StartupError ? error.message : error);
+    process.exit(1);
+  }
+  process.exit(0);
+}

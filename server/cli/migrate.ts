@@ -1,0 +1,68 @@
+import { Command } from 'commander';
+import type { Migrator } from '../database/migrator.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import { Application } from '../host/application.ts';
+import { selectModules } from '../host/composition.ts';
+import { readConfig } from '../host/config.ts';
+import { createLogger } from '../host/logger.ts';
+import type { Module } from '../host/module.ts';
+
+async function withMigrator(
+  modules: readonly Module[],
+  work: (migrator: Migrator) => Promise<string[]>,
+): Promise<void> {
+  const config = readConfig(process.env);
+  const log = createLogger(config.logLevel);
+  const { database, entities, migrator } = new Application(
+    selectModules(modules, config.modules),
+    log,
+  );
+  await database.open(config, entities, log);
+  try {
+    console.log((await work(migrator)).join('\n'));
+  } finally {
+    await database.store.close();
+  }
+}
+
+async function up(migrator: Migrator): Promise<string[]> {
+  const applied = await migrator.up();
+  if (applied.length === 0) return ['Nothing to apply: the database is up to date.'];
+  return applied.map(({ module, name }) => `Applied ${module}/${name}`);
+}
+
+async function down(migrator: Migrator, module: string | undefined): Promise<string[]> {
+  const known = new Set((await migrator.status()).map((status) => status.module));
+  if (module !== undefined && !known.has(module)) {
+    throw new StartupError(
+      `No module "${module}" has migrations: choose from ${[...known].join(', ')}.`,
+    );
+  }
+  const reverted = await migrator.down(module);
+  return [reverted ? `Reverted ${reverted.module}/${reverted.name}` : 'Nothing to revert.'];
+}
+
+async function status(migrator: Migrator): Promise<string[]> {
+  return (await migrator.status()).map(
+    ({ state, module, name, breaking }) =>
+      `${state.padEnd(8)} ${module}/${name}${breaking ? ' (breaking)' : ''}`,
+  );
+}
+
+export function migrateCommand(modules: readonly Module[]): Command {
+  const migrate = new Command('migrate').description("change or inspect the database's tables");
+  migrate
+    .command('up')
+    .description('apply every pending migration, as starting the server does')
+    .action(() => withMigrator(modules, up));
+  migrate
+    .command('down')
+    .description('revert the migration applied last, deleting the data that it made room for')
+    .argument('[module]', "revert this module's last one")
+    .action((module?: string) => withMigrator(modules, (migrator) => down(migrator, module)));
+  migrate
+    .command('status')
+    .description('list migrations as applied, pending or unknown to this release')
+    .action(() => withMigrator(modules, status));
+  return migrate;
+}

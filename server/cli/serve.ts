@@ -1,0 +1,48 @@
+import { readConfig } from '../host/config.ts';
+import type { Module } from '../host/module.ts';
+import { type RunningServer, startServer } from '../host/server.ts';
+
+// Inside the 30 s that orchestrators usually allow before they kill.
+const STOP_TIMEOUT_MS = 25_000;
+
+function shellQuote(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+function welcome({ url, application, adminTokenFile }: RunningServer): string {
+  const token = adminTokenFile ? `$(cat ${shellQuote(adminTokenFile)})` : '$BALLAST_ADMIN_TOKEN';
+  return `
+Ballast is ready at ${url}/graphql (a browser gets GraphiQL there).
+Database: ${application.database.store.description}
+Admin token: in ${adminTokenFile ?? 'BALLAST_ADMIN_TOKEN'}
+
+A first request:
+
+  curl ${url}/graphql -H "Authorization: Bearer ${token}" -H 'Content-Type: application/json' -d '{"query":"{ settings { key value } }"}'
+`;
+}
+
+/** Serves until a signal asks it to stop. */
+export async function serve(modules: readonly Module[]): Promise<void> {
+  // Ctrl-C reaches it more than once, through npm and the launcher, so repeats are ignored.
+  const signalled = new Promise<string>((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) {
+      process.on(signal, () => resolve(signal));
+    }
+  });
+  void signalled.then(() => {
+    setTimeout(() => {
+      console.error(
+        `Ballast could not finish its work within ${STOP_TIMEOUT_MS / 1000} s, and gave up.`,
+      );
+      process.exit(1);
+    }, STOP_TIMEOUT_MS).unref();
+  });
+
+  const server = await startServer(readConfig(process.env), modules);
+  server.application.metrics.includeProcess();
+  console.log(welcome(server));
+  server.log.info({ signal: await signalled }, 'stopping');
+  await server.stop();
+  server.log.info('stopped');
+}

@@ -1,0 +1,30 @@
+import type { Config } from '../host/config.ts';
+import type { Logger } from '../host/logger.ts';
+import type { Entity, EntityManager, Store } from './store.ts';
+import { Transaction, type Work } from './transaction.ts';
+
+/** The database of one server. It can be handed out before it is opened. */
+export class Database {
+  #store: Store | undefined;
+
+  get store(): Store {
+    if (!this.#store) throw new Error('The database is not open yet: move this I/O into start().');
+    return this.#store;
+  }
+
+  async open(config: Config, entities: Entity[], log: Logger): Promise<void> {
+    // Imported on demand: a server on PostgreSQL should not load PGlite.
+    this.#store = config.databaseUrl
+      ? await (await import('./postgres.ts')).openPostgres(config.databaseUrl, entities, log)
+      : await (await import('./embedded.ts')).openEmbedded(config.dataDir, entities);
+  }
+
+  /** An entity manager for work outside a request. Never await one inside a transaction. */
+  fork(): EntityManager {
+    return this.store.em.fork({ disableContextResolution: true });
+  }
+
+  transaction<Result>(work: Work<Result>): Promise<Result> {
+    return Transaction.run(this.fork(), work);
+  }
+}

@@ -1,0 +1,213 @@
+import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
+import type { Database } from './database.ts';
+import { isLockTimeout, isPassingFailure, StayedLocked } from './failures.ts';
+import { LostRace, pauseBeforeRetry, shortenLockWaits, withShortLocks } from './short-locks.ts';
+import { LOCK_TIMEOUT_MS } from './store.ts';
+import type { Transaction } from './transaction.ts';
+
+const MAX_BATCHES = 2;
+const MAX_RETRY_BATCHES = 3;
+const MAX_BATCH_SIZE = 2000;
+
+/** Whether to pass over rows that another transaction has locked, or to wait for them. */
+export type Locking = 'skip' | 'wait';
+
+/** The answer for an operation that was left out, because rows that it needs were skipped. */
+export class Blocked {
+  readonly rows: string;
+
+  constructor(rows: string[]) {
+    this.rows = rows.join('\n');
+  }
+}
+
+export interface BatchedWrite<Operation, Result> {
+  /** Locks rows in sorted order, and answers each operation in order. */
+  apply(
+    transaction: Transaction,
+    operations: Operation[],
+    locking: Locking,
+  ): Promise<(Result | Blocked)[]>;
+  /**
+   * Names the rows that an operation will lock, once for each write; their number is its size.
+   * It only guides scheduling, so it may be incomplete.
+   */
+  rowsOf(operation: Operation): string[];
+  maxQueuedSize(): number;
+  onCommit?(results: Result[]): void;
+}
+
+interface Waiter<Operation, Result> {
+  operation: Operation;
+  rows: string[];
+  /** When to give up; set at its first setback. */
+  deadline?: number;
+  resolve(result: Result): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Commits concurrent operations in shared transactions, and answers each after its commit.
+ *
+ * A batch never waits for a locked row. What it skips is retried in small batches of its own,
+ * which wait only briefly, so a stuck row delays nothing but the operations that need it.
+ */
+export class GroupCommit<Operation, Result> {
+  readonly #database: Database;
+  readonly #write: BatchedWrite<Operation, Result>;
+  readonly #batches = new Set<Waiter<Operation, Result>[]>();
+  readonly #unanswered = new Set<Promise<Result>>();
+  #queue: Waiter<Operation, Result>[] = [];
+  #retryBatches = 0;
+  #size = 0;
+  #flushScheduled = false;
+
+  constructor(database: Database, write: BatchedWrite<Operation, Result>) {
+    this.#database = database;
+    this.#write = write;
+  }
+
+  /** The size of all that is accepted and not yet answered. */
+  get size(): number {
+    return this.#size;
+  }
+
+  /** Validate first: an operation that the database refuses costs its batch extra work. */
+  async submit(operation: Operation): Promise<Result> {
+    const rows = this.#write.rowsOf(operation);
+    if (this.#size > 0 && this.#size + rows.length > this.#write.maxQueuedSize()) {
+      throw new Fault('OVERLOADED', `Too much work is queued; none of this ran. ${REPEAT_ADVICE}`);
+    }
+    const { promise, resolve, reject } = Promise.withResolvers<Result>();
+    this.#size += rows.length;
+    this.#unanswered.add(promise);
+    this.#enqueue([{ operation, rows, resolve, reject }]);
+    try {
+      return await promise;
+    } finally {
+      this.#size -= rows.length;
+      this.#unanswered.delete(promise);
+    }
+  }
+
+  /** Applies one operation in the caller's transaction instead of a shared one. */
+  async applyWithin(transaction: Transaction, operation: Operation): Promise<Result> {
+    const [result] = await withShortLocks(transaction, () =>
+      this.#write.apply(transaction, [operation], 'wait'),
+    );
+    if (result === undefined || result instanceof Blocked) throw new StayedLocked();
+    transaction.afterCommit(() => this.#write.onCommit?.([result]));
+    return result;
+  }
+
+  async drain(): Promise<void> {
+    while (this.#unanswered.size > 0) await Promise.allSettled(this.#unanswered);
+  }
+
+  #enqueue(waiters: Waiter<Operation, Result>[]): void {
+    this.#queue.push(...waiters);
+    if (this.#flushScheduled || this.#queue.length === 0) return;
+    this.#flushScheduled = true;
+    setImmediate(() => {
+      this.#flushScheduled = false;
+      while (this.#batches.size - this.#retryBatches < MAX_BATCHES) {
+        const batch = this.#takeBatch();
+        if (batch.length === 0) return;
+        void this.#run(batch, 'skip');
+      }
+    });
+  }
+
+  /** Leaves what would only meet the locks of this instance's own batches. */
+  #takeBatch(): Waiter<Operation, Result>[] {
+    const busy = new Set([...this.#batches].flatMap((batch) => batch.flatMap(({ rows }) => rows)));
+    const batch: Waiter<Operation, Result>[] = [];
+    let size = 0;
+    this.#queue = this.#queue.filter((waiter) => {
+      if (size >= MAX_BATCH_SIZE) return true;
+      if (waiter.rows.some((row) => busy.has(row))) {
+        // It keeps its place for all its rows, or later operations could starve it.
+        for (const row of waiter.rows) busy.add(row);
+        return true;
+      }
+      batch.push(waiter);
+      size += waiter.rows.length;
+      return false;
+    });
+    return batch;
+  }
+
+  async #run(batch: Waiter<Operation, Result>[], locking: Locking): Promise<void> {
+    this.#batches.add(batch);
+    if (locking === 'wait') this.#retryBatches++;
+    await this.#commit(batch, locking);
+    if (locking === 'wait') this.#retryBatches--;
+    this.#batches.delete(batch);
+    this.#enqueue([]);
+  }
+
+  async #commit(batch: Waiter<Operation, Result>[], locking: Locking): Promise<void> {
+    const operations = batch.map(({ operation }) => operation);
+    let results: (Result | Blocked)[];
+    try {
+      results = await this.#database.transaction(async (transaction) => {
+        await shortenLockWaits(transaction);
+        return this.#write.apply(transaction, operations, locking);
+      });
+    } catch (error) {
+      return this.#recover(batch, locking, error);
+    }
+    const blocked = new Map<string, Waiter<Operation, Result>[]>();
+    const answers: Result[] = [];
+    for (const [index, waiter] of batch.entries()) {
+      const result = results[index] as Result | Blocked;
+      if (result instanceof Blocked) {
+        if (!blocked.get(result.rows)?.push(waiter)) blocked.set(result.rows, [waiter]);
+      } else {
+        answers.push(result);
+        waiter.resolve(result);
+      }
+    }
+    this.#write.onCommit?.(answers);
+    for (const group of blocked.values()) this.#retry(group);
+  }
+
+  async #recover(
+    batch: Waiter<Operation, Result>[],
+    locking: Locking,
+    error: unknown,
+  ): Promise<void> {
+    if (error instanceof LostRace) {
+      const rest = this.#dropOverdue(batch);
+      if (rest.length > 0) await this.#commit(rest, locking);
+    } else if (isLockTimeout(error) && (locking === 'wait' || batch.length === 1)) {
+      void this.#requeueLater(batch);
+    } else if (batch.length > 1 && (isLockTimeout(error) || !isPassingFailure(error))) {
+      // One operation is to blame. Halving finds it, and lets the others through.
+      const half = batch.length >> 1;
+      await this.#commit(batch.slice(0, half), locking);
+      await this.#commit(batch.slice(half), locking);
+    } else {
+      for (const waiter of batch) waiter.reject(error);
+    }
+  }
+
+  #retry(group: Waiter<Operation, Result>[]): void {
+    if (this.#retryBatches < MAX_RETRY_BATCHES) void this.#run(group, 'wait');
+    else void this.#requeueLater(group);
+  }
+
+  async #requeueLater(waiters: Waiter<Operation, Result>[]): Promise<void> {
+    await pauseBeforeRetry();
+    this.#enqueue(this.#dropOverdue(waiters));
+  }
+
+  #dropOverdue(waiters: Waiter<Operation, Result>[]): Waiter<Operation, Result>[] {
+    const now = performance.now();
+    return waiters.filter((waiter) => {
+      waiter.deadline ??= now + LOCK_TIMEOUT_MS;
+      if (now >= waiter.deadline) waiter.reject(new StayedLocked());
+      return now < waiter.deadline;
+    });
+  }
+}

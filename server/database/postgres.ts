@@ -1,0 +1,78 @@
+import { MikroORM } from '@mikro-orm/postgresql';
+import { PostgresDialect } from 'kysely';
+import { codeOf, messageOf } from '../errors/inspect.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import type { Logger } from '../host/logger.ts';
+import { CONNECT_TIMEOUT_MS, Pool } from './pool.ts';
+import { query } from './query.ts';
+import type { Entity, Store } from './store.ts';
+import { watchDatabase } from './watchdog.ts';
+
+const OLDEST_VERSION = 15;
+const JOB_CONNECTIONS = 3;
+
+const ADVICE_BY_CODE: Record<string, string> = {
+  '28P01': 'correct the user and password in DATABASE_URL',
+  '28000': 'correct the user in DATABASE_URL, or let it in through pg_hba.conf',
+  '3D000': 'create that database, or correct its name in DATABASE_URL',
+  ERR_INVALID_URL: 'correct DATABASE_URL, and percent-encode any of /?#@ in its password',
+};
+
+interface ServerFacts {
+  version: number;
+  name: string;
+  encoding: string;
+}
+
+async function checkServer(orm: MikroORM): Promise<ServerFacts> {
+  const [facts] = await query<ServerFacts>(
+    orm.em,
+    `select current_setting('server_version_num')::int / 10000 as version,
+            current_database() as name, current_setting('server_encoding') as encoding`,
+  ).catch((error: unknown) => {
+    const code = error instanceof Error ? codeOf(error.cause) : undefined;
+    const advice =
+      ADVICE_BY_CODE[code ?? ''] ?? 'check that it runs and that DATABASE_URL is right';
+    throw new StartupError(`Cannot reach the database (${messageOf(error)}): ${advice}.`);
+  });
+  if (!facts || facts.version < OLDEST_VERSION) {
+    throw new StartupError(`Point DATABASE_URL at PostgreSQL ${OLDEST_VERSION} or newer.`);
+  }
+  if (facts.encoding !== 'UTF8') {
+    throw new StartupError(
+      `The database ${facts.name} is encoded in ${facts.encoding}: create it with ENCODING 'UTF8'.`,
+    );
+  }
+  return facts;
+}
+
+export async function openPostgres(url: string, entities: Entity[], log: Logger): Promise<Store> {
+  const pool = new Pool(url);
+  const orm = new MikroORM({
+    entities,
+    // The ORM insists on a name, but the pool decides where it connects.
+    dbName: 'ballast',
+    ensureDatabase: false,
+    driverOptions: new PostgresDialect({ pool }),
+    logger: (message) => log.debug(message),
+  });
+  const facts = await checkServer(orm).catch(async (error: unknown) => {
+    await pool.end();
+    throw error;
+  });
+  const watchdog = watchDatabase(url, pool, log);
+  return {
+    description: `PostgreSQL ${facts.version}, database ${facts.name}`,
+    em: orm.em,
+    jobQueueOptions: {
+      connectionString: url,
+      max: JOB_CONNECTIONS,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    },
+    isReachable: () => pool.reachable,
+    async close() {
+      await orm.close();
+      await watchdog.stop();
+    },
+  };
+}

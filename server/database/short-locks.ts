@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isLockTimeout, StayedLocked } from './failures.ts';
+import { LOCK_TIMEOUT_MS } from './store.ts';
+import type { Transaction, Work } from './transaction.ts';
+
+const SHORT_LOCK_TIMEOUT_MS = 20;
+
+/** Another transaction changed a row after it was read. Reading it again will settle the matter. */
+export class LostRace extends Error {}
+
+export async function shortenLockWaits(transaction: Transaction): Promise<void> {
+  await transaction.query(`set local lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}`);
+}
+
+/** Jittered, so that two that keep meeting drift apart. */
+export function pauseBeforeRetry(): Promise<void> {
+  return sleep(SHORT_LOCK_TIMEOUT_MS * (0.5 + Math.random()));
+}
+
+/**
+ * Runs `work` until it gets all its row locks, for as long as a lock may be waited for. Between
+ * tries it holds none, so waiting for one stuck row does not hold up the others that it needs.
+ */
+export async function withShortLocks<Result>(
+  transaction: Transaction,
+  work: Work<Result>,
+): Promise<Result> {
+  const deadline = performance.now() + LOCK_TIMEOUT_MS;
+  for (;;) {
+    try {
+      return await transaction.savepoint(async () => {
+        await shortenLockWaits(transaction);
+        const result = await work(transaction);
+        await transaction.query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
+        return result;
+      });
+    } catch (error) {
+      const passing = isLockTimeout(error) || error instanceof LostRace;
+      if (!passing) throw error;
+      if (performance.now() > deadline) throw new StayedLocked();
+      await pauseBeforeRetry();
+    }
+  }
+}

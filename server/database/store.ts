@@ -1,0 +1,20 @@
+import type { EntitySchema } from '@mikro-orm/core';
+import type { SqlEntityManager } from '@mikro-orm/postgresql';
+import type { ConstructorOptions } from 'pg-boss';
+
+export type EntityManager = SqlEntityManager;
+
+// oxlint-disable-next-line typescript/no-explicit-any -- the ORM's own type for a list of entities
+export type Entity = EntitySchema<any, any>;
+
+/** An open database: PostgreSQL, or the embedded one. */
+export interface Store {
+  /** One line for the person who starts the server. It holds no secret. */
+  description: string;
+  em: EntityManager;
+  jobQueueOptions: ConstructorOptions;
+  isReachable(): boolean;
+  close(): Promise<void>;
+}
+
+export const LOCK_TIMEOUT_MS = 2000;

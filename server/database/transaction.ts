@@ -1,0 +1,68 @@
+import { query } from './query.ts';
+import type { EntityManager } from './store.ts';
+
+export type Work<Result> = (transaction: Transaction) => Promise<Result>;
+
+/** An open transaction. Whatever is written through it, by any module, commits together. */
+export class Transaction {
+  readonly em: EntityManager;
+  readonly #afterCommit: (() => void)[] = [];
+
+  private constructor(em: EntityManager) {
+    this.em = em;
+  }
+
+  /** `em` must be a fresh fork, which nothing else uses. */
+  static async run<Result>(em: EntityManager, work: Work<Result>): Promise<Result> {
+    const transaction = new Transaction(em);
+    await em.begin();
+    let result: Result;
+    try {
+      result = await work(transaction);
+      await em.commit();
+    } catch (error) {
+      // It fails only on a lost connection, which has rolled back by itself.
+      await em.rollback().catch(() => {});
+      throw error;
+    }
+    for (const callback of transaction.#afterCommit) callback();
+    return result;
+  }
+
+  query<Row = never>(sql: string, parameters?: unknown[]): Promise<Row[]> {
+    return query<Row>(this.em, sql, parameters);
+  }
+
+  /** For what must not happen if the transaction rolls back, such as updating a cache. */
+  afterCommit(callback: () => void): void {
+    this.#afterCommit.push(callback);
+  }
+
+  /** If `work` fails, undoes its writes and frees its locks, and leaves the rest standing. */
+  async savepoint<Result>(work: Work<Result>): Promise<Result> {
+    await this.em.flush();
+    await this.query('savepoint part');
+    const earlierCallbacks = this.#afterCommit.length;
+    const earlierEntities = new Set(this.em.getUnitOfWork().getIdentityMap());
+    try {
+      const result = await work(this);
+      await this.em.flush();
+      await this.query('release savepoint part');
+      return result;
+    } catch (error) {
+      this.#afterCommit.length = earlierCallbacks;
+      this.#forgetAllBut(earlierEntities);
+      await this.query('rollback to savepoint part');
+      await this.query('release savepoint part');
+      throw error;
+    }
+  }
+
+  #forgetAllBut(kept: Set<object>): void {
+    const unitOfWork = this.em.getUnitOfWork();
+    for (const entity of unitOfWork.getIdentityMap().values()) {
+      if (!kept.has(entity)) unitOfWork.unsetIdentity(entity);
+    }
+    unitOfWork.clearActionsQueue();
+  }
+}

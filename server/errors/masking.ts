@@ -1,0 +1,15 @@
+import { isLockTimeout, isPassingFailure, StayedLocked } from '../database/failures.ts';
+import type { Logger } from '../host/logger.ts';
+import { Fault, REPEAT_ADVICE } from './fault.ts';
+import { UserError } from './user-errors.ts';
+
+/** What a caller may be told of a failure. Anything unexpected is logged and replaced. */
+export function mask(error: unknown, log: Logger): Fault | UserError {
+  if (error instanceof Fault || error instanceof UserError) return error;
+  if (isLockTimeout(error)) return new StayedLocked();
+  if (isPassingFailure(error)) {
+    return new Fault('UNAVAILABLE', `The database did not answer. ${REPEAT_ADVICE}`);
+  }
+  log.error({ err: error }, 'request failed');
+  return new Fault('INTERNAL', "Internal error. The server's log has it under this request's id.");
+}

@@ -1,0 +1,43 @@
+/** An answer of the domain that is not a success. Mutations return it as a member of their union. */
+export abstract class UserError extends Error {
+  abstract readonly code: string;
+
+  constructor(message: string) {
+    // These are answers, made by the thousand in a rush, and nobody reads their stacks.
+    const limit = Error.stackTraceLimit;
+    Error.stackTraceLimit = 0;
+    super(message);
+    Error.stackTraceLimit = limit;
+  }
+}
+
+export interface ValidationIssue {
+  path: string[];
+  message: string;
+}
+
+const MAX_ISSUES = 20;
+
+export class ValidationError extends UserError {
+  readonly code = 'VALIDATION_FAILED';
+  readonly issues: ValidationIssue[];
+
+  constructor(issues: ValidationIssue[]) {
+    const shown = issues.slice(0, MAX_ISSUES);
+    const sentences = shown.map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
+    super(sentences.join('; '));
+    this.issues = shown;
+  }
+
+  static at(path: string, message: string): ValidationError {
+    return new ValidationError([{ path: path.split('.'), message }]);
+  }
+}
+
+export class NotFoundError extends UserError {
+  readonly code = 'NOT_FOUND';
+}
+
+export class ConflictError extends UserError {
+  readonly code = 'CONFLICT';
+}

@@ -1,0 +1,114 @@
+import { type GraphQLSchema, printSchema } from 'graphql';
+import { Authenticator } from '../access/authenticator.ts';
+import { Database } from '../database/database.ts';
+import { Migrator } from '../database/migrator.ts';
+import type { Entity } from '../database/store.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import { type Job, Jobs } from '../jobs/jobs.ts';
+import type { LimitSettings } from '../operations/limit-settings.ts';
+import { assembleSchema } from '../schema/assemble.ts';
+import { Settings } from '../settings/settings.ts';
+import type { Route } from '../transport/routes.ts';
+import { assertUnique, compose, dependenciesOf } from './composition.ts';
+import { createLogger, type Logger } from './logger.ts';
+import { Metrics } from './metrics.ts';
+import type { Module } from './module.ts';
+import { platformModule } from './platform-module.ts';
+
+function ofDependencies(module: Module, made: Map<Module, unknown>): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(dependenciesOf(module)).map(([name, other]) => [name, made.get(other)]),
+  );
+}
+
+/** The modules wired to the host, with one schema. Making one does no I/O, and finds their clashes. */
+export class Application {
+  readonly database: Database = new Database();
+  readonly metrics: Metrics = new Metrics();
+  readonly authenticator: Authenticator = new Authenticator(this.database);
+  readonly settings: Settings;
+  readonly jobs: Jobs;
+  readonly migrator: Migrator;
+  /** In the order of their dependencies. */
+  readonly modules: Module[];
+  readonly entities: Entity[];
+  readonly limits: LimitSettings;
+  readonly schema: GraphQLSchema;
+  readonly declaredJobs: Job[];
+  readonly routes: Route[];
+  readonly #services = new Map<Module, unknown>();
+
+  constructor(modules: readonly Module[], log: Logger) {
+    const { database, metrics } = this;
+    this.settings = new Settings(database, log);
+    this.jobs = new Jobs(database, metrics, log);
+    const platform = platformModule(this.settings, this.authenticator);
+    this.modules = compose([platform, ...modules]);
+    this.entities = this.modules.flatMap(({ entities = [] }) => entities);
+    this.migrator = new Migrator(
+      database,
+      this.modules.map(({ name, migrations = [] }) => ({ name, migrations })),
+    );
+    for (const module of this.modules) {
+      const service = module.create({
+        deps: ofDependencies(module, this.#services),
+        settings: this.settings.declare(module.name, module.settings ?? {}),
+        database,
+        jobs: this.jobs,
+        metrics,
+        log: log.child({ module: module.name }),
+      });
+      this.#services.set(module, service);
+    }
+    this.limits = this.serviceOf(platform);
+    this.schema = this.#assembleSchema();
+    this.declaredJobs = this.#collect(
+      'job',
+      (module, service) => module.jobs?.(service),
+      ({ name }) => name,
+    );
+    this.routes = this.#collect(
+      'route',
+      (module, service) => module.routes?.(service),
+      ({ method, path }) => `${method} ${path.replaceAll(/\{.*?\}/g, '{}')}`,
+    );
+  }
+
+  serviceOf<Service>(module: Module<Service>): Service {
+    if (!this.#services.has(module)) throw new StartupError(`The module ${module.name} is not on.`);
+    return this.#services.get(module) as Service;
+  }
+
+  #assembleSchema(): GraphQLSchema {
+    const made = new Map<Module, unknown>();
+    return assembleSchema(
+      this.modules.map((module) => ({
+        owner: module.name,
+        add: (builder, platform) => {
+          const kit = { builder, platform, service: this.serviceOf(module) };
+          made.set(module, module.schema?.({ ...kit, refs: ofDependencies(module, made) }));
+        },
+      })),
+    );
+  }
+
+  #collect<Item>(
+    what: string,
+    itemsOf: (module: Module, service: unknown) => Item[] | undefined,
+    nameOf: (item: Item) => string,
+  ): Item[] {
+    const owned = this.modules.flatMap((module) =>
+      (itemsOf(module, this.serviceOf(module)) ?? []).map((item) => ({ owner: module.name, item })),
+    );
+    assertUnique(
+      what,
+      owned.map(({ owner, item }) => [owner, nameOf(item)]),
+    );
+    return owned.map(({ item }) => item);
+  }
+}
+
+/** The sorted SDL of the platform with these modules. */
+export function printModuleSchema(modules: readonly Module[]): string {
+  return `${printSchema(new Application(modules, createLogger('silent')).schema)}\n`;
+}

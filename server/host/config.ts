@@ -1,0 +1,66 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { StartupError } from '../errors/startup-error.ts';
+import { LOG_LEVELS, type LogLevel } from './logger.ts';
+
+export interface Config {
+  host: string;
+  port: number;
+  /** Without it, Ballast runs on the embedded database in `dataDir`. */
+  databaseUrl: string | undefined;
+  dataDir: string;
+  adminToken: string | undefined;
+  secretKey: string | undefined;
+  /** Names of the modules to run; undefined means the default set. */
+  modules: string[] | undefined;
+  logLevel: LogLevel;
+}
+
+const PORT_RULE = 'must be a whole number from 0 to 65535';
+
+export const adminToken = z
+  .string()
+  .regex(/^[!-~]{32,}$/, 'must be 32 or more ASCII characters without spaces');
+export const secretKey = z
+  .string()
+  .regex(/^[0-9a-f]{64}$/i, 'must be 64 hex digits, such as `openssl rand -hex 32` prints');
+
+// No rule repeats the value that it refuses: several are secrets.
+const variables = z.object({
+  HOST: z.string().default('127.0.0.1'),
+  PORT: z
+    .string()
+    .regex(/^\d+$/, PORT_RULE)
+    .transform(Number)
+    .pipe(z.number().max(65_535, PORT_RULE))
+    .default(4000),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host:5432/database')
+    .optional(),
+  BALLAST_DATA_DIR: z.string().default('.ballast'),
+  BALLAST_ADMIN_TOKEN: adminToken.optional(),
+  BALLAST_SECRET_KEY: secretKey.optional(),
+  BALLAST_MODULES: z.string().optional(),
+  BALLAST_LOG_LEVEL: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`).default('info'),
+});
+
+/** Reads the environment. A variable that is empty counts as not set. */
+export function readConfig(env: Record<string, string | undefined>): Config {
+  const trimmed = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
+  const { data, error } = variables.safeParse(Object.fromEntries(trimmed));
+  if (error) {
+    const sentences = error.issues.map(({ path, message }) => `${path.join('')} ${message}.`);
+    throw new StartupError(sentences.join(' '));
+  }
+  return {
+    host: data.HOST,
+    port: data.PORT,
+    databaseUrl: data.DATABASE_URL,
+    dataDir: resolve(data.BALLAST_DATA_DIR),
+    adminToken: data.BALLAST_ADMIN_TOKEN,
+    secretKey: data.BALLAST_SECRET_KEY,
+    modules: data.BALLAST_MODULES?.split(/[\s,]+/).filter(Boolean),
+    logLevel: data.BALLAST_LOG_LEVEL,
+  };
+}

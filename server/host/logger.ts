@@ -1,0 +1,28 @@
+import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { codeOf, messageOf } from '../errors/inspect.ts';
+
+export type { Logger };
+
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
+
+export function createLogger(level: LogLevel): Logger {
+  return pino(
+    {
+      level,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // Drivers hang whole clients, with their passwords, on errors.
+      serializers: {
+        err: (error: unknown) => ({
+          message: messageOf(error),
+          code: codeOf(error),
+          stack: error instanceof Error ? error.stack : undefined,
+        }),
+      },
+    },
+    destination({ dest: process.stderr.fd, sync: false, maxLength: MAX_UNWRITTEN_BYTES }),
+  );
+}

@@ -1,0 +1,106 @@
+import type { Database } from '../database/database.ts';
+import type { Migration } from '../database/migrator.ts';
+import type { Entity } from '../database/store.ts';
+import type { Job, Jobs } from '../jobs/jobs.ts';
+import type { Builder } from '../schema/builder.ts';
+import type { Platform } from '../schema/platform.ts';
+import type { SettingMap, SettingValues } from '../settings/declaration.ts';
+import type { Route } from '../transport/routes.ts';
+import type { Logger } from './logger.ts';
+import type { Metrics } from './metrics.ts';
+
+type Dependencies = Record<string, Module>;
+type None = Record<never, never>;
+
+type ServiceOf<Other extends Module> = ReturnType<Other['create']>;
+type RefsOf<Other extends Module> = ReturnType<NonNullable<Other['schema']>>;
+
+/** What the host gives a module to build its service from. */
+export interface ModuleContext<Settings extends SettingMap = None, Deps = None> {
+  /** The services of the modules that it declared. */
+  deps: Deps;
+  settings: SettingValues<Settings>;
+  /** For work outside a request. Resolvers use their request's `em` and `transaction`. */
+  database: Database;
+  jobs: Pick<Jobs, 'enqueue'>;
+  metrics: Metrics;
+  log: Logger;
+}
+
+export interface SchemaKit<Service, Refs = None> {
+  builder: Builder;
+  platform: Platform;
+  service: Service;
+  /** What the `schema` of each declared module returned. */
+  refs: Refs;
+}
+
+interface Manifest {
+  /** Lower case, with `-` between words. */
+  name: string;
+  entities?: Entity[];
+  migrations?: Migration[];
+}
+
+interface Hooks<Service> {
+  jobs?(service: Service): Job[];
+  routes?(service: Service): Route[];
+  /** What keeps the module from being ready, if anything. */
+  health?(service: Service): Promise<string | undefined> | string | undefined;
+  /** After the migrations and the modules that it depends on, before any request or job. */
+  start?(service: Service): Promise<void> | void;
+  /** After the last request and job, before the modules that it depends on. */
+  stop?(service: Service): Promise<void> | void;
+}
+
+/** A module as the host and its dependants see it. The object itself is the dependency token. */
+export interface Module<Service = unknown, Refs = unknown> extends Manifest, Hooks<Service> {
+  requires?: Dependencies;
+  optional?: Dependencies;
+  settings?: SettingMap;
+  create(context: ModuleContext<SettingMap, unknown>): Service;
+  schema?(kit: SchemaKit<Service, unknown>): Refs;
+}
+
+interface Definition<
+  Service,
+  Refs,
+  Settings extends SettingMap,
+  Requires extends Dependencies,
+  Optional extends Dependencies,
+> extends Manifest,
+    Hooks<NoInfer<Service>> {
+  requires?: Requires;
+  /** Used if they are on. */
+  optional?: Optional;
+  settings?: Settings;
+  /** No I/O. Write it before `schema`, or TypeScript cannot infer the service. */
+  create(
+    context: ModuleContext<
+      Settings,
+      { [Name in keyof Requires]: ServiceOf<Requires[Name]> } & {
+        [Name in keyof Optional]?: ServiceOf<Optional[Name]>;
+      }
+    >,
+  ): Service;
+  /** Adds types and fields, and returns the types that dependants may use or extend. */
+  schema?(
+    kit: SchemaKit<
+      NoInfer<Service>,
+      { [Name in keyof Requires]: RefsOf<Requires[Name]> } & {
+        [Name in keyof Optional]?: RefsOf<Optional[Name]>;
+      }
+    >,
+  ): Refs;
+}
+
+export function defineModule<
+  Service,
+  Refs = undefined,
+  Settings extends SettingMap = None,
+  Requires extends Dependencies = None,
+  Optional extends Dependencies = None,
+>(definition: Definition<Service, Refs, Settings, Requires, Optional>): Module<Service, Refs> {
+  // The host builds `deps`, `refs` and `settings` from these same declarations.
+  return definition as unknown as Module<Service, Refs>;
+}

@@ -1,0 +1,63 @@
+import type { Caller } from '../access/caller.ts';
+import type { Database } from '../database/database.ts';
+import type { EntityManager } from '../database/store.ts';
+import type { Transaction, Work } from '../database/transaction.ts';
+import type { Logger } from './logger.ts';
+
+/** One request, before it is known who sent it. */
+export class RequestTrace {
+  readonly id: string;
+  readonly #serverLog: Logger;
+  #log: Logger | undefined;
+
+  constructor(id: string, serverLog: Logger) {
+    this.id = id;
+    this.#serverLog = serverLog;
+  }
+
+  /** Its lines carry the request's id. */
+  get log(): Logger {
+    this.#log ??= this.#serverLog.child({ requestId: this.id });
+    return this.#log;
+  }
+}
+
+/** What resolvers and routes work with. Each event of a subscription gets a fresh one. */
+export class RequestContext {
+  readonly caller: Caller;
+  readonly trace: RequestTrace;
+  /** Aborts when the subscription ends. Undefined for other requests. */
+  readonly signal: AbortSignal | undefined;
+  readonly #database: Database;
+  #em: EntityManager | undefined;
+  #open: Transaction | undefined;
+
+  constructor(database: Database, caller: Caller, trace: RequestTrace, signal?: AbortSignal) {
+    this.#database = database;
+    this.caller = caller;
+    this.trace = trace;
+    this.signal = signal;
+  }
+
+  /** The request's entity manager: that of its transaction, while one is open. */
+  get em(): EntityManager {
+    if (this.#open) return this.#open.em;
+    this.#em ??= this.#database.fork();
+    return this.#em;
+  }
+
+  /** Joins the transaction that is open on this request, or else opens one. */
+  async transaction<Result>(work: Work<Result>): Promise<Result> {
+    if (this.#open) return this.#open.savepoint(work);
+    try {
+      return await this.#database.transaction((transaction) => {
+        this.#open = transaction;
+        return work(transaction);
+      });
+    } finally {
+      this.#open = undefined;
+      // What it had loaded may be out of date now.
+      this.#em = undefined;
+    }
+  }
+}

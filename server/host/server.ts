@@ -1,0 +1,96 @@
+import { Admission } from '../operations/admission.ts';
+import { Subscriptions } from '../operations/subscriptions.ts';
+import { Listener } from '../transport/listener.ts';
+import { Application } from './application.ts';
+import { selectModules } from './composition.ts';
+import type { Config } from './config.ts';
+import { createLogger, type Logger } from './logger.ts';
+import type { Module } from './module.ts';
+import { assertSecretsConfigured, loadSecrets } from './secrets.ts';
+
+export interface RunningServer {
+  /** Without a path. */
+  url: string;
+  application: Application;
+  log: Logger;
+  /** Where the admin token is kept, unless it came from the environment. */
+  adminTokenFile: string | undefined;
+  /** Finishes what was accepted, then lets go of everything. */
+  stop(): Promise<void>;
+}
+
+async function problemsOf(application: Application): Promise<string[]> {
+  if (!application.database.store.isReachable()) return ['the database is unreachable'];
+  const problems = await Promise.all(
+    application.modules.map(async (module) => {
+      const problem = await module.health?.(application.serviceOf(module));
+      return problem ? [`${module.name}: ${problem}`] : [];
+    }),
+  );
+  return problems.flat();
+}
+
+/** Runs those of `modules` that the configuration turns on. Several may run in one process. */
+export async function startServer(
+  config: Config,
+  modules: readonly Module[],
+): Promise<RunningServer> {
+  const log = createLogger(config.logLevel);
+  const application = new Application(selectModules(modules, config.modules), log);
+  assertSecretsConfigured(config);
+  const { database, authenticator, metrics, jobs, declaredJobs, schema, routes, limits } =
+    application;
+  const admission = new Admission(limits);
+  const subscriptions = new Subscriptions(limits);
+  const listener = new Listener({
+    schema,
+    routes,
+    database,
+    authenticator,
+    admission,
+    subscriptions,
+    metrics,
+    log,
+    problems: () => problemsOf(application),
+  });
+  metrics.gauge('running_requests', 'Requests under way.', () => admission.running);
+  metrics.gauge('subscriptions', 'Open subscriptions.', () => subscriptions.count);
+  metrics.gauge('database_up', '1 while the database answers.', () =>
+    Number(database.store.isReachable()),
+  );
+
+  // Undone in reverse order: at once if a later step fails, else by stop().
+  await using started = new AsyncDisposableStack();
+  await database.open(config, application.entities, log);
+  started.defer(() => database.store.close());
+  const secrets = loadSecrets(config);
+  authenticator.acceptAdminToken(secrets.adminToken);
+  for (const { module, name } of await application.migrator.up()) {
+    log.debug({ module, migration: name }, 'migration applied');
+  }
+  started.adopt(await application.settings.start(), (loop) => loop.stop());
+  started.adopt(subscriptions.watchRevocations(authenticator, log), (loop) => loop.stop());
+  started.defer(() => jobs.close());
+  await jobs.open(declaredJobs);
+  for (const module of application.modules) {
+    await module.start?.(application.serviceOf(module));
+    started.defer(() => module.stop?.(application.serviceOf(module)));
+  }
+  started.defer(() => jobs.stopWork(declaredJobs));
+  const url = await listener.listen(config.host, config.port);
+  started.defer(() => listener.stop());
+  await jobs.work(declaredJobs);
+
+  const running = started.move();
+  let stopped: Promise<void> | undefined;
+  return {
+    url,
+    application,
+    log,
+    adminTokenFile: secrets.adminTokenFile,
+    stop() {
+      stopped ??= running.disposeAsync();
+      return stopped;
+    },
+  };
+}

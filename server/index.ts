@@ -1,0 +1,36 @@
+// All that a module may use of the host.
+export { type Access, type Caller, type Role, visibleTenants } from './access/caller.ts';
+export { type AuditedChange, audit } from './audit/audit.ts';
+export { runCli } from './cli/cli.ts';
+export { column } from './database/columns.ts';
+export type { Database } from './database/database.ts';
+export { isUniqueViolation, StayedLocked } from './database/failures.ts';
+export { type BatchedWrite, Blocked, GroupCommit, type Locking } from './database/group-commit.ts';
+export type { Migration } from './database/migrator.ts';
+export {
+  during,
+  findPage,
+  given,
+  type Page,
+  type PageRequest,
+  readPage,
+  sortKey,
+} from './database/page.ts';
+export { query } from './database/query.ts';
+export { LostRace, withShortLocks } from './database/short-locks.ts';
+export type { EntityManager } from './database/store.ts';
+export type { Transaction } from './database/transaction.ts';
+export { Fault, type FaultCode } from './errors/fault.ts';
+export { ConflictError, NotFoundError, UserError, ValidationError } from './errors/user-errors.ts';
+export { printModuleSchema } from './host/application.ts';
+export { type Config, readConfig } from './host/config.ts';
+export type { Logger } from './host/logger.ts';
+export { defineModule, type Module, type ModuleContext, type SchemaKit } from './host/module.ts';
+export type { RequestContext } from './host/request-context.ts';
+export { type RunningServer, startServer } from './host/server.ts';
+export { calendarDate, check, oneLine, parse, storableText, wholeNumber } from './input/rules.ts';
+export type { Job } from './jobs/jobs.ts';
+export type { Builder, Types } from './schema/builder.ts';
+export type { Platform } from './schema/platform.ts';
+export { type SettingValues, setting } from './settings/declaration.ts';
+export type { Route, RouteReply, RouteRequest } from './transport/routes.ts';

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { ValidationError } from '../errors/user-errors.ts';
+
+export const UNSTORABLE_TEXT = 'must not contain NUL or a lone surrogate';
+export const IMPOSSIBLE_DATE = 'must be a date that exists, written as YYYY-MM-DD';
+
+/** PostgreSQL refuses NUL, and a lone surrogate would come back as another character. */
+export function isStorable(text: string): boolean {
+  return !text.includes('\0') && text.isWellFormed();
+}
+
+/** PostgreSQL has no year 0. */
+export function isCalendarDate(text: string): boolean {
+  return z.regexes.date.test(text) && !text.startsWith('0000');
+}
+
+export const storableText: z.ZodString = z
+  .string('must be a string')
+  .refine(isStorable, UNSTORABLE_TEXT);
+
+export const calendarDate: z.ZodString = z
+  .string(IMPOSSIBLE_DATE)
+  .refine(isCalendarDate, IMPOSSIBLE_DATE);
+
+/** One line of 1 to `maxLength` characters, counted as code points. */
+export function oneLine(maxLength = 256): z.ZodString {
+  const pattern = new RegExp(`^[^\\n\\v\\f\\r\\x85\\u2028\\u2029]{1,${maxLength}}$`, 'u');
+  return storableText.regex(pattern, `must be one line of 1 to ${maxLength} characters`);
+}
+
+export function wholeNumber(min: number, max: number = 2 ** 31 - 1): z.ZodNumber {
+  const message = `must be a whole number from ${min} to ${max}`;
+  return z.number(message).refine((n) => Number.isInteger(n) && n >= min && n <= max, message);
+}
+
+/** The valid value, or the error to answer with. `path` says where the value was found. */
+export function check<Value>(
+  rule: z.ZodType<Value>,
+  input: unknown,
+  path: string[] = [],
+): Value | ValidationError {
+  const { data, error } = rule.safeParse(input);
+  if (!error) return data;
+  return new ValidationError(
+    error.issues.map((issue) => ({
+      path: [...path, ...issue.path.map(String)],
+      message: issue.message,
+    })),
+  );
+}
+
+/** Like `check`, but throws the error. */
+export function parse<Value>(rule: z.ZodType<Value>, input: unknown, path?: string[]): Value {
+  const result = check(rule, input, path);
+  if (result instanceof ValidationError) throw result;
+  return result;
+}

@@ -1,0 +1,134 @@
+import {
+  type DocumentNode,
+  GraphQLError,
+  type GraphQLSchema,
+  isExecutableDefinitionNode,
+  isSelectionNode,
+  Kind,
+  parse,
+  validate,
+  visit,
+} from 'graphql';
+import { LRUCache } from 'lru-cache';
+import { Fault } from '../errors/fault.ts';
+import { LIMITS } from '../host/limits.ts';
+import { DocumentMeasurer } from './measure.ts';
+
+const CACHED_DOCUMENTS = 1000;
+const CACHED_CHARACTERS = 1024 * 1024;
+
+export interface PreparedDocument {
+  document: DocumentNode;
+  /** False when it asks for nothing but introspection, which is open to all. */
+  needsCaller: boolean;
+}
+
+/** A request that GraphQL itself refuses, before anything runs. */
+export class InvalidRequest extends Error {
+  readonly code: string;
+  readonly errors: readonly GraphQLError[];
+
+  constructor(code: string, errors: readonly GraphQLError[]) {
+    super(code);
+    this.code = code;
+    this.errors = errors;
+  }
+}
+
+function refuseAbove(limit: number, actual: number, what: string, advice: string): void {
+  if (actual <= limit) return;
+  throw new Fault(
+    'LIMIT_EXCEEDED',
+    `The ${what} is ${actual}, and the limit is ${limit}: ${advice}.`,
+  );
+}
+
+function parseWithinLimits(source: string): DocumentNode {
+  try {
+    return parse(source, { maxTokens: LIMITS.documentTokens });
+  } catch (error) {
+    if (!(error instanceof GraphQLError)) throw error;
+    if (!/more than \d+ tokens/.test(error.message)) {
+      throw new InvalidRequest('GRAPHQL_PARSE_FAILED', [error]);
+    }
+    throw new Fault(
+      'LIMIT_EXCEEDED',
+      `The document has more than ${LIMITS.documentTokens} tokens: pass long lists as variables.`,
+    );
+  }
+}
+
+/** Before validation, whose work grows with the square of the number of fields. */
+function assertWithinLimits(schema: GraphQLSchema, document: DocumentNode): void {
+  let selections = 0;
+  visit(document, {
+    enter(node) {
+      if (isSelectionNode(node)) selections++;
+    },
+  });
+  const measurer = new DocumentMeasurer(schema, document);
+  for (const definition of document.definitions.filter(isExecutableDefinitionNode)) {
+    const { depth, fields, cost } = measurer.measure(definition);
+    refuseAbove(LIMITS.depth, depth, "operation's depth", 'nest it less');
+    refuseAbove(
+      LIMITS.documentFields,
+      Math.max(fields, selections),
+      'number of fields',
+      'split the request',
+    );
+    refuseAbove(LIMITS.cost, cost, "operation's cost", 'ask for fewer fields or smaller pages');
+  }
+}
+
+function asksForData(document: DocumentNode): boolean {
+  let found = false;
+  visit(document, {
+    // Whatever is below an introspection field is introspection too.
+    [Kind.FIELD]({ name }) {
+      found ||= !name.value.startsWith('__');
+      return false;
+    },
+    [Kind.FRAGMENT_DEFINITION]: ({ typeCondition }) =>
+      typeCondition.name.value.startsWith('__') ? false : undefined,
+  });
+  return found;
+}
+
+/** Parses, measures and validates each document once. */
+export class Documents {
+  readonly #schema: GraphQLSchema;
+  readonly #cache = new LRUCache<string, PreparedDocument>({
+    max: CACHED_DOCUMENTS,
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: (_, source) => source.length,
+  });
+
+  constructor(schema: GraphQLSchema) {
+    this.#schema = schema;
+  }
+
+  prepare(source: string): PreparedDocument {
+    let prepared = this.#cache.get(source);
+    if (!prepared) {
+      prepared = this.#check(source);
+      this.#cache.set(source, prepared);
+    }
+    return prepared;
+  }
+
+  #check(source: string): PreparedDocument {
+    try {
+      const document = parseWithinLimits(source);
+      assertWithinLimits(this.#schema, document);
+      const errors = validate(this.#schema, document);
+      if (errors.length > 0) throw new InvalidRequest('GRAPHQL_VALIDATION_FAILED', errors);
+      return { document, needsCaller: asksForData(document) };
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      throw new Fault(
+        'LIMIT_EXCEEDED',
+        `The document's depth is over the limit of ${LIMITS.depth}.`,
+      );
+    }
+  }
+}

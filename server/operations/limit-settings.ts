@@ -1,0 +1,28 @@
+import { type SettingValues, setting } from '../settings/declaration.ts';
+
+export const limitSettings = {
+  maxRunning: setting.integer({
+    key: 'platform.limits.max_running_requests',
+    default: 10_000,
+    min: 1,
+    max: 1_000_000,
+    description: 'Requests that one instance works on at once. More are refused as OVERLOADED.',
+  }),
+  maxSubscriptions: setting.integer({
+    key: 'platform.limits.max_subscriptions',
+    default: 10_000,
+    min: 1,
+    max: 1_000_000,
+    description: 'Open subscriptions on one instance. More are refused as OVERLOADED.',
+  }),
+  maxSubscriptionsPerKey: setting.integer({
+    key: 'platform.limits.max_subscriptions_per_key',
+    default: 1000,
+    min: 1,
+    max: 1_000_000,
+    description:
+      'Open subscriptions of one key on one instance. More are refused as LIMIT_EXCEEDED.',
+  }),
+};
+
+export type LimitSettings = SettingValues<typeof limitSettings>;

@@ -1,0 +1,151 @@
+import {
+  createSourceEventStream,
+  type ExecutionResult,
+  executeRootSelectionSet,
+  executeSubscriptionEvent,
+  type GraphQLError,
+  type GraphQLSchema,
+  Kind,
+  type OperationDefinitionNode,
+  type ValidatedExecutionArgs,
+  type ValidatedSubscriptionArgs,
+  validateExecutionArgs,
+} from 'graphql';
+import type { Counter, Histogram } from 'prom-client';
+import { type Authenticator, missingToken } from '../access/authenticator.ts';
+import type { Caller } from '../access/caller.ts';
+import type { Database } from '../database/database.ts';
+import type { Metrics } from '../host/metrics.ts';
+import { RequestContext, type RequestTrace } from '../host/request-context.ts';
+import type { Admission } from './admission.ts';
+import { Documents, InvalidRequest } from './documents.ts';
+import { presentErrors } from './errors.ts';
+import { type ResultStream, resultStream } from './result-stream.ts';
+import type { Subscriptions } from './subscriptions.ts';
+import { assertVariablesWithinLimits } from './variables.ts';
+
+const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
+
+export interface OperationRequest {
+  query: string;
+  variables?: Record<string, unknown> | null;
+  operationName?: string | null;
+  authorization: unknown;
+  trace: RequestTrace;
+  /** The transport's own say, once it is known what is asked. It throws to refuse. */
+  admit?(operation: OperationDefinitionNode): void;
+}
+
+export interface OperationParts {
+  schema: GraphQLSchema;
+  database: Database;
+  authenticator: Authenticator;
+  admission: Admission;
+  subscriptions: Subscriptions;
+  metrics: Metrics;
+}
+
+/** What is known of a request so far, for its log line. */
+interface Summary {
+  caller?: string;
+  field: string;
+}
+
+/** Runs GraphQL requests for every transport, so that all have the same rules and limits. */
+export class Operations {
+  readonly #parts: OperationParts;
+  readonly #documents: Documents;
+  readonly #durations: Histogram<'field'>;
+  readonly #errors: Counter<'code'>;
+
+  constructor(parts: OperationParts) {
+    this.#parts = parts;
+    this.#documents = new Documents(parts.schema);
+    this.#durations = parts.metrics.histogram(
+      'graphql_duration_seconds',
+      'Time to answer a GraphQL request, by its first root field.',
+      SECONDS,
+      ['field'],
+    );
+    this.#errors = parts.metrics.counter('graphql_errors_total', 'Top-level errors.', ['code']);
+  }
+
+  /** Never rejects. A result without `data` means that nothing ran. */
+  async run(request: OperationRequest): Promise<ExecutionResult | ResultStream> {
+    const started = performance.now();
+    const summary: Summary = { field: 'none' };
+    let result: ExecutionResult | ResultStream;
+    try {
+      result = await this.#parts.admission.run(() => this.#execute(request, summary));
+    } catch (error) {
+      result = { errors: this.#present([error], request.trace) };
+    }
+    const ms = performance.now() - started;
+    const code = 'errors' in result ? result.errors?.[0]?.extensions.code : undefined;
+    this.#durations.observe({ field: summary.field }, ms / 1000);
+    request.trace.log.info({ ...summary, code, ms: Math.round(ms) }, 'graphql');
+    return result;
+  }
+
+  async #execute(
+    request: OperationRequest,
+    summary: Summary,
+  ): Promise<ExecutionResult | ResultStream> {
+    const { schema, database, authenticator } = this.#parts;
+    const { trace } = request;
+    const caller = await authenticator.authenticate(request.authorization);
+    summary.caller = caller?.id;
+    const { document, needsCaller } = this.#documents.prepare(request.query);
+    if (needsCaller && !caller) throw missingToken();
+    assertVariablesWithinLimits(request.variables);
+
+    const args = validateExecutionArgs({
+      schema,
+      document,
+      variableValues: request.variables,
+      operationName: request.operationName,
+      contextValue: caller && new RequestContext(database, caller, trace),
+    });
+    if (!('schema' in args)) throw new InvalidRequest('VALIDATION_FAILED', args);
+    const [first] = args.operation.selectionSet.selections;
+    summary.field = first?.kind === Kind.FIELD ? first.name.value : 'fragment';
+    request.admit?.(args.operation);
+
+    if (args.operation.operation === 'subscription' && caller)
+      return this.#subscribe(args, caller, trace);
+    return this.#masked(await executeRootSelectionSet(args), trace);
+  }
+
+  async #subscribe(
+    validated: ValidatedExecutionArgs,
+    caller: Caller,
+    trace: RequestTrace,
+  ): Promise<ExecutionResult | ResultStream> {
+    const subscription = this.#parts.subscriptions.open(caller);
+    // A fresh context for each event, or its entity manager would serve stale rows and grow.
+    const args = (rootValue?: unknown): ValidatedSubscriptionArgs => ({
+      ...(validated as ValidatedSubscriptionArgs),
+      rootValue,
+      contextValue: new RequestContext(this.#parts.database, caller, trace, subscription.signal),
+    });
+    const source = await createSourceEventStream(args());
+    if (!(Symbol.asyncIterator in source)) {
+      subscription.abort();
+      return this.#masked(source, trace);
+    }
+    return resultStream(source, subscription, {
+      event: async (payload) => this.#masked(await executeSubscriptionEvent(args(payload)), trace),
+      failure: (error) => ({ errors: this.#present([error], trace) }),
+    });
+  }
+
+  #masked(result: ExecutionResult, trace: RequestTrace): ExecutionResult {
+    return result.errors ? { ...result, errors: this.#present(result.errors, trace) } : result;
+  }
+
+  #present(failures: readonly unknown[], trace: RequestTrace): GraphQLError[] {
+    const errors = failures.flatMap((failure) => presentErrors(failure, trace));
+    for (const { extensions } of errors) this.#errors.inc({ code: String(extensions.code) });
+    return errors;
+  }
+}

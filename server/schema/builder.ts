@@ -1,0 +1,68 @@
+import SchemaBuilder, {
+  type FieldNullability,
+  type InputFieldMap,
+  type InputShapeFromFields,
+  type SchemaTypes,
+  type TypeParam,
+} from '@pothos/core';
+import type { Access } from '../access/caller.ts';
+import type { RequestContext } from '../host/request-context.ts';
+
+/** What Ballast adds to the options of a Pothos field. */
+export interface FieldRules<Args> {
+  /** Required on a root field. A nested field may ask for more than its root did. */
+  access?: Access<Args>;
+  /** `own`: the cost of resolving it once. `items`: the most that it returns, if it is a list. */
+  cost?: { own?: number; items?: number };
+  /** Its resolver refuses NUL, lone surrogates and impossible dates itself, with `check`. */
+  checksOwnInput?: boolean;
+}
+
+declare global {
+  namespace PothosSchemaTypes {
+    // Merging needs Pothos's own list of type parameters, used or not.
+    /* oxlint-disable no-unused-vars */
+    interface FieldOptions<
+      Types extends SchemaTypes = SchemaTypes,
+      ParentShape = unknown,
+      Type extends TypeParam<Types> = TypeParam<Types>,
+      Nullable extends FieldNullability<Type> = FieldNullability<Type>,
+      Args extends InputFieldMap = InputFieldMap,
+      ResolveShape = unknown,
+      ResolveReturnShape = unknown,
+    > extends FieldRules<InputShapeFromFields<Args>> {}
+    /* oxlint-enable no-unused-vars */
+  }
+}
+
+interface BallastTypes {
+  Context: RequestContext;
+  DefaultFieldNullability: false;
+  DefaultInputFieldRequiredness: true;
+  Scalars: {
+    ID: { Input: string; Output: string };
+    Date: { Input: string; Output: string };
+    DateTime: { Input: Date; Output: Date };
+    JSON: { Input: unknown; Output: unknown };
+  };
+}
+
+export type Types = PothosSchemaTypes.ExtendDefaultTypes<BallastTypes>;
+export type Builder = PothosSchemaTypes.SchemaBuilder<Types>;
+
+export function createBuilder(): Builder {
+  const builder = new SchemaBuilder<BallastTypes>({
+    defaultFieldNullability: false,
+    defaultInputFieldRequiredness: true,
+  });
+  builder.queryType({ description: 'Reads.' });
+  builder.mutationType({ description: 'Changes.' });
+  builder.subscriptionType({ description: 'Live changes, over graphql-ws or server-sent events.' });
+  return builder;
+}
+
+export function rulesOf(field: {
+  extensions: Readonly<Record<string, unknown>>;
+}): FieldRules<object> {
+  return field.extensions.pothosOptions ?? {};
+}

@@ -1,0 +1,68 @@
+import {
+  defaultFieldResolver,
+  type GraphQLField,
+  type GraphQLFieldResolver,
+  type GraphQLSchema,
+  isIntrospectionType,
+  isObjectType,
+} from 'graphql';
+import { authorize } from '../access/caller.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import type { RequestContext } from '../host/request-context.ts';
+import { assertStorableArguments } from '../input/arguments.ts';
+import { rulesOf } from './builder.ts';
+import { asResult, errorClassesOf } from './results.ts';
+
+type Field = GraphQLField<unknown, RequestContext, object>;
+type Resolver = GraphQLFieldResolver<unknown, RequestContext, object>;
+
+/** Access comes first, so that a caller without it learns nothing, not even what is valid. */
+function withChecks(field: Field, resolve: Resolver): Resolver {
+  const { access, checksOwnInput } = rulesOf(field);
+  const checksInput = field.args.length > 0 && !checksOwnInput;
+  if (!access && !checksInput) return resolve;
+  return (source, args, context, info) => {
+    if (access) authorize(context.caller, access, args);
+    if (checksInput) assertStorableArguments(field.args, args);
+    return resolve(source, args, context, info);
+  };
+}
+
+function withTypedErrors(field: Field, resolve: Resolver): Resolver {
+  const errorClasses = errorClassesOf(field.type);
+  if (!errorClasses) return resolve;
+  return async (source, args, context, info) => {
+    try {
+      const value = await resolve(source, args, context, info);
+      return Array.isArray(value)
+        ? value.map((item) => asResult(item, errorClasses))
+        : asResult(value, errorClasses);
+    } catch (error) {
+      const result = asResult(error, errorClasses);
+      // An error about a whole list is no item of it.
+      if (result === error || String(field.type).startsWith('[')) throw error;
+      return result;
+    }
+  };
+}
+
+/** Puts the access rules, input checks and typed errors around every field's own resolver. */
+export function guardFields(schema: GraphQLSchema): void {
+  const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()];
+  for (const type of Object.values(schema.getTypeMap())) {
+    if (!isObjectType(type) || isIntrospectionType(type)) continue;
+    for (const field of Object.values<Field>(type.getFields())) {
+      const { access } = rulesOf(field);
+      if (roots.includes(type) && !(access?.role && access.tenants)) {
+        throw new StartupError(
+          `${type.name}.${field.name} does not say who may call it: add access: { role, tenants }.`,
+        );
+      }
+      if (field.subscribe) field.subscribe = withChecks(field, field.subscribe);
+      field.resolve = withTypedErrors(
+        field,
+        withChecks(field, field.resolve ?? defaultFieldResolver),
+      );
+    }
+  }
+}

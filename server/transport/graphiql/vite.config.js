@@ -1,0 +1,5 @@
+export default {
+  base: '/graphql/',
+  logLevel: 'error',
+  build: { reportCompressedSize: false },
+};

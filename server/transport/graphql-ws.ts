@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type ExecutionArgs, type ExecutionResult, type GraphQLSchema, parse } from 'graphql';
+import { CloseCode, handleProtocols, makeServer, type Server } from 'graphql-ws';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { LIMITS } from '../host/limits.ts';
+import type { Logger } from '../host/logger.ts';
+import { RequestTrace } from '../host/request-context.ts';
+import { stoppingFault } from '../operations/admission.ts';
+import type { Operations } from '../operations/operations.ts';
+import type { ResultStream } from '../operations/result-stream.ts';
+
+const PING_INTERVAL_MS = 15_000;
+const CLOSE_TIMEOUT_MS = 1000;
+const GOING_AWAY = 1001;
+const ANY_QUERY = parse('{ __typename }');
+
+/** The graphql-ws protocol. Each operation is authenticated afresh, as an HTTP request is. */
+export class GraphqlSockets {
+  readonly #sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: LIMITS.bodyBytes,
+    handleProtocols,
+  });
+  readonly #protocol: Server;
+  readonly #log: Logger;
+  #stopping = false;
+
+  constructor(schema: GraphQLSchema, operations: Operations, log: Logger) {
+    this.#log = log;
+    this.#protocol = makeServer({
+      // graphql-ws wants arguments to execute. It gets the finished result as their root value.
+      onSubscribe: async ({ connectionParams }, _id, payload) => {
+        const result = await operations.run({
+          query: payload.query,
+          variables: payload.variables,
+          operationName: payload.operationName,
+          authorization: connectionParams?.authorization ?? connectionParams?.Authorization,
+          trace: new RequestTrace(randomUUID(), log),
+          admit: () => {
+            if (this.#stopping) throw stoppingFault();
+          },
+        });
+        if ('errors' in result && !('data' in result)) return result.errors;
+        return { schema, document: ANY_QUERY, rootValue: result };
+      },
+      execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult | ResultStream,
+    });
+  }
+
+  get count(): number {
+    return this.#sockets.clients.size;
+  }
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (this.#stopping || this.count >= LIMITS.webSockets) {
+      refuseUpgrade(stream, '503 Service Unavailable');
+    } else {
+      this.#sockets.handleUpgrade(request, stream, head, (socket) => this.#serve(socket));
+    }
+  }
+
+  refuseNewWork(): void {
+    this.#stopping = true;
+  }
+
+  async close(): Promise<void> {
+    const { clients } = this.#sockets;
+    for (const socket of clients) socket.close(GOING_AWAY, 'This instance is stopping.');
+    const impatience = setTimeout(() => {
+      for (const socket of clients) socket.terminate();
+    }, CLOSE_TIMEOUT_MS);
+    await new Promise((resolve) => this.#sockets.close(resolve));
+    clearTimeout(impatience);
+  }
+
+  #serve(socket: WebSocket): void {
+    const fail = (error: unknown): void => {
+      this.#log.error({ err: error }, 'a WebSocket message failed');
+      socket.close(CloseCode.InternalServerError, 'Internal error.');
+    };
+    const closed = this.#protocol.opened(
+      {
+        protocol: socket.protocol,
+        send: (data) => send(socket, data),
+        close: (code, reason) => socket.close(code, fitCloseReason(reason)),
+        // ws gives Buffers unless told otherwise.
+        onMessage: (handle) =>
+          socket.on('message', (data: Buffer) => void handle(data.toString()).catch(fail)),
+      },
+      undefined,
+    );
+    dropWhenSilent(socket);
+    // ws closes the socket itself, with the right code, after a frame that is bad or too large.
+    socket.on('error', () => {});
+    socket.once('close', (code, reason) => void closed(code, reason.toString()).catch(fail));
+  }
+}
+
+export function refuseUpgrade(stream: Duplex, status: string): void {
+  stream.on('error', () => {});
+  stream.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
+}
+
+/** A reason may have 123 bytes, and graphql-ws quotes the client's own ids in some. */
+function fitCloseReason(reason = ''): string {
+  return reason.replaceAll(/[^ -~]/g, '?').slice(0, 123);
+}
+
+function send(socket: WebSocket, data: string): Promise<void> {
+  if (socket.bufferedAmount > LIMITS.unsentSocketBytes) socket.terminate();
+  // A failed send means a closed socket, whose operations its close handler ends.
+  return new Promise((resolve) => socket.send(data, () => resolve()));
+}
+
+function dropWhenSilent(socket: WebSocket): void {
+  let answered = true;
+  const timer = setInterval(() => {
+    if (answered) socket.ping();
+    else socket.terminate();
+    answered = false;
+  }, PING_INTERVAL_MS);
+  socket.on('pong', () => {
+    answered = true;
+  });
+  socket.once('close', () => clearInterval(timer));
+}
