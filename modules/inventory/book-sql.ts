@@ -1,0 +1,174 @@
+// The hot path: each statement reads or writes the rows of a whole batch. Rows are reached by
+// LATERAL or ON CONFLICT, which always use the index; a join on JSON may be planned as a full scan.
+import { isUniqueViolation, type Locking, LostRace, type Transaction } from '../../server/index.ts';
+import { type Book, type Entry, type Night, type NightName, nightKey } from './book.ts';
+import type { RoundName } from './inputs.ts';
+import type { Round } from './rounds.ts';
+
+const NIGHT_NAMES = `json_to_recordset($1::text::json) as wanted("hotelId" text, "roomTypeId" text, date date)`;
+const IS_WANTED = `(hotel_id, room_type_id, date) = (wanted."hotelId", wanted."roomTypeId", wanted.date)`;
+
+/** Everything locks nights in this one order, so that nothing deadlocks. Of repeats the last stays. */
+export function inLockOrder<Named extends NightName>(nights: Named[]): Named[] {
+  const byKey = new Map(nights.map((night) => [nightKey(night), night]));
+  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, night]) => night);
+}
+
+export async function lockNights(
+  transaction: Transaction,
+  book: Book,
+  nights: NightName[],
+  locking: Locking,
+): Promise<void> {
+  if (nights.length === 0) return;
+  // SKIP LOCKED cannot tell a locked row from none, so a plain read looks for it as well.
+  const rows = await transaction.query<Night | (NightName & { total: null })>(
+    `select wanted.*, locked.* from ${NIGHT_NAMES}
+     cross join lateral (select from inventory_stock where ${IS_WANTED} limit 1) as present
+     left join lateral (
+       select total, used, held from inventory_stock where ${IS_WANTED}
+       for no key update ${locking === 'skip' ? 'skip locked' : ''}
+     ) as locked on true`,
+    [JSON.stringify(inLockOrder(nights))],
+  );
+  for (const row of rows) {
+    if (row.total === null) book.skippedNights.add(nightKey(row));
+    else book.nights.set(nightKey(row), row);
+  }
+}
+
+/** Gives every night a row and locks it. A new one has no rooms. */
+export async function createNights(
+  transaction: Transaction,
+  nights: NightName[],
+): Promise<NightName[]> {
+  return transaction.query<NightName>(
+    `insert into inventory_stock (hotel_id, room_type_id, date, total, used, held)
+     select wanted.*, 0, 0, 0 from ${NIGHT_NAMES}
+     on conflict (hotel_id, room_type_id, date) do update set total = 0 where false
+     returning hotel_id as "hotelId", room_type_id as "roomTypeId", date`,
+    [JSON.stringify(nights)],
+  );
+}
+
+export async function readEntries(
+  transaction: Transaction,
+  book: Book,
+  opIds: string[],
+): Promise<void> {
+  if (opIds.length === 0) return;
+  const rows = await transaction.query<Entry>(
+    `select entry.* from json_array_elements_text($1::text::json) as wanted(op_id)
+     cross join lateral (
+       select op_id as "opId", kind, outcome, hotel_id as "hotelId", room_type_id as "roomTypeId",
+              date, qty, changed, remain
+       from inventory_entry where op_id = wanted.op_id and op_scope = '' limit 1
+     ) as entry`,
+    [JSON.stringify(opIds)],
+  );
+  for (const row of rows) book.entries.set(row.opId, row);
+}
+
+const ROUND_COLUMNS = {
+  hotelId: ['hotel_id', 'text'],
+  key: ['key', 'text'],
+  round: ['round', 'int'],
+  holdId: ['hold_id', 'uuid'],
+  version: ['version', 'int'],
+  state: ['state', 'text'],
+  roomTypeId: ['room_type_id', 'text'],
+  checkIn: ['check_in', 'date'],
+  checkOut: ['check_out', 'date'],
+  qty: ['qty', 'int'],
+  tookRooms: ['took_rooms', 'boolean'],
+  refusedDate: ['refused_date', 'date'],
+  refusedRemain: ['refused_remain', 'int'],
+  expiresAt: ['expires_at', 'timestamptz'],
+  confirmed: ['confirmed', 'boolean'],
+  pendingFrom: ['pending_from', 'timestamptz'],
+  releaseAnswer: ['release_answer', 'text'],
+  createdAt: ['created_at', 'timestamptz'],
+} satisfies Record<keyof Round, [column: string, type: string]>;
+
+function roundColumns(format: (property: string, column: string, type: string) => string): string {
+  return Object.entries(ROUND_COLUMNS)
+    .map(([property, [column, type]]) => format(property, column, type))
+    .join(', ');
+}
+
+const ROUNDS_OF_HOLD = `
+  select ${roundColumns((property, column) => `${column} as "${property}"`)}
+  from inventory_hold_round where hotel_id = wanted."hotelId" and key = wanted.key`;
+
+const READ_ROUNDS = `
+  select statement_timestamp()::timestamptz(3) as now, found.*
+  from json_to_recordset($1::text::json) as wanted("hotelId" text, key text, round int)
+  left join lateral (
+    (${ROUNDS_OF_HOLD} and round = wanted.round)
+    union all (${ROUNDS_OF_HOLD} order by round desc limit 1)
+  ) as found on true`;
+
+/** Reads each named round and its hold's latest. They take no lock: their versions guard writes. */
+export async function readRounds(
+  transaction: Transaction,
+  book: Book,
+  names: RoundName[],
+): Promise<void> {
+  if (names.length === 0) return;
+  const rows = await transaction.query<Round & { now: string }>(READ_ROUNDS, [
+    JSON.stringify(names),
+  ]);
+  for (const { now, ...round } of rows) {
+    book.now = new Date(now);
+    if (!round.holdId) continue;
+    // Times arrive as text.
+    for (const time of ['expiresAt', 'pendingFrom', 'createdAt'] as const) {
+      if (round[time]) round[time] = new Date(round[time]);
+    }
+    book.addRound(round);
+  }
+}
+
+const SAVE_ROUNDS = `
+  insert into inventory_hold_round as stored (${roundColumns((_, column) => column)})
+  select * from json_to_recordset($1::text::json)
+    as changed(${roundColumns((property, _, type) => `"${property}" ${type}`)})
+  on conflict (hotel_id, key, round) do update
+    set version = excluded.version, state = excluded.state, confirmed = excluded.confirmed,
+        pending_from = excluded.pending_from, release_answer = excluded.release_answer
+    where stored.version = excluded.version - 1
+  returning 1`;
+
+const SAVE_NIGHTS_AND_ENTRIES = `
+  with nights as (
+    insert into inventory_stock (hotel_id, room_type_id, date, total, used, held)
+    select * from json_to_recordset($1::text::json)
+      as night("hotelId" text, "roomTypeId" text, date date, total int, used int, held int)
+    on conflict (hotel_id, room_type_id, date) do update
+      set total = excluded.total, used = excluded.used, held = excluded.held
+  )
+  insert into inventory_entry
+    (op_id, kind, outcome, hotel_id, room_type_id, date, qty, changed, remain, hold_id, op_scope)
+  select *, case when "holdId" is null then '' else "hotelId" end
+  from json_to_recordset($2::text::json) as entry(
+    "opId" text, kind text, outcome text, "hotelId" text, "roomTypeId" text, date date,
+    qty int, changed int, remain int, "holdId" uuid)`;
+
+/** Throws `LostRace` if another transaction has changed a round, or used an opId, since the read. */
+export async function saveBook(transaction: Transaction, book: Book): Promise<void> {
+  const rounds = [...book.changedRounds].map((round) => ({ ...round, version: round.version + 1 }));
+  if (rounds.length > 0) {
+    const saved = await transaction.query(SAVE_ROUNDS, [JSON.stringify(rounds)]);
+    if (saved.length < rounds.length) throw new LostRace('a hold changed after it was read');
+  }
+  if (book.newEntries.length === 0 && book.changedNights.size === 0) return;
+  try {
+    const rows = [[...book.changedNights], book.newEntries];
+    await transaction.query(
+      SAVE_NIGHTS_AND_ENTRIES,
+      rows.map((list) => JSON.stringify(list)),
+    );
+  } catch (error) {
+    throw isUniqueViolation(error) ? new LostRace('an opId was used after it was read') : error;
+  }
+}

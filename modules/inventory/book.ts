@@ -1,0 +1,109 @@
+import { Blocked } from '../../server/index.ts';
+import type { RoundName, StockOp } from './inputs.ts';
+import type { Round } from './rounds.ts';
+
+export type OpKind = StockOp['kind'];
+
+/** SKIPPED: made while stock keeping was off. */
+export type EntryOutcome = 'APPLIED' | 'REFUSED' | 'SKIPPED';
+
+export interface NightName {
+  hotelId: string;
+  roomTypeId: string;
+  date: string;
+}
+
+export interface Night extends NightName {
+  total: number;
+  used: number;
+  held: number;
+}
+
+export interface Entry extends StockOp {
+  outcome: EntryOutcome;
+  changed: number;
+  remain: number;
+  holdId?: string;
+}
+
+// Ids are one line, so these keys cannot be confused.
+export function nightKey({ hotelId, roomTypeId, date }: NightName): string {
+  return `${hotelId}\n${roomTypeId}\n${date}`;
+}
+
+export function holdKey({ hotelId, key }: Omit<RoundName, 'round'>): string {
+  return `${hotelId}\n${key}`;
+}
+
+/** The rows that one batch has read, and what it has changed. The rules work on this alone. */
+export class Book {
+  /** The nights that the batch has locked. One with no calendar row is absent. */
+  readonly nights = new Map<string, Night>();
+  /** Nights that another transaction has locked. */
+  readonly skippedNights = new Set<string>();
+  /** Callers' operations, by opId. */
+  readonly entries = new Map<string, Entry>();
+  readonly changedNights = new Set<Night>();
+  readonly newEntries: Entry[] = [];
+  readonly changedRounds = new Set<Round>();
+  readonly #rounds = new Map<string, Round[]>();
+  readonly keepsStock: boolean;
+  /** The database's clock. Read only for batches with holds. */
+  now: Date = new Date(Number.NaN);
+
+  constructor(keepsStock: boolean) {
+    this.keepsStock = keepsStock;
+  }
+
+  /** What stands in the way of changing all of these nights, if anything. */
+  blockage(nights: NightName[]): Blocked | undefined {
+    if (this.skippedNights.size === 0) return undefined;
+    const skipped = nights.map(nightKey).filter((key) => this.skippedNights.has(key));
+    return skipped.length > 0 ? new Blocked([...new Set(skipped)]) : undefined;
+  }
+
+  night(name: NightName): Night | undefined {
+    return this.nights.get(nightKey(name));
+  }
+
+  /** Moves the rooms of an operation on `night`, and writes its entry. */
+  post(
+    op: StockOp,
+    night: Night | undefined,
+    outcome: EntryOutcome,
+    changed: number,
+    holdId?: string,
+  ): Entry {
+    if (night && changed > 0) {
+      const delta = op.kind === 'DEDUCT' ? changed : -changed;
+      night.used += delta;
+      if (holdId) night.held += delta;
+      this.changedNights.add(night);
+    }
+    const entry = { ...op, outcome, changed, remain: remainOf(night), holdId };
+    this.newEntries.push(entry);
+    if (!holdId) this.entries.set(op.opId, entry);
+    return entry;
+  }
+
+  round(name: RoundName): Round | undefined {
+    return this.#rounds.get(holdKey(name))?.find(({ round }) => round === name.round);
+  }
+
+  latestRound(name: RoundName): Round | undefined {
+    return this.#rounds.get(holdKey(name))?.reduce((a, b) => (a.round > b.round ? a : b));
+  }
+
+  addRound(round: Round): void {
+    if (this.round(round)) return;
+    this.#rounds.set(holdKey(round), [...(this.#rounds.get(holdKey(round)) ?? []), round]);
+  }
+
+  changeRound(round: Round, changes: Partial<Round>): void {
+    this.changedRounds.add(Object.assign(round, changes));
+  }
+}
+
+export function remainOf(night: Night | undefined): number {
+  return night ? night.total - night.used : 0;
+}

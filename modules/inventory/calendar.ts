@@ -1,0 +1,120 @@
+import {
+  type EntityManager,
+  Fault,
+  type Page,
+  type PageRequest,
+  parse,
+  query,
+  readPage,
+  sortKey,
+} from '../../server/index.ts';
+import type { Night } from './book.ts';
+import { StockNight } from './entities.ts';
+import { calendarRange, type DateRange } from './inputs.ts';
+
+export const MAX_HOTEL_CALENDAR_NIGHTS = 40_000;
+
+export interface RoomTypeCalendar {
+  roomTypeId: string;
+  nights: Night[];
+}
+
+export interface StockHotel {
+  hotelId: string;
+}
+
+export interface StockRoomType {
+  hotelId: string;
+  roomTypeId: string;
+  firstDate: string;
+  lastDate: string;
+}
+
+export function readCalendar(
+  em: EntityManager,
+  where: { hotelId: string; roomTypeId: string } & DateRange,
+): Promise<Night[]> {
+  const { from, to } = parse(calendarRange, where);
+  return em.find(
+    StockNight,
+    { hotelId: where.hotelId, roomTypeId: where.roomTypeId, date: { $gte: from, $lte: to } },
+    { orderBy: { date: 'asc' } },
+  );
+}
+
+export async function readHotelCalendar(
+  em: EntityManager,
+  where: { hotelId: string } & DateRange,
+): Promise<RoomTypeCalendar[]> {
+  const { from, to } = parse(calendarRange, where);
+  // Plain rows: making entities of this many would block the event loop for a second.
+  const nights = await query<Night>(
+    em,
+    `select hotel_id as "hotelId", room_type_id as "roomTypeId", date, total, used, held
+     from inventory_stock where hotel_id = $1 and date between $2::text::date and $3::text::date
+     order by room_type_id, date limit $4`,
+    [where.hotelId, from, to, MAX_HOTEL_CALENDAR_NIGHTS + 1],
+  );
+  if (nights.length > MAX_HOTEL_CALENDAR_NIGHTS) {
+    throw new Fault(
+      'LIMIT_EXCEEDED',
+      `All room types together have over ${MAX_HOTEL_CALENDAR_NIGHTS} nights here: ask for a shorter range.`,
+    );
+  }
+  const byRoomType = Map.groupBy(nights, ({ roomTypeId }) => roomTypeId);
+  return [...byRoomType].map(([roomTypeId, own]) => ({ roomTypeId, nights: own }));
+}
+
+/** The values of a column after `$1`. It jumps through the index, where DISTINCT would read it all. */
+function distinctValues(name: string, condition: string): string {
+  const next = (after: string): string =>
+    `(select min(${name}) from inventory_stock where ${condition} and ${name} > ${after})`;
+  return `
+    with recursive jumps(value) as (
+      select ${next('$1')}
+      union all select ${next('jumps.value')} from jumps where value is not null
+    )
+    select value from jumps where value is not null limit $2`;
+}
+
+export function listHotels(
+  em: EntityManager,
+  hotelIds: string[] | null,
+  page: PageRequest,
+): Promise<Page<StockHotel>> {
+  return readPage<StockHotel>(page, { hotelId: sortKey.text }, (limit, [after] = ['']) =>
+    hotelIds
+      ? query(
+          em,
+          `select id as "hotelId" from json_array_elements_text($3::text::json) as own(id)
+           cross join lateral (select from inventory_stock where hotel_id = id limit 1) as stocked
+           where id collate "C" > $1 order by id collate "C" limit $2`,
+          [after, limit, JSON.stringify(hotelIds)],
+        )
+      : query(
+          em,
+          `select value as "hotelId" from (${distinctValues('hotel_id', 'true')}) as hotel`,
+          [after, limit],
+        ),
+  );
+}
+
+export function listRoomTypes(
+  em: EntityManager,
+  hotelId: string,
+  page: PageRequest,
+): Promise<Page<StockRoomType>> {
+  return readPage<StockRoomType>(page, { roomTypeId: sortKey.text }, (limit, [after] = ['']) =>
+    query(
+      em,
+      `select $3 as "hotelId", value as "roomTypeId", span.*
+       from (${distinctValues('room_type_id', 'hotel_id = $3::text')}) as room_type
+       cross join lateral (
+         select min(date) as "firstDate", max(date) as "lastDate" from inventory_stock
+         where hotel_id = $3::text and room_type_id = value
+       ) as span
+       order by value`,
+      [after, limit, hotelId],
+    ),
+  );
+}

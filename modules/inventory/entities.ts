@@ -1,0 +1,89 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import { column } from '../../server/index.ts';
+import type { EntryOutcome, OpKind } from './book.ts';
+import type { HoldState } from './rounds.ts';
+
+export const StockNight = defineEntity({
+  name: 'StockNight',
+  tableName: 'inventory_stock',
+  properties: {
+    hotelId: column.identifier().primary(),
+    roomTypeId: column.identifier().primary(),
+    date: p.date().primary(),
+    total: p.integer(),
+    used: p.integer(),
+    /** The part of `used` that holds have taken, which a plain release spares. */
+    held: p.integer(),
+  },
+  checks: [
+    {
+      name: 'inventory_stock_counts_check',
+      expression: 'held >= 0 and used >= held and total >= used',
+    },
+  ],
+});
+export type StockNight = InferEntity<typeof StockNight>;
+
+export const LedgerEntry = defineEntity({
+  name: 'LedgerEntry',
+  tableName: 'inventory_entry',
+  properties: {
+    // Time leads the key, so that the same index serves lists by time.
+    createdAt: column.createdAt().primary(),
+    id: p.bigint('string').primary().autoincrement(),
+    opId: column.identifier(),
+    /** Where `opId` is unique: the hotel for a hold's entry, and '' for a caller's operation. */
+    opScope: column.identifier(),
+    kind: p.text().$type<OpKind>(),
+    outcome: p.text().$type<EntryOutcome>(),
+    hotelId: column.identifier(),
+    roomTypeId: column.identifier(),
+    date: p.date(),
+    qty: p.integer(),
+    changed: p.integer(),
+    remain: p.integer(),
+    holdId: p.uuid().nullable(),
+  },
+  uniques: [{ properties: ['opId', 'opScope'] }],
+  indexes: [
+    { name: 'inventory_entry_hotel_index', properties: ['hotelId', 'createdAt', 'id'] },
+    { name: 'inventory_entry_night_index', properties: ['hotelId', 'date', 'createdAt', 'id'] },
+    { name: 'inventory_entry_hold_index', properties: ['holdId'], where: 'hold_id is not null' },
+  ],
+});
+export type LedgerEntry = InferEntity<typeof LedgerEntry>;
+
+/** `Round` explains the columns. */
+export const HoldRound = defineEntity({
+  name: 'HoldRound',
+  tableName: 'inventory_hold_round',
+  properties: {
+    hotelId: column.identifier().primary(),
+    key: column.identifier().primary(),
+    round: p.integer().primary(),
+    holdId: p.uuid(),
+    version: p.integer(),
+    state: p.text().$type<HoldState>(),
+    roomTypeId: column.identifier().nullable(),
+    checkIn: p.date().nullable(),
+    checkOut: p.date().nullable(),
+    qty: p.integer().nullable(),
+    tookRooms: p.boolean(),
+    refusedDate: p.date().nullable(),
+    refusedRemain: p.integer().nullable(),
+    expiresAt: column.timestamp().nullable(),
+    confirmed: p.boolean(),
+    pendingFrom: column.timestamp().nullable(),
+    releaseAnswer: p.text().$type<HoldState>().nullable(),
+    createdAt: column.timestamp(),
+  },
+  indexes: [
+    { name: 'inventory_hold_round_stay_index', properties: ['hotelId', 'checkOut'] },
+    {
+      name: 'inventory_hold_round_pending_index',
+      properties: ['pendingFrom', 'holdId'],
+      where: 'pending_from is not null',
+    },
+  ],
+});
+export type HoldRound = InferEntity<typeof HoldRound>;

@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto';
+import { type Blocked, ConflictError, NotFoundError } from '../../server/index.ts';
+import { type Book, type OpKind, remainOf } from './book.ts';
+import { InsufficientStockError } from './errors.ts';
+import type { Placement, RoundName } from './inputs.ts';
+import {
+  type Hold,
+  type HoldState,
+  isOver,
+  nightsOfStay,
+  type Round,
+  stateAt,
+  toHold,
+} from './rounds.ts';
+
+export interface HoldChange {
+  hold: Hold;
+  duplicated: boolean;
+}
+
+export type PlaceResult = HoldChange | InsufficientStockError | ConflictError;
+export type ReleaseResult = HoldChange | ConflictError;
+export type ConfirmResult = HoldChange | NotFoundError | ConflictError;
+
+const STAY = ['roomTypeId', 'checkIn', 'checkOut', 'qty'] as const;
+
+function entryId(kind: OpKind, round: Round, nightSuffix: string): string {
+  return kind === 'DEDUCT'
+    ? `deduct-${round.key}-${round.round}${nightSuffix}`
+    : `release-${round.holdId}-${round.round}${nightSuffix}`;
+}
+
+/** Takes or frees the rooms of a round, with an entry for each night. */
+function postNights(book: Book, kind: OpKind, round: Round): void {
+  const nights = nightsOfStay(round);
+  const qty = round.qty ?? 0;
+  for (const [index, night] of nights.entries()) {
+    const suffix = nights.length === 1 ? '' : `-d${kind === 'DEDUCT' ? index : night.date}`;
+    const op = { ...night, kind, qty, opId: entryId(kind, round, suffix) };
+    const [outcome, changed] = round.tookRooms
+      ? (['APPLIED', qty] as const)
+      : (['SKIPPED', 0] as const);
+    book.post(op, book.night(night), outcome, changed, round.holdId);
+  }
+}
+
+/** Why this round cannot begin, if it cannot. */
+function refusalToBegin(book: Book, name: RoundName): ConflictError | undefined {
+  const latest = book.latestRound(name);
+  if (latest && !isOver(latest)) {
+    return new ConflictError(
+      `Round ${latest.round} of this hold is ${stateAt(latest, book.now)}: no other can begin until it is DONE.`,
+    );
+  }
+  const next = latest ? latest.round + 1 : 0;
+  if (name.round !== next) return new ConflictError(`The next round of this hold is ${next}.`);
+  return undefined;
+}
+
+function begin(book: Book, name: RoundName, facts: Partial<Round>): Round {
+  const round: Round = {
+    hotelId: name.hotelId,
+    key: name.key,
+    round: name.round,
+    holdId: book.latestRound(name)?.holdId ?? randomUUID(),
+    version: 0,
+    state: 'DONE',
+    tookRooms: false,
+    confirmed: false,
+    createdAt: book.now,
+  };
+  book.addRound(round);
+  book.changeRound(round, facts);
+  return round;
+}
+
+function placeAnswer(round: Round, duplicated: boolean): PlaceResult {
+  if (round.refusedDate) {
+    return new InsufficientStockError(round.refusedDate, round.refusedRemain ?? 0, duplicated);
+  }
+  return { hold: { ...toHold(round, 'HELD'), expiresAt: round.expiresAt }, duplicated };
+}
+
+function replayPlace(round: Round, input: Placement): PlaceResult {
+  if (!round.checkIn) {
+    return new ConflictError(
+      `Round ${round.round} was released before it was placed: use the next round.`,
+    );
+  }
+  if (STAY.every((part) => round[part] === input[part])) return placeAnswer(round, true);
+  return new ConflictError(`Round ${round.round} of this hold was placed for another stay.`);
+}
+
+export function place(book: Book, input: Placement): PlaceResult | Blocked {
+  const known = book.round(input);
+  if (known) return replayPlace(known, input);
+  const nights = nightsOfStay(input);
+  const obstacle = refusalToBegin(book, input) ?? book.blockage(nights);
+  if (obstacle) return obstacle;
+
+  const { roomTypeId, checkIn, checkOut, qty, ttlSeconds } = input;
+  const stay = { roomTypeId, checkIn, checkOut, qty };
+  const short = book.keepsStock && nights.find((night) => remainOf(book.night(night)) < qty);
+  if (short) {
+    const refusal = { refusedDate: short.date, refusedRemain: remainOf(book.night(short)) };
+    return placeAnswer(begin(book, input, { ...stay, ...refusal, state: 'REFUSED' }), false);
+  }
+  const expiresAt = ttlSeconds ? new Date(book.now.getTime() + ttlSeconds * 1000) : null;
+  const held = {
+    state: 'HELD',
+    tookRooms: book.keepsStock,
+    expiresAt,
+    pendingFrom: expiresAt,
+  } as const;
+  const round = begin(book, input, { ...stay, ...held });
+  postNights(book, 'DEDUCT', round);
+  return placeAnswer(round, false);
+}
+
+/** Frees exactly what a live round took, unless one of its nights is blocked. */
+function free(book: Book, round: Round): Blocked | undefined {
+  const blocked = book.blockage(nightsOfStay(round));
+  if (blocked) return blocked;
+  postNights(book, 'RELEASE', round);
+  book.changeRound(round, { state: 'DONE', pendingFrom: null });
+  return undefined;
+}
+
+function leavePending(book: Book, round: Round): void {
+  const hasExpired = stateAt(round, book.now) === 'RELEASE_PENDING';
+  const pendingFrom = hasExpired ? round.pendingFrom : book.now;
+  book.changeRound(round, { state: 'RELEASE_PENDING', pendingFrom });
+}
+
+function changeOf(round: Round, state: HoldState, duplicated: boolean): HoldChange {
+  return { hold: toHold(round, state), duplicated };
+}
+
+/** With `recordOnly` it needs no night, and leaves the freeing to the compensation job. */
+export function release(book: Book, name: RoundName, recordOnly: boolean): ReleaseResult | Blocked {
+  const round = book.round(name) ?? refusalToBegin(book, name) ?? begin(book, name, {});
+  if (round instanceof ConflictError) return round;
+  if (round.releaseAnswer) return changeOf(round, round.releaseAnswer, true);
+  if (!isOver(round)) {
+    if (recordOnly) leavePending(book, round);
+    const blocked = recordOnly ? undefined : free(book, round);
+    if (blocked) return blocked;
+  }
+  book.changeRound(round, { releaseAnswer: round.state });
+  return changeOf(round, round.state, false);
+}
+
+export function confirm(book: Book, name: RoundName): ConfirmResult {
+  const round = book.round(name);
+  if (!round) return new NotFoundError(`This hold has no round ${name.round}.`);
+  if (round.confirmed) return changeOf(round, 'HELD', true);
+  const state = stateAt(round, book.now);
+  if (state !== 'HELD') {
+    return new ConflictError(
+      `Round ${name.round} of this hold is ${state}: only a HELD one can be confirmed.`,
+    );
+  }
+  book.changeRound(round, { confirmed: true, pendingFrom: null });
+  return changeOf(round, 'HELD', false);
+}
+
+/** Finishes a pending release, if its round is still as the job saw it. Says whether it did. */
+export function finish(book: Book, name: RoundName, version: number): boolean | Blocked {
+  const round = book.round(name);
+  if (round?.version !== version || stateAt(round, book.now) !== 'RELEASE_PENDING') return false;
+  return free(book, round) ?? true;
+}

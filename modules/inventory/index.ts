@@ -1,0 +1,35 @@
+import { migrations } from '../../migrations/inventory/index.ts';
+import { defineModule } from '../../server/index.ts';
+import { HoldRound, LedgerEntry, StockNight } from './entities.ts';
+import { stockRoutes } from './routes.ts';
+import { addCalendarSchema } from './schema/calendar.ts';
+import { addHoldSchema } from './schema/holds.ts';
+import { addLedgerSchema } from './schema/ledger.ts';
+import { addStockSchema } from './schema/stock.ts';
+import { Inventory } from './service.ts';
+import { settings } from './settings.ts';
+
+export { InsufficientStockError } from './errors.ts';
+export type { HoldChange } from './holds.ts';
+export type { StockChange } from './ledger.ts';
+export type { Hold } from './rounds.ts';
+export type { Inventory };
+
+export const inventory = defineModule({
+  name: 'inventory',
+  entities: [StockNight, LedgerEntry, HoldRound],
+  migrations,
+  settings,
+  create: (context) => new Inventory(context),
+  schema(kit) {
+    const { StockOpKind } = addStockSchema(kit);
+    return {
+      ...addCalendarSchema(kit),
+      ...addLedgerSchema(kit, StockOpKind),
+      ...addHoldSchema(kit),
+    };
+  },
+  jobs: (service) => [service.compensation],
+  routes: stockRoutes,
+  stop: (service) => service.drain(),
+});

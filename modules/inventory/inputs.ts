@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { calendarDate, oneLine, storableText, wholeNumber } from '../../server/index.ts';
+import { daysBetween } from './dates.ts';
+
+export const MAX_BATCH_OPS = 1000;
+export const MAX_STAY_NIGHTS = 365;
+export const MAX_CALENDAR_NIGHTS = 731;
+const MAX_TOTAL = 1_000_000;
+const MAX_RANGES = 10_000;
+const MAX_NIGHTS_SET = 50_000;
+
+// A rule about two dates has nothing to add while one of them is not a date.
+const ifPartsAreValid = { when: ({ issues }: z.core.ParsePayload) => issues.length === 0 };
+
+const id = oneLine();
+
+export const stockOp = z.object({
+  kind: z.enum(['DEDUCT', 'RELEASE']),
+  hotelId: id,
+  roomTypeId: id,
+  date: calendarDate,
+  qty: wholeNumber(1),
+  opId: storableText.regex(/^.{1,256}$/su, 'must have 1 to 256 characters'),
+});
+export type StockOp = z.output<typeof stockOp>;
+
+export const roundName = z.object({ hotelId: id, key: id, round: wholeNumber(0) });
+export type RoundName = z.output<typeof roundName>;
+
+export const placement = roundName
+  .extend({
+    roomTypeId: id,
+    checkIn: calendarDate,
+    checkOut: calendarDate,
+    qty: wholeNumber(1),
+    ttlSeconds: wholeNumber(1).nullish(),
+  })
+  .refine(
+    ({ checkIn, checkOut }) =>
+      checkIn < checkOut && daysBetween(checkIn, checkOut) <= MAX_STAY_NIGHTS,
+    {
+      ...ifPartsAreValid,
+      path: ['checkOut'],
+      message: `must be 1 to ${MAX_STAY_NIGHTS} days after checkIn`,
+    },
+  );
+export type Placement = z.output<typeof placement>;
+
+const dateRange = z
+  .object({ from: calendarDate, to: calendarDate })
+  .refine(({ from, to }) => from <= to, {
+    ...ifPartsAreValid,
+    path: ['to'],
+    message: 'must not be before from',
+  });
+export type DateRange = z.output<typeof dateRange>;
+
+export function nightsIn({ from, to }: DateRange): number {
+  return daysBetween(from, to) + 1;
+}
+
+export const calendarRange = dateRange.refine((range) => nightsIn(range) <= MAX_CALENDAR_NIGHTS, {
+  ...ifPartsAreValid,
+  path: ['to'],
+  message: `must make a range of at most ${MAX_CALENDAR_NIGHTS} nights`,
+});
+
+const stockRange = dateRange.safeExtend({
+  hotelId: id,
+  roomTypeId: id,
+  total: wholeNumber(0, MAX_TOTAL),
+});
+export type StockRange = z.output<typeof stockRange>;
+
+export const stockRanges = z
+  .array(stockRange)
+  .max(MAX_RANGES, `must be at most ${MAX_RANGES}`)
+  .refine((ranges) => ranges.reduce((sum, range) => sum + nightsIn(range), 0) <= MAX_NIGHTS_SET, {
+    ...ifPartsAreValid,
+    message: `must cover at most ${MAX_NIGHTS_SET} nights together: send the rest in another request`,
+  });

@@ -1,0 +1,67 @@
+import { consecutiveDays, daysBetween } from './dates.ts';
+import type { RoundName } from './inputs.ts';
+
+export type HoldState = 'HELD' | 'REFUSED' | 'RELEASE_PENDING' | 'DONE';
+
+/** Unset in a round that was released before it was placed. */
+export interface Stay {
+  roomTypeId?: string | null;
+  checkIn?: string | null;
+  checkOut?: string | null;
+  qty?: number | null;
+}
+
+/** One life of a hold, with all that is needed to replay its answers. */
+export interface Round extends RoundName, Stay {
+  /** The same in every round of a key. */
+  holdId: string;
+  /** As it was read; 0 until stored. A write succeeds only if nobody has raised it since. */
+  version: number;
+  /** As it was written: `stateAt` also knows of expiry. */
+  state: HoldState;
+  /** False if it was refused, or placed while stock keeping was off. */
+  tookRooms: boolean;
+  refusedDate?: string | null;
+  refusedRemain?: number | null;
+  /** As the place answered it, even once confirmed. */
+  expiresAt?: Date | null;
+  confirmed: boolean;
+  /** From when it is RELEASE_PENDING: its expiry, or a release that could not finish. */
+  pendingFrom?: Date | null;
+  /** The state that its first release answered with. */
+  releaseAnswer?: HoldState | null;
+  createdAt: Date;
+}
+
+/** A round as callers see it at one moment. */
+export interface Hold extends RoundName, Stay {
+  id: string;
+  state: HoldState;
+  expiresAt?: Date | null;
+  createdAt: Date;
+}
+
+/** Expiry writes nothing: a hold is RELEASE_PENDING from the instant that its time runs out. */
+export function stateAt({ state, pendingFrom }: Round, now: Date): HoldState {
+  return state === 'HELD' && pendingFrom && pendingFrom <= now ? 'RELEASE_PENDING' : state;
+}
+
+export function isOver({ state }: Round): boolean {
+  return state === 'DONE' || state === 'REFUSED';
+}
+
+export function toHold(round: Round, state: HoldState): Hold {
+  const { holdId, hotelId, key, roomTypeId, checkIn, checkOut, qty, createdAt } = round;
+  const expiresAt = round.confirmed ? null : round.expiresAt;
+  const stay = { roomTypeId, checkIn, checkOut, qty };
+  return { id: holdId, hotelId, key, round: round.round, ...stay, state, expiresAt, createdAt };
+}
+
+export function nightsOfStay(
+  stay: Stay & { hotelId: string },
+): { hotelId: string; roomTypeId: string; date: string }[] {
+  const { hotelId, roomTypeId, checkIn, checkOut } = stay;
+  if (!roomTypeId || !checkIn || !checkOut) return [];
+  const dates = consecutiveDays(checkIn, daysBetween(checkIn, checkOut));
+  return dates.map((date) => ({ hotelId, roomTypeId, date }));
+}

@@ -1,0 +1,159 @@
+import type { ObjectRef } from '@pothos/core';
+import {
+  ConflictError,
+  type SchemaKit,
+  type Types,
+  ValidationError,
+  visibleTenants,
+} from '../../../server/index.ts';
+import { type Night, remainOf } from '../book.ts';
+import * as calendar from '../calendar.ts';
+import { MAX_CALENDAR_NIGHTS } from '../inputs.ts';
+import type { Inventory } from '../service.ts';
+import { setTotals } from '../totals.ts';
+
+const HOTEL = { description: 'The hotel.' };
+const ROOM_TYPE = { description: 'The room type.' };
+const FROM = { type: 'Date', description: 'The first night.' } as const;
+const TO = { type: 'Date', description: 'The last night, included.' } as const;
+
+export function addCalendarSchema({ builder, platform }: SchemaKit<Inventory>): {
+  StockNight: ObjectRef<Types, Night>;
+} {
+  const StockNight = builder.objectRef<Night>('StockNight').implement({
+    description: 'The stock of one room type on one night.',
+    fields: (t) => ({
+      date: t.expose('date', { type: 'Date', description: 'The night.' }),
+      total: t.exposeInt('total', { description: 'The rooms that there are.' }),
+      used: t.exposeInt('used', { description: 'The rooms that deducts and holds have taken.' }),
+      held: t.exposeInt('held', { description: 'The part of `used` that holds have taken.' }),
+      remain: t.int({ description: '`total` less `used`.', resolve: remainOf }),
+    }),
+  });
+
+  const RoomTypeCalendar = builder
+    .objectRef<calendar.RoomTypeCalendar>('RoomTypeCalendar')
+    .implement({
+      description: 'The nights of one room type within a range.',
+      fields: (t) => ({
+        roomTypeId: t.exposeID('roomTypeId', ROOM_TYPE),
+        nights: t.expose('nights', {
+          type: [StockNight],
+          description: 'The nights that have stock, in order.',
+          // The limit is on all room types together, so it is charged here, and once.
+          cost: { items: calendar.MAX_HOTEL_CALENDAR_NIGHTS },
+        }),
+      }),
+    });
+
+  const StockHotel = builder.objectRef<calendar.StockHotel>('StockHotel').implement({
+    description: 'A hotel that has stock.',
+    fields: (t) => ({ hotelId: t.exposeID('hotelId', HOTEL) }),
+  });
+
+  const StockRoomType = builder.objectRef<calendar.StockRoomType>('StockRoomType').implement({
+    description: 'A room type that has stock.',
+    fields: (t) => ({
+      hotelId: t.exposeID('hotelId', HOTEL),
+      roomTypeId: t.exposeID('roomTypeId', ROOM_TYPE),
+      firstDate: t.expose('firstDate', {
+        type: 'Date',
+        description: 'Its first night with stock.',
+      }),
+      lastDate: t.expose('lastDate', { type: 'Date', description: 'Its last night with stock.' }),
+    }),
+  });
+
+  const StockRangeInput = builder.inputType('StockRangeInput', {
+    description: 'One total for a run of nights.',
+    fields: (t) => ({
+      hotelId: t.id(HOTEL),
+      roomTypeId: t.id(ROOM_TYPE),
+      from: t.field(FROM),
+      to: t.field(TO),
+      total: t.int({ description: 'The rooms on each night, from 0 to 1,000,000.' }),
+    }),
+  });
+
+  const StockSetInput = builder.inputType('StockSetInput', {
+    description: 'Totals to set.',
+    fields: (t) => ({
+      ranges: t.field({
+        type: [StockRangeInput],
+        description: 'Up to 50,000 nights in all. Where ranges overlap, the later one wins.',
+      }),
+    }),
+  });
+
+  const StockUpdated = builder.objectRef<{ nights: number }>('StockUpdated').implement({
+    description: 'Totals that were set.',
+    fields: (t) => ({ nights: t.exposeInt('nights', { description: 'On how many nights.' }) }),
+  });
+
+  const StockSetResult = platform.result('StockSetResult', StockUpdated, [
+    ValidationError,
+    ConflictError,
+  ]);
+  const StockHotelConnection = platform.connection(StockHotel);
+  const StockRoomTypeConnection = platform.connection(StockRoomType);
+
+  builder.queryFields((t) => ({
+    stockCalendar: t.field({
+      type: [StockNight],
+      description:
+        'The nights of a room type that have stock, in order. The range may span 731 nights.',
+      args: {
+        hotelId: t.arg.id(HOTEL),
+        roomTypeId: t.arg.id(ROOM_TYPE),
+        from: t.arg(FROM),
+        to: t.arg(TO),
+      },
+      access: { role: 'VIEWER', tenants: ({ hotelId }) => hotelId },
+      cost: { items: MAX_CALENDAR_NIGHTS },
+      resolve: (_, args, { em }) => calendar.readCalendar(em, args),
+    }),
+    hotelCalendar: t.field({
+      type: [RoomTypeCalendar],
+      description:
+        "The calendars of all of a hotel's room types: a range of up to 731 nights, and 40,000 in all.",
+      args: { hotelId: t.arg.id(HOTEL), from: t.arg(FROM), to: t.arg(TO) },
+      access: { role: 'VIEWER', tenants: ({ hotelId }) => hotelId },
+      cost: { own: 10_000, items: 1 },
+      resolve: (_, args, { em }) => calendar.readHotelCalendar(em, args),
+    }),
+    stockHotels: t.field({
+      type: StockHotelConnection,
+      description: 'The hotels that have stock, by id.',
+      args: platform.pageArgs,
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      resolve: (_, args, { em, caller }) => calendar.listHotels(em, visibleTenants(caller), args),
+    }),
+    stockRoomTypes: t.field({
+      type: StockRoomTypeConnection,
+      description: "A hotel's room types that have stock, by id.",
+      args: { hotelId: t.arg.id(HOTEL), ...platform.pageArgs },
+      access: { role: 'VIEWER', tenants: ({ hotelId }) => hotelId },
+      resolve: (_, args, { em }) => calendar.listRoomTypes(em, args.hotelId, args),
+    }),
+  }));
+
+  builder.mutationField('stockSet', (t) =>
+    t.field({
+      type: StockSetResult,
+      description: 'Sets totals, all or none. A total below what is used is a conflict. Audited.',
+      args: platform.inputArg(StockSetInput),
+      access: {
+        role: 'OPERATOR',
+        tenants: ({ input }) => input.ranges.map(({ hotelId }) => hotelId),
+      },
+      cost: { own: 10_000 },
+      resolve: async (_, { input }, request) => ({
+        nights: await request.transaction((transaction) =>
+          setTotals(transaction, request.caller, input.ranges),
+        ),
+      }),
+    }),
+  );
+
+  return { StockNight };
+}

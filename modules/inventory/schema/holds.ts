@@ -1,0 +1,195 @@
+import type { ObjectRef } from '@pothos/core';
+import {
+  ConflictError,
+  NotFoundError,
+  type SchemaKit,
+  type Types,
+  ValidationError,
+  visibleTenants,
+} from '../../../server/index.ts';
+import { InsufficientStockError } from '../errors.ts';
+import type { HoldChange } from '../holds.ts';
+import { findHold, listHolds } from '../lookups.ts';
+import type { Hold, HoldState } from '../rounds.ts';
+import type { Inventory } from '../service.ts';
+
+const STATE_VALUES: Record<HoldState, { description: string }> = {
+  HELD: { description: 'It has its rooms.' },
+  REFUSED: { description: 'A night fell short, so it took nothing.' },
+  RELEASE_PENDING: {
+    description: 'It has expired or been released, and its rooms are not free yet.',
+  },
+  DONE: { description: 'It has been released, and has no rooms.' },
+};
+
+const HOTEL = { description: 'The hotel.' };
+const KEY = {
+  description: "The caller's name for the hold, such as a booking number; unique in its hotel.",
+};
+
+function partOfStay(what: string): { nullable: true; description: string } {
+  return {
+    nullable: true,
+    description: `${what} Null if the round was released before it was placed.`,
+  };
+}
+
+export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventory>): {
+  Hold: ObjectRef<Types, Hold>;
+} {
+  const HoldStateType = builder.enumType('HoldState', {
+    description: 'Where a round of a hold stands.',
+    values: STATE_VALUES,
+  });
+
+  const HoldType = builder.objectRef<Hold>('Hold').implement({
+    description: 'Rooms for all nights of a stay, in one round of its key.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'The same in every round.' }),
+      hotelId: t.exposeID('hotelId', HOTEL),
+      key: t.exposeString('key', KEY),
+      round: t.exposeInt('round', { description: 'Which life of the key this is, from 0.' }),
+      state: t.expose('state', { type: HoldStateType, description: 'Where this round stands.' }),
+      roomTypeId: t.exposeID('roomTypeId', partOfStay('The room type.')),
+      checkIn: t.expose('checkIn', { type: 'Date', ...partOfStay('The first night.') }),
+      checkOut: t.expose('checkOut', { type: 'Date', ...partOfStay('The morning of departure.') }),
+      qty: t.exposeInt('qty', partOfStay('The rooms on each night.')),
+      expiresAt: t.expose('expiresAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'When its `ttlSeconds` run out. Null if it had none, or was confirmed.',
+      }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When this round began.' }),
+    }),
+  });
+
+  const HoldChangeType = builder.objectRef<HoldChange>('HoldChange').implement({
+    description: 'What a place, confirm or release did, frozen at its first call.',
+    fields: (t) => ({
+      hold: t.expose('hold', {
+        type: HoldType,
+        description: 'The round as the first call left it. The `hold` query gives it as it is now.',
+      }),
+      duplicated: t.exposeBoolean('duplicated', {
+        description: 'True when this replays the first answer, and changed nothing.',
+      }),
+    }),
+  });
+
+  const roundFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
+    hotelId: t.id(HOTEL),
+    key: t.string(KEY),
+    round: t.int({ defaultValue: 0, description: 'Which life of the key, from 0.' }),
+  });
+
+  const HoldPlaceInput = builder.inputType('HoldPlaceInput', {
+    description: 'A stay of 1 to 365 nights to hold.',
+    fields: (t) => ({
+      ...roundFields(t),
+      roomTypeId: t.id({ description: 'The room type.' }),
+      checkIn: t.field({ type: 'Date', description: 'The first night.' }),
+      checkOut: t.field({
+        type: 'Date',
+        description: 'The morning of departure. That night is not held.',
+      }),
+      qty: t.int({ description: 'The rooms on each night: 1 or more.' }),
+      ttlSeconds: t.int({
+        required: false,
+        description: 'It expires after this long, unless confirmed.',
+      }),
+    }),
+  });
+  const HoldConfirmInput = builder.inputType('HoldConfirmInput', {
+    description: 'A round to confirm.',
+    fields: roundFields,
+  });
+  const HoldReleaseInput = builder.inputType('HoldReleaseInput', {
+    description: 'A round to release.',
+    fields: roundFields,
+  });
+
+  const HoldFilter = builder.inputType('HoldFilter', {
+    description: 'Narrows the holds by their latest rounds. All conditions must hold.',
+    fields: (t) => ({
+      hotelId: t.id({ required: false, description: 'Only this hotel.' }),
+      roomTypeId: t.id({ required: false, description: 'Only this room type.' }),
+      state: t.field({ type: HoldStateType, required: false, description: 'Only this state.' }),
+      date: t.field({
+        type: 'Date',
+        required: false,
+        description: 'Only stays that include this night.',
+      }),
+    }),
+  });
+
+  const errors = [ConflictError, ValidationError];
+  const HoldPlaceResult = platform.result('HoldPlaceResult', HoldChangeType, [
+    InsufficientStockError,
+    ...errors,
+  ]);
+  const HoldConfirmResult = platform.result('HoldConfirmResult', HoldChangeType, [
+    NotFoundError,
+    ...errors,
+  ]);
+  const HoldReleaseResult = platform.result('HoldReleaseResult', HoldChangeType, errors);
+  const HoldConnection = platform.connection(HoldType);
+
+  builder.queryFields((t) => ({
+    hold: t.field({
+      type: HoldType,
+      nullable: true,
+      description: 'A hold as it is now. Null if there is no such key or round.',
+      args: {
+        hotelId: t.arg.id(HOTEL),
+        key: t.arg.string(KEY),
+        round: t.arg.int({ required: false, description: 'Default: the latest.' }),
+      },
+      access: { role: 'VIEWER', tenants: ({ hotelId }) => hotelId },
+      resolve: (_, args, { em }) => findHold(em, args),
+    }),
+    holds: t.field({
+      type: HoldConnection,
+      description: 'Holds in their latest rounds, by hotel and key.',
+      args: { ...platform.filterArg(HoldFilter), ...platform.pageArgs },
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      resolve: (_, { filter, ...page }, { em, caller }) =>
+        listHolds(em, { ...filter, hotelId: visibleTenants(caller, filter?.hotelId) }, page),
+    }),
+  }));
+
+  const rules = {
+    access: {
+      role: 'SERVICE',
+      tenants: ({ input }: { input: { hotelId: string } }) => input.hotelId,
+    },
+    checksOwnInput: true,
+  } as const;
+
+  builder.mutationFields((t) => ({
+    holdPlace: t.field({
+      ...rules,
+      type: HoldPlaceResult,
+      description:
+        'Takes all nights of a stay or none. A round can begin once the one before is DONE or REFUSED.',
+      args: platform.inputArg(HoldPlaceInput),
+      resolve: (_, { input }) => service.placeHold(input),
+    }),
+    holdConfirm: t.field({
+      ...rules,
+      type: HoldConfirmResult,
+      description: 'Removes the expiry of a HELD round. Once it has expired, this is a conflict.',
+      args: platform.inputArg(HoldConfirmInput),
+      resolve: (_, { input }) => service.confirmHold(input),
+    }),
+    holdRelease: t.field({
+      ...rules,
+      type: HoldReleaseResult,
+      description:
+        'Frees exactly what a round took. Arriving before its place, it closes that round.',
+      args: platform.inputArg(HoldReleaseInput),
+      resolve: (_, { input }) => service.releaseHold(input),
+    }),
+  }));
+
+  return { Hold: HoldType };
+}

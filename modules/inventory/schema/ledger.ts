@@ -1,0 +1,124 @@
+import type { EnumRef, ObjectRef } from '@pothos/core';
+import { type SchemaKit, type Types, visibleTenants } from '../../../server/index.ts';
+import type { EntryOutcome, OpKind } from '../book.ts';
+import type { LedgerEntry } from '../entities.ts';
+import {
+  checkLedger,
+  type LedgerCheck,
+  MAX_LISTED_MISMATCHES,
+  type Mismatch,
+} from '../ledger-check.ts';
+import { listEntries } from '../lookups.ts';
+import type { Inventory } from '../service.ts';
+
+const OUTCOME_VALUES: Record<EntryOutcome, { description: string }> = {
+  APPLIED: { description: 'It ran, and moved `changed` rooms.' },
+  REFUSED: { description: 'There was too little stock, or no calendar row.' },
+  SKIPPED: { description: 'It, or its hold, was made while `inventory.stock.enabled` was false.' },
+};
+
+export function addLedgerSchema(
+  { builder, platform }: SchemaKit<Inventory>,
+  StockOpKind: EnumRef<Types, OpKind>,
+): { LedgerEntry: ObjectRef<Types, LedgerEntry> } {
+  const Outcome = builder.enumType('LedgerEntryOutcome', {
+    description: 'What became of an operation.',
+    values: OUTCOME_VALUES,
+  });
+
+  const LedgerEntryType = builder.objectRef<LedgerEntry>('LedgerEntry').implement({
+    description: 'One operation on one night, with its result. It is kept for good.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Names this entry.' }),
+      opId: t.exposeString('opId', {
+        description: "The caller's opId, or the id that a hold made.",
+      }),
+      kind: t.expose('kind', { type: StockOpKind, description: 'Its direction.' }),
+      outcome: t.expose('outcome', { type: Outcome, description: 'What became of it.' }),
+      hotelId: t.exposeID('hotelId', { description: 'The hotel.' }),
+      roomTypeId: t.exposeID('roomTypeId', { description: 'The room type.' }),
+      date: t.expose('date', { type: 'Date', description: 'The night.' }),
+      qty: t.exposeInt('qty', { description: 'The rooms asked for.' }),
+      changed: t.exposeInt('changed', { description: 'The rooms taken or freed.' }),
+      remain: t.exposeInt('remain', { description: 'The rooms left just after it.' }),
+      holdId: t.exposeID('holdId', {
+        nullable: true,
+        description: "The hold that wrote it. Null for a caller's own operation.",
+      }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was written.' }),
+    }),
+  });
+
+  const LedgerEntryFilter = builder.inputType('LedgerEntryFilter', {
+    description: 'Narrows the ledger. All conditions must hold.',
+    fields: (t) => ({
+      hotelId: t.id({ required: false, description: 'Only this hotel.' }),
+      roomTypeId: t.id({ required: false, description: 'Only this room type.' }),
+      date: t.field({ type: 'Date', required: false, description: 'Only this night.' }),
+      opId: t.string({ required: false, description: 'Only entries with this id.' }),
+      holdId: t.id({ required: false, description: 'Only what this hold wrote, in any round.' }),
+      ...platform.timeRangeFields(t),
+    }),
+  });
+
+  const MismatchType = builder.objectRef<Mismatch>('LedgerMismatch').implement({
+    description: 'A night whose stored counts differ from the sum of its entries.',
+    fields: (t) => ({
+      hotelId: t.exposeID('hotelId', { description: 'The hotel.' }),
+      roomTypeId: t.exposeID('roomTypeId', { description: 'The room type.' }),
+      date: t.expose('date', { type: 'Date', description: 'The night.' }),
+      used: t.exposeInt('used', {
+        nullable: true,
+        description: '`used` as stored. Null if the row is gone.',
+      }),
+      held: t.exposeInt('held', {
+        nullable: true,
+        description: '`held` as stored. Null if the row is gone.',
+      }),
+      expectedUsed: t.exposeInt('expectedUsed', { description: '`used` by the entries.' }),
+      expectedHeld: t.exposeInt('expectedHeld', { description: '`held` by the entries.' }),
+    }),
+  });
+
+  const LedgerCheckType = builder.objectRef<LedgerCheck>('LedgerCheck').implement({
+    description: 'Stored counts compared with the ledger, at one instant.',
+    fields: (t) => ({
+      nightsChecked: t.exposeInt('nightsChecked', { description: 'The nights compared.' }),
+      mismatchCount: t.exposeInt('mismatchCount', { description: 'How many of them differ.' }),
+      mismatches: t.expose('mismatches', {
+        type: [MismatchType],
+        cost: { items: MAX_LISTED_MISMATCHES },
+        description: 'The first 1,000 that differ.',
+      }),
+    }),
+  });
+
+  const LedgerEntryConnection = platform.connection(LedgerEntryType);
+
+  builder.queryFields((t) => ({
+    ledgerEntries: t.field({
+      type: LedgerEntryConnection,
+      description: 'Ledger entries, newest first.',
+      args: { ...platform.filterArg(LedgerEntryFilter), ...platform.pageArgs },
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      resolve: (_, { filter, ...page }, { em, caller }) =>
+        listEntries(em, { ...filter, hotelId: visibleTenants(caller, filter?.hotelId) }, page),
+    }),
+    ledgerCheck: t.field({
+      type: LedgerCheckType,
+      description:
+        'Recomputes used counts from the entries, in one snapshot, and lists what differs.',
+      args: {
+        hotelId: t.arg.id({
+          required: false,
+          description: 'Default: every hotel that the key may see.',
+        }),
+      },
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      cost: { own: 50_000 },
+      resolve: (_, { hotelId }, { em, caller }) => checkLedger(em, visibleTenants(caller, hotelId)),
+    }),
+  }));
+
+  return { LedgerEntry: LedgerEntryType };
+}

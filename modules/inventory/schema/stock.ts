@@ -1,0 +1,116 @@
+import type { EnumRef } from '@pothos/core';
+import {
+  ConflictError,
+  type SchemaKit,
+  type Types,
+  ValidationError,
+} from '../../../server/index.ts';
+import type { OpKind } from '../book.ts';
+import { InsufficientStockError } from '../errors.ts';
+import { MAX_BATCH_OPS } from '../inputs.ts';
+import type { StockChange } from '../ledger.ts';
+import type { Inventory } from '../service.ts';
+
+const DUPLICATED = { description: 'True when this replays the first answer, and changed nothing.' };
+
+const KIND_VALUES: Record<OpKind, { description: string }> = {
+  DEDUCT: { description: 'Takes rooms.' },
+  RELEASE: { description: 'Frees rooms.' },
+};
+
+export function addStockSchema({ builder, platform, service }: SchemaKit<Inventory>): {
+  StockOpKind: EnumRef<Types, OpKind>;
+} {
+  const StockOpKind = builder.enumType('StockOpKind', {
+    description: 'The direction of a stock operation.',
+    values: KIND_VALUES,
+  });
+
+  const opFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
+    hotelId: t.id({ description: 'The hotel.' }),
+    roomTypeId: t.id({ description: 'The room type.' }),
+    date: t.field({ type: 'Date', description: 'The night.' }),
+    qty: t.int({ description: 'How many rooms: 1 or more.' }),
+    opId: t.string({
+      description: 'Names the operation for good: 1 to 256 characters, unique across all tenants.',
+    }),
+  });
+
+  const StockOpInput = builder.inputType('StockOpInput', {
+    description: 'One operation on one night.',
+    fields: opFields,
+  });
+
+  const StockBatchOpInput = builder.inputType('StockBatchOpInput', {
+    description: 'One operation of either kind on one night.',
+    fields: (t) => ({
+      kind: t.field({ type: StockOpKind, description: 'Its direction.' }),
+      ...opFields(t),
+    }),
+  });
+
+  const StockApplyInput = builder.inputType('StockApplyInput', {
+    description: 'Operations to apply.',
+    fields: (t) => ({ ops: t.field({ type: [StockBatchOpInput], description: 'Up to 1,000.' }) }),
+  });
+
+  const StockChangeType = builder.objectRef<StockChange>('StockChange').implement({
+    description: 'What an operation did, frozen at its first call.',
+    fields: (t) => ({
+      changed: t.exposeInt('changed', {
+        description: 'The rooms taken or freed. Never negative; may be 0.',
+      }),
+      remain: t.exposeInt('remain', { description: 'The rooms left just after the first call.' }),
+      duplicated: t.exposeBoolean('duplicated', DUPLICATED),
+    }),
+  });
+
+  platform.userError(InsufficientStockError, {
+    description:
+      'A night had too little stock or no calendar row. The refusal is frozen: after restocking, ' +
+      'use a new opId or round. Code: INSUFFICIENT_STOCK.',
+    fields: (t) => ({
+      date: t.expose('date', { type: 'Date', description: 'The first night that fell short.' }),
+      remain: t.exposeInt('remain', { description: 'The rooms left on it at the first call.' }),
+      duplicated: t.exposeBoolean('duplicated', DUPLICATED),
+    }),
+  });
+
+  const StockOpResult = platform.result('StockOpResult', StockChangeType, [
+    InsufficientStockError,
+    ConflictError,
+    ValidationError,
+  ]);
+
+  const addSingle = (name: string, kind: OpKind, description: string): void =>
+    builder.mutationField(name, (t) =>
+      t.field({
+        type: StockOpResult,
+        description,
+        args: platform.inputArg(StockOpInput),
+        access: { role: 'SERVICE', tenants: ({ input }) => input.hotelId },
+        checksOwnInput: true,
+        resolve: (_, { input }) => service.applyOne({ kind, ...input }),
+      }),
+    );
+  addSingle('stockDeduct', 'DEDUCT', 'Takes `qty` rooms or none, once for each `opId`.');
+  addSingle(
+    'stockRelease',
+    'RELEASE',
+    'Frees up to `qty` of the rooms used outside holds, once for each `opId`. It is tied to no deduct.',
+  );
+
+  builder.mutationField('stockApply', (t) =>
+    t.field({
+      type: [StockOpResult],
+      description: 'Applies up to 1,000 operations in order, and gives each its own answer.',
+      args: platform.inputArg(StockApplyInput),
+      access: { role: 'SERVICE', tenants: ({ input }) => input.ops.map(({ hotelId }) => hotelId) },
+      cost: { items: MAX_BATCH_OPS },
+      checksOwnInput: true,
+      resolve: (_, { input }) => service.applyMany(input.ops),
+    }),
+  );
+
+  return { StockOpKind };
+}

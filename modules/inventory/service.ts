@@ -1,0 +1,111 @@
+import {
+  check,
+  Fault,
+  GroupCommit,
+  type Job,
+  type ModuleContext,
+  parse,
+  StayedLocked,
+  type Transaction,
+  ValidationError,
+} from '../../server/index.ts';
+import { apply, type Command, type Result, type Results, rowsOf } from './commands.ts';
+import { compensationJob } from './compensation.ts';
+import type { ConfirmResult, PlaceResult, ReleaseResult } from './holds.ts';
+import * as inputs from './inputs.ts';
+import type { StockOpResult } from './ledger.ts';
+import type { InventorySettings } from './settings.ts';
+
+/**
+ * Changes stock. With a transaction, a method writes in it; without, it joins a group commit and
+ * answers after that. Refusals and conflicts are returned, so that a frozen refusal can commit.
+ */
+export class Inventory {
+  readonly compensation: Job;
+  readonly #commits: GroupCommit<Command, Result>;
+
+  constructor(context: ModuleContext<InventorySettings>) {
+    const { database, settings, metrics } = context;
+    const batchSizes = metrics.histogram(
+      'inventory_batch_requests',
+      'Requests answered by one commit.',
+      [1, 4, 16, 64, 256, 1024],
+    );
+    this.#commits = new GroupCommit(database, {
+      apply: (transaction, commands, locking) =>
+        apply(transaction, commands, { locking, keepsStock: settings.enabled }),
+      rowsOf,
+      maxQueuedSize: () => settings.maxQueued,
+      onCommit: (results) => batchSizes.observe(results.length),
+    });
+    metrics.gauge(
+      'inventory_queued_operations',
+      'Operations waiting for a commit.',
+      () => this.#commits.size,
+    );
+    this.compensation = compensationJob(context, ({ hotelId, key, round, version }) =>
+      this.#write({ type: 'finish', hold: { hotelId, key, round }, version }),
+    );
+  }
+
+  /** Deducts or releases. Throws `ValidationError`. */
+  async applyOne(input: inputs.StockOp, transaction?: Transaction): Promise<StockOpResult> {
+    const ops = [parse(inputs.stockOp, input)];
+    const [result] = await this.#write({ type: 'stock', ops }, transaction);
+    return result as StockOpResult;
+  }
+
+  /** Each operation stands alone: one that is not valid gets a `ValidationError` in its place. */
+  async applyMany(
+    ops: inputs.StockOp[],
+    transaction?: Transaction,
+  ): Promise<(StockOpResult | ValidationError)[]> {
+    if (ops.length > inputs.MAX_BATCH_OPS) {
+      throw new Fault(
+        'LIMIT_EXCEEDED',
+        `A request may have ${inputs.MAX_BATCH_OPS} operations: split this one.`,
+      );
+    }
+    const checked = ops.map((op) => check(inputs.stockOp, op));
+    const valid = checked.filter((op): op is inputs.StockOp => !(op instanceof ValidationError));
+    const results =
+      valid.length > 0 ? await this.#write({ type: 'stock', ops: valid }, transaction) : [];
+    let next = 0;
+    return checked.map((op) =>
+      op instanceof ValidationError ? op : (results[next++] as StockOpResult),
+    );
+  }
+
+  async placeHold(input: inputs.Placement, transaction?: Transaction): Promise<PlaceResult> {
+    return this.#write({ type: 'place', hold: parse(inputs.placement, input) }, transaction);
+  }
+
+  async confirmHold(input: inputs.RoundName, transaction?: Transaction): Promise<ConfirmResult> {
+    return this.#write({ type: 'confirm', hold: parse(inputs.roundName, input) }, transaction);
+  }
+
+  /** If a night stays locked, the release is still recorded, and answers RELEASE_PENDING. */
+  async releaseHold(input: inputs.RoundName, transaction?: Transaction): Promise<ReleaseResult> {
+    const hold = parse(inputs.roundName, input);
+    try {
+      return await this.#write({ type: 'release', hold, recordOnly: false }, transaction);
+    } catch (error) {
+      if (!(error instanceof StayedLocked)) throw error;
+      return this.#write({ type: 'release', hold, recordOnly: true }, transaction);
+    }
+  }
+
+  drain(): Promise<void> {
+    return this.#commits.drain();
+  }
+
+  #write<Kind extends Command>(
+    command: Kind,
+    transaction?: Transaction,
+  ): Promise<Results[Kind['type']]> {
+    const result = transaction
+      ? this.#commits.applyWithin(transaction, command)
+      : this.#commits.submit(command);
+    return result as Promise<Results[Kind['type']]>;
+  }
+}

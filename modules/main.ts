@@ -1,0 +1,4 @@
+import { runCli } from '../server/index.ts';
+import { bundledModules } from './index.ts';
+
+await runCli(bundledModules);
