@@ -1,0 +1,96 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import pg from 'pg';
+import { condaPrograms } from '../../launcher/conda.js';
+import { freePort } from './ports.ts';
+import { until } from './until.ts';
+
+export interface Postgres {
+  url: string;
+  stop(): Promise<void>;
+}
+
+function installedPrograms() {
+  const folders = [
+    ...(process.env.PATH ?? '').split(delimiter),
+    ...globSync(['/usr/lib/postgresql/*/bin', '/usr/pgsql-*/bin']).sort().reverse(),
+  ];
+  return folders
+    .filter((folder) => existsSync(join(folder, 'postgres')) && existsSync(join(folder, 'initdb')))
+    .map((folder) => dirname(realpathSync(join(folder, 'postgres'))))
+    .find((folder) => {
+      const version = execFileSync(join(folder, 'postgres'), ['--version'], { encoding: 'utf8' });
+      return Number(/\d+/.exec(version)) >= 15;
+    });
+}
+
+/** PostgreSQL refuses to run as root. */
+function unprivileged() {
+  if (process.getuid?.() !== 0) return undefined;
+  const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return { uid: id('-u'), gid: id('-g') };
+}
+
+/** Runs one statement on a connection of its own. */
+export async function sql(url: string, text: string, values?: unknown[]) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** TEST_DATABASE_URL, else a throw-away server from installed programs, else from conda-forge. */
+export async function startPostgres({ fsync }: { fsync: boolean }): Promise<Postgres | undefined> {
+  const given = process.env.TEST_DATABASE_URL;
+  if (given) return { url: given, stop: async () => {} };
+  const programs = installedPrograms() ?? condaPrograms('postgresql', 18);
+  if (!programs) return undefined;
+
+  const folder = mkdtempSync(join(tmpdir(), 'ballast-postgres-'));
+  const user = unprivileged();
+  if (user) chownSync(folder, user.uid, user.gid);
+  const options = { ...user, cwd: folder, env: { ...process.env, LC_ALL: 'C' } };
+  const layout = ['--username=ballast', '--auth=trust', '--encoding=UTF8', '--no-sync'];
+  execFileSync(join(programs, 'initdb'), [...layout, folder], options);
+
+  const port = await freePort();
+  const settings = [
+    'listen_addresses=127.0.0.1',
+    'unix_socket_directories=',
+    'max_connections=300',
+    `fsync=${fsync}`,
+  ].flatMap((setting) => ['-c', setting]);
+  const server = spawn(join(programs, 'postgres'), ['-D', folder, '-p', `${port}`, ...settings], {
+    ...options,
+    stdio: 'ignore',
+  });
+  const exited = once(server, 'exit');
+  const kill = () => server.kill('SIGQUIT');
+  process.once('exit', kill);
+  const url = `postgres://ballast@127.0.0.1:${port}/postgres`;
+  await until('PostgreSQL accepts connections', () => sql(url, 'select 1').catch(() => undefined));
+  return {
+    url,
+    async stop() {
+      kill();
+      await exited;
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** An empty database on that server. */
+export async function createDatabase(serverUrl: string) {
+  const name = `ballast_${randomUUID().replaceAll('-', '')}`;
+  await sql(serverUrl, `create database ${name}`);
+  const url = new URL(serverUrl);
+  url.pathname = name;
+  return { url: url.href, drop: () => sql(serverUrl, `drop database ${name} with (force)`) };
+}

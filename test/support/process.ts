@@ -1,0 +1,66 @@
+import { type SpawnOptions, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { until } from './until.ts';
+
+export const ROOT = join(import.meta.dirname, '../..');
+const MAIN = join(ROOT, 'dist/lib/modules/main.js');
+
+export type Env = Record<string, string | undefined>;
+
+/** This environment without what would configure Ballast, so that no test reaches real data. */
+export function cleanEnv(env: Env = {}): Env {
+  const ours = /^(BALLAST_(?!CACHE_DIR)|DATABASE_URL$|REDIS_URL$|HOST$|PORT$|npm_)/;
+  const inherited = Object.entries(process.env).filter(([name]) => !ours.test(name));
+  return { ...Object.fromEntries(inherited), ...env };
+}
+
+/** A child process whose output is collected. Disposing of it kills it. */
+export function startProgram(program: string, args: string[], options: SpawnOptions = {}) {
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+  let output = '';
+  let ended = false;
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding('utf8').on('data', (text) => {
+      output += text;
+    });
+  }
+  const exited = once(child, 'close').then(([code, signal]) => {
+    ended = true;
+    return { code: code as number | null, signal: signal as string | null, output };
+  });
+  return {
+    pid: child.pid!,
+    exited,
+    output: () => output,
+    kill(signal: NodeJS.Signals) {
+      child.kill(signal);
+      return exited;
+    },
+    printed: (pattern: RegExp) =>
+      until(`${program} prints ${pattern}`, () => {
+        const match = pattern.exec(output);
+        if (!match && ended) throw new Error(`It ended without printing ${pattern}:\n${output}`);
+        return match;
+      }),
+    async [Symbol.asyncDispose]() {
+      child.kill('SIGKILL');
+      await exited;
+    },
+  };
+}
+
+/** Runs the built command to its end. */
+export function runBallast(args: string[], env: Env) {
+  return startProgram(process.execPath, [MAIN, ...args], { env: cleanEnv(env) }).exited;
+}
+
+/** The built server as a process of its own, for tests that signal or kill it. */
+export async function spawnBallast(env: Env, options?: SpawnOptions) {
+  const server = startProgram(process.execPath, [MAIN, 'serve'], {
+    env: cleanEnv({ PORT: '0', ...env }),
+    ...options,
+  });
+  const [, url] = await server.printed(/ready at (\S+)\/graphql/);
+  return { ...server, url: url! };
+}

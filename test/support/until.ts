@@ -1,0 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const PATIENCE_MS = 40_000;
+
+/** Waits until `look` gives something truthy, and returns that. */
+export async function until<Value>(what: string, look: () => Value | Promise<Value>) {
+  const deadline = performance.now() + PATIENCE_MS;
+  while (performance.now() < deadline) {
+    const value = await look();
+    if (value) return value;
+    await sleep(20);
+  }
+  throw new Error(`Gave up waiting until ${what}.`);
+}
