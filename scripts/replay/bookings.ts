@@ -1,0 +1,99 @@
+import { readDate } from '../../server/csv/dates.ts';
+import { cellError, FileError } from '../../server/csv/file-error.ts';
+import { keyword } from '../../server/csv/header.ts';
+import { type Row, readRows } from '../../server/csv/rows.ts';
+import { oneLine } from '../../server/input/rules.ts';
+
+export const COLUMNS = ['booking', 'hotel', 'room_type', 'check_in', 'nights', 'status'] as const;
+type Column = (typeof COLUMNS)[number];
+
+// Leaves room in the API's 256 characters for what a run adds to a hotel's name.
+const MAX_NAME_LENGTH = 200;
+const NAME = oneLine(MAX_NAME_LENGTH);
+
+const CHECKED_OUT = new Map([
+  ['checkout', true],
+  ['checkedout', true],
+  ['canceled', false],
+  ['cancelled', false],
+  ['noshow', false],
+]);
+
+export interface Booking {
+  line: number;
+  id: string;
+  roomType: string;
+  checkIn: string;
+  nights: number;
+  checkedOut: boolean;
+}
+
+/** Slips of typing must not make a second hotel or room type. */
+function tidy(name: string): string {
+  return name
+    .normalize('NFKC')
+    .trim()
+    .replaceAll(/\s+/g, ' ')
+    .replace(/(?<=\S)\.$/, '');
+}
+
+function hotelName(text: string): string {
+  return tidy(text).toLowerCase();
+}
+
+function readName({ line, cells }: Row<Column>, column: Column): string {
+  const text = cells[column];
+  if (text === '') throw new FileError(`${column} is empty: fill it in, or remove the row.`, line);
+  if (NAME.safeParse(text).success) return text;
+  throw cellError(line, column, text, `must be one line of up to ${MAX_NAME_LENGTH} characters`);
+}
+
+function readNights({ line, cells }: Row<Column>): number {
+  // A spreadsheet may write 2 as 2.00, but 2.000 may be two thousand.
+  if (/^\d+([.,]00?)?$/.test(cells.nights)) return Number.parseInt(cells.nights, 10);
+  throw cellError(line, 'nights', cells.nights, 'must be a plain whole number, 0 or more');
+}
+
+function readCheckedOut({ line, cells }: Row<Column>): boolean {
+  const checkedOut = CHECKED_OUT.get(keyword(tidy(cells.status)));
+  if (checkedOut !== undefined) return checkedOut;
+  throw cellError(line, 'status', cells.status, 'must be Check-Out, Canceled or No-Show');
+}
+
+function toBooking(row: Row<Column>): Booking {
+  return {
+    line: row.line,
+    id: readName(row, 'booking'),
+    roomType: tidy(readName(row, 'room_type')).toUpperCase(),
+    checkIn: readDate(row, 'check_in'),
+    nights: readNights(row),
+    checkedOut: readCheckedOut(row),
+  };
+}
+
+/** Checks the whole file, and gives the bookings of each hotel, or `only` those of one. */
+export async function readBookings(
+  text: AsyncIterable<string>,
+  only?: string,
+): Promise<[hotel: string, bookings: Booking[]][]> {
+  const hotels = new Map<string, Map<string, Booking>>();
+  for await (const row of readRows(text, COLUMNS)) {
+    const hotel = hotelName(readName(row, 'hotel'));
+    const booking = toBooking(row);
+    const bookings = hotels.get(hotel) ?? new Map<string, Booking>();
+    const first = bookings.get(booking.id);
+    if (first) {
+      const cause = `is also on line ${first.line}: each booking of a hotel needs an id of its own`;
+      throw cellError(row.line, 'booking', booking.id, cause);
+    }
+    hotels.set(hotel, bookings.set(booking.id, booking));
+  }
+  if (hotels.size === 0) throw new FileError('The file has no booking below its header.');
+
+  const names = [...hotels.keys()].sort();
+  if (only !== undefined && !hotels.has(hotelName(only))) {
+    throw new FileError(`The file has no hotel "${only}": choose one of ${names.join(', ')}.`);
+  }
+  const chosen = only === undefined ? names : [hotelName(only)];
+  return chosen.map((name) => [name, [...(hotels.get(name)?.values() ?? [])]]);
+}

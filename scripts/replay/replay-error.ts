@@ -1,0 +1,2 @@
+/** Why the replay cannot go on. The message is shown without a stack. */
+export class ReplayError extends Error {}

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { readDate } from './dates.ts';
+
+const read = (day: string) => readDate({ line: 7, cells: { day } }, 'day');
+
+test.each([
+  ['2031-05-01', '2031-05-01'],
+  ['2031/5/1', '2031-05-01'],
+  ['2031.05.01', '2031-05-01'],
+  ['20310501', '2031-05-01'],
+  ['2031年5月1日', '2031-05-01'],
+  ['01-MAY-2031', '2031-05-01'],
+  ['Sept 1st, 2031', '2031-09-01'],
+  ['13/5/2031', '2031-05-13'],
+  ['5/13/2031', '2031-05-13'],
+  ['05.05.2031', '2031-05-05'],
+  ['2031-05-01 23:30:00', '2031-05-01'],
+  ['2031-05-01T00:00:00.000+08:00', '2031-05-01'],
+])('reads %s as %s', (text, date) => {
+  expect(read(text)).toBe(date);
+});
+
+test('refuses a date that can mean two days, and names both', () => {
+  expect(() => read('03/04/2031')).toThrow(
+    'Line 7: day "03/04/2031" is ambiguous, as it may mean 2031-04-03 or 2031-03-04',
+  );
+});
+
+test.each(['', '2031-02-29', '2031-13-01', '13/5/31', '47969', '1 Mai 2031', '2031-05-01T23:00Z'])(
+  'refuses "%s"',
+  (text) => {
+    expect(() => read(text)).toThrow(`Line 7: day "${text}" is not a day that exists`);
+  },
+);
