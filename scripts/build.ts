@@ -55,11 +55,16 @@ function fingerprint(step: Step): string {
   return hash.digest('hex');
 }
 
+/** With the list of files, so that an output that has lost one is stale too. */
+function stampOf(inputs: string, folder: string): string {
+  return [inputs, ...fs.globSync('**/*', { cwd: folder }).sort()].join('\n');
+}
+
 async function build(step: Step): Promise<void> {
   const output = join(ROOT, step.output);
   const stamp = join(output, '.inputs');
   const inputs = fingerprint(step);
-  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === inputs) return;
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === stampOf(inputs, output)) return;
 
   console.error(`Building ${step.name} ...`);
   // Made aside and swapped in, so that a failed or killed build leaves the last one whole.
@@ -67,7 +72,7 @@ async function build(step: Step): Promise<void> {
   const last = join(WORK_FOLDER, 'last');
   for (const folder of [next, last]) fs.rmSync(folder, { recursive: true, force: true });
   await step.make(next);
-  fs.writeFileSync(join(next, '.inputs'), inputs);
+  fs.writeFileSync(join(next, '.inputs'), stampOf(inputs, next));
   fs.mkdirSync(dirname(output), { recursive: true });
   if (fs.existsSync(output)) fs.renameSync(output, last);
   fs.renameSync(next, output);

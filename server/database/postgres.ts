@@ -50,7 +50,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
   const pool = new Pool(url);
   const orm = new MikroORM({
     entities,
-    // The ORM insists on a name, but the pool decides where it connects.
+    // The ORM insists on a name before the pool has connected; the true one is set below.
     dbName: 'ballast',
     ensureDatabase: false,
     driverOptions: new PostgresDialect({ pool }),
@@ -60,6 +60,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     await pool.end();
     throw error;
   });
+  orm.config.set('dbName', facts.name);
   const watchdog = watchDatabase(url, pool, log);
   return {
     description: `PostgreSQL ${facts.version}, database ${facts.name}`,

@@ -89,7 +89,7 @@ export class Jobs {
   async stopWork(jobs: Job[]): Promise<void> {
     this.#stopping.abort();
     await Promise.all(this.#schedules.map((schedule) => schedule.stop()));
-    await Promise.all(jobs.map(({ name }) => this.#boss?.offWork(name, { wait: true })));
+    await Promise.all(jobs.map(({ name }) => this.#started().offWork(name, { wait: true })));
   }
 
   async close(): Promise<void> {

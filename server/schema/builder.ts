@@ -21,7 +21,6 @@ export interface FieldRules<Args> {
 declare global {
   namespace PothosSchemaTypes {
     // Merging needs Pothos's own list of type parameters, used or not.
-    /* oxlint-disable no-unused-vars */
     interface FieldOptions<
       Types extends SchemaTypes = SchemaTypes,
       ParentShape = unknown,
@@ -31,7 +30,6 @@ declare global {
       ResolveShape = unknown,
       ResolveReturnShape = unknown,
     > extends FieldRules<InputShapeFromFields<Args>> {}
-    /* oxlint-enable no-unused-vars */
   }
 }
 

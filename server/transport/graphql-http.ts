@@ -33,6 +33,12 @@ function withStatus<Errors extends readonly GraphQLError[] | undefined>(errors: 
   return errors;
 }
 
+function badRequest(message: string, trace: RequestTrace): GraphQLError {
+  return new GraphQLError(message, {
+    extensions: { code: 'BAD_REQUEST', requestId: trace.id, http: { status: 400 } },
+  });
+}
+
 function refuseMutation({ operation }: OperationDefinitionNode): void {
   if (operation !== 'mutation') return;
   throw new InvalidRequest(METHOD_NOT_ALLOWED, [new GraphQLError('Send a mutation with POST.')]);
@@ -51,9 +57,7 @@ const limitBody: Plugin<object, Exchange> = {
       } catch (error) {
         if (error instanceof Fault)
           throw new AggregateError(withStatus(presentErrors(error, trace)));
-        throw new GraphQLError('The request is not a JSON object with a query.', {
-          extensions: { code: 'BAD_REQUEST', requestId: trace.id, http: { status: 400 } },
-        });
+        throw badRequest('The request is not a JSON object with a query.', trace);
       }
     });
   },
@@ -66,6 +70,10 @@ export function createGraphqlHandler(
   const runOperations: Plugin<object, Exchange> = {
     onParams({ setParamsHandler, context: { req, res, trace } }) {
       setParamsHandler(async ({ params }) => {
+        // Yoga checks the types of the other parameters.
+        if (typeof (params.operationName ?? '') !== 'string') {
+          return { errors: [badRequest('operationName must be a string.', trace)] };
+        }
         const result = await operations.run({
           query: params.query ?? '',
           variables: params.variables,

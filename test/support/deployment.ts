@@ -33,7 +33,7 @@ export async function createStore(
   }
   const { url, drop } = await createDatabase(inject('postgresUrl')!);
   const env = { ...SECRETS, DATABASE_URL: url };
-  return { env, url, [Symbol.asyncDispose]: async () => void (await drop()) };
+  return { env, url, [Symbol.asyncDispose]: drop };
 }
 
 /** A server inside the test's process. */

@@ -92,5 +92,8 @@ export async function createDatabase(serverUrl: string) {
   await sql(serverUrl, `create database ${name}`);
   const url = new URL(serverUrl);
   url.pathname = name;
-  return { url: url.href, drop: () => sql(serverUrl, `drop database ${name} with (force)`) };
+  const drop = async () => {
+    await sql(serverUrl, `drop database ${name} with (force)`);
+  };
+  return { url: url.href, drop };
 }

@@ -1,0 +1,119 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { bundledModules } from '../../modules/index.ts';
+import { ROLES } from '../../server/access/caller.ts';
+import { Application } from '../../server/host/application.ts';
+import { createLogger } from '../../server/host/logger.ts';
+import { rulesOf } from '../../server/schema/builder.ts';
+import type { Client, Reply } from '../support/client.ts';
+import { anyDatabase, deploy } from '../support/deployment.ts';
+import { type RootField, requestFor, rootFields } from '../support/generated-requests.ts';
+import { notes } from '../support/notes-module.ts';
+import { createKey } from '../support/platform-api.ts';
+import { STREAMING } from '../support/transports.ts';
+import { until } from '../support/until.ts';
+
+// Generated from the schema, so that a new module's fields are covered as soon as it is bundled.
+const modules = [...bundledModules, notes];
+const { schema } = new Application(modules, createLogger('silent'));
+const roots = rootFields(schema);
+const [OWN, FOREIGN] = ['own-tenant', 'foreign-tenant'];
+
+describe('every root field', () => {
+  const on = deploy(anyDatabase(), modules);
+  const unlimited = new Map<string, Client>();
+  let limited: Client;
+  let serial = 0;
+
+  async function call(
+    client: Client,
+    operation: string,
+    field: RootField,
+    id: string,
+    optionalIds = false,
+  ): Promise<Reply> {
+    const { query, variables } = requestFor(schema, operation, field, {
+      id,
+      text: `${id}-${serial++}`,
+      optionalIds,
+    });
+    if (operation !== 'subscription') return client.send(query, variables);
+    await expect.poll(() => client.metric('ballast_subscriptions')).toBe(0);
+    using stream = STREAMING['graphql-ws'](client, query, variables);
+    await until(
+      'it is refused or open',
+      async () => stream.results[0] ?? (await client.metric('ballast_subscriptions')),
+    );
+    return stream.results[0] ?? {};
+  }
+
+  /** The code that the root field itself was refused with; a nested field may ask for more. */
+  const refusal = ({ errors = [] }: Reply) => {
+    expect(errors.map(({ extensions }) => extensions.code).join()).toMatch(
+      /^(UNAUTHENTICATED|FORBIDDEN|NOT_FOUND|VALIDATION_FAILED|,)*$/,
+    );
+    const own = errors.find(({ path = [] }) => path.length <= 1)?.extensions.code;
+    return own === 'FORBIDDEN' || own === 'UNAUTHENTICATED' ? own : undefined;
+  };
+
+  beforeAll(async () => {
+    for (const role of ROLES) unlimited.set(role, (await createKey(on.a, role)).client);
+    limited = (await createKey(on.a, 'ADMIN', [OWN])).client;
+    // Twice over, as some mutations need what others make.
+    for (const { operation, field } of [...roots, ...roots]) {
+      if (operation === 'mutation') await call(on.a, operation, field, FOREIGN);
+    }
+  });
+
+  for (const { operation, field } of roots) {
+    const { role, tenants } = rulesOf(field).access!;
+
+    it(`${field.name} needs ${role}`, async () => {
+      expect(refusal(await call(on.a.as(null), operation, field, OWN))).toBe('UNAUTHENTICATED');
+      expect(refusal(await call(on.a.as('wrong'), operation, field, OWN))).toBe('UNAUTHENTICATED');
+      for (const [held, client] of unlimited) {
+        const expected =
+          ROLES.indexOf(held as never) < ROLES.indexOf(role) ? 'FORBIDDEN' : undefined;
+        expect(refusal(await call(client, operation, field, OWN)), held).toBe(expected);
+      }
+      if (operation === 'mutation') expect(role).not.toBe('VIEWER');
+    });
+
+    it(`${field.name} keeps a limited key from a foreign tenant`, async () => {
+      const asking = await call(limited, operation, field, FOREIGN, true);
+      const notAsking = await call(limited, operation, field, FOREIGN);
+      expect(JSON.stringify([asking.data, notAsking.data])).not.toContain(FOREIGN);
+      if (tenants !== 'filtered')
+        expect([refusal(asking), refusal(notAsking)]).toEqual(['FORBIDDEN', 'FORBIDDEN']);
+      expect(refusal(await call(limited, operation, field, OWN, true))).toBe(
+        tenants === 'none' ? 'FORBIDDEN' : undefined,
+      );
+    });
+  }
+
+  it('has foreign data to hide, and counts none of it for a limited key', async () => {
+    const query = '{ holds { nodes { hotelId } } ledgerCheck { nightsChecked } }';
+    expect(JSON.stringify(await on.a.data(query))).toContain(FOREIGN);
+    const stranger = (await createKey(on.a, 'VIEWER', ['no data'])).client;
+    expect(await stranger.data(query)).toEqual({
+      holds: { nodes: [] },
+      ledgerCheck: { nightsChecked: 0 },
+    });
+  });
+
+  it('runs with the roles that the docs promise', () => {
+    const needing = (role: string) =>
+      roots
+        .filter(({ field }) => rulesOf(field).access!.role === role)
+        .map(({ field }) => field.name);
+    expect(needing('ADMIN')).toEqual(
+      expect.arrayContaining([
+        'apiKeys',
+        'apiKeyCreate',
+        'apiKeyRevoke',
+        'settingSet',
+        'settingReset',
+      ]),
+    );
+    expect(needing('OPERATOR')).toContain('stockSet');
+  });
+});

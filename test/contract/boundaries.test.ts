@@ -1,0 +1,96 @@
+import { globSync, readFileSync } from 'node:fs';
+import { dirname, join, normalize } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { bundledModules } from '../../modules/index.ts';
+import { ROOT } from '../support/process.ts';
+
+interface Import {
+  from: string;
+  to: string;
+}
+
+const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
+const sources = globSync('{server,modules,migrations}/**/!(*.test).ts', { cwd: ROOT });
+const imports: Import[] = sources.flatMap((from) =>
+  [...read(from).matchAll(/(?:\bfrom |\bimport ?\(?)'([^']+)'/g)].map(([, to]) => ({
+    from,
+    to: to!.startsWith('.') ? normalize(join(dirname(from), to!)) : to!,
+  })),
+);
+const declared = new Map(
+  bundledModules.map(({ name, requires, optional }) => [
+    name,
+    Object.values({ ...requires, ...optional }).map((other) => other.name),
+  ]),
+);
+
+function ownerOf(path: string) {
+  if (path.startsWith('server/')) return 'platform';
+  return /^(?:modules|migrations)\/([^/]+)\//.exec(path)?.[1];
+}
+
+function isAllowed({ from, to }: Import, dependencies: Map<string, string[]>) {
+  if (!to.endsWith('.ts')) {
+    const runtime = Object.keys(JSON.parse(read('package.json')).dependencies);
+    return (
+      to.startsWith('node:') || runtime.some((name) => to === name || to.startsWith(`${name}/`))
+    );
+  }
+  const [importer, imported] = [ownerOf(from), ownerOf(to)];
+  if (!importer) return to.endsWith('/index.ts');
+  if (importer === imported) return true;
+  if (importer === 'platform') return false;
+  if (imported === 'platform') return to === 'server/index.ts';
+  return (
+    to === `modules/${imported}/index.ts` &&
+    dependencies.get(importer)?.includes(imported!) === true
+  );
+}
+
+function hasCycle(dependencies: Map<string, string[]>, path: string[] = []): boolean {
+  const next = path.length ? (dependencies.get(path.at(-1)!) ?? []) : [...dependencies.keys()];
+  return next.some((name) => path.includes(name) || hasCycle(dependencies, [...path, name]));
+}
+
+describe('import boundaries', () => {
+  it('hold for every source file', () => {
+    expect(imports.length).toBeGreaterThan(100);
+    expect(imports.filter((one) => !isAllowed(one, declared))).toEqual([]);
+    expect(hasCycle(declared)).toBe(false);
+  });
+
+  it('keep each module to its own tables', () => {
+    const tables = bundledModules.flatMap(({ name, entities = [] }) =>
+      entities.map(({ meta }) => ({ owner: name, table: meta.tableName })),
+    );
+    const strangers = sources.flatMap((path) =>
+      tables
+        .filter(({ owner, table }) => ownerOf(path) !== owner && read(path).includes(table))
+        .map(({ table }) => [path, table]),
+    );
+    expect(strangers).toEqual([]);
+  });
+
+  it('would catch each kind of breach', () => {
+    const dependencies = new Map([
+      ['a', ['b']],
+      ['b', []],
+    ]);
+    const allowed = (from: string, to: string) => isAllowed({ from, to }, dependencies);
+    expect(allowed('modules/a/x.ts', 'modules/b/index.ts')).toBe(true);
+    expect(allowed('modules/a/x.ts', 'modules/b/entities.ts')).toBe(false);
+    expect(allowed('modules/b/x.ts', 'modules/a/index.ts')).toBe(false);
+    expect(allowed('modules/a/x.ts', 'server/host/config.ts')).toBe(false);
+    expect(allowed('server/host/x.ts', 'modules/a/index.ts')).toBe(false);
+    expect(allowed('server/host/x.ts', 'modules/index.ts')).toBe(false);
+    expect(allowed('server/host/x.ts', 'vitest')).toBe(false);
+    expect(
+      hasCycle(
+        new Map([
+          ['a', ['b']],
+          ['b', ['a']],
+        ]),
+      ),
+    ).toBe(true);
+  });
+});

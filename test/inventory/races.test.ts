@@ -1,0 +1,205 @@
+import { randomUUID } from 'node:crypto';
+import { expect, it } from 'vitest';
+import { deploy, describeOnPostgres } from '../support/deployment.ts';
+import { countTypes, Hotel, may } from '../support/hotel.ts';
+import { overrideSetting } from '../support/platform-api.ts';
+import { lockNight, stuckTransaction, watch } from '../support/stuck.ts';
+
+describeOnPostgres('races between two instances', () => {
+  const on = deploy('PostgreSQL');
+
+  /** Runs `count` calls at once, on each instance by turns. */
+  const race = <Result>(
+    hotel: Hotel,
+    count: number,
+    call: (hotel: Hotel, index: number) => Promise<Result>,
+  ) =>
+    Promise.all(
+      Array.from({ length: count }, (_, index) => call(hotel.via(index % 2 ? on.a : on.b), index)),
+    );
+  const firsts = (results: object[]) =>
+    results.filter((result) => 'duplicated' in result && !result.duplicated);
+  const queued = () => on.a.metric('ballast_inventory_queued_operations');
+  const compensateQuickly = async () => {
+    await overrideSetting([on.a, on.b], 'inventory.compensation.interval_seconds', 1);
+    await overrideSetting([on.a, on.b], 'inventory.compensation.grace_seconds', 1);
+  };
+
+  it('sells the last room to one of 50 buyers', async () => {
+    const hotel = await Hotel.stocked(on.a, 1, 1);
+    const deducts = await race(hotel, 50, (one) => one.deduct());
+    expect(countTypes(deducts)).toEqual({ StockChange: 1, InsufficientStockError: 49 });
+    const holds = await race(hotel, 50, (one, index) =>
+      one.place(`k${index}`, { checkIn: may(2), checkOut: may(3) }),
+    );
+    expect(countTypes(holds)).toEqual({ HoldChange: 1, InsufficientStockError: 49 });
+    expect(await hotel.used()).toEqual([1, 1]);
+  });
+
+  it('runs concurrent repeats of a deduct, a place and a release once each', async () => {
+    const hotel = await Hotel.stocked(on.a, 50);
+    const op = hotel.op();
+    const deducts = await race(hotel, 30, (one) => one.deduct(op));
+    expect(deducts).toMatchObject(Array(30).fill({ changed: 1, remain: 49 }));
+    const places = await race(hotel, 30, (one) => one.place('k'));
+    const releases = await race(hotel, 30, (one) => one.releaseHold('k'));
+    expect([deducts, places, releases].map((results) => firsts(results).length)).toEqual([1, 1, 1]);
+    expect(await hotel.entries()).toHaveLength(3);
+  });
+
+  it('gives an opId that is raced for on different nights to one of them', async () => {
+    const hotel = await Hotel.stocked(on.a, ...Array(20).fill(1));
+    const opId = randomUUID();
+    const results = await race(hotel, 20, (one, index) =>
+      one.deduct({ opId, date: may(index + 1) }),
+    );
+    expect(countTypes(results)).toEqual({ StockChange: 1, ConflictError: 19 });
+    expect((await hotel.used()).filter(Boolean)).toEqual([1]);
+  });
+
+  it('holds nothing after a place and its release have raced', async () => {
+    const hotel = await Hotel.stocked(on.a, 100, 100);
+    await race(hotel, 100, async (one, index) => {
+      const key = `k${index >> 1}`;
+      return index % 2 ? one.place(key, { checkOut: may(3) }) : one.releaseHold(key);
+    });
+    expect(await hotel.used()).toEqual([0, 0]);
+  });
+
+  it('does not deadlock on nights taken in opposite orders, and checks clean meanwhile', async () => {
+    const hotel = await Hotel.stocked(on.a, ...Array(6).fill(1000));
+    const days = [1, 2, 3, 4, 5, 6];
+    const [, , , checks] = await Promise.all([
+      race(hotel, 60, (one, index) => {
+        const [checkIn, checkOut] = index % 4 < 2 ? [may(1), may(5)] : [may(3), may(7)];
+        return one.place(`k${index}`, { checkIn, checkOut });
+      }),
+      race(hotel, 60, (one, index) =>
+        one.apply((index % 2 ? days : days.toReversed()).map((day) => ({ date: may(day) }))),
+      ),
+      race(hotel, 6, (one, index) =>
+        one.set(
+          ...(index % 2 ? days : days.toReversed()).map((day) => ({
+            from: may(day),
+            total: 900 + index,
+          })),
+        ),
+      ),
+      race(hotel, 10, (one) => one.check()),
+    ]);
+    expect(await hotel.used()).toEqual([90, 90, 120, 120, 90, 90]);
+    expect(checks).toMatchObject(Array(10).fill({ mismatchCount: 0 }));
+    expect(
+      await on.sql(
+        'select deadlocks::int from pg_stat_database where datname = current_database()',
+      ),
+    ).toEqual([{ deadlocks: 0 }]);
+  });
+
+  it('goes on with other nights while one is stuck, and freezes nothing for that one', async () => {
+    const hotel = await Hotel.stocked(on.a, 99, 99, 99);
+    const earlier = hotel.op({ date: may(2) });
+    await hotel.deduct(earlier);
+    await using stuck = await lockNight(on.databaseUrl, hotel.id, may(2));
+    const op = hotel.op({ date: may(2) });
+    const waiting = [
+      watch<unknown>(hotel.deduct(op)),
+      watch(hotel.place('across', { checkOut: may(4) })),
+      watch(hotel.set({ to: may(3), total: 98 })),
+    ];
+    await expect.poll(queued).toBe(5);
+
+    const others = await race(hotel, 20, (one, index) =>
+      one.deduct({ date: may(index < 10 ? 1 : 3) }),
+    );
+    expect(countTypes(others)).toEqual({ StockChange: 20 });
+    expect(await hotel.deduct(earlier)).toMatchObject({ duplicated: true });
+    expect(waiting.map(({ settled }) => settled)).toEqual([false, false, false]);
+
+    for (const { promise } of waiting) {
+      await expect(promise).rejects.toMatchObject({
+        code: 'UNAVAILABLE',
+        retryable: true,
+        message: expect.stringContaining('same opId'),
+      });
+    }
+    await stuck.end();
+    expect(await hotel.deduct(op)).toMatchObject({ changed: 1, duplicated: false });
+    expect(await hotel.place('across', { checkOut: may(4) })).toMatchObject({ duplicated: false });
+    expect(await hotel.used()).toEqual([11, 3, 11]);
+  });
+
+  it('applies a waiting operation as soon as its night is free', async () => {
+    const hotel = await Hotel.stocked(on.a, 1);
+    await using stuck = await lockNight(on.databaseUrl, hotel.id, may(1));
+    const deduct = hotel.deduct();
+    await expect.poll(queued).toBe(1);
+    await stuck.end();
+    expect(await deduct).toMatchObject({ changed: 1 });
+  });
+
+  it('goes on with a batch when one of its holds is stuck', async () => {
+    const hotel = await Hotel.stocked(on.a, 99);
+    await hotel.place('stuck', { ttlSeconds: 600 });
+    const lock = 'select from inventory_hold_round where hotel_id = $1 for update';
+    await using stuck = await stuckTransaction(on.databaseUrl, lock, [hotel.id]);
+    const confirm = watch(hotel.confirm('stuck'));
+    expect(countTypes(await race(hotel, 20, (one) => one.deduct()))).toEqual({ StockChange: 20 });
+    expect(confirm.settled).toBe(false);
+    await stuck.end();
+    expect(await confirm.promise).toMatchObject({ hold: { expiresAt: null } });
+  });
+
+  it('refuses work past the bound of the queue, and freezes nothing', async () => {
+    const hotel = await Hotel.stocked(on.a, 9);
+    await overrideSetting([on.a], 'inventory.queue.max_operations', 3);
+    await using stuck = await lockNight(on.databaseUrl, hotel.id, may(1));
+    const waiting = hotel.apply([{}, {}, {}]);
+    await expect.poll(queued).toBe(3);
+    const op = hotel.op();
+    await expect(hotel.deduct(op)).rejects.toMatchObject({ code: 'OVERLOADED', retryable: true });
+    const rest = await on.a.post(
+      `/internal/resource/hotels/${hotel.id}/room-types/double/deduct`,
+      op,
+    );
+    expect([rest.status, await rest.json()]).toMatchObject([503, { success: false, data: null }]);
+    await stuck.end();
+    await waiting;
+    expect(await hotel.deduct(op)).toMatchObject({ remain: 5, duplicated: false });
+  });
+
+  it('records a release that meets a stuck night, and finishes it later', async () => {
+    await compensateQuickly();
+    const hotel = await Hotel.stocked(on.a, 5, 5);
+    await hotel.place('k', { checkOut: may(3) });
+    await using stuck = await lockNight(on.databaseUrl, hotel.id, may(2));
+    const released = await hotel.releaseHold('k');
+    expect(released).toMatchObject({ hold: { state: 'RELEASE_PENDING' }, duplicated: false });
+    expect(await hotel.used()).toEqual([1, 1]);
+    expect(await hotel.place('k', { round: 1 })).toEqual({ __typename: 'ConflictError' });
+    await stuck.end();
+    await expect.poll(() => hotel.stateOf('k')).toBe('DONE');
+    expect(await hotel.used()).toEqual([0, 0]);
+    expect(await hotel.releaseHold('k')).toEqual({ ...released, duplicated: true });
+  });
+
+  it('lets either the confirm or the expiry win, and releases each round once', async () => {
+    await compensateQuickly();
+    const hotel = await Hotel.stocked(on.a, 500);
+    const keys = Array.from({ length: 240 }, (_, index) => `k${index}`);
+    await race(hotel, keys.length, (one, index) => one.place(keys[index]!, { ttlSeconds: 1 }));
+
+    // One confirm after another, until well past the moment of expiry.
+    const confirmed = new Set<string>();
+    for (const [index, key] of keys.entries()) {
+      if (index === 120) await expect.poll(() => hotel.stateOf(keys.at(-1)!)).not.toBe('HELD');
+      const result = await hotel.via(index % 2 ? on.a : on.b).confirm(key);
+      if (result.__typename === 'HoldChange') confirmed.add(key);
+    }
+    await expect.poll(() => hotel.used()).toEqual([confirmed.size]);
+    const states = await Promise.all(keys.map((key) => hotel.stateOf(key)));
+    expect(states).toEqual(keys.map((key) => (confirmed.has(key) ? 'HELD' : 'DONE')));
+    const releases = `select count(*)::int from inventory_entry where hotel_id = $1 and kind = 'RELEASE'`;
+    expect(await on.sql(releases, [hotel.id])).toEqual([{ count: keys.length - confirmed.size }]);
+  });
+});
