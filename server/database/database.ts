@@ -24,7 +24,16 @@ export class Database {
     return this.store.em.fork({ disableContextResolution: true });
   }
 
-  transaction<Result>(work: Work<Result>): Promise<Result> {
-    return Transaction.run(this.fork(), work);
+  async transaction<Result>(work: Work<Result>): Promise<Result> {
+    const em = this.fork();
+    await em.begin();
+    return Transaction.run(em, work);
+  }
+
+  /** For hot, set-based statements: it waits only briefly for locks, and keeps their plans. */
+  async batch<Result>(work: Work<Result>): Promise<Result> {
+    const em = this.fork();
+    await this.store.beginBatch(em);
+    return Transaction.run(em, work);
   }
 }

@@ -53,6 +53,8 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
         `embedded, in ${dataDir}. It is for trying and developing, as it does not fsync: ` +
         'set DATABASE_URL for real use.',
       em: orm.em,
+      // With one connection, nothing ever waits for a lock.
+      beginBatch: (em) => em.begin(),
       jobQueueOptions: { db: fromPglite(client), backend: 'pglite' },
       isReachable: () => true,
       async close() {

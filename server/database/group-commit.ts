@@ -1,7 +1,7 @@
 import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
 import type { Database } from './database.ts';
 import { isLockTimeout, isPassingFailure, StayedLocked } from './failures.ts';
-import { LostRace, pauseBeforeRetry, shortenLockWaits, withShortLocks } from './short-locks.ts';
+import { LostRace, pauseBeforeRetry, withShortLocks } from './short-locks.ts';
 import { LOCK_TIMEOUT_MS } from './store.ts';
 import type { Transaction } from './transaction.ts';
 
@@ -150,10 +150,9 @@ export class GroupCommit<Operation, Result> {
     const operations = batch.map(({ operation }) => operation);
     let results: (Result | Blocked)[];
     try {
-      results = await this.#database.transaction(async (transaction) => {
-        await shortenLockWaits(transaction);
-        return this.#write.apply(transaction, operations, locking);
-      });
+      results = await this.#database.batch((transaction) =>
+        this.#write.apply(transaction, operations, locking),
+      );
     } catch (error) {
       return this.#recover(batch, locking, error);
     }

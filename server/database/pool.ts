@@ -3,22 +3,45 @@ import { createPostgreSqlTypeParsers } from '@mikro-orm/postgresql';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ConnectionLost } from './failures.ts';
-import { LOCK_TIMEOUT_MS } from './store.ts';
+import { LOCK_TIMEOUT_MS, SHORT_LOCK_TIMEOUT_MS } from './store.ts';
 
-const POOL_SIZE = 10;
+const MAX_PREPARED = 200;
 const TEXT_ARRAY: number = 1009;
 export const CONNECT_TIMEOUT_MS = 3000;
 const STATEMENT_TIMEOUT_MS = 30_000;
 const IDLE_TRANSACTION_TIMEOUT_MS = 15_000;
 
-const SESSION_SETUP = `
+const COMMON_SETUP = `
   set timezone = 'UTC';
   set datestyle = 'ISO';
   set default_transaction_isolation = 'read committed';
   set jit = off;
-  set lock_timeout = ${LOCK_TIMEOUT_MS};
   set statement_timeout = ${STATEMENT_TIMEOUT_MS};
   set idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_TIMEOUT_MS}`;
+
+export interface PoolKind {
+  size: number;
+  setup: string;
+  /** Whether to plan each statement with parameters once for each connection. */
+  prepares: boolean;
+}
+
+export const FOR_REQUESTS: PoolKind = {
+  size: 10,
+  setup: `set lock_timeout = ${LOCK_TIMEOUT_MS}`,
+  prepares: false,
+};
+
+/**
+ * Group commit has connections of its own, so that slow reads cannot starve it. Its plans are kept,
+ * so one made while a table was still small must not be a scan.
+ */
+export const FOR_BATCHES: PoolKind = {
+  size: 5,
+  setup: `set lock_timeout = ${SHORT_LOCK_TIMEOUT_MS};
+          set plan_cache_mode = force_generic_plan; set enable_seqscan = off`,
+  prepares: true,
+};
 
 /** Dates stay strings, as the ORM expects, so that no time zone can shift them. */
 function typeParsers(): pg.CustomTypesConfig {
@@ -34,7 +57,10 @@ function typeParsers(): pg.CustomTypesConfig {
  * Kysely never releases a connection on which BEGIN or ROLLBACK failed, so every outage would
  * shrink the pool for good. A lease gives up a broken connection by itself.
  */
-function lease(client: pg.PoolClient): PostgresPoolClient {
+function lease(
+  client: pg.PoolClient,
+  nameOf: (sql: string) => string | undefined,
+): PostgresPoolClient {
   let released = false;
   const release = (broken = false): void => {
     if (!released) client.release(broken);
@@ -42,7 +68,11 @@ function lease(client: pg.PoolClient): PostgresPoolClient {
   };
   const query = async (sql: string, values: unknown[]): Promise<pg.QueryResult> => {
     try {
-      return await client.query(sql, values);
+      return await client.query({
+        text: sql,
+        values,
+        name: values.length > 0 ? nameOf(sql) : undefined,
+      });
     } catch (error) {
       const answered = error instanceof pg.DatabaseError && error.severity === 'ERROR';
       if (answered && !/^(begin|start transaction|rollback$)/.test(sql)) throw error;
@@ -59,13 +89,16 @@ export class Pool implements PostgresPool {
   readonly options: object = {};
   readonly #pool: pg.Pool;
   readonly #sockets = new Set<Socket>();
+  readonly #prepares: boolean;
+  readonly #statementNames = new Map<string, string>();
   reachable = true;
 
-  constructor(url: string) {
+  constructor(url: string, kind: PoolKind) {
+    this.#prepares = kind.prepares;
     this.#pool = new pg.Pool({
       connectionString: url,
       application_name: 'ballast',
-      max: POOL_SIZE,
+      max: kind.size,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
@@ -75,7 +108,7 @@ export class Pool implements PostgresPool {
       onConnect: async (client) => {
         // A connection's death also fails its next query, which is where it is handled.
         client.on('error', () => {});
-        await client.query(SESSION_SETUP);
+        await client.query(`${COMMON_SETUP}; ${kind.setup}`);
       },
     });
     this.#pool.on('error', () => {});
@@ -84,7 +117,7 @@ export class Pool implements PostgresPool {
   async connect(): Promise<PostgresPoolClient> {
     if (!this.reachable) throw new ConnectionLost('the database is unreachable');
     try {
-      return lease(await this.#pool.connect());
+      return lease(await this.#pool.connect(), (sql) => this.#nameOf(sql));
     } catch (error) {
       throw new ConnectionLost(error);
     }
@@ -97,6 +130,13 @@ export class Pool implements PostgresPool {
 
   async end(): Promise<void> {
     if (!this.#pool.ending) await this.#pool.end();
+  }
+
+  #nameOf(sql: string): string | undefined {
+    const names = this.#statementNames;
+    if (this.#prepares && names.size < MAX_PREPARED && !names.has(sql))
+      names.set(sql, `s${names.size}`);
+    return names.get(sql);
   }
 
   #openSocket(): Socket {

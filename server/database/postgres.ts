@@ -1,9 +1,9 @@
 import { MikroORM } from '@mikro-orm/postgresql';
-import { PostgresDialect } from 'kysely';
+import { Kysely, PostgresDialect } from 'kysely';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Logger } from '../host/logger.ts';
-import { CONNECT_TIMEOUT_MS, Pool } from './pool.ts';
+import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, Pool } from './pool.ts';
 import { query } from './query.ts';
 import type { Entity, Store } from './store.ts';
 import { watchDatabase } from './watchdog.ts';
@@ -47,7 +47,7 @@ async function checkServer(orm: MikroORM): Promise<ServerFacts> {
 }
 
 export async function openPostgres(url: string, entities: Entity[], log: Logger): Promise<Store> {
-  const pool = new Pool(url);
+  const pool = new Pool(url, FOR_REQUESTS);
   const orm = new MikroORM({
     entities,
     // The ORM insists on a name before the pool has connected; the true one is set below.
@@ -61,10 +61,13 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     throw error;
   });
   orm.config.set('dbName', facts.name);
-  const watchdog = watchDatabase(url, pool, log);
+  const batchPool = new Pool(url, FOR_BATCHES);
+  const batches = new Kysely({ dialect: new PostgresDialect({ pool: batchPool }) });
+  const watchdog = watchDatabase(url, [pool, batchPool], log);
   return {
     description: `PostgreSQL ${facts.version}, database ${facts.name}`,
     em: orm.em,
+    beginBatch: async (em) => em.setTransactionContext(await batches.startTransaction().execute()),
     jobQueueOptions: {
       connectionString: url,
       max: JOB_CONNECTIONS,
@@ -72,7 +75,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     },
     isReachable: () => pool.reachable,
     async close() {
-      await orm.close();
+      await Promise.all([orm.close(), batchPool.end()]);
       await watchdog.stop();
     },
   };

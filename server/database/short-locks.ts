@@ -1,16 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLockTimeout, StayedLocked } from './failures.ts';
-import { LOCK_TIMEOUT_MS } from './store.ts';
+import { LOCK_TIMEOUT_MS, SHORT_LOCK_TIMEOUT_MS } from './store.ts';
 import type { Transaction, Work } from './transaction.ts';
-
-const SHORT_LOCK_TIMEOUT_MS = 20;
 
 /** Another transaction changed a row after it was read. Reading it again will settle the matter. */
 export class LostRace extends Error {}
-
-export async function shortenLockWaits(transaction: Transaction): Promise<void> {
-  await transaction.query(`set local lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}`);
-}
 
 /** Jittered, so that two that keep meeting drift apart. */
 export function pauseBeforeRetry(): Promise<void> {
@@ -29,7 +23,7 @@ export async function withShortLocks<Result>(
   for (;;) {
     try {
       return await transaction.savepoint(async () => {
-        await shortenLockWaits(transaction);
+        await transaction.query(`set local lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}`);
         const result = await work(transaction);
         await transaction.query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
         return result;

@@ -12,9 +12,12 @@ export interface Store {
   /** One line for the person who starts the server. It holds no secret. */
   description: string;
   em: EntityManager;
+  /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
+  beginBatch(em: EntityManager): Promise<void>;
   jobQueueOptions: ConstructorOptions;
   isReachable(): boolean;
   close(): Promise<void>;
 }
 
 export const LOCK_TIMEOUT_MS = 2000;
+export const SHORT_LOCK_TIMEOUT_MS = 20;

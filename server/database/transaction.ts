@@ -12,10 +12,9 @@ export class Transaction {
     this.em = em;
   }
 
-  /** `em` must be a fresh fork, which nothing else uses. */
+  /** Commits or rolls back. `em` is a fork that nothing else uses, with a transaction just begun. */
   static async run<Result>(em: EntityManager, work: Work<Result>): Promise<Result> {
     const transaction = new Transaction(em);
-    await em.begin();
     let result: Result;
     try {
       result = await work(transaction);

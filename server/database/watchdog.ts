@@ -21,8 +21,8 @@ async function unlessSilent(answer: Promise<unknown>): Promise<void> {
   if (!(await Promise.race([answered, nextTurn(false)]))) throw new Silence('no answer');
 }
 
-/** Tells the pool whether the database is there, from a connection that no work can hold up. */
-export function watchDatabase(url: string, pool: Pool, log: Logger): Loop {
+/** Tells the pools whether the database is there, from a connection that no work can hold up. */
+export function watchDatabase(url: string, pools: Pool[], log: Logger): Loop {
   const probe = new pg.Pool({
     connectionString: url,
     application_name: 'ballast-watchdog',
@@ -41,17 +41,19 @@ export function watchDatabase(url: string, pool: Pool, log: Logger): Loop {
     }
   };
 
+  let reachable = true;
   const loop = startLoop('database watchdog', PAUSE_MS, log, async () => {
     try {
       await ping();
-      if (!pool.reachable) log.info('the database is back');
-      pool.reachable = true;
+      if (!reachable) log.info('the database is back');
+      reachable = true;
     } catch (error) {
       if (codeOf(error) === TOO_MANY_CONNECTIONS) return;
-      if (pool.reachable) log.error({ reason: messageOf(error) }, 'the database is unreachable');
-      pool.reachable = false;
-      if (error instanceof Silence) pool.cutConnections();
+      if (reachable) log.error({ reason: messageOf(error) }, 'the database is unreachable');
+      reachable = false;
+      if (error instanceof Silence) for (const pool of pools) pool.cutConnections();
     }
+    for (const pool of pools) pool.reachable = reachable;
   });
   return { stop: () => loop.stop().then(() => probe.end()) };
 }

@@ -6,6 +6,9 @@ export type { Logger };
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
+// Lines are written in batches, not with a system call for each request.
+const WRITE_BYTES = 8192;
+const FLUSH_MS = 100;
 const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
 export function createLogger(level: LogLevel): Logger {
@@ -23,6 +26,12 @@ export function createLogger(level: LogLevel): Logger {
         }),
       },
     },
-    destination({ dest: process.stderr.fd, sync: false, maxLength: MAX_UNWRITTEN_BYTES }),
+    destination({
+      dest: process.stderr.fd,
+      sync: false,
+      minLength: WRITE_BYTES,
+      periodicFlush: FLUSH_MS,
+      maxLength: MAX_UNWRITTEN_BYTES,
+    }),
   );
 }

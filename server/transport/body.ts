@@ -2,6 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { Fault } from '../errors/fault.ts';
 import { LIMITS } from '../host/limits.ts';
 
+const utf8 = new TextDecoder();
+
 function tooLarge(): Fault {
   return new Fault('LIMIT_EXCEEDED', `A request body may have at most ${LIMITS.bodyBytes} bytes.`);
 }
@@ -25,7 +27,7 @@ export function readBody(request: IncomingMessage): Promise<string> {
     if (request.destroyed) return cutOff();
     request
       .on('data', collect)
-      .on('end', () => resolve(new TextDecoder().decode(Buffer.concat(chunks))))
+      .on('end', () => resolve(utf8.decode(Buffer.concat(chunks))))
       .on('error', cutOff);
   });
 }

@@ -6,12 +6,18 @@ import type { RequestTrace } from '../host/request-context.ts';
 import { InvalidRequest } from '../operations/documents.ts';
 import { presentErrors } from '../operations/errors.ts';
 import type { Operations } from '../operations/operations.ts';
+import type { ResultStream } from '../operations/result-stream.ts';
 import { readBody } from './body.ts';
+import { type GraphqlParams, plainParams, plainReplyType } from './plain-request.ts';
+import { reply } from './reply.ts';
 
 interface Exchange {
   req: IncomingMessage;
   res: ServerResponse;
   trace: RequestTrace;
+  /** Set when that much was done before the request was left to Yoga. */
+  body?: Promise<string>;
+  result?: ExecutionResult | ResultStream;
 }
 
 const METHOD_NOT_ALLOWED = 'METHOD_NOT_ALLOWED';
@@ -44,16 +50,21 @@ function refuseMutation({ operation }: OperationDefinitionNode): void {
   throw new InvalidRequest(METHOD_NOT_ALLOWED, [new GraphQLError('Send a mutation with POST.')]);
 }
 
-/** Yoga's own limit pipes every body through a stream, which costs more than a deduct does. */
+/** Yoga's own limit pipes every body through a stream, which is slow. */
 const limitBody: Plugin<object, Exchange> = {
-  onRequestParse({ requestParser, setRequestParser, serverContext: { req, trace }, fetchAPI }) {
+  onRequestParse({
+    requestParser,
+    setRequestParser,
+    serverContext: { req, trace, body },
+    fetchAPI,
+  }) {
     if (!requestParser) return;
     setRequestParser(async (request) => {
       const { url, method, headers } = request;
       try {
         if (method === 'GET') return await requestParser(request);
-        const body = await readBody(req);
-        return await requestParser(new fetchAPI.Request(url, { method, headers, body }));
+        const text = await (body ?? readBody(req));
+        return await requestParser(new fetchAPI.Request(url, { method, headers, body: text }));
       } catch (error) {
         if (error instanceof Fault)
           throw new AggregateError(withStatus(presentErrors(error, trace)));
@@ -63,25 +74,31 @@ const limitBody: Plugin<object, Exchange> = {
   },
 };
 
-/** Yoga speaks HTTP and server-sent events; `operations` does the GraphQL. */
-export function createGraphqlHandler(
+function run(
   operations: Operations,
-): (req: IncomingMessage, res: ServerResponse, trace: RequestTrace) => Promise<void> {
-  const runOperations: Plugin<object, Exchange> = {
-    onParams({ setParamsHandler, context: { req, res, trace } }) {
+  { req, trace }: Exchange,
+  params: GraphqlParams,
+): Promise<ExecutionResult | ResultStream> {
+  return operations.run({
+    query: params.query,
+    variables: params.variables,
+    operationName: params.operationName,
+    authorization: req.headers.authorization,
+    trace,
+    admit: req.method === 'POST' ? undefined : refuseMutation,
+  });
+}
+
+function runWith(operations: Operations): Plugin<object, Exchange> {
+  return {
+    onParams({ setParamsHandler, context }) {
+      const { res, trace } = context;
       setParamsHandler(async ({ params }) => {
         // Yoga checks the types of the other parameters.
         if (typeof (params.operationName ?? '') !== 'string') {
           return { errors: [badRequest('operationName must be a string.', trace)] };
         }
-        const result = await operations.run({
-          query: params.query ?? '',
-          variables: params.variables,
-          operationName: params.operationName,
-          authorization: req.headers.authorization,
-          trace,
-          admit: req.method === 'POST' ? undefined : refuseMutation,
-        });
+        const result = context.result ?? (await run(operations, context, params as GraphqlParams));
         if (Symbol.asyncIterator in result) {
           // Yoga ends only a stream that it got as far as reading.
           if (res.closed) await result.return();
@@ -93,8 +110,18 @@ export function createGraphqlHandler(
       });
     },
   };
+}
+
+/**
+ * Yoga speaks HTTP and server-sent events, and `operations` does the GraphQL. The ordinary
+ * exchange, JSON in and data out, is answered without Yoga's Fetch objects: they cost about as
+ * much as all the rest of a deduct.
+ */
+export function createGraphqlHandler(
+  operations: Operations,
+): (req: IncomingMessage, res: ServerResponse, trace: RequestTrace) => Promise<void> {
   const yoga = createYoga<Exchange>({
-    plugins: [limitBody, runOperations],
+    plugins: [limitBody, runWith(operations)],
     maxRequestBodySize: false,
     maskedErrors: { isDev: false },
     parserAndValidationCache: false,
@@ -106,6 +133,16 @@ export function createGraphqlHandler(
     logging: false,
   });
   return async (req, res, trace) => {
-    await yoga(req, res, { req, res, trace });
+    const exchange: Exchange = { req, res, trace };
+    const replyType = plainReplyType(req);
+    if (replyType) {
+      exchange.body = readBody(req);
+      const params = await exchange.body.then(plainParams, () => undefined);
+      exchange.result = params && (await run(operations, exchange, params));
+      if (exchange.result && 'data' in exchange.result) {
+        return reply(res, 200, JSON.stringify(exchange.result), { 'content-type': replyType });
+      }
+    }
+    await yoga(req, res, exchange);
   };
 }

@@ -1,4 +1,4 @@
-// The baseline: the same guarantees, tables, indexes and pool size as Ballast, built the usual way.
+// The baseline: the same guarantees, tables, indexes and number of connections as Ballast, built the usual way.
 // It skips what Ballast also does for each request: keys, tenants, validation, limits and logs.
 import { createServer } from 'node:http';
 import { LockMode, MikroORM, UniqueConstraintViolationException } from '@mikro-orm/postgresql';
@@ -17,7 +17,7 @@ interface Op {
 const orm = await MikroORM.init({
   clientUrl: process.env.DATABASE_URL,
   entities: [StockNight, LedgerEntry],
-  pool: { max: 10 },
+  pool: { max: 15 },
 });
 
 function answer(entry: LedgerEntry, op: Op, duplicated: boolean) {

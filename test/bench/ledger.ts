@@ -7,6 +7,8 @@ import { alternate, type BenchOptions, median, whole } from './rounds.ts';
 import { startBallast } from './servers.ts';
 
 const CLIENTS = 64;
+// The baseline serves so few requests that its code needs this long to get hot.
+const WARM_UP_ROUNDS = 3;
 const TARGET_RATIO = 8;
 const NIGHT = { roomTypeId: 'double', date: '2031-05-01' };
 const DEDUCT = `mutation ($input: StockOpInput!) {
@@ -59,7 +61,9 @@ export async function benchLedger({ postgresUrl, rounds, seconds }: BenchOptions
   console.log(
     `\nDeducts on one hot night, ${CLIENTS} clients, ${rounds} rounds of ${seconds} s after a warm-up`,
   );
-  for (const url of [conventionalUrl!, admin.url]) await hotNight(url);
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) {
+    for (const url of [conventionalUrl!, admin.url]) await hotNight(url);
+  }
   const pairs = await alternate(
     rounds,
     [() => hotNight(conventionalUrl!), () => hotNight(admin.url)],

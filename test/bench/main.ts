@@ -13,7 +13,7 @@ program
   .name('npm run bench --')
   .argument('[names...]', `any of: ${Object.keys(BENCHMARKS).join(', ')}`)
   .option('--rounds <count>', 'measured rounds for each side', Number, 5)
-  .option('--seconds <count>', 'length of a round, and of the warm-up', Number, 5)
+  .option('--seconds <count>', 'length of a round', Number, 5)
   .parse();
 const names = program.args.length > 0 ? program.args : Object.keys(BENCHMARKS);
 const { rounds, seconds } = program.opts<{ rounds: number; seconds: number }>();

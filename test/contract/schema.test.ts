@@ -71,7 +71,9 @@ describe('schema.graphql', () => {
       offenders(
         mutations,
         ({ args }) =>
-          args.length === 1 && args[0]!.name === 'input' && String(args[0]!.type).endsWith('Input!'),
+          args.length === 1 &&
+          args[0]!.name === 'input' &&
+          String(args[0]!.type).endsWith('Input!'),
       ),
     ).toEqual([]);
   });
