@@ -1,4 +1,5 @@
 import type { Module } from '../server/index.ts';
 import { inventory } from './inventory/index.ts';
+import { notifications } from './notifications/index.ts';
 
-export const bundledModules: Module[] = [inventory];
+export const bundledModules: Module[] = [inventory, notifications];

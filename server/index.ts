@@ -1,14 +1,18 @@
 // All that a module may use of the host.
 export { type Access, type Caller, type Role, visibleTenants } from './access/caller.ts';
+export { PLATFORM_TENANT, tenantId, tenantList } from './access/tenants.ts';
+export type { Alert } from './alerts/alerts.ts';
 export { type AuditedChange, audit } from './audit/audit.ts';
 export { runCli } from './cli/cli.ts';
 export { column } from './database/columns.ts';
 export type { Database } from './database/database.ts';
-export { isUniqueViolation, StayedLocked } from './database/failures.ts';
+export { isPassingFailure, isUniqueViolation, StayedLocked } from './database/failures.ts';
 export { type BatchedWrite, Blocked, GroupCommit, type Locking } from './database/group-commit.ts';
+export { isUuid, timeOrderedId } from './database/ids.ts';
 export type { Migration } from './database/migrator.ts';
 export {
   during,
+  type Filter,
   findPage,
   given,
   type Page,
@@ -22,15 +26,29 @@ export type { EntityManager } from './database/store.ts';
 export type { Transaction } from './database/transaction.ts';
 export { Fault, type FaultCode } from './errors/fault.ts';
 export { ConflictError, NotFoundError, UserError, ValidationError } from './errors/user-errors.ts';
+export type { Topic } from './events/events.ts';
+export type { FeedEvent } from './events/tail.ts';
 export { printModuleSchema } from './host/application.ts';
 export { type Config, readConfig } from './host/config.ts';
 export type { Logger } from './host/logger.ts';
+export { type Loop, type Stoppable, startLoop } from './host/loop.ts';
 export { defineModule, type Module, type ModuleContext, type SchemaKit } from './host/module.ts';
 export type { RequestContext } from './host/request-context.ts';
 export { type RunningServer, startServer } from './host/server.ts';
-export { calendarDate, check, oneLine, parse, storableText, wholeNumber } from './input/rules.ts';
+export {
+  asOneLine,
+  calendarDate,
+  check,
+  oneLine,
+  parse,
+  storableText,
+  wholeNumber,
+} from './input/rules.ts';
 export type { Job } from './jobs/jobs.ts';
+export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outbound/outbound.ts';
 export type { Builder, Types } from './schema/builder.ts';
 export type { Platform } from './schema/platform.ts';
 export { type SettingValues, setting } from './settings/declaration.ts';
+export { type Strategy, StrategyRegistry } from './strategies/registry.ts';
 export type { Route, RouteReply, RouteRequest } from './transport/routes.ts';
+export type { Cipher } from './vault/vault.ts';

@@ -1,4 +1,5 @@
 import type { Migration } from '../../server/database/migrator.ts';
 import { keysSettingsAndAudit } from './0001-keys-settings-and-audit.ts';
+import { eventsAndDataKey } from './0002-events-and-data-key.ts';
 
-export const migrations: Migration[] = [keysSettingsAndAudit];
+export const migrations: Migration[] = [keysSettingsAndAudit, eventsAndDataKey];

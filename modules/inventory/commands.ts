@@ -1,6 +1,7 @@
 import type { Blocked, Locking, Transaction } from '../../server/index.ts';
 import { Book, holdKey, type NightName, nightKey } from './book.ts';
 import { lockNights, readEntries, readRounds, saveBook } from './book-sql.ts';
+import { publishChanges, type StockChanges } from './changes.ts';
 import * as holds from './holds.ts';
 import type { Placement, RoundName, StockOp } from './inputs.ts';
 import { applyOps, type StockOpResult, unrecordedOps } from './ledger.ts';
@@ -58,7 +59,7 @@ function decide(book: Book, command: Command): Result | Blocked {
 export async function apply(
   transaction: Transaction,
   commands: Command[],
-  options: { locking: Locking; keepsStock: boolean },
+  options: { locking: Locking; keepsStock: boolean; changes: StockChanges },
 ): Promise<(Result | Blocked)[]> {
   const book = new Book(options.keepsStock);
   const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
@@ -73,5 +74,6 @@ export async function apply(
   await lockNights(transaction, book, nights, options.locking);
   const results = commands.map((command) => decide(book, command));
   await saveBook(transaction, book);
+  await publishChanges(options.changes, transaction, book.changedNights);
   return results;
 }

@@ -2,8 +2,10 @@ import { type FilterQuery, raw } from '@mikro-orm/core';
 import {
   during,
   type EntityManager,
+  type Filter,
   findPage,
   given,
+  isUuid,
   type Page,
   type PageRequest,
   query,
@@ -11,8 +13,6 @@ import {
 } from '../../server/index.ts';
 import { HoldRound, LedgerEntry } from './entities.ts';
 import { type Hold, type HoldState, stateAt, toHold } from './rounds.ts';
-
-type Filter<Fields> = { [Name in keyof Fields]?: Fields[Name] | null };
 
 export type EntryFilter = Filter<{
   hotelId: string[];
@@ -37,9 +37,7 @@ export function listEntries(
   page: PageRequest,
 ): Promise<Page<LedgerEntry>> {
   const { from, to, holdId, ...exact } = filter;
-  // An id of another form names no hold, but the database would refuse to compare it.
-  const holdIds =
-    holdId == null ? null : [holdId].filter((id) => sortKey.uuid.safeParse(id).success);
+  const holdIds = holdId == null ? null : [holdId].filter(isUuid);
   return findPage(em, LedgerEntry, page, {
     where: [given({ ...exact, holdId: holdIds, createdAt: during(from, to) })],
     keys: { createdAt: sortKey.time, id: sortKey.serial },

@@ -9,6 +9,7 @@ import {
   type Transaction,
   ValidationError,
 } from '../../server/index.ts';
+import type { StockChanges } from './changes.ts';
 import { apply, type Command, type Result, type Results, rowsOf } from './commands.ts';
 import { compensationJob } from './compensation.ts';
 import type { ConfirmResult, PlaceResult, ReleaseResult } from './holds.ts';
@@ -22,10 +23,13 @@ import type { InventorySettings } from './settings.ts';
  */
 export class Inventory {
   readonly compensation: Job;
+  readonly changes: StockChanges;
   readonly #commits: GroupCommit<Command, Result>;
 
   constructor(context: ModuleContext<InventorySettings>) {
     const { database, settings, metrics } = context;
+    const changes: StockChanges = context.events.topic('inventory.stock');
+    this.changes = changes;
     const batchSizes = metrics.histogram(
       'inventory_batch_requests',
       'Requests answered by one commit.',
@@ -33,7 +37,7 @@ export class Inventory {
     );
     this.#commits = new GroupCommit(database, {
       apply: (transaction, commands, locking) =>
-        apply(transaction, commands, { locking, keepsStock: settings.enabled }),
+        apply(transaction, commands, { locking, keepsStock: settings.enabled, changes }),
       rowsOf,
       maxQueuedSize: () => settings.maxQueued,
       onCommit: (results) => batchSizes.observe(results.length),

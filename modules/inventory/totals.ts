@@ -9,6 +9,7 @@ import {
 } from '../../server/index.ts';
 import { Book, type NightName, nightKey } from './book.ts';
 import { createNights, inLockOrder, lockNights, saveBook } from './book-sql.ts';
+import { publishChanges, type StockChanges } from './changes.ts';
 import { addDays, consecutiveDays } from './dates.ts';
 import { nightsIn, type StockRange, stockRanges } from './inputs.ts';
 
@@ -39,7 +40,11 @@ function asRanges(nights: Target[]): Omit<StockRange, 'hotelId'>[] {
 }
 
 /** Returns the totals that it replaced. */
-async function setChunk(transaction: Transaction, targets: Target[]): Promise<Target[]> {
+async function setChunk(
+  transaction: Transaction,
+  changes: StockChanges,
+  targets: Target[],
+): Promise<Target[]> {
   const created = new Set((await createNights(transaction, targets)).map(nightKey));
   const book = new Book(true);
   await lockNights(transaction, book, targets, 'wait');
@@ -53,11 +58,13 @@ async function setChunk(transaction: Transaction, targets: Target[]): Promise<Ta
           `so its total cannot be ${target.total}. No night was changed.`,
       );
     }
-    if (!created.has(nightKey(night))) before.push({ ...night });
-    if (night.total !== target.total)
+    const isNew = created.has(nightKey(night));
+    if (!isNew) before.push({ ...night });
+    if (isNew || night.total !== target.total)
       book.changedNights.add(Object.assign(night, { total: target.total }));
   }
   await saveBook(transaction, book);
+  await publishChanges(changes, transaction, book.changedNights);
   return before;
 }
 
@@ -65,13 +72,16 @@ async function setChunk(transaction: Transaction, targets: Target[]): Promise<Ta
 export async function setTotals(
   transaction: Transaction,
   caller: Caller,
+  changes: StockChanges,
   input: StockRange[],
 ): Promise<number> {
   const targets = targetsOf(parse(stockRanges, input, ['ranges']));
   const replaced = await withShortLocks(transaction, async () => {
     const before: Target[] = [];
     for (let start = 0; start < targets.length; start += CHUNK_NIGHTS) {
-      before.push(...(await setChunk(transaction, targets.slice(start, start + CHUNK_NIGHTS))));
+      before.push(
+        ...(await setChunk(transaction, changes, targets.slice(start, start + CHUNK_NIGHTS))),
+      );
       // The embedded database runs on the event loop.
       await nextTurn();
     }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { LockMode, raw } from '@mikro-orm/core';
 import { z } from 'zod';
 import { audit } from '../audit/audit.ts';
+import { isUuid } from '../database/ids.ts';
 import { findPage, type Page, type PageRequest, sortKey } from '../database/page.ts';
 import type { EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
@@ -10,16 +11,13 @@ import { oneLine, parse } from '../input/rules.ts';
 import { type Authenticator, hashToken } from './authenticator.ts';
 import { type Caller, ROLES } from './caller.ts';
 import { ApiKey } from './entities.ts';
-
-const MAX_TENANTS = 1000;
+import { tenantList } from './tenants.ts';
 
 const newKey = z.object({
   name: oneLine(),
   role: z.enum(ROLES),
-  tenantIds: z
-    .array(oneLine())
+  tenantIds: tenantList
     .min(1, 'must name a tenant: leave it out for a key that is not limited')
-    .max(MAX_TENANTS, `must name at most ${MAX_TENANTS} tenants`)
     .nullish(),
 });
 
@@ -65,8 +63,7 @@ export class ApiKeys {
   async revoke(transaction: Transaction, caller: Caller, id: string): Promise<ApiKey> {
     const { em } = transaction;
     const key =
-      sortKey.uuid.safeParse(id).success &&
-      (await em.findOne(ApiKey, { id }, { lockMode: LockMode.PESSIMISTIC_WRITE }));
+      isUuid(id) && (await em.findOne(ApiKey, { id }, { lockMode: LockMode.PESSIMISTIC_WRITE }));
     if (!key) throw new NotFoundError('There is no API key with that id.');
     if (key.revokedAt) return key;
 

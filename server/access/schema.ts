@@ -5,20 +5,21 @@ import type { ApiKeyCreated, ApiKeys } from './api-keys.ts';
 import type { Role } from './caller.ts';
 import type { ApiKey } from './entities.ts';
 
-const ROLE_VALUES: Record<Role, { description: string }> = {
-  VIEWER: { description: 'Reads.' },
-  SERVICE: { description: "Also does the domain's work." },
-  OPERATOR: { description: 'Also makes manual interventions.' },
-  ADMIN: { description: 'Also changes configuration and keys.' },
+const ROLE_VALUES: Record<Role, string> = {
+  VIEWER: 'Reads.',
+  SERVICE: "Also does the domain's work.",
+  OPERATOR: 'Also makes manual interventions.',
+  ADMIN: 'Also changes configuration and keys.',
 };
 
 export function addApiKeySchema(builder: Builder, platform: Platform, keys: ApiKeys): void {
   const access = { role: 'ADMIN', tenants: 'none' } as const;
 
-  const RoleType = builder.enumType('Role', {
-    description: 'What a key may do. Each role includes the one before.',
-    values: ROLE_VALUES,
-  });
+  const RoleType = platform.enumOf(
+    'Role',
+    'What a key may do. Each role includes the one before.',
+    ROLE_VALUES,
+  );
 
   const ApiKeyType = builder.objectRef<ApiKey>('ApiKey').implement({
     description: 'A credential for one program or person. Only a hash of its token is stored.',

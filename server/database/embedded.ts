@@ -56,6 +56,8 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
       // With one connection, nothing ever waits for a lock.
       beginBatch: (em) => em.begin(),
       jobQueueOptions: { db: fromPglite(client), backend: 'pglite' },
+      // There is no other instance to hear from.
+      listen: () => ({ stop: async () => {} }),
       isReachable: () => true,
       async close() {
         using _lock = lock;

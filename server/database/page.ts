@@ -20,6 +20,7 @@ export interface Page<Node> {
 export const sortKey = {
   text: storableText,
   serial: z.string().regex(/^\d{1,18}$/),
+  integer: z.int32().transform(String),
   uuid: z.guid(),
   time: z.iso.datetime().refine((text) => !text.startsWith('0000')),
 };
@@ -75,6 +76,8 @@ function beyond(
   const from = { [key]: { [way === 'asc' ? '$gte' : '$lte']: value } };
   return { $and: [from, { $or: [past, beyond(keys, values, way)] }] };
 }
+
+export type Filter<Fields> = { [Name in keyof Fields]?: Fields[Name] | null };
 
 /** A filter that a caller left out or set to null does not apply. */
 export function given<Filter extends object>(

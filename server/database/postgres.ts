@@ -3,6 +3,7 @@ import { Kysely, PostgresDialect } from 'kysely';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Logger } from '../host/logger.ts';
+import { listen } from './listen.ts';
 import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, Pool } from './pool.ts';
 import { query } from './query.ts';
 import type { Entity, Store } from './store.ts';
@@ -73,6 +74,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
       max: JOB_CONNECTIONS,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     },
+    listen: (channel, onNotice) => listen(url, channel, onNotice, log),
     isReachable: () => pool.reachable,
     async close() {
       await Promise.all([orm.close(), batchPool.end()]);

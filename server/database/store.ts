@@ -1,6 +1,7 @@
 import type { EntitySchema } from '@mikro-orm/core';
 import type { SqlEntityManager } from '@mikro-orm/postgresql';
 import type { ConstructorOptions } from 'pg-boss';
+import type { Stoppable } from '../host/loop.ts';
 
 export type EntityManager = SqlEntityManager;
 
@@ -15,6 +16,8 @@ export interface Store {
   /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
   beginBatch(em: EntityManager): Promise<void>;
   jobQueueOptions: ConstructorOptions;
+  /** Calls back on another instance's NOTIFY, unless that is lost. */
+  listen(channel: string, onNotice: () => void): Stoppable;
   isReachable(): boolean;
   close(): Promise<void>;
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import pg from 'pg';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import type { Logger } from '../host/logger.ts';
-import { type Loop, startLoop } from '../host/loop.ts';
+import { type Stoppable, startLoop } from '../host/loop.ts';
 import { CONNECT_TIMEOUT_MS, type Pool } from './pool.ts';
 
 const PAUSE_MS = 500;
@@ -22,7 +22,7 @@ async function unlessSilent(answer: Promise<unknown>): Promise<void> {
 }
 
 /** Tells the pools whether the database is there, from a connection that no work can hold up. */
-export function watchDatabase(url: string, pools: Pool[], log: Logger): Loop {
+export function watchDatabase(url: string, pools: Pool[], log: Logger): Stoppable {
   const probe = new pg.Pool({
     connectionString: url,
     application_name: 'ballast-watchdog',

@@ -1,6 +1,7 @@
 const FAULTS = {
   UNAUTHENTICATED: { status: 401, retryable: false },
   FORBIDDEN: { status: 403, retryable: false },
+  CURSOR_EXPIRED: { status: 410, retryable: false },
   LIMIT_EXCEEDED: { status: 413, retryable: false },
   OVERLOADED: { status: 503, retryable: true },
   UNAVAILABLE: { status: 503, retryable: true },

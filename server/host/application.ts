@@ -1,15 +1,20 @@
 import { type GraphQLSchema, printSchema } from 'graphql';
 import { Authenticator } from '../access/authenticator.ts';
+import { Alerts } from '../alerts/alerts.ts';
 import { Database } from '../database/database.ts';
 import { Migrator } from '../database/migrator.ts';
 import type { Entity } from '../database/store.ts';
 import { StartupError } from '../errors/startup-error.ts';
+import { Events } from '../events/events.ts';
 import { type Job, Jobs } from '../jobs/jobs.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
+import { Outbound } from '../outbound/outbound.ts';
 import { assembleSchema } from '../schema/assemble.ts';
 import { Settings } from '../settings/settings.ts';
 import type { Route } from '../transport/routes.ts';
+import { Vault } from '../vault/vault.ts';
 import { assertUnique, compose, dependenciesOf } from './composition.ts';
+import { type Config, readConfig } from './config.ts';
 import { createLogger, type Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Module } from './module.ts';
@@ -26,6 +31,9 @@ export class Application {
   readonly database: Database = new Database();
   readonly metrics: Metrics = new Metrics();
   readonly authenticator: Authenticator = new Authenticator(this.database);
+  readonly events: Events = new Events(this.database);
+  readonly vault: Vault = new Vault();
+  readonly outbound: Outbound;
   readonly settings: Settings;
   readonly jobs: Jobs;
   readonly migrator: Migrator;
@@ -38,11 +46,13 @@ export class Application {
   readonly routes: Route[];
   readonly #services = new Map<Module, unknown>();
 
-  constructor(modules: readonly Module[], log: Logger) {
-    const { database, metrics } = this;
+  constructor(modules: readonly Module[], log: Logger, config: Config = readConfig({})) {
+    const { database, metrics, events, vault } = this;
+    const alerts = new Alerts(database, log);
+    this.outbound = new Outbound(config.outboundAllow);
     this.settings = new Settings(database, log);
     this.jobs = new Jobs(database, metrics, log);
-    const platform = platformModule(this.settings, this.authenticator);
+    const platform = platformModule(this);
     this.modules = compose([platform, ...modules]);
     this.entities = this.modules.flatMap(({ entities = [] }) => entities);
     this.migrator = new Migrator(
@@ -52,15 +62,22 @@ export class Application {
     for (const module of this.modules) {
       const service = module.create({
         deps: ofDependencies(module, this.#services),
-        settings: this.settings.declare(module.name, module.settings ?? {}),
+        settings: this.settings.declare(module),
         database,
         jobs: this.jobs,
+        events,
+        outbound: this.outbound,
+        vault,
+        alert: (key, message, transaction) =>
+          alerts.raise({ module: module.name, key, message }, transaction),
+        variables: config.variables,
         metrics,
         log: log.child({ module: module.name }),
       });
       this.#services.set(module, service);
+      if (module.onAlert) alerts.sinks.push(module.onAlert.bind(module, service));
     }
-    this.limits = this.serviceOf(platform);
+    this.limits = this.serviceOf(platform).limits;
     this.schema = this.#assembleSchema();
     this.declaredJobs = this.#collect(
       'job',

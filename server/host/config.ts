@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from '../errors/startup-error.ts';
+import { type Network, parseNetwork } from '../outbound/address-guard.ts';
 import { LOG_LEVELS, type LogLevel } from './logger.ts';
 
 export interface Config {
@@ -14,6 +15,9 @@ export interface Config {
   /** Names of the modules to run; undefined means the default set. */
   modules: string[] | undefined;
   logLevel: LogLevel;
+  outboundAllow: Network[];
+  /** The whole environment, trimmed, for modules that have variables of their own. */
+  variables: Readonly<Record<string, string | undefined>>;
 }
 
 const PORT_RULE = 'must be a whole number from 0 to 65535';
@@ -25,8 +29,20 @@ export const secretKey = z
   .string()
   .regex(/^[0-9a-f]{64}$/i, 'must be 64 hex digits, such as `openssl rand -hex 32` prints');
 
+function listOf(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
+
+const networks = z
+  .string()
+  .transform((text) => listOf(text).map(parseNetwork))
+  .refine(
+    (list): list is Network[] => !list.includes(undefined),
+    'must list networks with commas, such as 10.0.0.0/8,127.0.0.1/32',
+  );
+
 // No rule repeats the value that it refuses: several are secrets.
-const variables = z.object({
+const rules = z.object({
   HOST: z.string().default('127.0.0.1'),
   PORT: z
     .string()
@@ -41,14 +57,16 @@ const variables = z.object({
   BALLAST_DATA_DIR: z.string().default('.ballast'),
   BALLAST_ADMIN_TOKEN: adminToken.optional(),
   BALLAST_SECRET_KEY: secretKey.optional(),
-  BALLAST_MODULES: z.string().optional(),
+  BALLAST_MODULES: z.string().transform(listOf).optional(),
+  BALLAST_OUTBOUND_ALLOW: networks.optional(),
   BALLAST_LOG_LEVEL: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`).default('info'),
 });
 
 /** Reads the environment. A variable that is empty counts as not set. */
 export function readConfig(env: Record<string, string | undefined>): Config {
   const trimmed = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
-  const { data, error } = variables.safeParse(Object.fromEntries(trimmed));
+  const variables: Config['variables'] = Object.fromEntries(trimmed);
+  const { data, error } = rules.safeParse(variables);
   if (error) {
     const sentences = error.issues.map(({ path, message }) => `${path.join('')} ${message}.`);
     throw new StartupError(sentences.join(' '));
@@ -60,7 +78,9 @@ export function readConfig(env: Record<string, string | undefined>): Config {
     dataDir: resolve(data.BALLAST_DATA_DIR),
     adminToken: data.BALLAST_ADMIN_TOKEN,
     secretKey: data.BALLAST_SECRET_KEY,
-    modules: data.BALLAST_MODULES?.split(/[\s,]+/).filter(Boolean),
+    modules: data.BALLAST_MODULES,
     logLevel: data.BALLAST_LOG_LEVEL,
+    outboundAllow: data.BALLAST_OUTBOUND_ALLOW ?? [],
+    variables,
   };
 }

@@ -1,29 +1,78 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isPassingFailure } from '../database/failures.ts';
 import type { Logger } from './logger.ts';
 
-export interface Loop {
-  /** Resolves once the run under way has ended. */
+// How soon a changed pause is noticed, and a failed run is repeated.
+const RECHECK_MS = 1000;
+
+export interface Stoppable {
+  /** Resolves once the work under way has ended. */
   stop(): Promise<void>;
 }
 
+export interface Loop extends Stoppable {
+  /** Makes sure that a run begins within `inMs`, or as soon after as it can. */
+  wake(inMs?: number): void;
+}
+
+export interface Pace {
+  /** The pause between runs while nothing wakes the loop. */
+  pauseMs: number | (() => number);
+  /** The least pause, so that many wake-ups share one run. */
+  gapMs?: number;
+}
+
 /** Runs `work` after every pause, never two at once, and goes on after a failure. */
-export function startLoop(name: string, pauseMs: number, log: Logger, work: () => unknown): Loop {
-  const stopping = new AbortController();
-  const ended = (async (): Promise<void> => {
-    while (await sleep(pauseMs, true, { signal: stopping.signal }).catch(() => false)) {
-      try {
-        await work();
-      } catch (error) {
-        // The database logs its own absence, once.
-        if (!isPassingFailure(error)) log.error({ err: error }, `${name} failed`);
-      }
+export function startLoop(
+  name: string,
+  pace: number | Pace,
+  log: Logger,
+  work: () => unknown,
+): Loop {
+  const { pauseMs, gapMs = 0 }: Pace = typeof pace === 'number' ? { pauseMs: pace } : pace;
+  let timer: NodeJS.Timeout | undefined;
+  let running: Promise<void> | undefined;
+  let endedAt = performance.now();
+  let wakeAt = Number.POSITIVE_INFINITY;
+  let stopped = false;
+
+  const wake = (inMs = 0): void => {
+    const at = performance.now() + inMs;
+    if (at >= wakeAt) return;
+    wakeAt = at;
+    arm();
+  };
+
+  const run = async (): Promise<void> => {
+    wakeAt = Number.POSITIVE_INFINITY;
+    try {
+      await work();
+    } catch (error) {
+      // The database logs its own absence, once.
+      if (!isPassingFailure(error)) log.error({ err: error }, `${name} failed`);
+      wake(RECHECK_MS);
     }
-  })();
+    endedAt = performance.now();
+    running = undefined;
+    arm();
+  };
+
+  const arm = (): void => {
+    clearTimeout(timer);
+    if (stopped || running) return;
+    const pause = typeof pauseMs === 'number' ? pauseMs : pauseMs();
+    const dueAt = Math.max(Math.min(wakeAt, endedAt + pause), endedAt + gapMs);
+    const waitMs = dueAt - performance.now();
+    if (waitMs > 0) timer = setTimeout(arm, Math.ceil(Math.min(waitMs, RECHECK_MS)));
+    else running = Promise.resolve().then(run);
+  };
+
+  arm();
   return {
-    stop() {
-      stopping.abort();
-      return ended;
+    wake,
+    async stop() {
+      stopped = true;
+      clearTimeout(timer);
+      await running;
     },
   };
 }

@@ -1,12 +1,19 @@
+import type { Alert } from '../alerts/alerts.ts';
 import type { Database } from '../database/database.ts';
 import type { Migration } from '../database/migrator.ts';
 import type { Entity } from '../database/store.ts';
+import type { Transaction } from '../database/transaction.ts';
+import type { Events } from '../events/events.ts';
 import type { Job, Jobs } from '../jobs/jobs.ts';
+import type { Outbound } from '../outbound/outbound.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
 import type { SettingMap, SettingValues } from '../settings/declaration.ts';
 import type { Route } from '../transport/routes.ts';
+import type { Vault } from '../vault/vault.ts';
+import type { Config } from './config.ts';
 import type { Logger } from './logger.ts';
+import type { Stoppable } from './loop.ts';
 import type { Metrics } from './metrics.ts';
 
 type Dependencies = Record<string, Module>;
@@ -23,6 +30,15 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   /** For work outside a request. Resolvers use their request's `em` and `transaction`. */
   database: Database;
   jobs: Pick<Jobs, 'enqueue'>;
+  events: Pick<Events, 'topic'>;
+  outbound: Pick<Outbound, 'send'>;
+  vault: Pick<Vault, 'cipher'>;
+  /**
+   * Logs a warning, and passes it to the modules that can reach people. It never rejects. Inside a
+   * transaction pass that, so that work which rolls back alerts nobody.
+   */
+  alert: (key: string, message: string, transaction?: Transaction) => Promise<void>;
+  variables: Config['variables'];
   metrics: Metrics;
   log: Logger;
 }
@@ -44,6 +60,10 @@ interface Manifest {
 
 interface Hooks<Service> {
   jobs?(service: Service): Job[];
+  /** Starts background work, together with the jobs. */
+  work?(service: Service): Stoppable;
+  /** Makes the module a sink for every module's alerts. */
+  onAlert?(service: Service, alert: Alert, transaction: Transaction): Promise<void>;
   routes?(service: Service): Route[];
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;
@@ -58,6 +78,7 @@ export interface Module<Service = unknown, Refs = unknown> extends Manifest, Hoo
   requires?: Dependencies;
   optional?: Dependencies;
   settings?: SettingMap;
+  checkSettings?(values: SettingValues<SettingMap>): string | undefined;
   create(context: ModuleContext<SettingMap, unknown>): Service;
   schema?(kit: SchemaKit<Service, unknown>): Refs;
 }
@@ -74,6 +95,8 @@ interface Definition<
   /** Used if they are on. */
   optional?: Optional;
   settings?: Settings;
+  /** What is wrong with these values together, if anything. A change that leads there is refused. */
+  checkSettings?(values: SettingValues<NoInfer<Settings>>): string | undefined;
   /** No I/O. Write it before `schema`, or TypeScript cannot infer the service. */
   create(
     context: ModuleContext<

@@ -5,27 +5,41 @@ import { ApiKey } from '../access/entities.ts';
 import { addApiKeySchema } from '../access/schema.ts';
 import { AuditEvent } from '../audit/entities.ts';
 import { addAuditSchema } from '../audit/schema.ts';
+import { EventFeed, PendingEvent, SequencedEvent } from '../events/entities.ts';
+import type { Events } from '../events/events.ts';
+import { eventSettings, retentionJob } from '../events/retention.ts';
+import { addEventSchema } from '../events/schema.ts';
+import type { Job } from '../jobs/jobs.ts';
 import { type LimitSettings, limitSettings } from '../operations/limit-settings.ts';
 import { StoredSetting } from '../settings/entities.ts';
 import { addSettingSchema } from '../settings/schema.ts';
 import type { Settings } from '../settings/settings.ts';
+import { DataKey } from '../vault/entities.ts';
 import { defineModule, type Module } from './module.ts';
 
+interface HostParts {
+  settings: Settings;
+  authenticator: Authenticator;
+  events: Events;
+}
+
 /** The host's own tables, settings and fields, declared as any module's are. It is always on. */
-export function platformModule(
-  settings: Settings,
-  authenticator: Authenticator,
-): Module<LimitSettings> {
+export function platformModule(host: HostParts): Module<{ limits: LimitSettings; jobs: Job[] }> {
   return defineModule({
     name: 'platform',
-    entities: [ApiKey, AuditEvent, StoredSetting],
+    entities: [ApiKey, AuditEvent, StoredSetting, PendingEvent, SequencedEvent, EventFeed, DataKey],
     migrations,
-    settings: limitSettings,
-    create: (context) => context.settings,
+    settings: { ...limitSettings, ...eventSettings },
+    create: ({ settings, database }) => ({
+      limits: settings,
+      jobs: [retentionJob(database, settings)],
+    }),
     schema({ builder, platform }) {
-      addSettingSchema(builder, platform, settings);
-      addApiKeySchema(builder, platform, new ApiKeys(authenticator));
+      addSettingSchema(builder, platform, host.settings);
+      addApiKeySchema(builder, platform, new ApiKeys(host.authenticator));
       addAuditSchema(builder, platform);
+      addEventSchema(builder, host.events);
     },
+    jobs: (service) => service.jobs,
   });
 }

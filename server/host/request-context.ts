@@ -22,21 +22,30 @@ export class RequestTrace {
   }
 }
 
+/** Tells when a caller has gone. Few requests ask, so a transport may make the signal late. */
+export interface Departure {
+  readonly signal: AbortSignal;
+}
+
 /** What resolvers and routes work with. Each event of a subscription gets a fresh one. */
 export class RequestContext {
   readonly caller: Caller;
   readonly trace: RequestTrace;
-  /** Aborts when the subscription ends. Undefined for other requests. */
-  readonly signal: AbortSignal | undefined;
+  readonly #departure: Departure;
   readonly #database: Database;
   #em: EntityManager | undefined;
   #open: Transaction | undefined;
 
-  constructor(database: Database, caller: Caller, trace: RequestTrace, signal?: AbortSignal) {
+  constructor(database: Database, caller: Caller, trace: RequestTrace, departure: Departure) {
     this.#database = database;
     this.caller = caller;
     this.trace = trace;
-    this.signal = signal;
+    this.#departure = departure;
+  }
+
+  /** Aborts when the caller has gone, or its subscription has ended. */
+  get signal(): AbortSignal {
+    return this.#departure.signal;
   }
 
   /** The request's entity manager: that of its transaction, while one is open. */

@@ -5,6 +5,7 @@ import { Application } from './application.ts';
 import { selectModules } from './composition.ts';
 import type { Config } from './config.ts';
 import { createLogger, type Logger } from './logger.ts';
+import type { Stoppable } from './loop.ts';
 import type { Module } from './module.ts';
 import { assertSecretsConfigured, loadSecrets } from './secrets.ts';
 
@@ -36,7 +37,7 @@ export async function startServer(
   modules: readonly Module[],
 ): Promise<RunningServer> {
   const log = createLogger(config.logLevel);
-  const application = new Application(selectModules(modules, config.modules), log);
+  const application = new Application(selectModules(modules, config.modules), log, config);
   assertSecretsConfigured(config);
   const { database, authenticator, metrics, jobs, declaredJobs, schema, routes, limits } =
     application;
@@ -68,18 +69,26 @@ export async function startServer(
   for (const { module, name } of await application.migrator.up()) {
     log.debug({ module, migration: name }, 'migration applied');
   }
-  started.adopt(await application.settings.start(), (loop) => loop.stop());
-  started.adopt(subscriptions.watchRevocations(authenticator, log), (loop) => loop.stop());
+  await application.vault.open(database.fork(), secrets.secretKey);
+  started.defer(() => application.outbound.close());
+  const stopLater = (work: Stoppable): void => started.defer(() => work.stop());
+  stopLater(await application.settings.start());
+  stopLater(await application.events.start(log));
+  stopLater(subscriptions.watch(authenticator, log));
   started.defer(() => jobs.close());
   await jobs.open(declaredJobs);
   for (const module of application.modules) {
     await module.start?.(application.serviceOf(module));
     started.defer(() => module.stop?.(application.serviceOf(module)));
   }
-  started.defer(() => jobs.stopWork(declaredJobs));
+  const workers: Stoppable[] = [{ stop: () => jobs.stopWork(declaredJobs) }];
+  started.defer(async () => void (await Promise.all(workers.map((worker) => worker.stop()))));
   const url = await listener.listen(config.host, config.port);
   started.defer(() => listener.stop());
   await jobs.work(declaredJobs);
+  for (const module of application.modules) {
+    if (module.work) workers.push(module.work(application.serviceOf(module)));
+  }
 
   const running = started.move();
   let stopped: Promise<void> | undefined;

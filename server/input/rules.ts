@@ -28,6 +28,14 @@ export function oneLine(maxLength = 256): z.ZodString {
   return storableText.regex(pattern, `must be one line of 1 to ${maxLength} characters`);
 }
 
+/** Makes any text a storable line, cut at `maxLength` code points, where refusing it would lose it. */
+export function asOneLine(text: string, maxLength: number): string {
+  const line = text.replaceAll(/[\p{Cc}\u2028\u2029]+/gu, ' ').trim();
+  return Array.from(line.slice(0, 2 * maxLength).toWellFormed())
+    .slice(0, maxLength)
+    .join('');
+}
+
 export function wholeNumber(min: number, max: number = 2 ** 31 - 1): z.ZodNumber {
   const message = `must be a whole number from ${min} to ${max}`;
   return z.number(message).refine((n) => Number.isInteger(n) && n >= min && n <= max, message);

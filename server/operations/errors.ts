@@ -5,8 +5,9 @@ import { ValidationError } from '../errors/user-errors.ts';
 import type { RequestTrace } from '../host/request-context.ts';
 import { InvalidRequest } from './documents.ts';
 
-// GraphQL quotes the value that it refuses, which may be megabytes long.
 const MAX_MESSAGE_LENGTH = 2000;
+// GraphQL quotes the value that it refuses, which may hold a secret, or be megabytes long.
+const QUOTED_VALUE = /(?:, found:? |(?<=value): |(?<=String) )(?:String )?[{["].*$/s;
 
 function restate(
   message: string,
@@ -26,7 +27,9 @@ function restate(
 export function presentErrors(error: unknown, trace: RequestTrace): GraphQLError[] {
   const requestId = trace.id;
   if (error instanceof InvalidRequest) {
-    return error.errors.map((one) => restate(one.message, { code: error.code, requestId }, one));
+    return error.errors.map((one) =>
+      restate(one.message.replace(QUOTED_VALUE, '.'), { code: error.code, requestId }, one),
+    );
   }
   const located = error instanceof GraphQLError ? error : undefined;
   const shown = mask(located?.originalError ?? error, trace.log);

@@ -23,6 +23,12 @@ export const limitSettings = {
     description:
       'Open subscriptions of one key on one instance. More are refused as LIMIT_EXCEEDED.',
   }),
+  stalledSeconds: setting.seconds({
+    key: 'platform.limits.stalled_subscriber_seconds',
+    default: 15,
+    max: 3600,
+    description: 'How long a subscriber may leave an event unread before its connection is cut.',
+  }),
 };
 
 export type LimitSettings = SettingValues<typeof limitSettings>;

@@ -16,7 +16,7 @@ import { type Authenticator, missingToken } from '../access/authenticator.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Database } from '../database/database.ts';
 import type { Metrics } from '../host/metrics.ts';
-import { RequestContext, type RequestTrace } from '../host/request-context.ts';
+import { type Departure, RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { Admission } from './admission.ts';
 import { Documents, InvalidRequest } from './documents.ts';
 import { presentErrors } from './errors.ts';
@@ -32,6 +32,9 @@ export interface OperationRequest {
   operationName?: string | null;
   authorization: unknown;
   trace: RequestTrace;
+  departure: Departure;
+  /** Cuts the connection of a subscriber that has stopped reading. */
+  disconnect: () => void;
   /** The transport's own say, once it is known what is asked. It throws to refuse. */
   admit?(operation: OperationDefinitionNode): void;
 }
@@ -104,7 +107,7 @@ export class Operations {
       document,
       variableValues: request.variables,
       operationName: request.operationName,
-      contextValue: caller && new RequestContext(database, caller, trace),
+      contextValue: caller && new RequestContext(database, caller, trace, request.departure),
     });
     if (!('schema' in args)) throw new InvalidRequest('VALIDATION_FAILED', args);
     const [first] = args.operation.selectionSet.selections;
@@ -112,21 +115,21 @@ export class Operations {
     request.admit?.(args.operation);
 
     if (args.operation.operation === 'subscription' && caller)
-      return this.#subscribe(args, caller, trace);
+      return this.#subscribe(args, caller, request);
     return this.#masked(await executeRootSelectionSet(args), trace);
   }
 
   async #subscribe(
     validated: ValidatedExecutionArgs,
     caller: Caller,
-    trace: RequestTrace,
+    { trace, disconnect }: OperationRequest,
   ): Promise<ExecutionResult | ResultStream> {
-    const subscription = this.#parts.subscriptions.open(caller);
+    const subscription = this.#parts.subscriptions.open(caller, disconnect);
     // A fresh context for each event, or its entity manager would serve stale rows and grow.
     const args = (rootValue?: unknown): ValidatedSubscriptionArgs => ({
       ...(validated as ValidatedSubscriptionArgs),
       rootValue,
-      contextValue: new RequestContext(this.#parts.database, caller, trace, subscription.signal),
+      contextValue: new RequestContext(this.#parts.database, caller, trace, subscription),
     });
     const source = await createSourceEventStream(args());
     if (!(Symbol.asyncIterator in source)) {

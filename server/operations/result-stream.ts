@@ -1,5 +1,6 @@
 import type { ExecutionResult } from 'graphql';
 import { Fault } from '../errors/fault.ts';
+import type { Subscription } from './subscriptions.ts';
 
 export type ResultStream = AsyncGenerator<ExecutionResult, void, void>;
 
@@ -14,7 +15,7 @@ interface Presenter {
  */
 export function resultStream(
   source: AsyncIterable<unknown>,
-  subscription: AbortController,
+  subscription: Subscription,
   present: Presenter,
 ): ResultStream {
   const { signal } = subscription;
@@ -37,7 +38,10 @@ export function resultStream(
           events.next().then(resolve, reject);
         });
         if (step.done) return;
-        yield await present.event(step.value);
+        const result = await present.event(step.value);
+        subscription.stalledSince = performance.now();
+        yield result;
+        subscription.stalledSince = undefined;
       }
     } catch (error) {
       const closedByClient = signal.aborted && !(signal.reason instanceof Fault);

@@ -6,12 +6,24 @@ import { type Loop, startLoop } from '../host/loop.ts';
 import { stoppingFault } from './admission.ts';
 import type { LimitSettings } from './limit-settings.ts';
 
-const REVOCATION_PAUSE_MS = 500;
+const WATCH_PAUSE_MS = 500;
 
-/** The open subscriptions of one instance. Aborting one with a `Fault` tells its client why. */
+/** Aborting it with a `Fault` tells its client why. */
+export class Subscription extends AbortController {
+  /** Since when the transport has been unable to take the next result. */
+  stalledSince: number | undefined;
+  readonly disconnect: () => void;
+
+  constructor(disconnect: () => void) {
+    super();
+    this.disconnect = disconnect;
+  }
+}
+
+/** The open subscriptions of one instance. */
 export class Subscriptions {
   readonly #limits: LimitSettings;
-  readonly #byCaller = new Map<string, Set<AbortController>>();
+  readonly #byCaller = new Map<string, Set<Subscription>>();
   #count = 0;
   #stopped = false;
 
@@ -23,8 +35,8 @@ export class Subscriptions {
     return this.#count;
   }
 
-  /** Takes a place, which is given back when the returned controller aborts. */
-  open(caller: Caller): AbortController {
+  /** Takes a place, which is given back when the subscription aborts. */
+  open(caller: Caller, disconnect: () => void): Subscription {
     if (this.#stopped) throw stoppingFault();
     const { maxSubscriptions, maxSubscriptionsPerKey } = this.#limits;
     const own = this.#byCaller.get(caller.id) ?? new Set();
@@ -40,7 +52,7 @@ export class Subscriptions {
         `This instance has its limit of ${maxSubscriptions} subscriptions open.`,
       );
     }
-    const subscription = new AbortController();
+    const subscription = new Subscription(disconnect);
     this.#byCaller.set(caller.id, own.add(subscription));
     this.#count++;
     subscription.signal.addEventListener('abort', () => {
@@ -51,8 +63,10 @@ export class Subscriptions {
     return subscription;
   }
 
-  watchRevocations(authenticator: Authenticator, log: Logger): Loop {
-    return startLoop('checking for revoked keys', REVOCATION_PAUSE_MS, log, async () => {
+  /** Ends those that have stopped reading, and those whose key was revoked. */
+  watch(authenticator: Authenticator, log: Logger): Loop {
+    return startLoop('watching subscriptions', WATCH_PAUSE_MS, log, async () => {
+      this.#dropStalled();
       for (const id of await authenticator.revokedAmong([...this.#byCaller.keys()])) {
         this.#end(id, invalidToken());
       }
@@ -62,6 +76,15 @@ export class Subscriptions {
   stop(): void {
     this.#stopped = true;
     for (const id of this.#byCaller.keys()) this.#end(id, stoppingFault());
+  }
+
+  #dropStalled(): void {
+    const cutoff = performance.now() - this.#limits.stalledSeconds * 1000;
+    for (const subscription of this.#byCaller.values().flatMap((own) => own)) {
+      if (subscription.stalledSince === undefined || subscription.stalledSince > cutoff) continue;
+      subscription.abort();
+      subscription.disconnect();
+    }
   }
 
   #end(callerId: string, reason: Fault): void {

@@ -1,5 +1,13 @@
-import type { ArgumentRef, InputFieldRef, InputObjectRef, ObjectRef } from '@pothos/core';
+import type {
+  ArgumentRef,
+  EnumRef,
+  InputFieldRef,
+  InputObjectRef,
+  ObjectFieldsShape,
+  ObjectRef,
+} from '@pothos/core';
 import type { Page } from '../database/page.ts';
+import type { FeedEvent } from '../events/tail.ts';
 import { LIMITS } from '../host/limits.ts';
 import type { Builder, Types } from './builder.ts';
 import { addResults, type Results } from './results.ts';
@@ -10,12 +18,25 @@ type Optional<Value> = Value | null | undefined;
 /** The shared types, and helpers that keep every module to the schema's conventions. */
 export interface Platform extends Results {
   IdInput: InputObjectRef<Types, { id: string }>;
+  /** Makes an enum from its values and their descriptions. */
+  enumOf<Value extends string>(
+    name: string,
+    description: string,
+    values: Record<Value, string>,
+  ): EnumRef<Types, Value>;
   /** Makes `<Node>Connection`, the type of a `Page`. */
   connection<Node>(node: ObjectRef<Types, Node>): ObjectRef<Types, Page<Node>>;
   readonly pageArgs: {
     first: ArgumentRef<Types, Optional<number>>;
     after: ArgumentRef<Types, Optional<string>>;
   };
+  /** The argument of a subscription to the event feed. */
+  readonly feedArgs: { after: ArgumentRef<Types, Optional<string>> };
+  /** Makes the type of an event of the feed, with `cursor` and `at` beside its own fields. */
+  feedEvent<Data>(
+    name: string,
+    options: { description: string; fields: ObjectFieldsShape<Types, FeedEvent<Data>> },
+  ): ObjectRef<Types, FeedEvent<Data>>;
   inputArg<Shape>(type: InputObjectRef<Types, Shape>): { input: ArgumentRef<Types, Shape> };
   filterArg<Shape>(type: InputObjectRef<Types, Shape>): {
     filter: ArgumentRef<Types, Optional<Shape>>;
@@ -48,6 +69,15 @@ export function addPlatformTypes(builder: Builder): Platform {
       fields: (t) => ({ id: t.id({ description: 'Its id.' }) }),
     }),
 
+    enumOf<Value extends string>(name: string, description: string, values: Record<Value, string>) {
+      const described = Object.entries(values).map(([value, text]) => [
+        value,
+        { description: text },
+      ]);
+      const type = builder.enumType(name, { description, values: Object.fromEntries(described) });
+      return type as unknown as EnumRef<Types, Value>;
+    },
+
     connection: <Node>(node: ObjectRef<Types, Node>) =>
       builder.objectRef<Page<Node>>(`${node.name}Connection`).implement({
         description: `One page of a list of ${node.name}.`,
@@ -75,6 +105,35 @@ export function addPlatformTypes(builder: Builder): Platform {
         }),
         after: t.string({ required: false, description: 'The `endCursor` of the page before.' }),
       }));
+    },
+
+    get feedArgs() {
+      return builder.args((t) => ({
+        after: t.string({
+          required: false,
+          description: "An event's `cursor`, or one from `eventCursor`. Default: from now on.",
+        }),
+      }));
+    },
+
+    feedEvent<Data>(
+      name: string,
+      options: { description: string; fields: ObjectFieldsShape<Types, FeedEvent<Data>> },
+    ) {
+      const type = builder.objectRef<FeedEvent<Data>>(name);
+      builder.objectType(type, options);
+      builder.objectFields(type, (t) => ({
+        cursor: t.string({
+          description: 'Pass it as `after` to resume behind this event.',
+          resolve: ({ cursor }) => cursor,
+        }),
+        at: t.field({
+          type: 'DateTime',
+          description: 'When it happened.',
+          resolve: ({ at }) => at,
+        }),
+      }));
+      return type;
     },
 
     inputArg: <Shape>(type: InputObjectRef<Types, Shape>) =>

@@ -5,19 +5,20 @@ import type { Platform } from '../schema/platform.ts';
 import type { SettingType } from './declaration.ts';
 import type { SettingState, Settings } from './settings.ts';
 
-const TYPE_VALUES: Record<SettingType, { description: string }> = {
-  BOOLEAN: { description: 'True or false.' },
-  INTEGER: { description: 'A whole number from `min` to `max`.' },
-  TEXT: { description: 'A string of up to 2,000 characters.' },
-  CHOICE: { description: 'One of `choices`.' },
-  JSON: { description: 'A value that fits `schema`.' },
+const TYPE_VALUES: Record<SettingType, string> = {
+  BOOLEAN: 'True or false.',
+  INTEGER: 'A whole number from `min` to `max`.',
+  TEXT: 'A string of up to 2,000 characters.',
+  CHOICE: 'One of `choices`.',
+  JSON: 'A value that fits `schema`.',
 };
 
 export function addSettingSchema(builder: Builder, platform: Platform, settings: Settings): void {
-  const SettingTypeType = builder.enumType('SettingType', {
-    description: 'The kind of value that a setting takes.',
-    values: TYPE_VALUES,
-  });
+  const SettingTypeType = platform.enumOf(
+    'SettingType',
+    'The kind of value that a setting takes.',
+    TYPE_VALUES,
+  );
 
   const Setting = builder.objectRef<SettingState>('Setting').implement({
     description: 'A value that can be changed while Ballast runs.',

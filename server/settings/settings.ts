@@ -4,7 +4,7 @@ import type { Database } from '../database/database.ts';
 import { query } from '../database/query.ts';
 import type { EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
-import { NotFoundError } from '../errors/user-errors.ts';
+import { NotFoundError, ValidationError } from '../errors/user-errors.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, startLoop } from '../host/loop.ts';
 import { parse } from '../input/rules.ts';
@@ -19,11 +19,18 @@ export interface SettingState extends Setting {
   isDefault: boolean;
 }
 
+interface SettingOwner {
+  name: string;
+  settings?: SettingMap;
+  checkSettings?(values: SettingValues<SettingMap>): string | undefined;
+}
+
 /** The settings of all modules. Values are read from memory, and follow the database. */
 export class Settings {
   readonly #database: Database;
   readonly #log: Logger;
   readonly #states = new Map<string, SettingState>();
+  readonly #owners = new Map<string, SettingOwner>();
   readonly #reportedInvalid = new Set<string>();
   #localChanges = 0;
 
@@ -32,10 +39,9 @@ export class Settings {
     this.#log = log;
   }
 
-  declare<Declared extends SettingMap>(
-    module: string,
-    declared: Declared,
-  ): SettingValues<Declared> {
+  declare(owner: SettingOwner): SettingValues<SettingMap> {
+    const { name: module, settings: declared = {} } = owner;
+    this.#owners.set(module, owner);
     const values = {};
     for (const [name, setting] of Object.entries(declared)) {
       this.#states.set(setting.key, {
@@ -49,7 +55,7 @@ export class Settings {
         get: () => this.#states.get(setting.key)?.value,
       });
     }
-    return values as SettingValues<Declared>;
+    return values;
   }
 
   async start(): Promise<Loop> {
@@ -95,7 +101,9 @@ export class Settings {
   ): Promise<void> {
     // There may be no row to lock, yet each change must be audited against the one before it.
     await transaction.query(`select pg_advisory_xact_lock(hashtext('platform_setting'))`);
-    const previous = this.#resolve(next, await readStored(transaction.em));
+    const stored = await readStored(transaction.em);
+    this.#assertConsistent(next, stored);
+    const previous = this.#resolve(next, stored);
     await audit(transaction, caller, {
       action,
       target: next.key,
@@ -106,6 +114,15 @@ export class Settings {
       this.#localChanges++;
       this.#states.set(next.key, next);
     });
+  }
+
+  #assertConsistent(next: SettingState, stored: Map<string, unknown>): void {
+    const owner = this.#owners.get(next.module);
+    const values = Object.entries(owner?.settings ?? {}).map(([name, { key }]) => {
+      return [name, (key === next.key ? next : this.#resolve(this.#find(key), stored)).value];
+    });
+    const problem = owner?.checkSettings?.(Object.fromEntries(values));
+    if (problem) throw ValidationError.at('value', problem);
   }
 
   #find(key: string): SettingState {

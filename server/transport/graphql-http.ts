@@ -8,6 +8,7 @@ import { presentErrors } from '../operations/errors.ts';
 import type { Operations } from '../operations/operations.ts';
 import type { ResultStream } from '../operations/result-stream.ts';
 import { readBody } from './body.ts';
+import { HttpDeparture } from './departure.ts';
 import { type GraphqlParams, plainParams, plainReplyType } from './plain-request.ts';
 import { reply } from './reply.ts';
 
@@ -76,7 +77,7 @@ const limitBody: Plugin<object, Exchange> = {
 
 function run(
   operations: Operations,
-  { req, trace }: Exchange,
+  { req, res, trace }: Exchange,
   params: GraphqlParams,
 ): Promise<ExecutionResult | ResultStream> {
   return operations.run({
@@ -85,6 +86,8 @@ function run(
     operationName: params.operationName,
     authorization: req.headers.authorization,
     trace,
+    departure: new HttpDeparture(res),
+    disconnect: () => res.destroy(),
     admit: req.method === 'POST' ? undefined : refuseMutation,
   });
 }

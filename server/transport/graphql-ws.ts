@@ -16,6 +16,12 @@ const CLOSE_TIMEOUT_MS = 1000;
 const GOING_AWAY = 1001;
 const ANY_QUERY = parse('{ __typename }');
 
+interface Peer {
+  socket: WebSocket;
+  /** The operations that have not been answered yet, by their ids. */
+  running: Map<string, AbortController>;
+}
+
 /** The graphql-ws protocol. Each operation is authenticated afresh, as an HTTP request is. */
 export class GraphqlSockets {
   readonly #sockets = new WebSocketServer({
@@ -23,25 +29,30 @@ export class GraphqlSockets {
     maxPayload: LIMITS.bodyBytes,
     handleProtocols,
   });
-  readonly #protocol: Server;
+  readonly #protocol: Server<Peer>;
   readonly #log: Logger;
   #stopping = false;
 
   constructor(schema: GraphQLSchema, operations: Operations, log: Logger) {
     this.#log = log;
-    this.#protocol = makeServer({
+    this.#protocol = makeServer<Record<string, unknown>, Peer>({
       // graphql-ws wants arguments to execute. It gets the finished result as their root value.
-      onSubscribe: async ({ connectionParams }, _id, payload) => {
+      onSubscribe: async ({ connectionParams, extra: { socket, running } }, id, payload) => {
+        const departure = new AbortController();
+        running.set(id, departure);
         const result = await operations.run({
           query: payload.query,
           variables: payload.variables,
           operationName: payload.operationName,
           authorization: connectionParams?.authorization ?? connectionParams?.Authorization,
           trace: new RequestTrace(randomUUID(), log),
+          departure,
+          disconnect: () => socket.terminate(),
           admit: () => {
             if (this.#stopping) throw stoppingFault();
           },
         });
+        running.delete(id);
         if ('errors' in result && !('data' in result)) return result.errors;
         return { schema, document: ANY_QUERY, rootValue: result };
       },
@@ -80,6 +91,7 @@ export class GraphqlSockets {
       this.#log.error({ err: error }, 'a WebSocket message failed');
       socket.close(CloseCode.InternalServerError, 'Internal error.');
     };
+    const running: Peer['running'] = new Map();
     const closed = this.#protocol.opened(
       {
         protocol: socket.protocol,
@@ -89,12 +101,15 @@ export class GraphqlSockets {
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => void handle(data.toString()).catch(fail)),
       },
-      undefined,
+      { socket, running },
     );
     dropWhenSilent(socket);
     // ws closes the socket itself, with the right code, after a frame that is bad or too large.
     socket.on('error', () => {});
-    socket.once('close', (code, reason) => void closed(code, reason.toString()).catch(fail));
+    socket.once('close', (code, reason) => {
+      for (const departure of running.values()) departure.abort();
+      closed(code, reason.toString()).catch(fail);
+    });
   }
 }
 

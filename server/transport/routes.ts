@@ -9,6 +9,7 @@ import type { UserError } from '../errors/user-errors.ts';
 import { RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { OperationParts } from '../operations/operations.ts';
 import { readBody } from './body.ts';
+import { HttpDeparture } from './departure.ts';
 import { replyJson } from './reply.ts';
 
 export type RouteParams = Record<string, string>;
@@ -97,7 +98,7 @@ export class Routes {
     const { route, params } = found;
     const started = performance.now();
     const query = new URLSearchParams(request.url?.slice(path.length));
-    const { status, body } = await this.#run(route, request, { params, query }, trace).catch(
+    const { status, body } = await this.#run(route, response, { params, query }, trace).catch(
       (error: unknown) => {
         const shown = mask(error, trace.log);
         return route.refuse?.(shown) ?? plainRefusal(shown);
@@ -113,17 +114,17 @@ export class Routes {
 
   async #run(
     route: Route,
-    request: IncomingMessage,
+    response: ServerResponse,
     address: Omit<RouteRequest, 'body'>,
     trace: RequestTrace,
   ): Promise<RouteReply> {
     const { authenticator, admission, database } = this.#parts;
+    const request = response.req;
     const caller = await authenticator.authenticate(request.headers.authorization);
     if (!caller) throw missingToken();
     authorize(caller, route.access, address.params);
     const body = await readBody(request);
-    return admission.run(() =>
-      route.handle({ ...address, body }, new RequestContext(database, caller, trace)),
-    );
+    const context = new RequestContext(database, caller, trace, new HttpDeparture(response));
+    return admission.run(() => route.handle({ ...address, body }, context));
   }
 }

@@ -2,6 +2,7 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 
 export const ADMIN_TOKEN = 'the-admin-token-that-all-tests-use';
 export const SECRETS = { BALLAST_ADMIN_TOKEN: ADMIN_TOKEN, BALLAST_SECRET_KEY: '5e'.repeat(32) };
+export const ALLOW_LOOPBACK = { BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32' };
 
 // oxlint-disable-next-line typescript/no-explicit-any -- a document written as plain text has no types
 export type Untyped = any;

@@ -10,7 +10,7 @@ import {
   readConfig,
   startServer,
 } from '../../server/index.ts';
-import { Client, SECRETS, type Untyped } from './client.ts';
+import { ALLOW_LOOPBACK, Client, SECRETS, type Untyped } from './client.ts';
 import { createDatabase } from './postgres.ts';
 import type { Env } from './process.ts';
 
@@ -28,11 +28,11 @@ export async function createStore(
   if (kind === 'embedded') {
     const folder = temporaryFolder();
     cpSync(inject('embeddedTemplate'), folder.path, { recursive: true });
-    const env = { ...SECRETS, BALLAST_DATA_DIR: folder.path };
+    const env = { ...SECRETS, ...ALLOW_LOOPBACK, BALLAST_DATA_DIR: folder.path };
     return { env, url: '', [Symbol.asyncDispose]: async () => folder[Symbol.dispose]() };
   }
   const { url, drop } = await createDatabase(inject('postgresUrl')!);
-  const env = { ...SECRETS, DATABASE_URL: url };
+  const env = { ...SECRETS, ...ALLOW_LOOPBACK, DATABASE_URL: url };
   return { env, url, [Symbol.asyncDispose]: drop };
 }
 
@@ -57,11 +57,12 @@ export interface Deployment {
   sql(text: string, values?: unknown[]): Promise<Untyped[]>;
 }
 
-export function deploy(kind: DatabaseKind, modules?: Module[]) {
+export function deploy(kind: DatabaseKind, modules?: Module[], variables?: Env) {
   const deployment = {} as Deployment;
   const started = new AsyncDisposableStack();
   beforeAll(async () => {
-    const { env, url } = started.use(await createStore(kind));
+    const { url, ...store } = started.use(await createStore(kind));
+    const env = { ...store.env, ...variables };
     const a = started.use(await startInstance(env, modules));
     const b = kind === 'embedded' ? a : started.use(await startInstance(env, modules));
     Object.assign(deployment, {

@@ -8,6 +8,7 @@ import {
 } from '../../../server/index.ts';
 import { type Night, remainOf } from '../book.ts';
 import * as calendar from '../calendar.ts';
+import { latestCounts } from '../changes.ts';
 import { MAX_CALENDAR_NIGHTS } from '../inputs.ts';
 import type { Inventory } from '../service.ts';
 import { setTotals } from '../totals.ts';
@@ -17,12 +18,13 @@ const ROOM_TYPE = { description: 'The room type.' };
 const FROM = { type: 'Date', description: 'The first night.' } as const;
 const TO = { type: 'Date', description: 'The last night, included.' } as const;
 
-export function addCalendarSchema({ builder, platform }: SchemaKit<Inventory>): {
+export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inventory>): {
   StockNight: ObjectRef<Types, Night>;
 } {
   const StockNight = builder.objectRef<Night>('StockNight').implement({
     description: 'The stock of one room type on one night.',
     fields: (t) => ({
+      roomTypeId: t.exposeID('roomTypeId', ROOM_TYPE),
       date: t.expose('date', { type: 'Date', description: 'The night.' }),
       total: t.exposeInt('total', { description: 'The rooms that there are.' }),
       used: t.exposeInt('used', { description: 'The rooms that deducts and holds have taken.' }),
@@ -149,9 +151,42 @@ export function addCalendarSchema({ builder, platform }: SchemaKit<Inventory>): 
       cost: { own: 10_000 },
       resolve: async (_, { input }, request) => ({
         nights: await request.transaction((transaction) =>
-          setTotals(transaction, request.caller, input.ranges),
+          setTotals(transaction, request.caller, service.changes, input.ranges),
         ),
       }),
+    }),
+  );
+
+  const StockUpdate = platform.feedEvent<Night[]>('StockUpdate', {
+    description: 'New counts for some nights of one hotel.',
+    fields: (t) => ({
+      hotelId: t.id({ ...HOTEL, resolve: ({ tenantId }) => tenantId as string }),
+      nights: t.expose('data', { type: [StockNight], description: 'Up to 100 nights.' }),
+    }),
+  });
+
+  builder.subscriptionField('stockChanged', (t) =>
+    t.field({
+      type: StockUpdate,
+      description:
+        'Counts as they change, on any instance. Changes of a night within a quarter of a second ' +
+        'are coalesced, and the latest always arrives.',
+      args: {
+        hotelId: t.arg.id({
+          required: false,
+          description: 'Default: every hotel that the key may see.',
+        }),
+        ...platform.feedArgs,
+      },
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      subscribe: (_, { hotelId, after }, { caller, signal }) =>
+        service.changes.subscribe({
+          tenantIds: visibleTenants(caller, hotelId),
+          after,
+          signal,
+          coalesce: latestCounts,
+        }),
+      resolve: (event) => event,
     }),
   );
 

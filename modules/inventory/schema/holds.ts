@@ -13,13 +13,11 @@ import { findHold, listHolds } from '../lookups.ts';
 import type { Hold, HoldState } from '../rounds.ts';
 import type { Inventory } from '../service.ts';
 
-const STATE_VALUES: Record<HoldState, { description: string }> = {
-  HELD: { description: 'It has its rooms.' },
-  REFUSED: { description: 'A night fell short, so it took nothing.' },
-  RELEASE_PENDING: {
-    description: 'It has expired or been released, and its rooms are not free yet.',
-  },
-  DONE: { description: 'It has been released, and has no rooms.' },
+const STATE_VALUES: Record<HoldState, string> = {
+  HELD: 'It has its rooms.',
+  REFUSED: 'A night fell short, so it took nothing.',
+  RELEASE_PENDING: 'It has expired or been released, and its rooms are not free yet.',
+  DONE: 'It has been released, and has no rooms.',
 };
 
 const HOTEL = { description: 'The hotel.' };
@@ -37,10 +35,11 @@ function partOfStay(what: string): { nullable: true; description: string } {
 export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventory>): {
   Hold: ObjectRef<Types, Hold>;
 } {
-  const HoldStateType = builder.enumType('HoldState', {
-    description: 'Where a round of a hold stands.',
-    values: STATE_VALUES,
-  });
+  const HoldStateType = platform.enumOf(
+    'HoldState',
+    'Where a round of a hold stands.',
+    STATE_VALUES,
+  );
 
   const HoldType = builder.objectRef<Hold>('Hold').implement({
     description: 'Rooms for all nights of a stay, in one round of its key.',

@@ -11,20 +11,21 @@ import {
 import { listEntries } from '../lookups.ts';
 import type { Inventory } from '../service.ts';
 
-const OUTCOME_VALUES: Record<EntryOutcome, { description: string }> = {
-  APPLIED: { description: 'It ran, and moved `changed` rooms.' },
-  REFUSED: { description: 'There was too little stock, or no calendar row.' },
-  SKIPPED: { description: 'It, or its hold, was made while `inventory.stock.enabled` was false.' },
+const OUTCOME_VALUES: Record<EntryOutcome, string> = {
+  APPLIED: 'It ran, and moved `changed` rooms.',
+  REFUSED: 'There was too little stock, or no calendar row.',
+  SKIPPED: 'It, or its hold, was made while `inventory.stock.enabled` was false.',
 };
 
 export function addLedgerSchema(
   { builder, platform }: SchemaKit<Inventory>,
   StockOpKind: EnumRef<Types, OpKind>,
 ): { LedgerEntry: ObjectRef<Types, LedgerEntry> } {
-  const Outcome = builder.enumType('LedgerEntryOutcome', {
-    description: 'What became of an operation.',
-    values: OUTCOME_VALUES,
-  });
+  const Outcome = platform.enumOf(
+    'LedgerEntryOutcome',
+    'What became of an operation.',
+    OUTCOME_VALUES,
+  );
 
   const LedgerEntryType = builder.objectRef<LedgerEntry>('LedgerEntry').implement({
     description: 'One operation on one night, with its result. It is kept for good.',

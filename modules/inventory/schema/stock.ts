@@ -13,18 +13,19 @@ import type { Inventory } from '../service.ts';
 
 const DUPLICATED = { description: 'True when this replays the first answer, and changed nothing.' };
 
-const KIND_VALUES: Record<OpKind, { description: string }> = {
-  DEDUCT: { description: 'Takes rooms.' },
-  RELEASE: { description: 'Frees rooms.' },
+const KIND_VALUES: Record<OpKind, string> = {
+  DEDUCT: 'Takes rooms.',
+  RELEASE: 'Frees rooms.',
 };
 
 export function addStockSchema({ builder, platform, service }: SchemaKit<Inventory>): {
   StockOpKind: EnumRef<Types, OpKind>;
 } {
-  const StockOpKind = builder.enumType('StockOpKind', {
-    description: 'The direction of a stock operation.',
-    values: KIND_VALUES,
-  });
+  const StockOpKind = platform.enumOf(
+    'StockOpKind',
+    'The direction of a stock operation.',
+    KIND_VALUES,
+  );
 
   const opFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
     hotelId: t.id({ description: 'The hotel.' }),

@@ -1,0 +1,159 @@
+import { LockMode } from '@mikro-orm/core';
+import { z } from 'zod';
+import {
+  audit,
+  type Caller,
+  ConflictError,
+  given,
+  isUniqueViolation,
+  isUuid,
+  NotFoundError,
+  oneLine,
+  PLATFORM_TENANT,
+  parse,
+  type Transaction,
+  tenantList,
+  ValidationError,
+} from '../../server/index.ts';
+import { testContent } from './content.ts';
+import type { Leases } from './delivery/leases.ts';
+import type { Destinations } from './destinations.ts';
+import { Channel, Notification } from './entities.ts';
+import type { ChannelKind, Target } from './kinds/kind.ts';
+import type { Outbox } from './outbox.ts';
+import type { Settings } from './settings.ts';
+import { checkTarget } from './targets.ts';
+
+const options = z.object({
+  enabled: z.boolean().nullish(),
+  dropsDuplicates: z.boolean().nullish(),
+  tenantIds: tenantList.transform((ids) => [...new Set(ids)]).nullish(),
+});
+const newChannel = options.extend({ name: oneLine(), kind: z.string() });
+
+export type NewChannel = z.input<typeof newChannel> & Target;
+export type ChannelChange = z.input<typeof options> &
+  Omit<Target, 'url'> & { id: string; url?: string | null };
+
+/** Creates, changes and tests channels. */
+export class Channels {
+  readonly #settings: Settings;
+  readonly #destinations: Destinations;
+  readonly #leases: Leases;
+  readonly #outbox: Outbox;
+
+  constructor(settings: Settings, destinations: Destinations, leases: Leases, outbox: Outbox) {
+    this.#settings = settings;
+    this.#destinations = destinations;
+    this.#leases = leases;
+    this.#outbox = outbox;
+  }
+
+  async create(transaction: Transaction, caller: Caller, input: NewChannel): Promise<Channel> {
+    const { name, kind, ...chosen } = parse(newChannel, input);
+    const channel = transaction.em.create(Channel, {
+      name,
+      kind,
+      enabled: true,
+      dropsDuplicates: false,
+      tenantIds: [],
+      revision: 0,
+      ...given(chosen),
+    });
+    this.#setTarget(channel, input);
+    this.#assertCanDropDuplicates(channel);
+    await transaction.em.flush().catch((error: unknown) => {
+      if (!isUniqueViolation(error)) throw error;
+      throw new ConflictError('There is a channel with this name: choose another.');
+    });
+    const change = { before: null, after: this.#auditView(channel) };
+    await audit(transaction, caller, { action: 'channelCreate', target: channel.id, ...change });
+    return channel;
+  }
+
+  async update(transaction: Transaction, caller: Caller, input: ChannelChange): Promise<Channel> {
+    const chosen = given(parse(options, input));
+    const channel = await this.#lock(transaction, input.id);
+    const before = this.#auditView(channel);
+    const isSwitched = chosen.enabled === !channel.enabled;
+    const replaced = this.#changeTarget(channel, input);
+    Object.assign(channel, chosen, { revision: channel.revision + 1 });
+    if (chosen.dropsDuplicates) this.#assertCanDropDuplicates(channel);
+    await transaction.em.flush();
+    // Also when it is switched on, so that nothing which came in meanwhile goes out unasked.
+    const waiting = { channel: channel.name, evenIfNotDue: true };
+    while (isSwitched && (await this.#leases.pause(transaction, waiting, 'The channel was off.')));
+    const after = { ...this.#auditView(channel), replaced };
+    await audit(transaction, caller, {
+      action: 'channelUpdate',
+      target: channel.id,
+      before,
+      after,
+    });
+    return channel;
+  }
+
+  /** The message takes the way of any other, so it keeps to the channel's rate. */
+  async test(transaction: Transaction, caller: Caller, id: string): Promise<Notification> {
+    const { name } = await this.#lock(transaction, id);
+    const content = testContent(name, this.#settings.language);
+    const [notificationId = ''] = await this.#outbox.add(transaction, [
+      { tenantId: PLATFORM_TENANT, origin: 'TEST', subject: content, content, channel: name },
+    ]);
+    const change = { before: null, after: { notificationId } };
+    await audit(transaction, caller, { action: 'channelTest', target: id, ...change });
+    return transaction.em.findOneOrFail(Notification, notificationId);
+  }
+
+  async #lock({ em }: Transaction, id: string): Promise<Channel> {
+    const lock = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true };
+    const channel = isUuid(id) && (await em.findOne(Channel, id, lock));
+    if (!channel) throw new NotFoundError('There is no channel with that id.');
+    return channel;
+  }
+
+  #kindOf(channel: Channel): ChannelKind {
+    const kind = this.#destinations.kinds.find(channel.kind);
+    if (kind) return kind;
+    throw ValidationError.at('kind', 'must be provided by a module that is on');
+  }
+
+  #setTarget(channel: Channel, input: object): void {
+    const target = checkTarget(this.#kindOf(channel), input);
+    if (target instanceof ValidationError) throw target;
+    channel.sealedTarget = this.#destinations.seal(target);
+  }
+
+  /** Returns the names of the parts that it replaced. */
+  #changeTarget(channel: Channel, { url, secret, configId }: ChannelChange): string[] {
+    const parts = Object.entries({ url: url ?? undefined, secret, configId }).filter(
+      ([, value]) => value !== undefined,
+    );
+    if (parts.length === 0) return [];
+    const stored = this.#destinations.storedTarget(channel);
+    if (!stored) {
+      throw new ConflictError(
+        'This channel is read from the relay file: edit that, or create another channel and name ' +
+          'it in notifications.routing.default_channel.',
+      );
+    }
+    this.#setTarget(channel, { ...stored, ...Object.fromEntries(parts) });
+    // A throttle was the old receiver's.
+    if (url && url !== stored.url) channel.nextSendAt = null;
+    return parts.map(([name]) => name);
+  }
+
+  #assertCanDropDuplicates(channel: Channel): void {
+    if (!channel.dropsDuplicates || this.#kindOf(channel).identifiesRequests) return;
+    throw ValidationError.at(
+      'dropsDuplicates',
+      `must be false: ${channel.kind} requests have no id`,
+    );
+  }
+
+  #auditView(channel: Channel): object {
+    const { name, kind, enabled, dropsDuplicates, tenantIds } = channel;
+    const configId = this.#destinations.storedTarget(channel)?.configId ?? null;
+    return { name, kind, enabled, dropsDuplicates, tenantIds, configId };
+  }
+}

@@ -1,0 +1,109 @@
+import { type Loop, startLoop } from '../../../server/index.ts';
+import type { Destination, Destinations } from '../destinations.ts';
+import { Channel } from '../entities.ts';
+import { Unusable } from '../relay-file.ts';
+import type { Context } from '../settings.ts';
+import type { Leases, SendResult } from './leases.ts';
+import type { Claimed } from './leases-sql.ts';
+import { type Turn, takeTurn, useTurn } from './pacing-sql.ts';
+import { send } from './send.ts';
+
+const NO_LONGER_DEDUPLICATED = 'It may have arrived, and the channel no longer drops duplicates.';
+
+export interface LaneParts {
+  context: Context;
+  destinations: Destinations;
+  leases: Leases;
+  /** Never rejects. */
+  record(result: SendResult, kind: string): Promise<void>;
+}
+
+/** The sends of one channel on one instance. Lanes share nothing that a slow receiver could fill. */
+export class Lane {
+  readonly #parts: LaneParts;
+  readonly #channel: string;
+  readonly #inFlight = new Set<Promise<void>>();
+  readonly #loop: Loop;
+
+  constructor(parts: LaneParts, channel: string) {
+    this.#parts = parts;
+    this.#channel = channel;
+    this.#loop = startLoop('sending notifications', Infinity, parts.context.log, () =>
+      this.#fill(),
+    );
+  }
+
+  wake(): void {
+    this.#loop.wake();
+  }
+
+  async stop(): Promise<void> {
+    await this.#loop.stop();
+    await Promise.all(this.#inFlight);
+  }
+
+  async #fill(): Promise<void> {
+    const { context, destinations, leases } = this.#parts;
+    const { database, settings } = context;
+    const channel = this.#channel;
+    if (this.#inFlight.size >= settings.maxInFlight) return;
+    const destination = await destinations.of(
+      await database.fork().findOne(Channel, { name: channel }),
+    );
+    if (destination instanceof Unusable) {
+      const hasMore = await database.transaction((transaction) =>
+        leases.pause(transaction, { channel }, destination.message),
+      );
+      if (hasMore) this.wake();
+      return;
+    }
+    const claim = await this.#claim(destination);
+    if (claim) await this.#start(destination, claim.turn, claim.claimed);
+  }
+
+  #claim({ channel, kind }: Destination): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {
+    const { context, leases } = this.#parts;
+    const { intervalMs } = kind;
+    const limit = intervalMs ? 1 : Math.max(context.settings.maxInFlight - this.#inFlight.size, 1);
+    const wanted = { channel: channel.name, revision: channel.revision, intervalMs };
+    return context.database.transaction(async (transaction) => {
+      const turn = await takeTurn(transaction, wanted);
+      if (!turn) return undefined;
+      const all = await leases.claim(transaction, { channel: channel.name, limit });
+      const isSafe = ({ inDoubt }: Claimed): boolean => !inDoubt || channel.dropsDuplicates;
+      const unsafe = all.filter((one) => !isSafe(one));
+      await leases.withhold(transaction, unsafe, NO_LONGER_DEDUPLICATED);
+      return unsafe.length < all.length ? { turn, claimed: all.filter(isSafe) } : undefined;
+    });
+  }
+
+  async #start(destination: Destination, turn: Turn, claimed: Claimed[]): Promise<void> {
+    const { context, leases } = this.#parts;
+    const { leaseSeconds } = context.settings;
+    // Counted from before the database counts, so it ends first, whatever either clock says.
+    const leaseEnd = performance.now() + leaseSeconds * 1000;
+    const started = await context.database.transaction(async (transaction) => {
+      if (await useTurn(transaction, turn)) return leases.start(transaction, claimed, leaseSeconds);
+      await leases.putBack(transaction, claimed);
+      return [];
+    });
+    const byId = new Map(started.map((sent) => [sent.id, sent]));
+    for (const message of claimed) {
+      const sent = byId.get(message.id);
+      if (sent)
+        this.#send(destination, { ...message, ...sent }, () => performance.now() < leaseEnd);
+    }
+  }
+
+  #send(destination: Destination, sent: Claimed, mayLeave: () => boolean): void {
+    const { dropsDuplicates } = destination.channel;
+    const { mark, intervalMs } = destination.kind;
+    const flight = send(this.#parts.context, destination, sent, mayLeave)
+      .then((outcome) => this.#parts.record({ sent, outcome, dropsDuplicates, intervalMs }, mark))
+      .finally(() => {
+        this.#inFlight.delete(flight);
+        this.wake();
+      });
+    this.#inFlight.add(flight);
+  }
+}

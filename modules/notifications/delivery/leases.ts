@@ -1,0 +1,144 @@
+import type { Logger, Transaction } from '../../../server/index.ts';
+import { type Change, type Changes, publishChanges } from '../changes.ts';
+import type { Context, Settings } from '../settings.ts';
+import { giveUp, RESTORABLE, stepAfter, throttledForMs, type Verdict } from '../states.ts';
+import * as sql from './leases-sql.ts';
+import { holdBack } from './pacing-sql.ts';
+
+const ROWS_AT_A_TIME = 1000;
+const NO_RESULT = 'The sender stopped before it had recorded a result.';
+
+/** What one send came to, in words that hold no secret. */
+export interface Outcome extends Verdict {
+  problem: string | null;
+  httpStatus?: number;
+}
+
+export interface SendResult {
+  sent: sql.Leased;
+  outcome: Outcome;
+  dropsDuplicates: boolean;
+  intervalMs: number | undefined;
+}
+
+function backToReady(from: sql.Leased): sql.Move {
+  const { failureCount, inDoubt } = from;
+  return { from, state: 'READY', failureCount, inDoubt, delayMs: 0, problem: null };
+}
+
+/** Every change of state that delivery makes, each with its event. */
+export class Leases {
+  readonly #changes: Changes;
+  readonly #settings: Settings;
+  readonly #log: Logger;
+
+  constructor({ settings, log }: Context, changes: Changes) {
+    this.#changes = changes;
+    this.#settings = settings;
+    this.#log = log;
+  }
+
+  async claim(
+    transaction: Transaction,
+    which: { channel: string; limit: number; evenIfNotDue?: boolean },
+  ): Promise<sql.Claimed[]> {
+    const { leaseSeconds } = this.#settings;
+    return this.#published(transaction, await sql.claim(transaction, { ...which, leaseSeconds }));
+  }
+
+  async start(
+    transaction: Transaction,
+    claimed: sql.Leased[],
+    leaseSeconds: number,
+  ): Promise<sql.Leased[]> {
+    return this.#published(transaction, await sql.start(transaction, claimed, leaseSeconds));
+  }
+
+  async putBack(transaction: Transaction, claimed: sql.Leased[]): Promise<void> {
+    await this.#end(transaction, claimed.map(backToReady), 'live');
+  }
+
+  /** For claimed ones that must not be started. */
+  async withhold(transaction: Transaction, claimed: sql.Leased[], problem: string): Promise<void> {
+    const moves = claimed.map((from) => ({
+      ...giveUp(from, 'PAUSED_CONFIGURATION'),
+      from,
+      problem,
+    }));
+    await this.#end(transaction, moves, 'live');
+  }
+
+  /** Pauses some of what waits on a channel that cannot send. Says whether there may be more. */
+  async pause(
+    transaction: Transaction,
+    which: { channel: string; evenIfNotDue?: boolean },
+    problem: string,
+  ): Promise<boolean> {
+    const claimed = await this.claim(transaction, { ...which, limit: ROWS_AT_A_TIME });
+    await this.withhold(transaction, claimed, problem);
+    return claimed.length === ROWS_AT_A_TIME;
+  }
+
+  /** A result that comes after its lease changes no state, and is kept with its attempt. */
+  async finish(transaction: Transaction, results: SendResult[]): Promise<void> {
+    const moves = results.map(({ sent, outcome, dropsDuplicates }) => ({
+      ...stepAfter(outcome, sent, dropsDuplicates, this.#settings),
+      from: sent,
+      problem: outcome.problem,
+    }));
+    const ended = await this.#end(transaction, moves, 'live');
+    const inTime = new Set(ended.map(({ id, attemptCount }) => `${id} ${attemptCount}`));
+    const attempts = results.map(({ sent: { id, attemptCount }, outcome }) => {
+      return { ...outcome, id, number: attemptCount, late: !inTime.has(`${id} ${attemptCount}`) };
+    });
+    await sql.recordAttempts(transaction, attempts, true);
+    const byChannel = Map.groupBy(results, ({ sent }) => sent.channel);
+    for (const [channel, own] of [...byChannel].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      const ms = Math.max(...own.map((result) => this.#quietMsAfter(result)));
+      if (ms > 0) await holdBack(transaction, channel, ms);
+    }
+  }
+
+  async expire(transaction: Transaction): Promise<void> {
+    const expired = await sql.lockExpired(transaction, ROWS_AT_A_TIME);
+    // A sender that died after its start may have reached the receiver.
+    const lost = { outcome: 'UNKNOWN', problem: NO_RESULT } as const;
+    const moves = expired.map((from) => {
+      if (from.state === 'CLAIMED') return backToReady(from);
+      const step = stepAfter(lost, from, from.dropsDuplicates, this.#settings);
+      return { ...step, from, problem: NO_RESULT };
+    });
+    const attempts = (await this.#end(transaction, moves, 'expired'))
+      .filter(({ previousState }) => previousState === 'SENDING')
+      .map(({ id, attemptCount }) => ({ ...lost, id, number: attemptCount, late: false }));
+    if (attempts.length > 0) await sql.recordAttempts(transaction, attempts, false);
+  }
+
+  /** The interval counts from the answer too, so that a slow request cannot bunch with the next. */
+  #quietMsAfter({ outcome, intervalMs = 0 }: SendResult): number {
+    if (outcome.outcome !== 'THROTTLED') return intervalMs;
+    const longest = this.#settings.maxThrottledAgeSeconds * 1000;
+    return Math.max(intervalMs, Math.min(throttledForMs(outcome, this.#settings), longest));
+  }
+
+  async #end(
+    transaction: Transaction,
+    moves: sql.Move[],
+    leases: 'live' | 'expired',
+  ): Promise<Change[]> {
+    if (moves.length === 0) return [];
+    const ended = await sql.endLeases(transaction, moves, leases);
+    const stuck = ended.filter(({ state }) => state === 'UNKNOWN' || RESTORABLE.includes(state));
+    transaction.afterCommit(() => {
+      for (const [state, { length: count }] of Map.groupBy(stuck, ({ state }) => state)) {
+        this.#log.warn({ state, count }, 'notifications need a person');
+      }
+    });
+    return this.#published(transaction, ended);
+  }
+
+  async #published<Row extends Change>(transaction: Transaction, rows: Row[]): Promise<Row[]> {
+    await publishChanges(this.#changes, transaction, rows);
+    return rows;
+  }
+}

@@ -1,0 +1,57 @@
+import type { Answer } from '../../../server/index.ts';
+import type { Destination } from '../destinations.ts';
+import type { Message } from '../kinds/kind.ts';
+import type { Context } from '../settings.ts';
+import type { AttemptOutcome, Verdict } from '../states.ts';
+import type { Outcome } from './leases.ts';
+
+const MAX_REPLY_BYTES = 16 * 1024;
+
+const PROBLEMS: Partial<Record<AttemptOutcome, string>> = {
+  NOT_SENT: 'The receiver did not take the message',
+  THROTTLED: 'The receiver asked for a pause',
+  REFUSED: "The receiver refused the channel's credential or address",
+  UNKNOWN: 'The reply does not show whether the message was taken',
+};
+
+function describe(verdict: Verdict, { status }: Answer): Outcome {
+  const problem = PROBLEMS[verdict.outcome];
+  const code = verdict.vendorCode ? `, code ${verdict.vendorCode}` : '';
+  return {
+    ...verdict,
+    httpStatus: status,
+    problem: problem ? `${problem} (HTTP ${status}${code}).` : null,
+  };
+}
+
+/** One request, and what came of it. It never rejects. */
+export async function send(
+  { outbound, settings, log }: Context,
+  { kind, target }: Destination,
+  message: Message,
+  mayLeave: () => boolean,
+): Promise<Outcome> {
+  let ifKindFails: AttemptOutcome = 'REFUSED';
+  try {
+    const request = kind.request(message, target, new Date());
+    const sending = outbound.send({
+      ...request,
+      headers: { 'content-type': 'application/json; charset=utf-8', ...request.headers },
+      timeoutMs: settings.timeoutSeconds * 1000,
+      maxReplyBytes: MAX_REPLY_BYTES,
+      mayLeave,
+    });
+    ifKindFails = 'UNKNOWN';
+    const result = await sending;
+    if (result.outcome === 'answered') return describe(kind.judge(result), result);
+    const problem = result.message;
+    if (result.outcome === 'possibly-sent') return { outcome: 'UNKNOWN', problem };
+    return { outcome: result.reason === 'ADDRESS_REFUSED' ? 'REFUSED' : 'NOT_SENT', problem };
+  } catch (error) {
+    // Its message may quote the target, so only the place where it was thrown is logged.
+    const at =
+      error instanceof Error ? /^\s+at .*/m.exec(error.stack ?? '')?.[0].trim() : undefined;
+    log.error({ kind: kind.mark, at }, 'a channel kind threw an error');
+    return { outcome: ifKindFails, problem: `The code of the kind ${kind.mark} failed.` };
+  }
+}

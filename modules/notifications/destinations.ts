@@ -1,0 +1,63 @@
+import { resolve } from 'node:path';
+import { type Cipher, StrategyRegistry } from '../../server/index.ts';
+import type { Channel } from './entities.ts';
+import { dingtalk, feishu, wecom } from './kinds/bots.ts';
+import type { ChannelKind, Target } from './kinds/kind.ts';
+import { relay } from './kinds/relay.ts';
+import { slack } from './kinds/slack.ts';
+import { webhook } from './kinds/webhook.ts';
+import { readRelayFile, Unusable } from './relay-file.ts';
+import type { Context, Settings } from './settings.ts';
+
+const BUNDLED_KINDS = [relay, webhook, wecom, dingtalk, feishu, slack];
+
+/** A channel that can send, with its secrets in the clear. */
+export interface Destination {
+  channel: Channel;
+  kind: ChannelKind;
+  target: Target;
+}
+
+/** Knows where each channel leads. Nothing else sees URLs and secrets. */
+export class Destinations {
+  readonly kinds: StrategyRegistry<ChannelKind> = new StrategyRegistry(
+    'channel kind',
+    BUNDLED_KINDS,
+  );
+  readonly #cipher: Cipher;
+  readonly #settings: Settings;
+  readonly #relayFile: string;
+
+  constructor({ vault, settings, variables }: Context) {
+    this.#cipher = vault.cipher('notifications.channel');
+    this.#settings = settings;
+    this.#relayFile = resolve(
+      variables.BALLAST_FAILURE_NOTIFICATION_FILE ?? '.env.failure-notification',
+    );
+  }
+
+  seal(target: Target): string {
+    return this.#cipher.encrypt(JSON.stringify(target));
+  }
+
+  /** Undefined for the channel that is read from the relay file. */
+  storedTarget({ sealedTarget }: Channel): Target | undefined {
+    return sealedTarget ? JSON.parse(this.#cipher.decrypt(sealedTarget)) : undefined;
+  }
+
+  async of(channel: Channel | null): Promise<Destination | Unusable> {
+    if (!channel) return new Unusable('There is no channel of that name.');
+    if (!channel.enabled) return new Unusable('The channel is switched off.');
+    const kind = this.kinds.find(channel.kind);
+    if (!kind) return new Unusable(`No module that is on provides the kind ${channel.kind}.`);
+    try {
+      const target =
+        this.storedTarget(channel) ??
+        (await readRelayFile(this.#relayFile, this.#settings.expectedConfigId));
+      return { channel, kind, target };
+    } catch (error) {
+      if (error instanceof Unusable) return error;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { migrations } from '../../migrations/notifications/index.ts';
+import { defineModule } from '../../server/index.ts';
+import { queueAlert } from './alerts.ts';
+import { Attempt, Channel, Notification, QueuedAlert } from './entities.ts';
+import { addChannelSchema } from './schema/channels.ts';
+import { addInterventionSchema } from './schema/interventions.ts';
+import { addNotificationSchema } from './schema/notifications.ts';
+import { addReportSchema } from './schema/reports.ts';
+import { addNotificationTypes } from './schema/types.ts';
+import { Notifications } from './service.ts';
+import { checkSettings, settings } from './settings.ts';
+
+export type { ChannelKind, Message, Target } from './kinds/kind.ts';
+export type { FailureReport, FailureReported } from './reports.ts';
+export type { Verdict } from './states.ts';
+export type { Notifications };
+
+export const notifications = defineModule({
+  name: 'notifications',
+  entities: [Channel, Notification, Attempt, QueuedAlert],
+  migrations,
+  settings,
+  checkSettings,
+  create: (context) => new Notifications(context),
+  schema(kit) {
+    const types = addNotificationTypes(kit);
+    addNotificationSchema(kit, types);
+    addReportSchema(kit, types);
+    addInterventionSchema(kit, types);
+    return { Notification: types.Notification, ...addChannelSchema(kit, types) };
+  },
+  work: (service) => service.dispatcher.start(),
+  onAlert: (service, alert, transaction) =>
+    queueAlert(service.outbox, service.settings, alert, transaction),
+  stop: (service) => service.reports.drain(),
+});

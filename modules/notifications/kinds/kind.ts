@@ -1,0 +1,46 @@
+import type { z } from 'zod';
+import type { Answer, Strategy } from '../../../server/index.ts';
+import type { Notification } from '../entities.ts';
+import type { Verdict } from '../states.ts';
+
+/** Where a channel sends. The URL is a secret too. */
+export interface Target {
+  url: string;
+  secret?: string | null;
+  configId?: string | null;
+}
+
+export type Message = Pick<
+  Notification,
+  | 'id'
+  | 'tenantId'
+  | 'origin'
+  | 'content'
+  | 'tenantName'
+  | 'subject'
+  | 'stage'
+  | 'reason'
+  | 'recordId'
+  | 'createdAt'
+>;
+
+/** A JSON POST. */
+export interface WireRequest {
+  url: string;
+  headers?: Record<string, string>;
+  body: string;
+}
+
+/** One vendor's protocol. Its mark becomes a value of the enum `ChannelKind`. */
+export interface ChannelKind extends Strategy {
+  description: string;
+  /** The least time between two sends of one channel, among all instances. */
+  intervalMs?: number;
+  /** Whether its requests have an id by which a receiver can drop duplicates. */
+  identifiesRequests?: boolean;
+  /** What it asks of a target, beyond an HTTP URL. No message may quote a value. */
+  targetRule?: z.ZodType;
+  request(message: Message, target: Target, now: Date): WireRequest;
+  /** Whatever the protocol does not clearly cover is UNKNOWN. */
+  judge(answer: Answer): Verdict;
+}

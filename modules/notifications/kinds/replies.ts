@@ -1,0 +1,34 @@
+import type { Answer } from '../../../server/index.ts';
+import type { Verdict } from '../states.ts';
+
+const REFUSING_STATUSES = new Set([401, 403, 404, 410]);
+
+/** `Retry-After` is a number of seconds, or a date. */
+function retryAfterSeconds({ headers }: Answer): number | undefined {
+  const value = String(headers['retry-after']).trim();
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
+  const seconds = (Date.parse(value) - Date.now()) / 1000;
+  return value.endsWith('GMT') && !Number.isNaN(seconds) ? seconds : undefined;
+}
+
+/** For a reply that is no success, by its HTTP status alone. */
+export function judgeFailure(answer: Answer): Verdict {
+  if (answer.status === 429)
+    return { outcome: 'THROTTLED', waitSeconds: retryAfterSeconds(answer) };
+  return { outcome: REFUSING_STATUSES.has(answer.status) ? 'REFUSED' : 'UNKNOWN' };
+}
+
+/** The fields of a JSON reply, or none. A number that is not written as an integer is left out. */
+export function fieldsOf({ body }: Answer): Record<string, unknown> {
+  const integersOnly = (_: string, value: unknown, context?: { source?: string }): unknown =>
+    typeof value !== 'number' || /^-?\d{1,15}$/.test(context?.source ?? '') ? value : undefined;
+  try {
+    return Object(JSON.parse(body, integersOnly));
+  } catch {
+    return {};
+  }
+}
+
+export function vendorCodeOf(code: unknown): string | undefined {
+  return typeof code === 'number' ? String(code) : undefined;
+}

@@ -1,0 +1,80 @@
+import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { ValidationError } from '../../server/index.ts';
+import type { Target } from './kinds/kind.ts';
+import { relay } from './kinds/relay.ts';
+import { checkTarget } from './targets.ts';
+
+const MAX_BYTES = 65_536;
+const ENABLED = 'FAILURE_NOTIFICATION_ENABLED';
+const TARGET_KEYS: Record<string, string> = {
+  url: 'WEBHOOK_SEND_URL',
+  secret: 'WEBHOOK_EXTERNAL_TOKEN',
+  configId: 'WEBHOOK_CONFIG_ID',
+} satisfies Record<keyof Target, string>;
+const KEYS = [ENABLED, ...Object.values(TARGET_KEYS)];
+
+/** Why a channel cannot send. It never quotes a value, which may be a secret. */
+export class Unusable extends Error {}
+
+function readValue(written: string): string | undefined {
+  const match = /^(?:"([^"]*)"|'([^']*)'|([^\s"']*))(?:\s+#.*)?$/.exec(written);
+  return match?.[1] ?? match?.[2] ?? match?.[3];
+}
+
+function readValues(contents: string): Map<string, string> {
+  const values = new Map<string, string>();
+  for (const [index, untrimmed] of contents.split(/\r\n?|\n/).entries()) {
+    const refuse = (cause: string): never => {
+      throw new Unusable(`Line ${index + 1} of the relay file ${cause}.`);
+    };
+    const line = untrimmed.trim();
+    if (line === '' || line.startsWith('#')) continue;
+    const [, name = '', written = ''] =
+      /^(?:export\s+)?(\w+)\s*=\s*(.*)$/.exec(line) ?? refuse('is not KEY=value, in UTF-8');
+    const key = name.toUpperCase();
+    if (!KEYS.includes(key)) refuse(`has an unknown key: the keys are ${KEYS.join(', ')}`);
+    if (values.has(key)) refuse(`repeats ${key}`);
+    const value = readValue(written) ?? refuse('has an unmatched quote, or a space outside quotes');
+    if (/\$[{(A-Za-z_]|`/.test(value)) refuse('uses interpolation: write the value out');
+    if (key === ENABLED && !/^(true|false|)$/i.test(value)) refuse('must say true or false');
+    values.set(key, value);
+  }
+  return values;
+}
+
+/** Throws `Unusable`. */
+export function parseRelayFile(contents: string, expectedConfigId: string): Target {
+  const values = readValues(contents);
+  if (values.get(ENABLED)?.toLowerCase() !== 'true') {
+    throw new Unusable(`The relay is off: its file does not set ${ENABLED} to true.`);
+  }
+  const entries = Object.entries(TARGET_KEYS).map(([part, key]) => {
+    if (values.get(key)) return [part, values.get(key)];
+    throw new Unusable(`The relay file lacks ${key}.`);
+  });
+  const target = checkTarget(relay, Object.fromEntries(entries));
+  if (target instanceof ValidationError) {
+    const causes = target.issues.map(
+      ({ path, message }) => `${TARGET_KEYS[path.join()]} ${message}`,
+    );
+    throw new Unusable(`In the relay file, ${causes.join('; ')}.`);
+  }
+  if (expectedConfigId && target.configId !== expectedConfigId) {
+    throw new Unusable(
+      "The relay file's WEBHOOK_CONFIG_ID is not notifications.relay.expected_config_id.",
+    );
+  }
+  return target;
+}
+
+export async function readRelayFile(path: string, expectedConfigId: string): Promise<Target> {
+  const stream = createReadStream(path, { end: MAX_BYTES });
+  const contents = await text(stream).catch(({ code }: NodeJS.ErrnoException) => {
+    if (code === 'ENOENT') throw new Unusable('The relay is off: there is no relay file.');
+    throw new Unusable(`The relay file cannot be read (${code}).`);
+  });
+  if (stream.bytesRead > MAX_BYTES)
+    throw new Unusable(`The relay file is over ${MAX_BYTES} bytes.`);
+  return parseRelayFile(contents, expectedConfigId);
+}

@@ -1,0 +1,152 @@
+import type { ObjectRef } from '@pothos/core';
+import {
+  ConflictError,
+  NotFoundError,
+  type SchemaKit,
+  type Types,
+  ValidationError,
+} from '../../../server/index.ts';
+import type { Channel } from '../entities.ts';
+import { listChannels } from '../lookups.ts';
+import { Unusable } from '../relay-file.ts';
+import type { Notifications } from '../service.ts';
+import type { NotificationTypes } from './types.ts';
+
+const DROPS_DUPLICATES =
+  'The receiver drops duplicates by `webhook-id`, so a send that may have arrived is retried.';
+const TENANT_IDS = 'The tenants whose limited keys may name it.';
+const CONFIG_ID = "For a RELAY: the relay's name for the destination.";
+
+export function addChannelSchema(
+  { builder, platform, service }: SchemaKit<Notifications>,
+  { Notification }: NotificationTypes,
+): { Channel: ObjectRef<Types, Channel> } {
+  const { channels, destinations } = service;
+  const access = { role: 'ADMIN', tenants: 'none' } as const;
+
+  const Kind = platform.enumOf(
+    'ChannelKind',
+    'The protocol of a channel.',
+    Object.fromEntries(service.kinds.list().map(({ mark, description }) => [mark, description])),
+  );
+
+  const ChannelType = builder.objectRef<Channel>('Channel').implement({
+    description: 'A way to reach people. Its URL and secret are encrypted, and never shown.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Names it in mutations.' }),
+      name: t.exposeString('name', { description: 'Names it in reports and settings, for good.' }),
+      kind: t.expose('kind', { type: Kind, description: 'Its protocol.' }),
+      enabled: t.exposeBoolean('enabled', { description: 'False when it is switched off.' }),
+      fromFile: t.boolean({
+        description: 'True for the channel that is read from the relay file.',
+        resolve: ({ sealedTarget }) => !sealedTarget,
+      }),
+      hasSecret: t.boolean({
+        description: 'Whether a secret is stored for it.',
+        resolve: (channel) => Boolean(destinations.storedTarget(channel)?.secret),
+      }),
+      configId: t.string({
+        nullable: true,
+        description: `${CONFIG_ID} Null if none is stored.`,
+        resolve: (channel) => destinations.storedTarget(channel)?.configId,
+      }),
+      dropsDuplicates: t.exposeBoolean('dropsDuplicates', { description: DROPS_DUPLICATES }),
+      tenantIds: t.idList({
+        description: `${TENANT_IDS} A limited key sees only its own.`,
+        resolve: ({ tenantIds }, _, { caller }) =>
+          tenantIds.filter((id) => caller.tenantIds?.includes(id) ?? true),
+      }),
+      problem: t.string({
+        nullable: true,
+        description:
+          'Why this instance would pause its notifications unsent. Null if it would not.',
+        cost: { own: 100 },
+        async resolve(channel) {
+          const destination = await destinations.of(channel);
+          return destination instanceof Unusable ? destination.message : null;
+        },
+      }),
+      nextSendAt: t.expose('nextSendAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'Its rate or a throttle lets nothing leave before this. Null if neither has.',
+      }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was created.' }),
+    }),
+  });
+
+  const commonFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
+    secret: t.string({ required: false, description: 'Its token or signing secret.' }),
+    configId: t.string({ required: false, description: CONFIG_ID }),
+    enabled: t.boolean({ required: false, description: 'Whether it sends.' }),
+    dropsDuplicates: t.boolean({ required: false, description: DROPS_DUPLICATES }),
+    tenantIds: t.idList({ required: false, description: TENANT_IDS }),
+  });
+
+  const CreateInput = builder.inputType('ChannelCreateInput', {
+    description: 'A channel to create. By default it is on, and no limited key may name it.',
+    fields: (t) => ({
+      name: t.string({ description: 'Its name, which is unique and cannot be changed.' }),
+      kind: t.field({ type: Kind, description: 'Its protocol.' }),
+      url: t.string({ description: 'Where to post.' }),
+      ...commonFields(t),
+    }),
+  });
+
+  const UpdateInput = builder.inputType('ChannelUpdateInput', {
+    description:
+      'Changes to a channel. What is left out stays; null removes a secret or config id.',
+    fields: (t) => ({
+      id: t.id({ description: "The channel's id." }),
+      url: t.string({ required: false, description: 'Where to post.' }),
+      ...commonFields(t),
+    }),
+  });
+
+  const Connection = platform.connection(ChannelType);
+
+  builder.queryField('channels', (t) =>
+    t.field({
+      type: Connection,
+      description: 'Channels, by name. A limited key sees those that are open to its tenants.',
+      args: platform.pageArgs,
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      resolve: (_, page, { em, caller }) => listChannels(em, caller, page),
+    }),
+  );
+
+  builder.mutationFields((t) => ({
+    channelCreate: t.field({
+      type: platform.result('ChannelCreateResult', ChannelType, [ValidationError, ConflictError]),
+      description: 'Creates a channel. Audited.',
+      args: platform.inputArg(CreateInput),
+      access,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) => channels.create(transaction, request.caller, input)),
+    }),
+    channelUpdate: t.field({
+      type: platform.result('ChannelUpdateResult', ChannelType, [
+        ValidationError,
+        NotFoundError,
+        ConflictError,
+      ]),
+      description:
+        'Changes a channel. Switching it off pauses what waits, and switching it on sends none of ' +
+        'that. Audited.',
+      args: platform.inputArg(UpdateInput),
+      access,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) => channels.update(transaction, request.caller, input)),
+    }),
+    channelTest: t.field({
+      type: platform.result('ChannelTestResult', Notification, [NotFoundError]),
+      description: 'Queues a test message on a channel, under the tenant `_platform`. Audited.',
+      args: platform.inputArg(platform.IdInput),
+      access,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) => channels.test(transaction, request.caller, input.id)),
+    }),
+  }));
+
+  return { Channel: ChannelType };
+}

@@ -1,0 +1,173 @@
+import type { EnumRef, InputObjectRef, ObjectRef } from '@pothos/core';
+import type { SchemaKit, Types } from '../../../server/index.ts';
+import { FAILURE_REASONS, type FailureReason, REASON_WORDS } from '../content.ts';
+import { type Attempt, Notification, type Origin } from '../entities.ts';
+import { listAttempts, type NotificationFilter } from '../lookups.ts';
+import type { Notifications } from '../service.ts';
+import type { AttemptOutcome, NotificationState } from '../states.ts';
+
+export const STATES: Record<NotificationState, string> = {
+  READY: 'It waits for its first send, or for the first after a retry by an operator.',
+  CLAIMED: 'A worker holds it, and has sent nothing yet.',
+  SENDING: 'Its request is under way.',
+  ACCEPTED: 'The receiver took it. That does not show that a person saw it.',
+  RETRY_WAIT: 'It will be tried again.',
+  FAILED_RETRYABLE: 'It did not arrive, and was given up. An operator may retry it.',
+  PAUSED_CONFIGURATION: 'Its channel is off, incomplete or refused. Mend that, then retry it.',
+  UNKNOWN: 'It may have arrived, so it is never sent again. An operator may close or copy it.',
+  CLOSED: 'It was UNKNOWN, and an operator has dealt with it.',
+};
+
+const ORIGINS: Record<Origin, string> = {
+  FAILURE: 'A report of a final failure.',
+  ALERT: "One of Ballast's own alerts.",
+  TEST: "A channel's test message.",
+};
+
+const OUTCOMES: Record<AttemptOutcome, string> = {
+  ACCEPTED: 'The receiver took the message.',
+  NOT_SENT: 'The request certainly did not leave.',
+  THROTTLED: 'The receiver asked for a pause.',
+  REFUSED: "The channel's credential or address was refused.",
+  UNKNOWN: 'The message may have arrived.',
+};
+
+export interface NotificationTypes {
+  Notification: ObjectRef<Types, Notification>;
+  State: EnumRef<Types, NotificationState>;
+  Reason: EnumRef<Types, FailureReason>;
+  Filter: InputObjectRef<Types, NotificationFilter>;
+}
+
+function addAttemptType({
+  builder,
+  platform,
+}: SchemaKit<Notifications>): ObjectRef<Types, Attempt> {
+  const Outcome = platform.enumOf('NotificationAttemptOutcome', 'What one send came to.', OUTCOMES);
+  return builder.objectRef<Attempt>('NotificationAttempt').implement({
+    description: 'One start of a send. It is kept for good.',
+    fields: (t) => ({
+      number: t.exposeInt('number', { description: 'Counts the starts, from 1.' }),
+      channel: t.exposeString('channel', { description: 'The name of the channel that it took.' }),
+      outcome: t.expose('outcome', {
+        type: Outcome,
+        nullable: true,
+        description: 'What it came to. Null while it is under way.',
+      }),
+      problem: t.exposeString('problem', {
+        nullable: true,
+        description: 'What went wrong. Null if nothing has.',
+      }),
+      httpStatus: t.exposeInt('httpStatus', {
+        nullable: true,
+        description: "The reply's status. Null without a whole reply.",
+      }),
+      vendorCode: t.exposeString('vendorCode', {
+        nullable: true,
+        description: "The code in the reply's body. Null if it had none.",
+      }),
+      late: t.exposeBoolean('late', {
+        description: 'The result came after the lease had run out, so it changed no state.',
+      }),
+      startedAt: t.expose('startedAt', { type: 'DateTime', description: 'When it started.' }),
+      finishedAt: t.expose('finishedAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'When its sender recorded a result. Null if it has not.',
+      }),
+    }),
+  });
+}
+
+export function addNotificationTypes(kit: SchemaKit<Notifications>): NotificationTypes {
+  const { builder, platform } = kit;
+  const State = platform.enumOf('NotificationState', 'Where a notification stands.', STATES);
+  const OriginType = platform.enumOf('NotificationOrigin', 'What made a notification.', ORIGINS);
+  const reasons = FAILURE_REASONS.map((reason) => [reason, `${REASON_WORDS[reason].en}.`]);
+  const Reason = platform.enumOf<FailureReason>(
+    'FailureReason',
+    'Why processing failed. It is a choice, so that no exception text can leak.',
+    Object.fromEntries(reasons),
+  );
+  const AttemptConnection = platform.connection(addAttemptType(kit));
+  const reported = (description: string): { nullable: true; description: string } => ({
+    nullable: true,
+    description: `${description} Null unless the origin is FAILURE.`,
+  });
+
+  const NotificationType = builder.objectRef<Notification>('Notification');
+  NotificationType.implement({
+    description: 'One message to people. Its content is frozen, and it is kept for good.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Names it; a WEBHOOK gets it as `webhook-id`.' }),
+      tenantId: t.exposeID('tenantId', { description: "Whose it is; `_platform` for Ballast's." }),
+      origin: t.expose('origin', { type: OriginType, description: 'What made it.' }),
+      state: t.expose('state', { type: State, description: 'Where it stands.' }),
+      content: t.exposeString('content', { description: 'Its text, before a channel fits it.' }),
+      subject: t.exposeString('subject', { description: 'What it is about.' }),
+      executionIdentity: t.exposeString('executionIdentity', {
+        nullable: true,
+        description: "The execution that failed, or the alert's key. Null for a test message.",
+      }),
+      tenantName: t.exposeString('tenantName', reported("The tenant's name.")),
+      stage: t.exposeString('stage', reported('Where processing failed.')),
+      reason: t.expose('reason', { type: Reason, ...reported('Why it failed.') }),
+      recordId: t.exposeString('recordId', reported('The record to look at.')),
+      channel: t.exposeString('channel', { description: 'The name of its channel.' }),
+      problem: t.exposeString('problem', {
+        nullable: true,
+        description: 'What last kept it from being accepted. Null if nothing has.',
+      }),
+      attemptCount: t.exposeInt('attemptCount', {
+        description: 'Every start of a send. It is never reset.',
+      }),
+      attempts: t.field({
+        type: AttemptConnection,
+        description: 'Its attempts, oldest first.',
+        args: platform.pageArgs,
+        cost: { own: 500 },
+        resolve: ({ id }, page, { em }) => listAttempts(em, id, page),
+      }),
+      dueAt: t.expose('dueAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'The earliest time of its next send. Null unless READY or RETRY_WAIT.',
+      }),
+      note: t.exposeString('note', {
+        nullable: true,
+        description: 'What the operator who closed it wrote. Null without one.',
+      }),
+      copyOf: t.field({
+        type: NotificationType,
+        nullable: true,
+        description: 'The UNKNOWN one that this repeats on purpose. Null unless it is a copy.',
+        cost: { own: 100 },
+        resolve: ({ copyOfId }, _, { em }) =>
+          copyOfId ? em.findOne(Notification, copyOfId) : null,
+      }),
+      copy: t.field({
+        type: NotificationType,
+        nullable: true,
+        description: 'The copy that an operator sent. Null if none was.',
+        cost: { own: 100 },
+        resolve: ({ copyId }, _, { em }) => (copyId ? em.findOne(Notification, copyId) : null),
+      }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was queued.' }),
+      updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'Its last change.' }),
+    }),
+  });
+
+  const Filter = builder.inputRef<NotificationFilter>('NotificationFilter').implement({
+    description: 'Narrows notifications. All conditions must hold.',
+    fields: (t) => ({
+      tenantId: t.id({ required: false, description: "Only this tenant's." }),
+      states: t.field({ type: [State], required: false, description: 'Only in these states.' }),
+      channel: t.string({ required: false, description: 'Only on the channel of this name.' }),
+      reason: t.field({ type: Reason, required: false, description: 'Only for this reason.' }),
+      recordId: t.string({ required: false, description: 'Only about this record.' }),
+      ...platform.timeRangeFields(t),
+    }),
+  });
+
+  return { Notification: NotificationType, State, Reason, Filter };
+}

@@ -1,0 +1,46 @@
+import type { StrategyRegistry, Transaction } from '../../server/index.ts';
+import type { Changes } from './changes.ts';
+import { Channels } from './channels.ts';
+import { Dispatcher } from './delivery/dispatcher.ts';
+import { Leases } from './delivery/leases.ts';
+import { Destinations } from './destinations.ts';
+import { Interventions } from './interventions.ts';
+import type { ChannelKind } from './kinds/kind.ts';
+import { Outbox } from './outbox.ts';
+import { type FailureReport, type FailureReported, Reports } from './reports.ts';
+import type { Context, Settings } from './settings.ts';
+
+/** Other modules use `report` and `kinds`. The rest is wired here for this module's own schema. */
+export class Notifications {
+  readonly kinds: StrategyRegistry<ChannelKind>;
+  readonly settings: Settings;
+  readonly changes: Changes;
+  readonly destinations: Destinations;
+  readonly dispatcher: Dispatcher;
+  readonly outbox: Outbox;
+  readonly reports: Reports;
+  readonly channels: Channels;
+  readonly interventions: Interventions;
+
+  constructor(context: Context) {
+    const { settings } = context;
+    this.settings = settings;
+    this.changes = context.events.topic('notifications.state');
+    this.destinations = new Destinations(context);
+    this.kinds = this.destinations.kinds;
+    const leases = new Leases(context, this.changes);
+    this.dispatcher = new Dispatcher(context, this.destinations, leases, this.changes);
+    this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
+    this.reports = new Reports(context, this.outbox);
+    this.channels = new Channels(settings, this.destinations, leases, this.outbox);
+    this.interventions = new Interventions(settings, this.outbox, this.changes);
+  }
+
+  /**
+   * Queues a notification for a FINAL_TECHNICAL_FAILURE, if the transaction commits. Without one it
+   * commits by itself. Throws `ValidationError`, and `NotFoundError` for an unknown channel.
+   */
+  report(input: FailureReport, transaction?: Transaction): Promise<FailureReported> {
+    return this.reports.report(input, { isLimited: false, transaction });
+  }
+}

@@ -1,0 +1,98 @@
+import type { Settings } from './settings.ts';
+
+export type NotificationState =
+  | 'READY'
+  | 'CLAIMED'
+  | 'SENDING'
+  | 'ACCEPTED'
+  | 'RETRY_WAIT'
+  | 'FAILED_RETRYABLE'
+  | 'PAUSED_CONFIGURATION'
+  | 'UNKNOWN'
+  | 'CLOSED';
+
+export type AttemptOutcome = 'ACCEPTED' | 'NOT_SENT' | 'THROTTLED' | 'REFUSED' | 'UNKNOWN';
+
+/** These certainly did not arrive, so sending them again is safe. */
+export const RESTORABLE: NotificationState[] = ['PAUSED_CONFIGURATION', 'FAILED_RETRYABLE'];
+
+const MAX_JITTER = 0.2;
+
+/** What one send came to. */
+export interface Verdict {
+  outcome: AttemptOutcome;
+  /** For THROTTLED: how long the receiver wants to be left alone, if that is known. */
+  waitSeconds?: number;
+  /** The receiver's own code. Never its message, which may quote a secret. */
+  vendorCode?: string;
+}
+
+export interface History {
+  failureCount: number;
+  inDoubt: boolean;
+  /** Since it was reported or last restored. */
+  ageMs: number;
+}
+
+export interface Step {
+  state: NotificationState;
+  failureCount: number;
+  inDoubt: boolean;
+  /** Until it is due again. Null: it will not be. */
+  delayMs: number | null;
+}
+
+export type Policy = Pick<Settings, 'retryBaseSeconds' | 'maxAttempts' | 'maxThrottledAgeSeconds'>;
+
+export function throttledForMs({ waitSeconds }: Verdict, policy: Policy): number {
+  return Math.max(waitSeconds ?? policy.retryBaseSeconds, 1) * 1000;
+}
+
+/** One that may have arrived never ends in a state from which an operator would resend it. */
+export function giveUp({ failureCount, inDoubt }: History, state: NotificationState): Step {
+  return { state: inDoubt ? 'UNKNOWN' : state, failureCount, inDoubt, delayMs: null };
+}
+
+function retryOrGiveUp(before: History, policy: Policy, random: number): Step {
+  const history = { ...before, failureCount: before.failureCount + 1 };
+  const { failureCount, inDoubt } = history;
+  if (failureCount >= policy.maxAttempts) return giveUp(history, 'FAILED_RETRYABLE');
+  const delayMs = policy.retryBaseSeconds * 1000 * 2 ** (failureCount - 1);
+  return {
+    state: 'RETRY_WAIT',
+    failureCount,
+    inDoubt,
+    delayMs: delayMs * (1 + random * MAX_JITTER),
+  };
+}
+
+/** Where a send leads. */
+export function stepAfter(
+  verdict: Verdict,
+  history: History,
+  dropsDuplicates: boolean,
+  policy: Policy,
+  random: number = Math.random(),
+): Step {
+  const { failureCount, inDoubt } = history;
+  switch (verdict.outcome) {
+    case 'ACCEPTED':
+      return { state: 'ACCEPTED', failureCount, inDoubt: false, delayMs: null };
+    case 'REFUSED':
+      return giveUp(history, 'PAUSED_CONFIGURATION');
+    case 'NOT_SENT':
+      return retryOrGiveUp(history, policy, random);
+    case 'UNKNOWN': {
+      const doubtful = { ...history, inDoubt: true };
+      return dropsDuplicates
+        ? retryOrGiveUp(doubtful, policy, random)
+        : giveUp(doubtful, 'UNKNOWN');
+    }
+    case 'THROTTLED': {
+      const delayMs = throttledForMs(verdict, policy);
+      const wouldBeTooOld = history.ageMs + delayMs > policy.maxThrottledAgeSeconds * 1000;
+      if (wouldBeTooOld) return giveUp(history, 'FAILED_RETRYABLE');
+      return { state: 'RETRY_WAIT', failureCount, inDoubt, delayMs };
+    }
+  }
+}

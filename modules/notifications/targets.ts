@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { check, oneLine, ValidationError } from '../../server/index.ts';
+import type { ChannelKind, Target } from './kinds/kind.ts';
+
+const MAX_URL_LENGTH = 2000;
+
+function isPlainHttpUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return /^https?:$/.test(url?.protocol ?? '') && !url?.username && !url?.password;
+}
+
+const anyTarget = z.object({
+  url: oneLine(MAX_URL_LENGTH).refine(isPlainHttpUrl, 'must be an HTTPS URL with no user in it'),
+  secret: oneLine().nullish(),
+  configId: oneLine().nullish(),
+});
+
+export function checkTarget(kind: ChannelKind, input: object): Target | ValidationError {
+  const target = check(anyTarget, input);
+  if (target instanceof ValidationError || !kind.targetRule) return target;
+  const checked = check(kind.targetRule, target);
+  return checked instanceof ValidationError ? checked : target;
+}

@@ -1,0 +1,12 @@
+import { randomUUID } from 'node:crypto';
+
+/** A version 7 UUID. It begins with the time, so that new rows share the end of an index. */
+export function timeOrderedId(): string {
+  const time = Date.now().toString(16).padStart(12, '0');
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}
+
+/** Check an id from outside with this: the database refuses to compare any other text to a UUID. */
+export function isUuid(text: string): boolean {
+  return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
+}

@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Database } from '../database/database.ts';
+import type { Transaction } from '../database/transaction.ts';
+import type { Logger } from '../host/logger.ts';
+import { type Loop, type Stoppable, startLoop } from '../host/loop.ts';
+import { sharedRun } from '../host/shared-run.ts';
+import { assertResumable, cursorOf, type Place, placeOf } from './cursor.ts';
+import * as sql from './feed-sql.ts';
+import { type FeedEvent, StoredEvent, Tail } from './tail.ts';
+
+// The poll covers a lost notice, and the events of an instance that died before sequencing them.
+const PACE = { pauseMs: 500, gapMs: 20 };
+const COALESCE_MS = 250;
+
+export interface Following<Data> {
+  /** From `visibleTenants`. Null: every tenant, and events that have none. */
+  tenantIds: readonly string[] | null;
+  /** A cursor. Default: from now on. */
+  after?: string | null;
+  /** The request's, which aborts when the subscription ends. */
+  signal: AbortSignal;
+  /**
+   * Thins out a quarter of a second of events. It may drop only what a later event makes good, or
+   * a subscriber that resumes between the two would miss it.
+   */
+  coalesce?(events: FeedEvent<Data>[]): FeedEvent<Data>[];
+}
+
+/** One kind of event on the feed. */
+export interface Topic<Data> {
+  /**
+   * The events exist only if the transaction commits. Publish after locking what they are about,
+   * which keeps those of one thing in order, and keep each under about 10 KB.
+   */
+  publish(
+    transaction: Transaction,
+    events: { tenantId: string | null; data: Data }[],
+  ): Promise<void>;
+  /** For a subscription's `subscribe`: every event after the cursor, in order, each once. */
+  subscribe(following: Following<Data>): Promise<AsyncIterable<FeedEvent<Data>>>;
+  /** Calls back soon after any instance has published here. */
+  watch(callback: () => void): void;
+}
+
+/** The event feed: one order for the committed events of all modules and instances. */
+export class Events {
+  readonly #database: Database;
+  readonly #tail = new Tail();
+  readonly #watchers: { topic: string; callback(): void }[] = [];
+  readonly #now: () => Promise<sql.FeedState>;
+  #reader: Loop | undefined;
+  #hasPending = false;
+
+  constructor(database: Database) {
+    this.#database = database;
+    // Sequencing first puts everything that has been acknowledged behind the cursor.
+    this.#now = sharedRun(async () => {
+      await sql.sequence(database.fork());
+      this.#reader?.wake();
+      return sql.readFeed(database.fork());
+    });
+  }
+
+  /** `name` is `<module>.<name>`. */
+  topic<Data>(name: string): Topic<Data> {
+    return {
+      publish: async (transaction, events) => {
+        if (events.length === 0) return;
+        const rows = events.map(({ tenantId, data }) => ({ tenantId, data: JSON.stringify(data) }));
+        await sql.insertPending(transaction.em, name, rows);
+        transaction.afterCommit(() => this.#notePending());
+      },
+      subscribe: (following) => this.#subscribe(name, following),
+      watch: (callback) => void this.#watchers.push({ topic: name, callback }),
+    };
+  }
+
+  async currentCursor(): Promise<string> {
+    const { epoch, lastPosition } = await this.#now();
+    return cursorOf({ epoch, position: lastPosition });
+  }
+
+  async start(log: Logger): Promise<Stoppable> {
+    const { epoch, lastPosition } = await sql.readFeed(this.#database.fork());
+    this.#tail.restart(epoch, lastPosition);
+    const reader = startLoop('reading events', PACE, log, () => this.#read());
+    const listener = this.#database.store.listen(sql.NOTICE_CHANNEL, () => reader.wake());
+    this.#reader = reader;
+    return { stop: async () => void (await Promise.all([reader.stop(), listener.stop()])) };
+  }
+
+  #notePending(): void {
+    this.#hasPending = true;
+    this.#reader?.wake();
+  }
+
+  async #read(): Promise<void> {
+    const tail = this.#tail;
+    if (this.#hasPending) {
+      this.#hasPending = false;
+      await sql.sequence(this.#database.fork());
+    }
+    const { feed, events, upTo } = await sql.readEvents(this.#database.fork(), tail.head);
+    const isLost =
+      feed.epoch !== tail.epoch || feed.prunedPosition > tail.head || feed.lastPosition < tail.head;
+    if (isLost) tail.restart(feed.epoch, feed.lastPosition);
+    else tail.append(events);
+    for (const watcher of this.#watchers) {
+      if (isLost || events.some(({ topic }) => topic === watcher.topic)) watcher.callback();
+    }
+    if (feed.hasPending) this.#notePending();
+    if (upTo < feed.lastPosition) this.#reader?.wake();
+  }
+
+  async #subscribe<Data>(
+    topic: string,
+    following: Following<Data>,
+  ): Promise<AsyncIterable<FeedEvent<Data>>> {
+    const given = following.after == null ? undefined : placeOf(following.after);
+    const feed = await this.#now();
+    const start = given ?? { epoch: feed.epoch, position: feed.lastPosition };
+    assertResumable(start, feed);
+    const tenantIds = following.tenantIds && new Set(following.tenantIds);
+    return this.#follow(start, { topic, tenantIds }, following);
+  }
+
+  /** A subscriber holds only its position and one stretch, however far behind it is. */
+  async *#follow<Data>(
+    { epoch, position }: Place,
+    interest: sql.Interest,
+    following: Following<Data>,
+  ): AsyncGenerator<FeedEvent<Data>> {
+    const tail = this.#tail;
+    while (!following.signal.aborted) {
+      if (epoch === tail.epoch && position >= tail.head) {
+        position = Math.max(position, await tail.wait(interest, following.signal));
+        if (following.signal.aborted) return;
+      }
+      const stretch = await this.#since({ epoch, position }, interest);
+      position = stretch.upTo;
+      const isCaughtUp = position >= tail.head;
+      const events = stretch.events.map(({ event }) => event as FeedEvent<Data>);
+      yield* following.coalesce?.(events) ?? events;
+      if (following.coalesce && isCaughtUp) await sleep(COALESCE_MS);
+    }
+  }
+
+  async #since(place: Place, interest: sql.Interest): Promise<sql.Stretch<StoredEvent>> {
+    const tail = this.#tail;
+    const recent = place.epoch === tail.epoch && tail.since(place.position, interest);
+    if (recent) return recent;
+    const { feed, events, upTo } = await sql.readEvents(
+      this.#database.fork(),
+      place.position,
+      interest,
+    );
+    assertResumable(place, feed);
+    return { events: events.map((row) => new StoredEvent(feed.epoch, row)), upTo };
+  }
+}

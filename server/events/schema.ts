@@ -1,0 +1,14 @@
+import type { Builder } from '../schema/builder.ts';
+import type { Events } from './events.ts';
+
+export function addEventSchema(builder: Builder, events: Events): void {
+  builder.queryField('eventCursor', (t) =>
+    t.string({
+      description:
+        'Where the event feed stands now. Take it, load your data, then pass it as `after` to any ' +
+        'subscription: nothing in between is missed.',
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      resolve: () => events.currentCursor(),
+    }),
+  );
+}

@@ -1,0 +1,121 @@
+import { cursorOf } from './cursor.ts';
+import type { EventRow, Interest, Stretch } from './feed-sql.ts';
+
+const MAX_EVENTS = 10_000;
+const MAX_CHARACTERS = 4 * 1024 * 1024;
+
+/** An event as subscribers get it. Several may share one object, so none may change it. */
+export interface FeedEvent<Data = unknown> {
+  readonly cursor: string;
+  readonly at: Date;
+  readonly tenantId: string | null;
+  readonly data: Data;
+}
+
+export class StoredEvent {
+  readonly row: EventRow;
+  readonly #epoch: string;
+  #event: FeedEvent | undefined;
+
+  constructor(epoch: string, row: EventRow) {
+    this.#epoch = epoch;
+    this.row = row;
+  }
+
+  /** Decoded only if somebody wants it. */
+  get event(): FeedEvent {
+    const { position, tenantId, createdAt, data } = this.row;
+    this.#event ??= {
+      cursor: cursorOf({ epoch: this.#epoch, position }),
+      at: new Date(createdAt),
+      tenantId,
+      data: JSON.parse(data),
+    };
+    return this.#event;
+  }
+
+  matches({ topic, tenantIds }: Interest): boolean {
+    const { row } = this;
+    if (row.topic !== topic) return false;
+    return !tenantIds || (row.tenantId !== null && tenantIds.has(row.tenantId));
+  }
+}
+
+interface Waiter {
+  interest: Interest;
+  /** Nothing that it wants lies between its own position and `skipTo`. */
+  wake(skipTo: number): void;
+}
+
+/** The newest events, read once for all the subscribers of an instance. */
+export class Tail {
+  readonly #waiters = new Set<Waiter>();
+  /** Positions have no gaps, so the last of these is at `head`. */
+  #events: StoredEvent[] = [];
+  #characters = 0;
+  epoch = '';
+  head = 0;
+
+  /** Forgets everything. Subscribers then ask the database whether they can go on. */
+  restart(epoch: string, head: number): void {
+    Object.assign(this, { epoch, head });
+    this.#events = [];
+    this.#characters = 0;
+    for (const waiter of this.#waiters) waiter.wake(0);
+  }
+
+  append(rows: EventRow[]): void {
+    const before = this.head;
+    for (const row of rows) {
+      this.#events.push(new StoredEvent(this.epoch, row));
+      this.#characters += row.data.length;
+      this.head = row.position;
+    }
+    this.#trim();
+    for (const [topic, ofTopic] of Map.groupBy(rows, (row) => row.topic)) {
+      const tenants = new Set(ofTopic.map(({ tenantId }) => tenantId));
+      for (const waiter of this.#waiters) {
+        const { interest } = waiter;
+        if (interest.topic !== topic || interest.tenantIds?.isDisjointFrom(tenants)) continue;
+        waiter.wake(before);
+      }
+    }
+  }
+
+  /** Undefined if some of them are no longer in memory. */
+  since(position: number, interest: Interest): Stretch<StoredEvent> | undefined {
+    const start = this.#events.length - (this.head - position);
+    if (start < 0) return undefined;
+    const events = this.#events.slice(start).filter((event) => event.matches(interest));
+    return { events, upTo: Math.max(this.head, position) };
+  }
+
+  /** For one who has read up to the head. Gives a position up to which there is nothing for it. */
+  wait(interest: Interest, signal: AbortSignal): Promise<number> {
+    return new Promise((resolve) => {
+      const giveUp = (): void => waiter.wake(0);
+      const waiter: Waiter = {
+        interest,
+        wake: (skipTo) => {
+          this.#waiters.delete(waiter);
+          signal.removeEventListener('abort', giveUp);
+          resolve(skipTo);
+        },
+      };
+      this.#waiters.add(waiter);
+      signal.addEventListener('abort', giveUp);
+    });
+  }
+
+  #trim(): void {
+    let dropped = 0;
+    for (const { row } of this.#events) {
+      const fits =
+        this.#events.length - dropped <= MAX_EVENTS && this.#characters <= MAX_CHARACTERS;
+      if (fits) break;
+      this.#characters -= row.data.length;
+      dropped++;
+    }
+    this.#events.splice(0, dropped);
+  }
+}

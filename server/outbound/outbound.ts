@@ -1,0 +1,147 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { Agent, type Dispatcher } from 'undici';
+import type { Network } from './address-guard.ts';
+import { guardedConnector, NotConnected, type NotSentReason } from './connector.ts';
+
+// Shorter than servers keep idle connections: a request that meets a closing one is in doubt.
+const KEEP_ALIVE_MS = 2000;
+const utf8 = new TextDecoder();
+
+export interface OutboundRequest {
+  url: string | URL;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** For everything: connecting, and the whole reply. */
+  timeoutMs: number;
+  maxReplyBytes: number;
+  /** Asked at the last moment, with the connection open. If it says no, nothing is written. */
+  mayLeave?(): boolean;
+}
+
+export interface Answer {
+  outcome: 'answered';
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** Empty if it was too large: only a success needs its body to be understood. */
+  body: string;
+}
+
+type DoubtReason = 'TIMEOUT' | 'BROKEN' | 'REPLY_TOO_LARGE';
+
+/** `message` is a fixed sentence: a library's own would quote the URL, which may be a secret. */
+export type Unanswered = { message: string } & (
+  | { outcome: 'not-sent'; reason: NotSentReason }
+  | { outcome: 'possibly-sent'; reason: DoubtReason }
+);
+
+export type OutboundResult = Answer | Unanswered;
+
+const MESSAGES: Record<NotSentReason | DoubtReason, string> = {
+  ADDRESS_REFUSED: 'The address is private, or plain HTTP, and is not in BALLAST_OUTBOUND_ALLOW.',
+  DNS: 'The host name did not resolve.',
+  CONNECTION_FAILED: 'The connection was refused, or the host is unreachable.',
+  HANDSHAKE_FAILED: 'The TLS handshake failed, or the certificate is not trusted.',
+  CONNECT_TIMEOUT: 'Connecting took too long.',
+  WITHHELD: 'The request was withheld, as its turn had passed.',
+  TIMEOUT: 'The reply did not come in time.',
+  BROKEN: 'The connection broke after the request was written.',
+  REPLY_TOO_LARGE: 'The reply was too large.',
+};
+
+function notSent(reason: NotSentReason): Unanswered {
+  return { outcome: 'not-sent', reason, message: MESSAGES[reason] };
+}
+
+function possiblySent(reason: DoubtReason): Unanswered {
+  return { outcome: 'possibly-sent', reason, message: MESSAGES[reason] };
+}
+
+/** One request. undici calls `onRequestStart` just before it writes, on a new or a reused socket. */
+class Exchange implements Dispatcher.DispatchHandler {
+  readonly #request: OutboundRequest;
+  readonly #timer: NodeJS.Timeout;
+  readonly #chunks: Buffer[] = [];
+  #resolve: ((result: OutboundResult) => void) | undefined;
+  #written: Dispatcher.DispatchController | undefined;
+  #answer: Answer = { outcome: 'answered', status: 0, headers: {}, body: '' };
+  #bytes = 0;
+
+  constructor(request: OutboundRequest, resolve: (result: OutboundResult) => void) {
+    this.#request = request;
+    this.#resolve = resolve;
+    this.#timer = setTimeout(
+      () => this.#end(this.#written ? possiblySent('TIMEOUT') : notSent('CONNECT_TIMEOUT')),
+      request.timeoutMs,
+    );
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    // undici puts a request back in its queue when it resets a connection itself.
+    if (this.#written) this.#end(possiblySent('BROKEN'));
+    else if (this.#resolve && this.#request.mayLeave?.() === false) this.#end(notSent('WITHHELD'));
+    if (this.#resolve) this.#written = controller;
+    else controller.abort(new Error('withheld'));
+  }
+
+  onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
+    this.#answer = { ...this.#answer, status, headers };
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#bytes += chunk.length;
+    if (this.#bytes <= this.#request.maxReplyBytes) return;
+    this.#end(this.#answer.status >= 300 ? this.#answer : possiblySent('REPLY_TOO_LARGE'));
+  }
+
+  onResponseEnd(): void {
+    this.#written = undefined;
+    this.#end({ ...this.#answer, body: utf8.decode(Buffer.concat(this.#chunks)) });
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    if (this.#written) this.#end(possiblySent('BROKEN'));
+    else this.#end(notSent(error instanceof NotConnected ? error.reason : 'CONNECTION_FAILED'));
+  }
+
+  #end(result: OutboundResult): void {
+    const resolve = this.#resolve;
+    if (!resolve) return;
+    this.#resolve = undefined;
+    clearTimeout(this.#timer);
+    this.#written?.abort(new Error('abandoned'));
+    resolve(result);
+  }
+}
+
+/** Calls outside parties. It follows no redirect, and never repeats a request. */
+export class Outbound {
+  readonly #agent: Agent;
+
+  constructor(allowed: readonly Network[]) {
+    this.#agent = new Agent({
+      connect: guardedConnector(allowed),
+      allowH2: false,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      keepAliveMaxTimeout: KEEP_ALIVE_MS,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+  }
+
+  /** A failure is a result, which says whether the request may have arrived. */
+  send(request: OutboundRequest): Promise<OutboundResult> {
+    const { origin, pathname, search } = new URL(request.url);
+    const { method = 'POST', body } = request;
+    const headers = { 'user-agent': 'Ballast', ...request.headers };
+    return new Promise((resolve) => {
+      const options = { origin, path: pathname + search, method, headers, body, idempotent: false };
+      this.#agent.dispatch(options, new Exchange(request, resolve));
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+}
