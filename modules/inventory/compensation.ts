@@ -12,11 +12,13 @@ import type { Round } from './rounds.ts';
 import type { InventorySettings } from './settings.ts';
 
 const PAGE_SIZE = 100;
+// A round whose night is locked is left for the next run, so that it keeps no other waiting.
+const PATIENCE_MS = 0;
 
 /** Finishes releases that were left pending, and holds that have expired. */
 export function compensationJob(
   { database, settings, metrics, log }: ModuleContext<InventorySettings>,
-  finish: (scanned: Round) => Promise<boolean>,
+  finish: (scanned: Round, patienceMs: number) => Promise<boolean>,
 ): Job {
   const finished = metrics.counter(
     'inventory_compensated_total',
@@ -39,16 +41,15 @@ export function compensationJob(
       },
     );
 
-  // One that cannot be finished is left for the next run, and must not keep the others waiting.
-  const settle = async (round: Round): Promise<void> => {
+  /** Says whether it is still pending. */
+  const settle = async (round: Round): Promise<boolean> => {
     try {
-      if (await finish(round)) finished.inc();
+      if (await finish(round, PATIENCE_MS)) finished.inc();
+      return false;
     } catch (error) {
-      const level = error instanceof Fault ? 'warn' : 'error';
-      log[level](
-        { err: error, holdId: round.holdId, round: round.round },
-        'a release is still pending',
-      );
+      if (!(error instanceof Fault))
+        log.error({ err: error, holdId: round.holdId }, 'a release failed');
+      return true;
     }
   };
 
@@ -57,11 +58,13 @@ export function compensationJob(
     everySeconds: () => settings.intervalSeconds,
     async run(_data, signal) {
       let after: string | null = null;
+      let pending = 0;
       do {
         const { nodes, pageInfo }: Page<HoldRound> = await scan(after);
-        await Promise.all(nodes.map(settle));
+        pending += (await Promise.all(nodes.map(settle))).filter(Boolean).length;
         after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
       } while (after && !signal.aborted);
+      if (pending > 0) log.warn({ count: pending }, 'releases are still pending');
     },
   };
 }

@@ -47,9 +47,11 @@ export class Inventory {
       'Operations waiting for a commit.',
       () => this.#commits.size,
     );
-    this.compensation = compensationJob(context, ({ hotelId, key, round, version }) =>
-      this.#write({ type: 'finish', hold: { hotelId, key, round }, version }),
-    );
+    this.compensation = compensationJob(context, async (scanned, patienceMs) => {
+      const { hotelId, key, round, version } = scanned;
+      const command = { type: 'finish', hold: { hotelId, key, round }, version } as const;
+      return (await this.#commits.submit(command, patienceMs)) === true;
+    });
   }
 
   /** Deducts or releases. Throws `ValidationError`. */

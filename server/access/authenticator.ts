@@ -17,7 +17,11 @@ export function hashToken(token: string): string {
 }
 
 export function missingToken(): Fault {
-  return new Fault('UNAUTHENTICATED', 'Send a token, as "Authorization: Bearer <token>".');
+  return new Fault(
+    'UNAUTHENTICATED',
+    'Send "Bearer <token>" as the Authorization header, or over graphql-ws as ' +
+      'connectionParams.authorization.',
+  );
 }
 
 export function invalidToken(): Fault {
@@ -65,12 +69,12 @@ export class Authenticator {
   async revokedAmong(callerIds: string[]): Promise<string[]> {
     const ids = callerIds.filter((id) => id !== ADMIN.id);
     if (ids.length === 0) return [];
-    const good = await this.#database.fork().find(ApiKey, { id: ids, revokedAt: null });
+    const good = await this.#database.upkeep().find(ApiKey, { id: ids, revokedAt: null });
     return [...new Set(ids).difference(new Set(good.map(({ id }) => id)))];
   }
 
   async #lookUp(tokenHash: string): Promise<Caller> {
-    const key = await this.#database.fork().findOne(ApiKey, { tokenHash, revokedAt: null });
+    const key = await this.#database.upkeep().findOne(ApiKey, { tokenHash, revokedAt: null });
     if (!key) throw invalidToken();
     const { id, name, role, tenantIds = null } = key;
     return { id, actor: `${name} (${id})`, role, tenantIds };

@@ -24,16 +24,23 @@ export class Database {
     return this.store.em.fork({ disableContextResolution: true });
   }
 
+  /** Like `fork`, for quick statements that must not wait behind slow requests. No transactions. */
+  upkeep(): EntityManager {
+    const em = this.fork();
+    this.store.useUpkeepConnections(em);
+    return em;
+  }
+
   async transaction<Result>(work: Work<Result>): Promise<Result> {
     const em = this.fork();
     await em.begin();
-    return Transaction.run(em, work);
+    return Transaction.run(em, this.store, work);
   }
 
   /** For hot, set-based statements: it waits only briefly for locks, and keeps their plans. */
   async batch<Result>(work: Work<Result>): Promise<Result> {
     const em = this.fork();
     await this.store.beginBatch(em);
-    return Transaction.run(em, work);
+    return Transaction.run(em, this.store, work);
   }
 }

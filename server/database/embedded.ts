@@ -55,6 +55,8 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
       em: orm.em,
       // With one connection, nothing ever waits for a lock.
       beginBatch: (em) => em.begin(),
+      useUpkeepConnections: () => {},
+      isExhausted: () => false,
       jobQueueOptions: { db: fromPglite(client), backend: 'pglite' },
       // There is no other instance to hear from.
       listen: () => ({ stop: async () => {} }),

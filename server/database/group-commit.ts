@@ -40,6 +40,7 @@ export interface BatchedWrite<Operation, Result> {
 interface Waiter<Operation, Result> {
   operation: Operation;
   rows: string[];
+  patienceMs: number;
   /** When to give up; set at its first setback. */
   deadline?: number;
   resolve(result: Result): void;
@@ -72,8 +73,11 @@ export class GroupCommit<Operation, Result> {
     return this.#size;
   }
 
-  /** Validate first: an operation that the database refuses costs its batch extra work. */
-  async submit(operation: Operation): Promise<Result> {
+  /**
+   * Validate first: an operation that the database refuses costs its batch extra work.
+   * `patienceMs` is how long it may wait for locked rows.
+   */
+  async submit(operation: Operation, patienceMs: number = LOCK_TIMEOUT_MS): Promise<Result> {
     const rows = this.#write.rowsOf(operation);
     if (this.#size > 0 && this.#size + rows.length > this.#write.maxQueuedSize()) {
       throw new Fault('OVERLOADED', `Too much work is queued; none of this ran. ${REPEAT_ADVICE}`);
@@ -81,7 +85,7 @@ export class GroupCommit<Operation, Result> {
     const { promise, resolve, reject } = Promise.withResolvers<Result>();
     this.#size += rows.length;
     this.#unanswered.add(promise);
-    this.#enqueue([{ operation, rows, resolve, reject }]);
+    this.#enqueue([{ operation, rows, patienceMs, resolve, reject }]);
     try {
       return await promise;
     } finally {
@@ -204,7 +208,7 @@ export class GroupCommit<Operation, Result> {
   #dropOverdue(waiters: Waiter<Operation, Result>[]): Waiter<Operation, Result>[] {
     const now = performance.now();
     return waiters.filter((waiter) => {
-      waiter.deadline ??= now + LOCK_TIMEOUT_MS;
+      waiter.deadline ??= now + waiter.patienceMs;
       if (now >= waiter.deadline) waiter.reject(new StayedLocked());
       return now < waiter.deadline;
     });

@@ -32,6 +32,9 @@ export const FOR_REQUESTS: PoolKind = {
   prepares: false,
 };
 
+/** Keys, settings and the event feed must stay current however busy the requests' connections are. */
+export const FOR_UPKEEP: PoolKind = { ...FOR_REQUESTS, size: 3 };
+
 /**
  * Group commit has connections of its own, so that slow reads cannot starve it. Its plans are kept,
  * so one made while a table was still small must not be a scan.
@@ -112,6 +115,10 @@ export class Pool implements PostgresPool {
       },
     });
     this.#pool.on('error', () => {});
+  }
+
+  get isExhausted(): boolean {
+    return this.#pool.waitingCount > 0;
   }
 
   async connect(): Promise<PostgresPoolClient> {

@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Logger } from '../host/logger.ts';
 import { listen } from './listen.ts';
-import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, Pool } from './pool.ts';
+import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, FOR_UPKEEP, Pool } from './pool.ts';
 import { query } from './query.ts';
 import type { Entity, Store } from './store.ts';
 import { watchDatabase } from './watchdog.ts';
@@ -64,11 +64,15 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
   orm.config.set('dbName', facts.name);
   const batchPool = new Pool(url, FOR_BATCHES);
   const batches = new Kysely({ dialect: new PostgresDialect({ pool: batchPool }) });
-  const watchdog = watchDatabase(url, [pool, batchPool], log);
+  const upkeepPool = new Pool(url, FOR_UPKEEP);
+  const upkeep = new Kysely({ dialect: new PostgresDialect({ pool: upkeepPool }) });
+  const watchdog = watchDatabase(url, [pool, batchPool, upkeepPool], log);
   return {
     description: `PostgreSQL ${facts.version}, database ${facts.name}`,
     em: orm.em,
     beginBatch: async (em) => em.setTransactionContext(await batches.startTransaction().execute()),
+    useUpkeepConnections: (em) => em.setTransactionContext(upkeep),
+    isExhausted: () => pool.isExhausted,
     jobQueueOptions: {
       connectionString: url,
       max: JOB_CONNECTIONS,
@@ -77,7 +81,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     listen: (channel, onNotice) => listen(url, channel, onNotice, log),
     isReachable: () => pool.reachable,
     async close() {
-      await Promise.all([orm.close(), batchPool.end()]);
+      await Promise.all([orm.close(), batchPool.end(), upkeepPool.end()]);
       await watchdog.stop();
     },
   };

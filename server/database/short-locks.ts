@@ -3,6 +3,8 @@ import { isLockTimeout, StayedLocked } from './failures.ts';
 import { LOCK_TIMEOUT_MS, SHORT_LOCK_TIMEOUT_MS } from './store.ts';
 import type { Transaction, Work } from './transaction.ts';
 
+const CROWDED_PATIENCE_MS = 200;
+
 /** Another transaction changed a row after it was read. Reading it again will settle the matter. */
 export class LostRace extends Error {}
 
@@ -14,12 +16,13 @@ export function pauseBeforeRetry(): Promise<void> {
 /**
  * Runs `work` until it gets all its row locks, for as long as a lock may be waited for. Between
  * tries it holds none, so waiting for one stuck row does not hold up the others that it needs.
+ * It does hold a connection, so it gives up sooner while those are short.
  */
 export async function withShortLocks<Result>(
   transaction: Transaction,
   work: Work<Result>,
 ): Promise<Result> {
-  const deadline = performance.now() + LOCK_TIMEOUT_MS;
+  const started = performance.now();
   for (;;) {
     try {
       return await transaction.savepoint(async () => {
@@ -31,7 +34,8 @@ export async function withShortLocks<Result>(
     } catch (error) {
       const passing = isLockTimeout(error) || error instanceof LostRace;
       if (!passing) throw error;
-      if (performance.now() > deadline) throw new StayedLocked();
+      const patienceMs = transaction.holdsUpOthers ? CROWDED_PATIENCE_MS : LOCK_TIMEOUT_MS;
+      if (performance.now() - started > patienceMs) throw new StayedLocked();
       await pauseBeforeRetry();
     }
   }

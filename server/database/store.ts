@@ -15,6 +15,9 @@ export interface Store {
   em: EntityManager;
   /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
   beginBatch(em: EntityManager): Promise<void>;
+  useUpkeepConnections(em: EntityManager): void;
+  /** Whether requests are waiting for a connection. */
+  isExhausted(): boolean;
   jobQueueOptions: ConstructorOptions;
   /** Calls back on another instance's NOTIFY, unless that is lost. */
   listen(channel: string, onNotice: () => void): Stoppable;

@@ -1,20 +1,27 @@
 import { query } from './query.ts';
-import type { EntityManager } from './store.ts';
+import type { EntityManager, Store } from './store.ts';
 
 export type Work<Result> = (transaction: Transaction) => Promise<Result>;
 
 /** An open transaction. Whatever is written through it, by any module, commits together. */
 export class Transaction {
   readonly em: EntityManager;
+  readonly #store: Store;
   readonly #afterCommit: (() => void)[] = [];
 
-  private constructor(em: EntityManager) {
+  private constructor(em: EntityManager, store: Store) {
     this.em = em;
+    this.#store = store;
+  }
+
+  /** Whether others are waiting for a connection, such as the one that this holds. */
+  get holdsUpOthers(): boolean {
+    return this.#store.isExhausted();
   }
 
   /** Commits or rolls back. `em` is a fork that nothing else uses, with a transaction just begun. */
-  static async run<Result>(em: EntityManager, work: Work<Result>): Promise<Result> {
-    const transaction = new Transaction(em);
+  static async run<Result>(em: EntityManager, store: Store, work: Work<Result>): Promise<Result> {
+    const transaction = new Transaction(em, store);
     let result: Result;
     try {
       result = await work(transaction);

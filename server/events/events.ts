@@ -55,9 +55,9 @@ export class Events {
     this.#database = database;
     // Sequencing first puts everything that has been acknowledged behind the cursor.
     this.#now = sharedRun(async () => {
-      await sql.sequence(database.fork());
+      await sql.sequence(database.upkeep());
       this.#reader?.wake();
-      return sql.readFeed(database.fork());
+      return sql.readFeed(database.upkeep());
     });
   }
 
@@ -81,7 +81,7 @@ export class Events {
   }
 
   async start(log: Logger): Promise<Stoppable> {
-    const { epoch, lastPosition } = await sql.readFeed(this.#database.fork());
+    const { epoch, lastPosition } = await sql.readFeed(this.#database.upkeep());
     this.#tail.restart(epoch, lastPosition);
     const reader = startLoop('reading events', PACE, log, () => this.#read());
     const listener = this.#database.store.listen(sql.NOTICE_CHANNEL, () => reader.wake());
@@ -98,9 +98,9 @@ export class Events {
     const tail = this.#tail;
     if (this.#hasPending) {
       this.#hasPending = false;
-      await sql.sequence(this.#database.fork());
+      await sql.sequence(this.#database.upkeep());
     }
-    const { feed, events, upTo } = await sql.readEvents(this.#database.fork(), tail.head);
+    const { feed, events, upTo } = await sql.readEvents(this.#database.upkeep(), tail.head);
     const isLost =
       feed.epoch !== tail.epoch || feed.prunedPosition > tail.head || feed.lastPosition < tail.head;
     if (isLost) tail.restart(feed.epoch, feed.lastPosition);

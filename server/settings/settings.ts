@@ -145,7 +145,7 @@ export class Settings {
 
   async #refresh(): Promise<void> {
     const changesBefore = this.#localChanges;
-    const stored = await readStored(this.#database.fork());
+    const stored = await readStored(this.#database.upkeep());
     // What was read may be older than a change that this instance has taken since.
     if (this.#localChanges !== changesBefore) return this.#refresh();
     for (const [key, state] of this.#states) this.#states.set(key, this.#resolve(state, stored));

@@ -1,8 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Fault } from '../errors/fault.ts';
 import { LIMITS } from '../host/limits.ts';
-
-const utf8 = new TextDecoder();
+import { decodeBytes } from './text.ts';
 
 function tooLarge(): Fault {
   return new Fault('LIMIT_EXCEEDED', `A request body may have at most ${LIMITS.bodyBytes} bytes.`);
@@ -12,7 +11,7 @@ function tooLarge(): Fault {
 export function readBody(request: IncomingMessage): Promise<string> {
   if (Number(request.headers['content-length']) > LIMITS.bodyBytes)
     return Promise.reject(tooLarge());
-  return new Promise((resolve, reject) => {
+  return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
     const collect = (chunk: Buffer): void => {
@@ -27,7 +26,7 @@ export function readBody(request: IncomingMessage): Promise<string> {
     if (request.destroyed) return cutOff();
     request
       .on('data', collect)
-      .on('end', () => resolve(utf8.decode(Buffer.concat(chunks))))
+      .on('end', () => resolve(Buffer.concat(chunks)))
       .on('error', cutOff);
-  });
+  }).then(decodeBytes);
 }

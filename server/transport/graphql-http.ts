@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type ExecutionResult, GraphQLError, type OperationDefinitionNode } from 'graphql';
 import { createYoga, type Plugin } from 'graphql-yoga';
 import { Fault, statusOfCode } from '../errors/fault.ts';
+import { ValidationError } from '../errors/user-errors.ts';
 import type { RequestTrace } from '../host/request-context.ts';
 import { InvalidRequest } from '../operations/documents.ts';
 import { presentErrors } from '../operations/errors.ts';
@@ -11,6 +12,7 @@ import { readBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
 import { type GraphqlParams, plainParams, plainReplyType } from './plain-request.ts';
 import { reply } from './reply.ts';
+import { decodeEscapes } from './text.ts';
 
 interface Exchange {
   req: IncomingMessage;
@@ -63,11 +65,13 @@ const limitBody: Plugin<object, Exchange> = {
     setRequestParser(async (request) => {
       const { url, method, headers } = request;
       try {
+        decodeEscapes(url, 'url');
         if (method === 'GET') return await requestParser(request);
         const text = await (body ?? readBody(req));
+        if (headers.get('content-type')?.includes('urlencoded')) decodeEscapes(text, 'body');
         return await requestParser(new fetchAPI.Request(url, { method, headers, body: text }));
       } catch (error) {
-        if (error instanceof Fault)
+        if (error instanceof Fault || error instanceof ValidationError)
           throw new AggregateError(withStatus(presentErrors(error, trace)));
         throw badRequest('The request is not a JSON object with a query.', trace);
       }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
@@ -99,7 +100,11 @@ export class GraphqlSockets {
         close: (code, reason) => socket.close(code, fitCloseReason(reason)),
         // ws gives Buffers unless told otherwise.
         onMessage: (handle) =>
-          socket.on('message', (data: Buffer) => void handle(data.toString()).catch(fail)),
+          socket.on('message', (data: Buffer, isBinary) => {
+            // ws checks only text frames.
+            if (isBinary && !isUtf8(data)) socket.close(CloseCode.BadRequest, 'Send UTF-8.');
+            else handle(data.toString()).catch(fail);
+          }),
       },
       { socket, running },
     );

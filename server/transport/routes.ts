@@ -1,5 +1,4 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { unescape } from 'node:querystring';
 import type { Counter } from 'prom-client';
 import { missingToken } from '../access/authenticator.ts';
 import { type Access, authorize } from '../access/caller.ts';
@@ -11,6 +10,7 @@ import type { OperationParts } from '../operations/operations.ts';
 import { readBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
 import { replyJson } from './reply.ts';
+import { decodeEscapes } from './text.ts';
 
 export type RouteParams = Record<string, string>;
 
@@ -45,7 +45,7 @@ function match(pattern: string, path: string): RouteParams | undefined {
   const params: RouteParams = {};
   for (const [index, segment] of expected.entries()) {
     const value = actual[index] ?? '';
-    if (segment.startsWith('{')) params[segment.slice(1, -1)] = unescape(value);
+    if (segment.startsWith('{')) params[segment.slice(1, -1)] = value;
     else if (segment !== value) return undefined;
   }
   return params;
@@ -122,9 +122,12 @@ export class Routes {
     const request = response.req;
     const caller = await authenticator.authenticate(request.headers.authorization);
     if (!caller) throw missingToken();
-    authorize(caller, route.access, address.params);
+    const params = Object.fromEntries(
+      Object.entries(address.params).map(([name, value]) => [name, decodeEscapes(value, name)]),
+    );
+    authorize(caller, route.access, params);
     const body = await readBody(request);
     const context = new RequestContext(database, caller, trace, new HttpDeparture(response));
-    return admission.run(() => route.handle({ ...address, body }, context));
+    return admission.run(() => route.handle({ ...address, params, body }, context));
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { deploy, describeOnPostgres } from '../support/deployment.ts';
 import { countTypes, Hotel, may } from '../support/hotel.ts';
-import { overrideSetting } from '../support/platform-api.ts';
+import { createKey, overrideSetting } from '../support/platform-api.ts';
 import { lockNight, stuckTransaction, watch } from '../support/stuck.ts';
 
 describeOnPostgres('races between two instances', () => {
@@ -127,6 +127,27 @@ describeOnPostgres('races between two instances', () => {
     expect(await hotel.deduct(op)).toMatchObject({ changed: 1, duplicated: false });
     expect(await hotel.place('across', { checkOut: may(4) })).toMatchObject({ duplicated: false });
     expect(await hotel.used()).toEqual([11, 3, 11]);
+  });
+
+  it('looks up keys and deducts while slow requests hold every connection', async () => {
+    const hotel = await Hotel.stocked(on.a, 5);
+    const { client } = await createKey(on.a, 'SERVICE');
+    await using _stuck = await stuckTransaction(on.databaseUrl, 'lock table platform_audit_event');
+    const reads = Array.from({ length: 30 }, () =>
+      watch(on.a.send('{ auditEvents { nodes { id } } }')),
+    );
+    await expect.poll(() => on.a.metric('ballast_running_requests')).toBe(30);
+    expect(await hotel.via(client).deduct()).toMatchObject({ changed: 1 });
+    expect(reads.filter(({ settled }) => settled)).toEqual([]);
+  });
+
+  it('lets reads through a crowd that waits to set a stuck night', async () => {
+    const hotel = await Hotel.stocked(on.a, 5);
+    await using _stuck = await lockNight(on.databaseUrl, hotel.id, may(1));
+    const sets = Array.from({ length: 30 }, () => watch(hotel.set({ total: 6 })));
+    await expect.poll(() => on.a.metric('ballast_running_requests')).toBeGreaterThan(20);
+    expect(await hotel.used()).toEqual([0]);
+    await Promise.allSettled(sets.map(({ promise }) => promise));
   });
 
   it('applies a waiting operation as soon as its night is free', async () => {

@@ -52,6 +52,22 @@ describeOnBoth('the routes for existing callers', (kind) => {
     );
   });
 
+  it('refuse bytes that are not UTF-8, which would make two opIds one', async () => {
+    const hotel = await Hotel.stocked(on.a, 5);
+    const post = async (path: string, body: Buffer | string, type = 'application/json') => {
+      const headers = { authorization: `Bearer ${on.a.token}`, 'content-type': type };
+      return (await fetch(on.a.url + path, { method: 'POST', headers, body })).text();
+    };
+    const gbk = Buffer.from(JSON.stringify(hotel.op({ opId: '\xb6\xa9\xb5\xa5' })), 'latin1');
+    const path = pathOf(hotel, 'deduct');
+    expect(await post(path, gbk)).toMatch(/310404.*must be UTF-8/);
+    expect(await post(path.replace('double', '%B6%A9'), '{}')).toMatch(/310404.*UTF-8/);
+    expect(await post('/graphql', gbk)).toContain('must be UTF-8');
+    const form = 'application/x-www-form-urlencoded';
+    expect(await post('/graphql', 'query={__typename}%23%B6', form)).toContain('UTF-8');
+    expect(await hotel.used()).toEqual([0]);
+  });
+
   it('answer too little stock, and no calendar row, with 310403', async () => {
     const hotel = await Hotel.stocked(on.a, 1);
     for (const body of [hotel.op({ qty: 2 }), hotel.op({ date: may(2) })]) {

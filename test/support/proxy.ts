@@ -8,6 +8,7 @@ type Mode = 'open' | 'refusing' | 'silent';
 export async function databaseProxy(databaseUrl: string) {
   const target = new URL(databaseUrl);
   const sockets = new Set<Socket>();
+  const connections: { sent: string; silent: boolean }[] = [];
   let mode: Mode = 'open';
   let cutAfter: string | undefined;
 
@@ -27,16 +28,19 @@ export async function databaseProxy(databaseUrl: string) {
           other.destroy();
         });
     }
+    const connection = { sent: '', silent: false };
+    connections.push(connection);
     let marked = false;
     near.on('data', (chunk) => {
-      if (mode !== 'open') return;
+      if (mode !== 'open' || connection.silent) return;
+      if (connection.sent.length < 1000) connection.sent += chunk.toString();
       marked ||= cutAfter !== undefined && chunk.includes(cutAfter);
       if (marked && chunk.includes('commit\0')) [deaf, cutAfter] = [true, undefined];
       far.write(chunk);
     });
     far.on('data', (chunk) => {
       if (deaf) near.destroy();
-      else if (mode === 'open') near.write(chunk);
+      else if (mode === 'open' && !connection.silent) near.write(chunk);
     });
   });
   const url = new URL(databaseUrl);
@@ -53,6 +57,8 @@ export async function databaseProxy(databaseUrl: string) {
       if (next !== 'silent') cut();
       mode = next;
     },
+    /** By the first that they sent. Setting `silent` on one swallows its traffic alone. */
+    connectionsThatSent: (text: string) => connections.filter(({ sent }) => sent.includes(text)),
     /** Lets the next transaction that mentions `text` commit, and cuts off the answer. */
     loseCommitAnswerOf(text: string) {
       cutAfter = text;
