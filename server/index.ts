@@ -31,7 +31,7 @@ export type { FeedEvent } from './events/tail.ts';
 export { printModuleSchema } from './host/application.ts';
 export { type Config, readConfig } from './host/config.ts';
 export type { Logger } from './host/logger.ts';
-export { type Loop, type Stoppable, startLoop } from './host/loop.ts';
+export { type Loop, type Stoppable, startLoop, stopAll } from './host/loop.ts';
 export { defineModule, type Module, type ModuleContext, type SchemaKit } from './host/module.ts';
 export type { RequestContext } from './host/request-context.ts';
 export { type RunningServer, startServer } from './host/server.ts';

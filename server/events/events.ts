@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../database/database.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Logger } from '../host/logger.ts';
-import { type Loop, type Stoppable, startLoop } from '../host/loop.ts';
+import { type Loop, type Stoppable, startLoop, stopAll } from '../host/loop.ts';
 import { sharedRun } from '../host/shared-run.ts';
 import { assertResumable, cursorOf, type Place, placeOf } from './cursor.ts';
 import * as sql from './feed-sql.ts';
@@ -86,7 +86,7 @@ export class Events {
     const reader = startLoop('reading events', PACE, log, () => this.#read());
     const listener = this.#database.store.listen(sql.NOTICE_CHANNEL, () => reader.wake());
     this.#reader = reader;
-    return { stop: async () => void (await Promise.all([reader.stop(), listener.stop()])) };
+    return { stop: () => stopAll([reader, listener]) };
   }
 
   #notePending(): void {

@@ -76,3 +76,7 @@ export function startLoop(
     },
   };
 }
+
+export async function stopAll(works: Iterable<Stoppable>): Promise<void> {
+  await Promise.all(Array.from(works, (work) => work.stop()));
+}

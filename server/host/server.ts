@@ -5,7 +5,7 @@ import { Application } from './application.ts';
 import { selectModules } from './composition.ts';
 import type { Config } from './config.ts';
 import { createLogger, type Logger } from './logger.ts';
-import type { Stoppable } from './loop.ts';
+import { type Stoppable, stopAll } from './loop.ts';
 import type { Module } from './module.ts';
 import { assertSecretsConfigured, loadSecrets } from './secrets.ts';
 
@@ -82,7 +82,7 @@ export async function startServer(
     started.defer(() => module.stop?.(application.serviceOf(module)));
   }
   const workers: Stoppable[] = [{ stop: () => jobs.stopWork(declaredJobs) }];
-  started.defer(async () => void (await Promise.all(workers.map((worker) => worker.stop()))));
+  started.defer(() => stopAll(workers));
   const url = await listener.listen(config.host, config.port);
   started.defer(() => listener.stop());
   await jobs.work(declaredJobs);

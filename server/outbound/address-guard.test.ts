@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { mayConnect, parseNetwork } from './address-guard.ts';
 
-it.for([
-  ...['127.0.0.1', '0.0.0.0', '10.1.2.3', '172.16.0.1', '192.168.1.1', '169.254.1.1', '100.64.0.1'],
-  ...['224.0.0.1', '255.255.255.255', '::1', '::', 'fe80::1', 'fe80::1%eth0', 'fd00::1', 'ff02::1'],
-  ...['::ffff:127.0.0.1', '::ffff:a00:1', '::7f00:1', '64:ff9b::a00:1', '2002:7f00:1::1'],
-])('refuses %s unless it is allowed', (ip) => {
+const RESERVED = `127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1
+  224.0.0.1 255.255.255.255 ::1 :: fe80::1 fe80::1%eth0 fd00::1 ff02::1
+  ::ffff:127.0.0.1 ::ffff:a00:1 ::7f00:1 64:ff9b::a00:1 2002:7f00:1::1`;
+
+it.for(RESERVED.split(/\s+/))('refuses %s unless it is allowed', (ip) => {
   expect(mayConnect(ip, 'https:', [])).toBe(false);
   expect(mayConnect(ip, 'http:', [parseNetwork('0.0.0.0/0')!, parseNetwork('::/0')!])).toBe(true);
 });

@@ -80,8 +80,9 @@ class Exchange implements Dispatcher.DispatchHandler {
     // undici puts a request back in its queue when it resets a connection itself.
     if (this.#written) this.#end(possiblySent('BROKEN'));
     else if (this.#resolve && this.#request.mayLeave?.() === false) this.#end(notSent('WITHHELD'));
-    if (this.#resolve) this.#written = controller;
-    else controller.abort(new Error('withheld'));
+    // Unlike an abort, this leaves the connection open for the next request.
+    if (!this.#resolve) throw new Error('withheld');
+    this.#written = controller;
   }
 
   onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {

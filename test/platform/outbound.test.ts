@@ -96,8 +96,11 @@ describe('the outbound client', () => {
 
   it('writes nothing when the caller withholds it at the last moment', async () => {
     await using receiver = await startReceiver();
+    let connections = 0;
+    receiver.server.on('connection', () => connections++);
     expect(await send(receiver.url, { mayLeave: () => false })).toMatchObject(notSent('WITHHELD'));
     await send(receiver.url, { body: 'next' });
     expect(receiver.requests).toMatchObject([{ body: 'next' }]);
+    expect(connections).toBe(1);
   });
 });
