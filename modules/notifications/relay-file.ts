@@ -18,7 +18,8 @@ const KEYS = [ENABLED, ...Object.values(TARGET_KEYS)];
 export class Unusable extends Error {}
 
 function readValue(written: string): string | undefined {
-  const match = /^(?:"([^"]*)"|'([^']*)'|([^\s"']*))(?:\s+#.*)?$/.exec(written);
+  if (/^\s+#/.test(written)) return '';
+  const match = /^\s*(?:"([^"]*)"|'([^']*)'|([^\s"']*))(?:\s+#.*)?$/.exec(written);
   return match?.[1] ?? match?.[2] ?? match?.[3];
 }
 
@@ -31,7 +32,7 @@ function readValues(contents: string): Map<string, string> {
     const line = untrimmed.trim();
     if (line === '' || line.startsWith('#')) continue;
     const [, name = '', written = ''] =
-      /^(?:export\s+)?(\w+)\s*=\s*(.*)$/.exec(line) ?? refuse('is not KEY=value, in UTF-8');
+      /^(?:export\s+)?(\w+)\s*=(.*)$/.exec(line) ?? refuse('is not KEY=value, in UTF-8');
     const key = name.toUpperCase();
     if (!KEYS.includes(key)) refuse(`has an unknown key: the keys are ${KEYS.join(', ')}`);
     if (values.has(key)) refuse(`repeats ${key}`);
