@@ -35,7 +35,12 @@ export function addChannelSchema(
     fields: (t) => ({
       id: t.exposeID('id', { description: 'Names it in mutations.' }),
       name: t.exposeString('name', { description: 'Names it in reports and settings, for good.' }),
-      kind: t.expose('kind', { type: Kind, description: 'Its protocol.' }),
+      kind: t.field({
+        type: Kind,
+        nullable: true,
+        description: 'Its protocol. Null while the module that provides it is off.',
+        resolve: ({ kind }) => service.kinds.find(kind)?.mark,
+      }),
       enabled: t.exposeBoolean('enabled', { description: 'False when it is switched off.' }),
       fromFile: t.boolean({
         description: 'True for the channel that is read from the relay file.',
