@@ -89,6 +89,7 @@ export function listAttempts(
 export function listChannels(
   em: EntityManager,
   { tenantIds }: Caller,
+  kinds: string[],
   page: PageRequest,
 ): Promise<Page<Channel>> {
   const isOpen = (): FilterQuery<Channel> => {
@@ -96,7 +97,7 @@ export function listChannels(
     return { [raw(sql, [JSON.stringify(tenantIds)])]: [] };
   };
   return findPage(em, Channel, page, {
-    where: tenantIds ? [isOpen()] : [],
+    where: [{ kind: kinds }, tenantIds ? isOpen() : {}],
     keys: { name: sortKey.text },
     direction: 'asc',
   });

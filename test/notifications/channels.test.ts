@@ -20,7 +20,6 @@ import {
   listChannels,
   mutate,
   mutation,
-  NO_RELAY_FILE,
   openChannel,
   readNotification,
   settled,
@@ -284,12 +283,12 @@ describeOnPostgres('a server that starts', () => {
     );
   });
 
-  it('still lists a channel whose kind is gone with its module', async () => {
+  it('lists the other channels when a kind is gone with its module', async () => {
     const { name } = await openChannel(on.a, { kind: 'PAGER' });
-    await using without = await startInstance({ ...on.env, ...NO_RELAY_FILE });
-    expect(await listChannels(without.client)).toContainEqual(
-      expect.objectContaining({ name, kind: null, problem: expect.stringContaining('PAGER') }),
-    );
+    await using without = await startInstance(on.env);
+    const names = (await listChannels(without.client)).map((channel) => channel.name);
+    expect(names).toContain('default');
+    expect(names).not.toContain(name);
   });
 
   it('ignores the relay file in its working directory when the variable names another', async () => {

@@ -5,7 +5,6 @@ import { anyDatabase, deploy } from '../support/deployment.ts';
 import {
   listNotifications,
   mutate,
-  NO_RELAY_FILE,
   openChannel,
   readNotification,
   settled,
@@ -18,7 +17,7 @@ import { until } from '../support/until.ts';
 const CONFLICT = { __typename: 'ConflictError' };
 const NOT_FOUND = { __typename: 'NotFoundError' };
 
-const on = deploy(anyDatabase(), undefined, NO_RELAY_FILE);
+const on = deploy(anyDatabase());
 
 const named = ({ tenantId, id }: Untyped, more?: object) => ({ tenantId, id, ...more });
 const idsOf = (notifications: Untyped[]) => notifications.map(({ id }) => id);

@@ -7,7 +7,6 @@ import { deploy, describeOnBoth } from '../support/deployment.ts';
 import {
   listNotifications,
   mutation,
-  NO_RELAY_FILE,
   openChannel,
   settled,
   Tenant,
@@ -32,7 +31,7 @@ describeOnBoth('reporting', (kind) => {
       if (key.startsWith('breaks')) await transaction.query('select 1 / 0');
     },
   });
-  const on = deploy(kind, [brokenSink, ...bundledModules, reporter], NO_RELAY_FILE);
+  const on = deploy(kind, [brokenSink, ...bundledModules, reporter]);
 
   const first = () => contexts[0]!;
   const rollBack = (work: (transaction: Transaction) => Promise<unknown>) =>

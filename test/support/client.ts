@@ -1,7 +1,13 @@
+import { join } from 'node:path';
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 
 export const ADMIN_TOKEN = 'the-admin-token-that-all-tests-use';
-export const SECRETS = { BALLAST_ADMIN_TOKEN: ADMIN_TOKEN, BALLAST_SECRET_KEY: '5e'.repeat(32) };
+export const SECRETS = {
+  BALLAST_ADMIN_TOKEN: ADMIN_TOKEN,
+  BALLAST_SECRET_KEY: '5e'.repeat(32),
+  // So that no test finds a developer's own relay file, and sends to a real relay.
+  BALLAST_FAILURE_NOTIFICATION_FILE: join(import.meta.dirname, 'no-such-file'),
+};
 export const ALLOW_LOOPBACK = { BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32' };
 
 // oxlint-disable-next-line typescript/no-explicit-any -- a document written as plain text has no types

@@ -1,13 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { Client, Untyped } from './client.ts';
 import { type Respond, startReceiver } from './receiver.ts';
 import { until } from './until.ts';
-
-/** Keeps the default channel off, whatever file the working directory holds. */
-export const NO_RELAY_FILE = { BALLAST_FAILURE_NOTIFICATION_FILE: join(tmpdir(), randomUUID()) };
 
 const ERRORS = '__typename ... on UserError { message }';
 const ISSUES = '... on ValidationError { issues { path } }';

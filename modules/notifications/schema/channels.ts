@@ -24,6 +24,7 @@ export function addChannelSchema(
   const { channels, destinations } = service;
   const access = { role: 'ADMIN', tenants: 'none' } as const;
 
+  const marks = service.kinds.list().map(({ mark }) => mark);
   const Kind = platform.enumOf(
     'ChannelKind',
     'The protocol of a channel.',
@@ -35,12 +36,7 @@ export function addChannelSchema(
     fields: (t) => ({
       id: t.exposeID('id', { description: 'Names it in mutations.' }),
       name: t.exposeString('name', { description: 'Names it in reports and settings, for good.' }),
-      kind: t.field({
-        type: Kind,
-        nullable: true,
-        description: 'Its protocol. Null while the module that provides it is off.',
-        resolve: ({ kind }) => service.kinds.find(kind)?.mark,
-      }),
+      kind: t.expose('kind', { type: Kind, description: 'Its protocol.' }),
       enabled: t.exposeBoolean('enabled', { description: 'False when it is switched off.' }),
       fromFile: t.boolean({
         description: 'True for the channel that is read from the relay file.',
@@ -113,10 +109,11 @@ export function addChannelSchema(
   builder.queryField('channels', (t) =>
     t.field({
       type: Connection,
-      description: 'Channels, by name. A limited key sees those that are open to its tenants.',
+      description:
+        'Channels of the kinds that are on, by name. A limited key sees those that are open to its tenants.',
       args: platform.pageArgs,
       access: { role: 'VIEWER', tenants: 'filtered' },
-      resolve: (_, page, { em, caller }) => listChannels(em, caller, page),
+      resolve: (_, page, { em, caller }) => listChannels(em, caller, marks, page),
     }),
   );
 
