@@ -82,16 +82,22 @@ export class Lane {
     const { leaseSeconds } = context.settings;
     // Counted from before the database counts, so it ends first, whatever either clock says.
     const leaseEnd = performance.now() + leaseSeconds * 1000;
+    const mayLeave = (): boolean => performance.now() < leaseEnd;
     const started = await context.database.transaction(async (transaction) => {
-      if (await useTurn(transaction, turn)) return leases.start(transaction, claimed, leaseSeconds);
-      await leases.putBack(transaction, claimed);
-      return [];
+      if (!(await useTurn(transaction, turn))) {
+        await leases.putBack(transaction, claimed);
+        return [];
+      }
+      const sending = await leases.start(transaction, claimed, leaseSeconds);
+      // Committed, these would expire as UNKNOWN though nothing left. As claims they return to READY.
+      if (!mayLeave())
+        throw new Error('The lease ran out during the start, which was rolled back.');
+      return sending;
     });
     const byId = new Map(started.map((sent) => [sent.id, sent]));
     for (const message of claimed) {
       const sent = byId.get(message.id);
-      if (sent)
-        this.#send(destination, { ...message, ...sent }, () => performance.now() < leaseEnd);
+      if (sent) this.#send(destination, { ...message, ...sent }, mayLeave);
     }
   }
 
