@@ -2,11 +2,13 @@ import { availableParallelism, cpus } from 'node:os';
 import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
 import { benchLedger } from './ledger.ts';
+import { benchOutbox } from './outbox.ts';
 import type { BenchOptions } from './rounds.ts';
 
 /** Each says whether it met its targets. */
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
+  outbox: benchOutbox,
 };
 
 program
