@@ -27,6 +27,7 @@ export type { Transaction } from './database/transaction.ts';
 export { Fault, type FaultCode } from './errors/fault.ts';
 export { ConflictError, NotFoundError, UserError, ValidationError } from './errors/user-errors.ts';
 export type { Topic } from './events/events.ts';
+export type { Mirror } from './events/mirror.ts';
 export type { FeedEvent } from './events/tail.ts';
 export { printModuleSchema } from './host/application.ts';
 export { type Config, readConfig } from './host/config.ts';
@@ -35,6 +36,7 @@ export { type Loop, type Stoppable, startLoop, stopAll } from './host/loop.ts';
 export { defineModule, type Module, type ModuleContext, type SchemaKit } from './host/module.ts';
 export type { RequestContext } from './host/request-context.ts';
 export { type RunningServer, startServer } from './host/server.ts';
+export { sharedRun } from './host/shared-run.ts';
 export {
   asOneLine,
   calendarDate,

@@ -7,7 +7,7 @@ export type Work<Result> = (transaction: Transaction) => Promise<Result>;
 export class Transaction {
   readonly em: EntityManager;
   readonly #store: Store;
-  readonly #afterCommit: (() => void)[] = [];
+  readonly #afterCommit: (() => unknown)[] = [];
 
   private constructor(em: EntityManager, store: Store) {
     this.em = em;
@@ -31,7 +31,7 @@ export class Transaction {
       await em.rollback().catch(() => {});
       throw error;
     }
-    for (const callback of transaction.#afterCommit) callback();
+    for (const callback of transaction.#afterCommit) await callback();
     return result;
   }
 
@@ -39,8 +39,8 @@ export class Transaction {
     return query<Row>(this.em, sql, parameters);
   }
 
-  /** For what must not happen if the transaction rolls back, such as updating a cache. */
-  afterCommit(callback: () => void): void {
+  /** For what must wait for the commit, such as updating a cache. It is awaited, and must not fail. */
+  afterCommit(callback: () => unknown): void {
     this.#afterCommit.push(callback);
   }
 

@@ -6,6 +6,7 @@ import { Migrator } from '../database/migrator.ts';
 import type { Entity } from '../database/store.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { Events } from '../events/events.ts';
+import { Mirror } from '../events/mirror.ts';
 import { type Job, Jobs } from '../jobs/jobs.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
 import { Outbound } from '../outbound/outbound.ts';
@@ -33,6 +34,7 @@ export class Application {
   readonly authenticator: Authenticator = new Authenticator(this.database);
   readonly events: Events = new Events(this.database);
   readonly vault: Vault = new Vault();
+  readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
   readonly settings: Settings;
   readonly jobs: Jobs;
@@ -66,6 +68,11 @@ export class Application {
         database,
         jobs: this.jobs,
         events,
+        mirror: (name, load) => {
+          const mirror = new Mirror(database, events.topic(name), load);
+          this.mirrors.push(mirror);
+          return mirror;
+        },
         outbound: this.outbound,
         vault,
         alert: (key, message, transaction) =>

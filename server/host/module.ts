@@ -1,9 +1,10 @@
 import type { Alert } from '../alerts/alerts.ts';
 import type { Database } from '../database/database.ts';
 import type { Migration } from '../database/migrator.ts';
-import type { Entity } from '../database/store.ts';
+import type { Entity, EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Events } from '../events/events.ts';
+import type { Mirror } from '../events/mirror.ts';
 import type { Job, Jobs } from '../jobs/jobs.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import type { Builder } from '../schema/builder.ts';
@@ -31,6 +32,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   database: Database;
   jobs: Pick<Jobs, 'enqueue'>;
   events: Pick<Events, 'topic'>;
+  /** Keeps what `load` reads in memory. Call it in `create`; `name` is `<module>.<name>`. */
+  mirror: <Value>(name: string, load: (em: EntityManager) => Promise<Value>) => Mirror<Value>;
   outbound: Pick<Outbound, 'send'>;
   vault: Pick<Vault, 'cipher'>;
   /**

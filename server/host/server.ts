@@ -74,6 +74,7 @@ export async function startServer(
   const stopLater = (work: Stoppable): void => started.defer(() => work.stop());
   stopLater(await application.settings.start());
   stopLater(await application.events.start(log));
+  for (const mirror of application.mirrors) stopLater(await mirror.start(log));
   stopLater(subscriptions.watch(authenticator, log));
   started.defer(() => jobs.close());
   await jobs.open(declaredJobs);
