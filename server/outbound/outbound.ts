@@ -70,10 +70,10 @@ class Exchange implements Dispatcher.DispatchHandler {
   constructor(request: OutboundRequest, resolve: (result: OutboundResult) => void) {
     this.#request = request;
     this.#resolve = resolve;
-    this.#timer = setTimeout(
-      () => this.#end(this.#written ? possiblySent('TIMEOUT') : notSent('CONNECT_TIMEOUT')),
-      request.timeoutMs,
-    );
+    const giveUp = (): void =>
+      this.#end(this.#written ? possiblySent('TIMEOUT') : notSent('CONNECT_TIMEOUT'));
+    // After a pause of this process the reply may be waiting in the socket, so that is read first.
+    this.#timer = setTimeout(() => setImmediate(giveUp), request.timeoutMs);
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {

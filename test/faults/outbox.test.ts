@@ -104,7 +104,7 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
     expect(await channel.hasFirstResult(id)).toMatchObject({
       state: 'UNKNOWN',
       updatedAt,
-      attempts: [{ late: true }],
+      attempts: [{ late: true, outcome: 'ACCEPTED', httpStatus: 200 }],
     });
     expect(channel.requests).toHaveLength(1);
   });

@@ -95,7 +95,10 @@ describe('leases and timeouts', () => {
     });
     second.release();
     expect(await channel.reaches(id, 'ACCEPTED')).toMatchObject({
-      attempts: [{ late: true }, { outcome: 'ACCEPTED', late: false }],
+      attempts: [
+        { late: true, outcome: 'ACCEPTED', httpStatus: 200 },
+        { outcome: 'ACCEPTED', late: false },
+      ],
     });
   });
 });
