@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
+import { addModuleCommands } from './commands.ts';
 import { migrateCommand } from './migrate.ts';
 import { serve } from './serve.ts';
 
@@ -17,6 +18,7 @@ export async function runCli(modules: readonly Module[]): Promise<never> {
     )
     .addCommand(migrateCommand(modules));
   try {
+    addModuleCommands(program, modules);
     await program.parseAsync();
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
