@@ -25,6 +25,7 @@ export { LostRace, withShortLocks } from './database/short-locks.ts';
 export type { EntityManager } from './database/store.ts';
 export type { Transaction } from './database/transaction.ts';
 export { Fault, type FaultCode } from './errors/fault.ts';
+export { StartupError } from './errors/startup-error.ts';
 export { ConflictError, NotFoundError, UserError, ValidationError } from './errors/user-errors.ts';
 export type { Topic } from './events/events.ts';
 export type { Mirror } from './events/mirror.ts';
@@ -46,7 +47,9 @@ export {
   storableText,
   wholeNumber,
 } from './input/rules.ts';
-export type { Job } from './jobs/jobs.ts';
+export { Deferral, type Deferring } from './jobs/deferral.ts';
+export type { Job } from './jobs/job.ts';
+export type { EnqueueOptions } from './jobs/jobs.ts';
 export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outbound/outbound.ts';
 export type { Builder, Types } from './schema/builder.ts';
 export type { Platform } from './schema/platform.ts';

@@ -1,5 +1,5 @@
 import type { Database } from '../database/database.ts';
-import type { Job } from '../jobs/jobs.ts';
+import type { Job } from '../jobs/job.ts';
 import { type SettingValues, setting } from '../settings/declaration.ts';
 import { prune } from './feed-sql.ts';
 

@@ -7,7 +7,9 @@ import type { Entity } from '../database/store.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { Events } from '../events/events.ts';
 import { Mirror } from '../events/mirror.ts';
-import { type Job, Jobs } from '../jobs/jobs.ts';
+import type { Job } from '../jobs/job.ts';
+import { Jobs } from '../jobs/jobs.ts';
+import type { JobSettings } from '../jobs/settings.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
 import { Outbound } from '../outbound/outbound.ts';
 import { assembleSchema } from '../schema/assemble.ts';
@@ -53,8 +55,9 @@ export class Application {
     const alerts = new Alerts(database, log);
     this.outbound = new Outbound(config.outboundAllow);
     this.settings = new Settings(database, log);
-    this.jobs = new Jobs(database, metrics, log);
     const platform = platformModule(this);
+    const settings = (): JobSettings => this.serviceOf(platform).jobSettings;
+    this.jobs = new Jobs({ database, alerts, settings }, metrics, log);
     this.modules = compose([platform, ...modules]);
     this.entities = this.modules.flatMap(({ entities = [] }) => entities);
     this.migrator = new Migrator(

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import type { Alert } from '../alerts/alerts.ts';
 import type { Database } from '../database/database.ts';
 import type { Migration } from '../database/migrator.ts';
@@ -5,7 +6,8 @@ import type { Entity, EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Events } from '../events/events.ts';
 import type { Mirror } from '../events/mirror.ts';
-import type { Job, Jobs } from '../jobs/jobs.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Jobs } from '../jobs/jobs.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
@@ -59,6 +61,8 @@ interface Manifest {
   name: string;
   entities?: Entity[];
   migrations?: Migration[];
+  /** Subcommands of `ballast`, which get no service or database. Modules may share a group's name. */
+  commands?(): Command[];
 }
 
 interface Hooks<Service> {

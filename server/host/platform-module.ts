@@ -9,7 +9,8 @@ import { EventFeed, PendingEvent, SequencedEvent } from '../events/entities.ts';
 import type { Events } from '../events/events.ts';
 import { eventSettings, retentionJob } from '../events/retention.ts';
 import { addEventSchema } from '../events/schema.ts';
-import type { Job } from '../jobs/jobs.ts';
+import type { Job } from '../jobs/job.ts';
+import { type JobSettings, jobSettings } from '../jobs/settings.ts';
 import { type LimitSettings, limitSettings } from '../operations/limit-settings.ts';
 import { StoredSetting } from '../settings/entities.ts';
 import { addSettingSchema } from '../settings/schema.ts';
@@ -23,15 +24,22 @@ interface HostParts {
   events: Events;
 }
 
+interface PlatformService {
+  limits: LimitSettings;
+  jobSettings: JobSettings;
+  jobs: Job[];
+}
+
 /** The host's own tables, settings and fields, declared as any module's are. It is always on. */
-export function platformModule(host: HostParts): Module<{ limits: LimitSettings; jobs: Job[] }> {
+export function platformModule(host: HostParts): Module<PlatformService> {
   return defineModule({
     name: 'platform',
     entities: [ApiKey, AuditEvent, StoredSetting, PendingEvent, SequencedEvent, EventFeed, DataKey],
     migrations,
-    settings: { ...limitSettings, ...eventSettings },
+    settings: { ...limitSettings, ...eventSettings, ...jobSettings },
     create: ({ settings, database }) => ({
       limits: settings,
+      jobSettings: settings,
       jobs: [retentionJob(database, settings)],
     }),
     schema({ builder, platform }) {

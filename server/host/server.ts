@@ -82,11 +82,11 @@ export async function startServer(
     await module.start?.(application.serviceOf(module));
     started.defer(() => module.stop?.(application.serviceOf(module)));
   }
-  const workers: Stoppable[] = [{ stop: () => jobs.stopWork(declaredJobs) }];
+  const workers: Stoppable[] = [{ stop: () => jobs.stopWork() }];
   started.defer(() => stopAll(workers));
   const url = await listener.listen(config.host, config.port);
   started.defer(() => listener.stop());
-  await jobs.work(declaredJobs);
+  jobs.work(declaredJobs);
   for (const module of application.modules) {
     if (module.work) workers.push(module.work(application.serviceOf(module)));
   }

@@ -1,41 +1,36 @@
-import type { Kysely } from 'kysely';
-import { fromKysely, PgBoss, type Job as QueuedJob } from 'pg-boss';
+import { PgBoss } from 'pg-boss';
 import type { Counter } from 'prom-client';
-import type { Database } from '../database/database.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { messageOf } from '../errors/inspect.ts';
 import type { Logger } from '../host/logger.ts';
-import { type Loop, startLoop } from '../host/loop.ts';
+import { type Loop, startLoop, stopAll } from '../host/loop.ts';
 import type { Metrics } from '../host/metrics.ts';
+import { type ClaimParts, Claims, within } from './claims.ts';
+import type { Job } from './job.ts';
+import { HEARTBEAT_SECONDS, Worker } from './worker.ts';
 
-const POLL_SECONDS = 1;
 const SCHEDULE_PAUSE_MS = 250;
-// Without heartbeats, the job of a killed worker would stay active until it expired.
-const HEARTBEAT_SECONDS = 30;
 const RETRY_LIMIT = 5;
 const FINISH_TIMEOUT_MS = 10_000;
 const KEEP_RECURRING_SECONDS = 3600;
 
-/** A job runs at least once, on any instance, so `run` must be safe to repeat. */
-export interface Job<Data = never> {
-  /** `<module>.<name>`. */
-  name: string;
-  /** Makes it recur. Read before each run, so it may follow a setting. */
-  everySeconds?(): number;
-  /** `signal` aborts when the server stops: long work should end early. */
-  run(data: Data, signal: AbortSignal): Promise<void>;
+export interface EnqueueOptions {
+  /** May be a fraction. */
+  delaySeconds?: number;
+  /** A whole number, 0 by default. Of the jobs of one name that are due, the highest starts first. */
+  priority?: number;
 }
 
 export class Jobs {
-  readonly #database: Database;
+  readonly #parts: ClaimParts;
   readonly #log: Logger;
   readonly #runs: Counter<'job' | 'outcome'>;
-  readonly #stopping = new AbortController();
+  readonly #workers = new Map<string, Worker>();
   readonly #schedules: Loop[] = [];
   #boss: PgBoss | undefined;
 
-  constructor(database: Database, metrics: Metrics, log: Logger) {
-    this.#database = database;
+  constructor(parts: ClaimParts, metrics: Metrics, log: Logger) {
+    this.#parts = parts;
     this.#log = log;
     this.#runs = metrics.counter('job_runs_total', 'Runs of jobs.', ['job', 'outcome']);
   }
@@ -45,19 +40,17 @@ export class Jobs {
     transaction: Transaction,
     name: string,
     data: object,
-    options: { delaySeconds?: number } = {},
+    { delaySeconds = 0, priority = 0 }: EnqueueOptions = {},
   ): Promise<void> {
-    const db = fromKysely(transaction.em.getTransactionContext() as Kysely<unknown>);
-    await this.#started().send(name, data, { db, startAfter: options.delaySeconds });
+    const startAfter = Math.ceil(delaySeconds * 1000) / 1000;
+    await this.#started().send(name, data, { ...within(transaction), startAfter, priority });
+    transaction.afterCommit(() => this.#workers.get(name)?.expect(startAfter));
   }
 
   /** Makes the queues, after which jobs can be enqueued. */
   async open(jobs: Job[]): Promise<void> {
-    const boss = new PgBoss({ ...this.#database.store.jobQueueOptions, schedule: false });
-    boss.on('error', (error) => {
-      if (this.#database.store.isReachable())
-        this.#log.warn({ reason: messageOf(error) }, 'job queue error');
-    });
+    const boss = new PgBoss({ ...this.#parts.database.store.jobQueueOptions, schedule: false });
+    boss.on('error', (error) => this.#report(error));
     boss.on('warning', ({ message }) => this.#log.warn(message));
     this.#boss = boss;
     await boss.start();
@@ -70,26 +63,21 @@ export class Jobs {
     }
   }
 
-  async work(jobs: Job[]): Promise<void> {
+  work(jobs: Job[]): void {
     for (const job of jobs) {
-      const worker = await this.#started().work<never>(
-        job.name,
-        { pollingIntervalSeconds: POLL_SECONDS },
-        async (batch) => {
-          for (const queued of batch) await this.#run(job, queued);
-          // There may be more: look again without waiting for the next poll.
-          this.#boss?.notifyWorker(worker);
-        },
-      );
+      const worker = new Worker(job, new Claims(this.#started(), job.name, this.#parts), {
+        runs: this.#runs,
+        log: this.#log,
+        onQueueError: (error) => this.#report(error),
+      });
+      this.#workers.set(job.name, worker);
       if (job.everySeconds) this.#schedules.push(this.#schedule(job, worker));
     }
   }
 
   /** Lets the runs under way finish. */
-  async stopWork(jobs: Job[]): Promise<void> {
-    this.#stopping.abort();
-    await Promise.all(this.#schedules.map((schedule) => schedule.stop()));
-    await Promise.all(jobs.map(({ name }) => this.#started().offWork(name, { wait: true })));
+  stopWork(): Promise<void> {
+    return stopAll([...this.#schedules, ...this.#workers.values()]);
   }
 
   async close(): Promise<void> {
@@ -101,28 +89,21 @@ export class Jobs {
     return this.#boss;
   }
 
-  async #run(job: Job, { id, data }: QueuedJob<never>): Promise<void> {
-    try {
-      await job.run(data, this.#stopping.signal);
-      this.#runs.inc({ job: job.name, outcome: 'completed' });
-    } catch (error) {
-      this.#runs.inc({ job: job.name, outcome: 'failed' });
-      this.#log.error({ err: error, job: job.name, jobId: id }, 'job failed');
-      // pg-boss stores what is thrown, and a driver's error may hold a whole client.
-      throw new Error(messageOf(error));
-    }
+  #report(error: unknown): void {
+    // The database logs its own absence, once.
+    if (!this.#parts.database.store.isReachable()) return;
+    this.#log.warn({ reason: messageOf(error) }, 'job queue error');
   }
 
   /** Every instance offers a run for each period, and the queue takes one. Cron knows only minutes. */
-  #schedule(job: Job, worker: string): Loop {
+  #schedule(job: Job, worker: Worker): Loop {
     let lastOffer = Number.NEGATIVE_INFINITY;
     return startLoop(`scheduling ${job.name}`, SCHEDULE_PAUSE_MS, this.#log, async () => {
       const seconds = job.everySeconds?.() ?? 0;
       const due = performance.now() - lastOffer >= seconds * 1000;
-      if (!due || !this.#database.store.isReachable()) return;
+      if (!due || !this.#parts.database.store.isReachable()) return;
       lastOffer = performance.now();
-      const boss = this.#started();
-      if (await boss.send(job.name, {}, { singletonSeconds: seconds })) boss.notifyWorker(worker);
+      if (await this.#started().send(job.name, {}, { singletonSeconds: seconds })) worker.expect();
     });
   }
 }
