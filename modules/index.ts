@@ -1,5 +1,6 @@
 import type { Module } from '../server/index.ts';
+import { errorClassification } from './error-classification/index.ts';
 import { inventory } from './inventory/index.ts';
 import { notifications } from './notifications/index.ts';
 
-export const bundledModules: Module[] = [inventory, notifications];
+export const bundledModules: Module[] = [inventory, notifications, errorClassification];

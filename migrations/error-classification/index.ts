@@ -1,0 +1,5 @@
+import type { Migration } from '../../server/index.ts';
+import { rulesAndUnmatchedMessages } from './0001-rules-and-unmatched-messages.ts';
+import { firstRules } from './0002-first-rules.ts';
+
+export const migrations: Migration[] = [rulesAndUnmatchedMessages, firstRules];

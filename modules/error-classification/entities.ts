@@ -1,0 +1,41 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import { column } from '../../server/index.ts';
+import type { ErrorCategory, MatchKind } from './choices.ts';
+
+export const Rule = defineEntity({
+  name: 'ClassificationRule',
+  tableName: 'error_classification_rule',
+  properties: {
+    /** A serial, so that it also tells which of two rules is older. */
+    id: p.bigint('string').primary(),
+    keyword: p.text(),
+    matchKind: p.text().$type<MatchKind>(),
+    category: p.text().$type<ErrorCategory>(),
+    /** Empty: all. */
+    operations: p.json<string[]>(),
+    carrierId: column.identifier().nullable(),
+    priority: p.integer(),
+    enabled: p.boolean(),
+    createdAt: column.createdAt(),
+  },
+});
+export type Rule = InferEntity<typeof Rule>;
+
+export const UnmatchedMessage = defineEntity({
+  name: 'UnmatchedMessage',
+  tableName: 'error_classification_unmatched',
+  properties: {
+    /** A hash of what the messages of this group share. */
+    id: column.identifier().primary(),
+    message: p.text(),
+    code: p.text().nullable(),
+    operation: column.identifier(),
+    carrierId: column.identifier().nullable(),
+    count: p.integer(),
+    /** Its claim to stay: see `Tally`. */
+    weight: p.integer(),
+    firstSeenAt: column.timestamp(),
+    lastSeenAt: column.timestamp(),
+  },
+});
+export type UnmatchedMessage = InferEntity<typeof UnmatchedMessage>;

@@ -1,0 +1,27 @@
+import { migrations } from '../../migrations/error-classification/index.ts';
+import { defineModule } from '../../server/index.ts';
+import { Rule, UnmatchedMessage } from './entities.ts';
+import { addRuleSchema } from './schema/rules.ts';
+import { addClassificationTypes } from './schema/types.ts';
+import { addUnmatchedSchema } from './schema/unmatched.ts';
+import { ErrorClassification } from './service.ts';
+import { settings } from './settings.ts';
+
+export { ERROR_CATEGORIES, type ErrorCategory, MATCH_KINDS, type MatchKind } from './choices.ts';
+export { maskMessage } from './masking.ts';
+
+export const errorClassification = defineModule({
+  name: 'error-classification',
+  entities: [Rule, UnmatchedMessage],
+  migrations,
+  settings,
+  create: (context) => new ErrorClassification(context),
+  schema(kit) {
+    const types = addClassificationTypes(kit);
+    addRuleSchema(kit, types);
+    addUnmatchedSchema(kit, types);
+    return { ErrorCategory: types.ErrorCategory, MatchKind: types.MatchKind };
+  },
+  work: (service) => service.keeper.start(),
+  stop: (service) => service.keeper.drain(),
+});

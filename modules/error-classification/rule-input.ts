@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { type Filter, given, oneLine, parse, wholeNumber } from '../../server/index.ts';
+import { ERROR_CATEGORIES, MATCH_KINDS } from './choices.ts';
+import { fold } from './folding.ts';
+import { matcherOf } from './matchers.ts';
+import type { RuleTerms } from './rule-set.ts';
+import { assertSafe } from './target-state.ts';
+
+export const DEFAULT_PRIORITY = 100;
+export const MAX_PRIORITY = 1_000_000;
+const MAX_OPERATIONS = 100;
+
+const terms = z.object({
+  keyword: oneLine().refine((text) => fold(text) !== '', 'must have more than white space'),
+  matchKind: z.enum(MATCH_KINDS).default('CONTAINS'),
+  category: z.enum(ERROR_CATEGORIES),
+  operations: z
+    .array(oneLine())
+    .max(MAX_OPERATIONS, `must have at most ${MAX_OPERATIONS} names`)
+    .transform((names) => [...new Set(names)])
+    .default([]),
+  carrierId: oneLine().nullable().default(null),
+  priority: wholeNumber(0, MAX_PRIORITY).default(DEFAULT_PRIORITY),
+  enabled: z.boolean().default(true),
+});
+
+export type RuleInput = Filter<RuleTerms>;
+
+/** The terms of a rule that may be saved, with their defaults. Throws `ValidationError`. */
+export function parseRule(input: RuleInput): RuleTerms {
+  const rule = parse(terms, given(input));
+  assertSafe(rule, matcherOf(rule.matchKind, rule.keyword));
+  return rule;
+}
+
+export function termsOf(rule: RuleTerms): RuleTerms {
+  const { keyword, matchKind, category, operations, carrierId = null, priority, enabled } = rule;
+  return { keyword, matchKind, category, operations, carrierId, priority, enabled };
+}

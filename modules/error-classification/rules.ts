@@ -1,0 +1,97 @@
+import {
+  audit,
+  type Caller,
+  ConflictError,
+  given,
+  type Mirror,
+  NotFoundError,
+  type Transaction,
+} from '../../server/index.ts';
+import { Rule } from './entities.ts';
+import { findRule } from './lookups.ts';
+import { parseRule, type RuleInput, termsOf } from './rule-input.ts';
+import type { RuleSet, RuleTerms } from './rule-set.ts';
+
+// Every failed call may run them all.
+const MAX_RULES = 1000;
+const MAX_PATTERNS = 100;
+
+/** Creates, changes and deletes rules. */
+export class Rules {
+  readonly #inForce: Mirror<RuleSet<Rule>>;
+
+  constructor(inForce: Mirror<RuleSet<Rule>>) {
+    this.#inForce = inForce;
+  }
+
+  async create(transaction: Transaction, caller: Caller, input: RuleInput): Promise<Rule> {
+    const after = parseRule(input);
+    await takeTurn(transaction);
+    if ((await transaction.em.count(Rule)) >= MAX_RULES) {
+      throw new ConflictError(`There are ${MAX_RULES} rules, which is the most: delete one first.`);
+    }
+    if (after.matchKind === 'REGEX') await assertRoomForPattern(transaction);
+    const rule = transaction.em.create(Rule, after);
+    await this.#save(transaction, caller, 'classificationRuleCreate', rule, null, after);
+    return rule;
+  }
+
+  async update(
+    transaction: Transaction,
+    caller: Caller,
+    { id, carrierId, ...changes }: RuleInput & { id: string },
+  ): Promise<Rule> {
+    const rule = await lockRule(transaction, id);
+    const before = termsOf(rule);
+    const after = parseRule({
+      ...before,
+      ...given(changes),
+      ...(carrierId !== undefined && { carrierId }),
+    });
+    if (after.matchKind === 'REGEX' && before.matchKind !== 'REGEX') {
+      await assertRoomForPattern(transaction);
+    }
+    Object.assign(rule, after);
+    await this.#save(transaction, caller, 'classificationRuleUpdate', rule, before, after);
+    return rule;
+  }
+
+  async delete(transaction: Transaction, caller: Caller, id: string): Promise<Rule> {
+    const rule = await lockRule(transaction, id);
+    transaction.em.remove(rule);
+    await this.#save(transaction, caller, 'classificationRuleDelete', rule, termsOf(rule), null);
+    return rule;
+  }
+
+  async #save(
+    transaction: Transaction,
+    caller: Caller,
+    action: string,
+    rule: Rule,
+    before: RuleTerms | null,
+    after: RuleTerms | null,
+  ): Promise<void> {
+    await transaction.em.flush();
+    await audit(transaction, caller, { action, target: rule.id, before, after });
+    await this.#inForce.changed(transaction);
+  }
+}
+
+/** One change at a time, so that two which are each allowed cannot add up to one that is not. */
+async function takeTurn(transaction: Transaction): Promise<void> {
+  await transaction.query(`select pg_advisory_xact_lock(hashtext('error_classification_rule'))`);
+}
+
+async function lockRule(transaction: Transaction, id: string): Promise<Rule> {
+  await takeTurn(transaction);
+  const rule = await findRule(transaction.em, id);
+  if (!rule) throw new NotFoundError('There is no rule with that id.');
+  return rule;
+}
+
+async function assertRoomForPattern({ em }: Transaction): Promise<void> {
+  if ((await em.count(Rule, { matchKind: 'REGEX' })) < MAX_PATTERNS) return;
+  throw new ConflictError(
+    `There are ${MAX_PATTERNS} REGEX rules, which is the most: delete one, or use another kind.`,
+  );
+}

@@ -1,0 +1,35 @@
+import type { Mirror } from '../../server/index.ts';
+import type { Rule } from './entities.ts';
+import { allRules } from './lookups.ts';
+import { type Classification, type Failure, RuleSet } from './rule-set.ts';
+import { Rules } from './rules.ts';
+import type { Context } from './settings.ts';
+import { Keeper } from './unmatched/keeper.ts';
+
+/** Other modules use `classify` and `classifyFailure`. The rest is for this module's own schema. */
+export class ErrorClassification {
+  readonly inForce: Mirror<RuleSet<Rule>>;
+  readonly rules: Rules;
+  readonly keeper: Keeper;
+
+  constructor(context: Context) {
+    this.inForce = context.mirror(
+      'error-classification.rules',
+      async (em) => new RuleSet(await allRules(em)),
+    );
+    this.rules = new Rules(this.inForce);
+    this.keeper = new Keeper(context);
+  }
+
+  /** The first rule that matches and its category, or no rule and BUSINESS. It keeps nothing. */
+  classify(failure: Failure): Classification<Rule> {
+    return this.inForce.value.classify(failure);
+  }
+
+  /** `classify` for a real call: it also keeps, masked, a message that no rule matched. */
+  classifyFailure(failure: Failure, secrets?: readonly string[]): Classification<Rule> {
+    const classification = this.classify(failure);
+    if (!classification.rule) this.keeper.keep(failure, secrets);
+    return classification;
+  }
+}
