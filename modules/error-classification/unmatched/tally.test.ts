@@ -1,0 +1,29 @@
+import * as fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { Tally } from './tally.ts';
+
+const RUNS = { seed: 2031, numRuns: 100 };
+const SEEN = { message: '', code: null, operation: '', carrierId: null, count: 1, weight: 1 };
+
+describe('a tally', () => {
+  it('stays bounded, never overcounts, and keeps whatever has more than its share', async () => {
+    const ids = fc.array(fc.oneof(fc.nat(2), fc.nat(1000)).map(String), {
+      maxLength: 200,
+      size: 'max',
+    });
+    await fc.assert(
+      fc.property(ids, fc.nat(10), (stream, room) => {
+        const tally = new Tally();
+        for (const id of stream) tally.add({ ...SEEN, id }, room);
+        const kept = new Map(tally.take().map(({ id, count }) => [id, count]));
+        expect(kept.size).toBeLessThanOrEqual(2 * room);
+        const wrong = [...Map.groupBy(stream, String)].filter(([id, all]) => {
+          const missed = all.length - (kept.get(id) ?? 0);
+          return missed < 0 || missed > stream.length / (room + 1);
+        });
+        expect(wrong).toEqual([]);
+      }),
+      RUNS,
+    );
+  });
+});
