@@ -51,6 +51,7 @@ export { Deferral, type Deferring } from './jobs/deferral.ts';
 export type { Job } from './jobs/job.ts';
 export type { EnqueueOptions } from './jobs/jobs.ts';
 export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outbound/outbound.ts';
+export { type ModuleRedis, type RedisScript, RedisUnreachable } from './redis/redis.ts';
 export type { Builder, Types } from './schema/builder.ts';
 export type { Platform } from './schema/platform.ts';
 export { type SettingValues, setting } from './settings/declaration.ts';

@@ -12,6 +12,7 @@ import { Jobs } from '../jobs/jobs.ts';
 import type { JobSettings } from '../jobs/settings.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
 import { Outbound } from '../outbound/outbound.ts';
+import { Redis } from '../redis/redis.ts';
 import { assembleSchema } from '../schema/assemble.ts';
 import { Settings } from '../settings/settings.ts';
 import type { Route } from '../transport/routes.ts';
@@ -38,6 +39,7 @@ export class Application {
   readonly vault: Vault = new Vault();
   readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
+  readonly redis: Redis | undefined;
   readonly settings: Settings;
   readonly jobs: Jobs;
   readonly migrator: Migrator;
@@ -54,6 +56,7 @@ export class Application {
     const { database, metrics, events, vault } = this;
     const alerts = new Alerts(database, log);
     this.outbound = new Outbound(config.outboundAllow);
+    this.redis = config.redis && new Redis(config.redis, log);
     this.settings = new Settings(database, log);
     const platform = platformModule(this);
     const settings = (): JobSettings => this.serviceOf(platform).jobSettings;
@@ -69,6 +72,7 @@ export class Application {
         deps: ofDependencies(module, this.#services),
         settings: this.settings.declare(module),
         database,
+        redis: this.redis,
         jobs: this.jobs,
         events,
         mirror: (name, load) => {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from '../errors/startup-error.ts';
 import { type Network, parseNetwork } from '../outbound/address-guard.ts';
+import { parseRedisUrl, type RedisAddress } from '../redis/address.ts';
 import { LOG_LEVELS, type LogLevel } from './logger.ts';
 
 export interface Config {
@@ -9,6 +10,8 @@ export interface Config {
   port: number;
   /** Without it, Ballast runs on the embedded database in `dataDir`. */
   databaseUrl: string | undefined;
+  /** Valkey or Redis, if there is one. */
+  redis: RedisAddress | undefined;
   dataDir: string;
   adminToken: string | undefined;
   secretKey: string | undefined;
@@ -41,6 +44,14 @@ const networks = z
     'must list networks with commas, such as 10.0.0.0/8,127.0.0.1/32',
   );
 
+const redisAddress = z
+  .string()
+  .transform(parseRedisUrl)
+  .refine(
+    Boolean,
+    'must look like redis://user:password@host:6379/0, with any of /?#% in the password percent-encoded',
+  );
+
 // No rule repeats the value that it refuses: several are secrets.
 const rules = z.object({
   HOST: z.string().default('127.0.0.1'),
@@ -54,6 +65,7 @@ const rules = z.object({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host:5432/database')
     .optional(),
+  REDIS_URL: redisAddress.optional(),
   BALLAST_DATA_DIR: z.string().default('.ballast'),
   BALLAST_ADMIN_TOKEN: adminToken.optional(),
   BALLAST_SECRET_KEY: secretKey.optional(),
@@ -75,6 +87,7 @@ export function readConfig(env: Record<string, string | undefined>): Config {
     host: data.HOST,
     port: data.PORT,
     databaseUrl: data.DATABASE_URL,
+    redis: data.REDIS_URL,
     dataDir: resolve(data.BALLAST_DATA_DIR),
     adminToken: data.BALLAST_ADMIN_TOKEN,
     secretKey: data.BALLAST_SECRET_KEY,

@@ -9,6 +9,7 @@ import type { Mirror } from '../events/mirror.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Outbound } from '../outbound/outbound.ts';
+import type { ModuleRedis } from '../redis/redis.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
 import type { SettingMap, SettingValues } from '../settings/declaration.ts';
@@ -32,6 +33,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   settings: SettingValues<Settings>;
   /** For work outside a request. Resolvers use their request's `em` and `transaction`. */
   database: Database;
+  /** Undefined without REDIS_URL. Keep nothing there that may not be lost. */
+  redis: ModuleRedis | undefined;
   jobs: Pick<Jobs, 'enqueue'>;
   events: Pick<Events, 'topic'>;
   /** Keeps what `load` reads in memory. Call it in `create`; `name` is `<module>.<name>`. */

@@ -64,6 +64,14 @@ export async function startServer(
   await using started = new AsyncDisposableStack();
   await database.open(config, application.entities, log);
   started.defer(() => database.store.close());
+  const { redis } = application;
+  if (redis) {
+    await redis.open();
+    started.defer(() => redis.close());
+    metrics.gauge('redis_up', '1 while Valkey or Redis is connected.', () =>
+      Number(redis.isReachable()),
+    );
+  }
   const secrets = loadSecrets(config);
   authenticator.acceptAdminToken(secrets.adminToken);
   for (const { module, name } of await application.migrator.up()) {

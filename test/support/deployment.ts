@@ -83,6 +83,17 @@ export function describeOnPostgres(name: string, suite: () => void) {
   describe.skipIf(!inject('postgresUrl'))(`${name}, on PostgreSQL`, suite);
 }
 
+/** A suite on the Valkey that all test files share. It is left out, and named, where there is none. */
+export function describeOnValkey(name: string, suite: (url: string) => void) {
+  const url = inject('valkeyUrl');
+  describe.skipIf(!url)(`${name}, on Valkey`, () => suite(url ?? ''));
+}
+
+/** A suite that calls `startValkey`, for which TEST_REDIS_URL is not enough. */
+export function describeOnPrivateValkey(name: string, suite: () => void) {
+  describe.skipIf(!inject('canStartValkey'))(`${name}, on a Valkey of its own`, suite);
+}
+
 export function describeOnBoth(name: string, suite: (kind: DatabaseKind) => void) {
   describeOnPostgres(name, () => suite('PostgreSQL'));
   describe(`${name}, on the embedded database`, () => suite('embedded'));
