@@ -87,7 +87,9 @@ describe('every migration', () => {
       /\b(drop|rename|truncate|delete from|set not null|alter column \S+ (set data )?type)\b|add column(?!.*default).*not null/is;
     const statements = new Application(bundledModules, log).modules
       .flatMap(({ migrations = [] }) => migrations)
-      .flatMap(({ breaking, up }) => (breaking ? [] : up));
+      .flatMap(({ breaking, up }) => (breaking ? [] : up))
+      // A new function's body does not run in the migration.
+      .filter((statement) => !/^\s*create function/.test(statement));
     expect(statements.length).toBeGreaterThan(0);
     expect(statements.filter((statement) => takesAway.test(statement))).toEqual([]);
   });

@@ -74,8 +74,8 @@ export interface Decision {
  *
  * An ask first takes its lane's marks off its windows. If it leaves somebody waiting, it marks its
  * first window with its priority there, until `retryAfterMs + WAITER_GRACE_MS` from now. It marks
- * the global window too only if the first has room left, so that a carrier which waits for its own
- * limit holds up no other. Only enforced windows are marked.
+ * the global window too only if the first has room left or is not enforced, so that a carrier which
+ * waits for its own limit holds up no other. Only enforced windows are marked.
  *
  * `retryAfterMs` is the longest wait among the enforced windows that are out of room: for enough
  * slots to expire (at most `MAX_RETRY_MS`), for the block or the amnesia to end, for the next beat,

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  AMNESIA_MS,
+  type Decision,
+  MAX_RETRY_MS,
+  PACE_SLACK_MS,
+  PRIORITY,
+  type Round,
+  WAITER_GRACE_MS,
+  type WindowStore,
+  YIELD_RETRY_MS,
+} from './store.ts';
+
+/** Sent with every round, so that the stores' programs hold no copy that could drift. */
+const RULES = {
+  high: PRIORITY.HIGH,
+  maxRetryMs: MAX_RETRY_MS,
+  yieldRetryMs: YIELD_RETRY_MS,
+  waiterGraceMs: WAITER_GRACE_MS,
+  paceSlackMs: PACE_SLACK_MS,
+  amnesiaMs: AMNESIA_MS,
+  /** How long a window is kept after the last thing in it has ended. */
+  keepIdleMs: 60_000,
+};
+
+export interface PackedRound {
+  /** Sorted, which is the order to lock them in. */
+  keys: string[];
+  /** The round, with each key as its `place` in `keys` counted from 1. */
+  json: string;
+}
+
+/** The clock, what is left of the amnesia, and then the three numbers of each decision. */
+export type PackedAnswer = [now: number, amnesiaLeftMs: number, ...decisions: number[]];
+
+interface Returned {
+  place: number;
+  expires: number;
+  normal: number;
+  high: number;
+}
+
+function mergeReturns(returns: Round['returns'], placeOf: (key: string) => number): Returned[] {
+  const runs = new Map<string, Returned>();
+  for (const { key, expiresAt, high } of returns) {
+    const [place, expires] = [placeOf(key), Math.ceil(expiresAt)];
+    const name = `${place} ${expires}`;
+    const run = runs.get(name) ?? { place, expires, normal: 0, high: 0 };
+    run[high ? 'high' : 'normal']++;
+    runs.set(name, run);
+  }
+  return [...runs.values()];
+}
+
+function pack({ returns, blocks, asks }: Round, clock: number | undefined): PackedRound {
+  const named = [...returns, ...blocks, ...asks.flatMap(({ claims }) => claims)];
+  const keys = [...new Set(named.map(({ key }) => key))].sort();
+  const places = new Map(keys.map((key, index) => [key, index + 1]));
+  const placeOf = (key: string): number => places.get(key) ?? 0;
+  const json = JSON.stringify({
+    ...RULES,
+    clock,
+    returns: mergeReturns(returns, placeOf),
+    blocks: blocks.map(({ key, ms }) => ({ place: placeOf(key), ms: Math.ceil(ms) })),
+    asks: asks.map(({ lane, claims, count, waitingUpTo, paced, exempt }) => ({
+      lane,
+      count,
+      waitingUpTo: count > 0 ? waitingUpTo : 0,
+      exempt,
+      claims: claims.map(({ key, limit, normalLimit, priority, enforced, holdMs, paceMs }) => ({
+        place: placeOf(key),
+        limit,
+        normalLimit,
+        priority,
+        enforced,
+        holdMs: Math.ceil(holdMs),
+        paceMs: paced ? paceMs : 0,
+      })),
+    })),
+  });
+  return { keys, json };
+}
+
+/** The half of a store that runs here. The other half is a program in the store, reached by `send`. */
+export class PackedWindows implements WindowStore {
+  readonly #send: (round: PackedRound) => Promise<PackedAnswer>;
+
+  constructor(send: (round: PackedRound) => Promise<PackedAnswer>) {
+    this.#send = send;
+  }
+
+  async open(): Promise<void> {
+    const [, amnesiaLeftMs] = await this.#send(
+      pack({ returns: [], blocks: [], asks: [] }, undefined),
+    );
+    // A timer may fire a millisecond early.
+    if (amnesiaLeftMs > 0) await sleep(Math.min(amnesiaLeftMs, AMNESIA_MS) + 2);
+  }
+
+  async decide(round: Round, clock?: number): Promise<{ now: number; decisions: Decision[] }> {
+    const [now, , ...numbers] = await this.#send(pack(round, clock));
+    const decisions = round.asks.map((_, index): Decision => {
+      const [granted = 0, withinLimits = 0, retryAfterMs = 0] = numbers.slice(
+        index * 3,
+        index * 3 + 3,
+      );
+      return { granted, withinLimits, retryAfterMs };
+    });
+    return { now, decisions };
+  }
+}
