@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { LeftOutReporter } from './test/support/left-out-reporter.ts';
 
@@ -8,7 +9,10 @@ export default defineConfig({
     reporters: ['default', new LeftOutReporter()],
     // Node runs TypeScript itself, and so every package sees the same copy of graphql.
     experimental: { viteModuleRunner: false, nodeLoader: false },
-    maxWorkers: '100%',
+    // Servers keep no global state, so files can share a worker, with its loaded and warm code.
+    isolate: false,
+    // Tests spend much of their time waiting for leases and windows.
+    maxWorkers: Math.min(availableParallelism() * 2, 8),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },

@@ -1,6 +1,7 @@
 import type { Module } from '../server/index.ts';
 import { errorClassification } from './error-classification/index.ts';
+import { gateway } from './gateway/index.ts';
 import { inventory } from './inventory/index.ts';
 import { notifications } from './notifications/index.ts';
 
-export const bundledModules: Module[] = [inventory, notifications, errorClassification];
+export const bundledModules: Module[] = [inventory, notifications, errorClassification, gateway];

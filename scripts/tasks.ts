@@ -22,7 +22,7 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   async test(args) {
     await prepare();
     await prepare([TEST_TYPES]);
-    await tool('vitest', ['run', ...args]);
+    await tool('vitest', ['run', ...args], { NODE_COMPILE_CACHE: join(ROOT, '.build/compiled') });
   },
   async lint() {
     await prepare([TEST_TYPES]);

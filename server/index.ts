@@ -1,5 +1,11 @@
 // All that a module may use of the host.
-export { type Access, type Caller, type Role, visibleTenants } from './access/caller.ts';
+export {
+  type Access,
+  type Caller,
+  type Role,
+  requireRole,
+  visibleTenants,
+} from './access/caller.ts';
 export { PLATFORM_TENANT, tenantId, tenantList } from './access/tenants.ts';
 export type { Alert } from './alerts/alerts.ts';
 export { type AuditedChange, audit } from './audit/audit.ts';
@@ -42,6 +48,7 @@ export {
   asOneLine,
   calendarDate,
   check,
+  isPlainHttpUrl,
   oneLine,
   parse,
   storableText,

@@ -9,6 +9,7 @@ import { settings } from './settings.ts';
 
 export { ERROR_CATEGORIES, type ErrorCategory, MATCH_KINDS, type MatchKind } from './choices.ts';
 export { maskMessage } from './masking.ts';
+export type { ErrorClassification };
 
 export const errorClassification = defineModule({
   name: 'error-classification',

@@ -1,13 +1,8 @@
 import { z } from 'zod';
-import { check, oneLine, ValidationError } from '../../server/index.ts';
+import { check, isPlainHttpUrl, oneLine, ValidationError } from '../../server/index.ts';
 import type { ChannelKind, Target } from './kinds/kind.ts';
 
 const MAX_URL_LENGTH = 2000;
-
-function isPlainHttpUrl(text: string): boolean {
-  const url = URL.parse(text);
-  return /^https?:$/.test(url?.protocol ?? '') && !url?.username && !url?.password;
-}
 
 const anyTarget = z.object({
   url: oneLine(MAX_URL_LENGTH).refine(isPlainHttpUrl, 'must be an HTTPS URL with no user in it'),

@@ -37,6 +37,7 @@ export class Application {
   readonly authenticator: Authenticator = new Authenticator(this.database);
   readonly events: Events = new Events(this.database);
   readonly vault: Vault = new Vault();
+  readonly stopping: AbortController = new AbortController();
   readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
   readonly redis: Redis | undefined;
@@ -84,6 +85,7 @@ export class Application {
         vault,
         alert: (key, message, transaction) =>
           alerts.raise({ module: module.name, key, message }, transaction),
+        stopping: this.stopping.signal,
         variables: config.variables,
         metrics,
         log: log.child({ module: module.name }),

@@ -46,6 +46,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
    * transaction pass that, so that work which rolls back alerts nobody.
    */
   alert: (key: string, message: string, transaction?: Transaction) => Promise<void>;
+  /** Aborts when the server begins to stop: whatever waits for long should give up. */
+  stopping: AbortSignal;
   variables: Config['variables'];
   metrics: Metrics;
   log: Logger;

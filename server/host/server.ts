@@ -107,6 +107,7 @@ export async function startServer(
     log,
     adminTokenFile: secrets.adminTokenFile,
     stop() {
+      application.stopping.abort();
       stopped ??= running.disposeAsync();
       return stopped;
     },

@@ -14,6 +14,12 @@ export function isCalendarDate(text: string): boolean {
   return z.regexes.date.test(text) && !text.startsWith('0000');
 }
 
+/** The outbound client would not send a URL's user and password. */
+export function isPlainHttpUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return /^https?:$/.test(url?.protocol ?? '') && !url?.username && !url?.password;
+}
+
 export const storableText: z.ZodString = z
   .string('must be a string')
   .refine(isStorable, UNSTORABLE_TEXT);

@@ -1,0 +1,5 @@
+import type { Migration } from '../../server/index.ts';
+import { limiterWindows } from './0001-limiter-windows.ts';
+import { carriersAndFigures } from './0002-carriers-and-figures.ts';
+
+export const migrations: Migration[] = [limiterWindows, carriersAndFigures];

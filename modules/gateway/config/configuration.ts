@@ -1,0 +1,152 @@
+import type { z } from 'zod';
+import {
+  audit,
+  type Caller,
+  ConflictError,
+  type Filter,
+  given,
+  isUuid,
+  type Mirror,
+  NotFoundError,
+  parse,
+  type Transaction,
+} from '../../../server/index.ts';
+import { Carrier, LimitGroup } from '../entities.ts';
+import { type Directory, noSuchCarrier } from './directory.ts';
+import { carrierFields, groupFields } from './rules.ts';
+
+type CarrierInput = Filter<z.input<typeof carrierFields>>;
+type GroupInput = Filter<z.input<typeof groupFields>>;
+type Named = { id: string };
+
+/** Throws a `ConflictError` if something still needs the carrier, or else removes what it kept. */
+export type CarrierDeletionStep = (transaction: Transaction, carrier: Carrier) => Promise<void>;
+
+/** A VIEWER reads the audit trail, and a path may hold a token. */
+function carrierView({ code, name, baseUrl, safeOperations, enabled }: Carrier): object {
+  return { code, name, origin: baseUrl && new URL(baseUrl).origin, safeOperations, enabled };
+}
+
+function groupView(group: LimitGroup): object {
+  return { carrierId: group.carrierId ?? null, ...groupFields.parse(group) };
+}
+
+/** The stored fields with those given on top. Only for `nullable` does null count as given. */
+function merged<Input extends object>(stored: object, input: Input, nullable: keyof Input): object {
+  return { ...stored, ...given(input), ...(input[nullable] === null && { [nullable]: null }) };
+}
+
+/** Changes carriers and limit groups. */
+export class Configuration {
+  readonly beforeCarrierDeletion: CarrierDeletionStep[] = [];
+  readonly #directory: Mirror<Directory>;
+
+  constructor(directory: Mirror<Directory>) {
+    this.#directory = directory;
+  }
+
+  /** Creates one, or with an id changes it. */
+  async saveCarrier(
+    transaction: Transaction,
+    caller: Caller,
+    input: CarrierInput & Partial<Named>,
+  ): Promise<Carrier> {
+    const { em } = await this.#begin(transaction);
+    const stored = input.id === undefined ? undefined : await findCarrier(transaction, input.id);
+    const fields = parse(carrierFields, merged(stored ?? {}, input, 'baseUrl'));
+    const namesake = await em.findOne(Carrier, { code: fields.code });
+    if (namesake && namesake !== stored) {
+      throw new ConflictError('There is a carrier with this code: choose another.');
+    }
+    const before = stored ? carrierView(stored) : null;
+    const carrier = stored ? Object.assign(stored, fields) : em.create(Carrier, fields);
+    await em.flush();
+    const action = stored ? 'carrierUpdate' : 'carrierCreate';
+    await audit(transaction, caller, {
+      action,
+      target: carrier.id,
+      before,
+      after: carrierView(carrier),
+    });
+    return carrier;
+  }
+
+  /** Its groups go with it, and its figures expire in their time. */
+  async deleteCarrier(transaction: Transaction, caller: Caller, { id }: Named): Promise<Carrier> {
+    const { em } = await this.#begin(transaction);
+    const carrier = await findCarrier(transaction, id);
+    for (const step of this.beforeCarrierDeletion) await step(transaction, carrier);
+    const groups = await em.find(LimitGroup, { carrierId: id });
+    const before = { ...carrierView(carrier), groups: groups.map(groupView) };
+    await em.remove([carrier, ...groups]).flush();
+    await audit(transaction, caller, { action: 'carrierDelete', target: id, before, after: null });
+    return carrier;
+  }
+
+  /** Creates one, or with an id changes it. */
+  async saveGroup(
+    transaction: Transaction,
+    caller: Caller,
+    input: GroupInput & Partial<Named> & { carrierId?: string | null },
+  ): Promise<LimitGroup> {
+    const { em } = await this.#begin(transaction);
+    const stored = input.id === undefined ? undefined : await findGroup(transaction, input.id);
+    const fields = parse(groupFields, merged(stored ?? {}, input, 'mode'));
+    const owner = (stored ?? input).carrierId;
+    const carrierId = owner == null ? null : (await findCarrier(transaction, owner)).id;
+    const others = (await em.find(LimitGroup, { carrierId })).filter((other) => other !== stored);
+    for (const other of others) assertDistinct(fields, other);
+    const before = stored ? groupView(stored) : null;
+    const group = stored
+      ? Object.assign(stored, fields)
+      : em.create(LimitGroup, { ...fields, carrierId });
+    await em.flush();
+    const action = stored ? 'limitGroupUpdate' : 'limitGroupCreate';
+    await audit(transaction, caller, { action, target: group.id, before, after: groupView(group) });
+    return group;
+  }
+
+  async deleteGroup(transaction: Transaction, caller: Caller, { id }: Named): Promise<LimitGroup> {
+    const { em } = await this.#begin(transaction);
+    const group = await findGroup(transaction, id);
+    const before = groupView(group);
+    await em.remove(group).flush();
+    await audit(transaction, caller, {
+      action: 'limitGroupDelete',
+      target: id,
+      before,
+      after: null,
+    });
+    return group;
+  }
+
+  /** Changes take turns, as the rules between groups have no row to lock. */
+  async #begin(transaction: Transaction): Promise<Transaction> {
+    await transaction.query(`select pg_advisory_xact_lock(hashtext('gateway_configuration'))`);
+    await this.#directory.changed(transaction);
+    return transaction;
+  }
+}
+
+/** One that is off keeps its operations, so that switching it on can never clash. */
+function assertDistinct(group: z.output<typeof groupFields>, other: LimitGroup): void {
+  const whose = other.carrierId ? "this carrier's group" : 'the global group';
+  if (other.code === group.code) {
+    throw new ConflictError(`That is the code of ${whose} ${other.name}: choose another.`);
+  }
+  const shared = group.operations.filter((name) => other.operations.includes(name));
+  if (shared.length === 0) return;
+  throw new ConflictError(`${shared[0]} is in ${whose} ${other.code}: take it out there first.`);
+}
+
+async function findCarrier({ em }: Transaction, id: string): Promise<Carrier> {
+  const carrier = isUuid(id) && (await em.findOne(Carrier, id, { refresh: true }));
+  if (!carrier) throw noSuchCarrier();
+  return carrier;
+}
+
+async function findGroup({ em }: Transaction, id: string): Promise<LimitGroup> {
+  const group = isUuid(id) && (await em.findOne(LimitGroup, id, { refresh: true }));
+  if (!group) throw new NotFoundError('There is no limit group with that id.');
+  return group;
+}

@@ -1,0 +1,47 @@
+import { type EntityManager, NotFoundError } from '../../../server/index.ts';
+import { Carrier, LimitGroup } from '../entities.ts';
+import { BUILT_IN_OPERATIONS } from '../operations.ts';
+
+function scoped(carrierId: string | null | undefined, operation: string): string {
+  return `${carrierId ?? ''}\n${operation}`;
+}
+
+/** All carriers and groups at one moment, as the limiter reads them. */
+export class Directory {
+  /** In the order of their codes, as are the groups. */
+  readonly carriers: ReadonlyMap<string, Carrier>;
+  readonly groups: readonly LimitGroup[];
+  readonly #byOperation = new Map<string, LimitGroup>();
+
+  constructor(carriers: Carrier[], groups: LimitGroup[]) {
+    this.carriers = new Map(carriers.map((carrier) => [carrier.id, carrier]));
+    this.groups = groups;
+    for (const group of groups.filter(({ enabled }) => enabled)) {
+      for (const name of group.operations)
+        this.#byOperation.set(scoped(group.carrierId, name), group);
+    }
+  }
+
+  static async read(em: EntityManager): Promise<Directory> {
+    const byCode = { orderBy: { code: 'asc' } } as const;
+    return new Directory(await em.findAll(Carrier, byCode), await em.findAll(LimitGroup, byCode));
+  }
+
+  /** The enabled group of a carrier, or with null the global one, that has an operation. */
+  groupOf(carrierId: string | null, operation: string): LimitGroup | undefined {
+    return this.#byOperation.get(scoped(carrierId, operation));
+  }
+
+  /** The built-in ones, and then all that a group or carrier names. */
+  operations(): string[] {
+    const named = [
+      ...this.groups.flatMap(({ operations }) => operations),
+      ...this.carriers.values().flatMap(({ safeOperations }) => safeOperations),
+    ];
+    return [...new Set([...BUILT_IN_OPERATIONS, ...named.sort()])];
+  }
+}
+
+export function noSuchCarrier(): NotFoundError {
+  return new NotFoundError('There is no carrier with that id: `carriers` lists them.');
+}

@@ -1,0 +1,76 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import { column } from '../../server/index.ts';
+
+export type LimiterMode = 'OBSERVE' | 'ENFORCE';
+
+export const Carrier = defineEntity({
+  name: 'Carrier',
+  tableName: 'gateway_carrier',
+  properties: {
+    id: p.uuid().primary().defaultRaw('gen_random_uuid()'),
+    code: column.identifier().unique(),
+    name: p.text(),
+    baseUrl: p.text().nullable(),
+    safeOperations: p.json<string[]>(),
+    enabled: p.boolean(),
+    createdAt: column.createdAt(),
+  },
+});
+export type Carrier = InferEntity<typeof Carrier>;
+
+export const LimitGroup = defineEntity({
+  name: 'LimitGroup',
+  tableName: 'gateway_limit_group',
+  properties: {
+    id: p.uuid().primary().defaultRaw('gen_random_uuid()'),
+    /** Null for a global group. */
+    carrierId: p.uuid().nullable(),
+    code: column.identifier(),
+    name: p.text(),
+    maxQps: p.integer(),
+    reservedQps: p.integer(),
+    strict: p.boolean(),
+    mode: p.text().$type<LimiterMode>().nullable(),
+    operations: p.json<string[]>(),
+    highPriorityOperations: p.json<string[]>(),
+    enabled: p.boolean(),
+    createdAt: column.createdAt(),
+  },
+});
+export type LimitGroup = InferEntity<typeof LimitGroup>;
+
+/** A permit that has been reported, kept until it could no longer be. */
+export const PermitReport = defineEntity({
+  name: 'PermitReport',
+  tableName: 'gateway_permit_report',
+  properties: { expiresAt: column.timestamp().primary(), nonce: p.uuid().primary() },
+});
+
+export const MinuteCount = defineEntity({
+  name: 'MinuteCount',
+  tableName: 'gateway_minute',
+  properties: {
+    carrierId: column.identifier().primary(),
+    minute: column.timestamp().primary().index(),
+    operation: column.identifier().primary(),
+    result: column.identifier().primary(),
+    /** The latency bucket of a call; 0 for a decision of the limiter. */
+    upToMs: p.integer().primary(),
+    count: p.integer(),
+  },
+});
+
+/** The limiter's decisions of the last minutes, for the live samples. */
+export const SecondCount = defineEntity({
+  name: 'SecondCount',
+  tableName: 'gateway_second',
+  properties: {
+    second: column.timestamp().primary(),
+    carrierId: column.identifier().primary(),
+    windowKey: column.identifier().primary(),
+    /** Empty where no global group applied. */
+    globalKey: column.identifier().primary(),
+    result: column.identifier().primary(),
+    count: p.integer(),
+  },
+});

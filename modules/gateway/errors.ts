@@ -1,0 +1,44 @@
+import { type Deferring, UserError } from '../../server/index.ts';
+import type { ErrorCategory } from '../error-classification/index.ts';
+
+/** The limiter gave no permit, and nothing was sent. A job that throws it is deferred. */
+export class RateLimitedError extends UserError implements Deferring {
+  readonly code = 'RATE_LIMITED';
+  readonly category = 'RATE_LIMITED' satisfies ErrorCategory;
+  readonly retryAfterMs: number;
+  readonly deferSeconds: number;
+
+  constructor(retryAfterMs: number, deferSeconds: number) {
+    super(`The limit leaves no room for this call: ask again in ${retryAfterMs} ms.`);
+    this.retryAfterMs = retryAfterMs;
+    this.deferSeconds = deferSeconds;
+  }
+}
+
+export interface Failure {
+  category: ErrorCategory;
+  /** The carrier's own words where it gave any, masked and capped. */
+  message: string;
+  carrierCode: string | null;
+  durationMs: number;
+  /** False only if the request certainly did not leave. */
+  mayHaveArrived: boolean;
+}
+
+export class CarrierCallError extends UserError implements Failure {
+  readonly code = 'CARRIER_CALL_FAILED';
+  readonly category: ErrorCategory;
+  readonly carrierCode: string | null;
+  readonly durationMs: number;
+  readonly mayHaveArrived: boolean;
+  readonly attempts: number;
+
+  constructor(failure: Failure, attempts: number) {
+    super(failure.message);
+    this.category = failure.category;
+    this.carrierCode = failure.carrierCode;
+    this.durationMs = failure.durationMs;
+    this.mayHaveArrived = failure.mayHaveArrived;
+    this.attempts = attempts;
+  }
+}

@@ -1,0 +1,114 @@
+import type { Counter } from 'prom-client';
+import { type Loop, query, startLoop } from '../../../server/index.ts';
+import type { Need } from '../limiter/plan.ts';
+import type { Claim } from '../limiter/store.ts';
+import type { Context } from '../settings.ts';
+import type { StoreClock } from './clock.ts';
+import { bucketOf } from './latency.ts';
+import type { CallResult, DecisionResult } from './results.ts';
+
+const FLUSH_PAUSE_MS = 400;
+// While the database is away, newer counts past this are dropped.
+const MAX_UNWRITTEN = 50_000;
+
+interface Tally {
+  second: number;
+  carrierId: string;
+  operation: string;
+  result: DecisionResult | CallResult;
+  upToMs: number;
+  windowKey: string;
+  globalKey: string;
+}
+
+// In the order of the keys, so that two instances do not deadlock.
+const ADD = `
+  with tally as (
+    select *, to_timestamp(second) as at from json_to_recordset($1::text::json) as tally(
+      second float8, "carrierId" text, operation text, result text, "upToMs" int, "windowKey" text,
+      "globalKey" text, count int)
+  ), seconds as (
+    insert into gateway_second as stored (second, carrier_id, window_key, global_key, result, count)
+    select at, "carrierId", "windowKey", "globalKey", result, sum(count) from tally
+    where "upToMs" = 0 group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5
+    on conflict (second, carrier_id, window_key, global_key, result)
+      do update set count = stored.count + excluded.count
+  )
+  insert into gateway_minute as stored (carrier_id, minute, operation, result, up_to_ms, count)
+  select "carrierId", date_trunc('minute', at), operation, result, "upToMs", sum(count) from tally
+  group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5
+  on conflict (carrier_id, minute, operation, result, up_to_ms)
+    do update set count = stored.count + excluded.count`;
+
+/** Counts decisions and calls in memory, and adds them to the tables in batches. */
+export class Recorder {
+  readonly #context: Context;
+  readonly #clock: StoreClock;
+  readonly #unwritten = new Map<string, Tally & { count: number }>();
+  readonly #decisions: Counter<'result'>;
+  readonly #calls: Counter<'result'>;
+  #loop: Loop | undefined;
+
+  constructor(context: Context, clock: StoreClock) {
+    const { metrics } = context;
+    this.#context = context;
+    this.#clock = clock;
+    this.#decisions = metrics.counter('gateway_permits_total', 'Decisions of the limiter.', [
+      'result',
+    ]);
+    this.#calls = metrics.counter('gateway_calls_total', 'Attempts to call a carrier.', ['result']);
+  }
+
+  noteDecision(need: Need, [own, global]: Claim[], result: DecisionResult): void {
+    this.#decisions.inc({ result });
+    this.#note(need, {
+      result,
+      upToMs: 0,
+      windowKey: own?.key ?? '',
+      globalKey: global?.key ?? '',
+    });
+  }
+
+  noteCall(need: Need, result: CallResult, durationMs: number): void {
+    this.#calls.inc({ result });
+    this.#note(need, { result, upToMs: bucketOf(durationMs), windowKey: '', globalKey: '' });
+  }
+
+  async start(): Promise<void> {
+    await this.#clock.keepUp();
+    this.#loop = startLoop('writing figures', FLUSH_PAUSE_MS, this.#context.log, async () => {
+      await this.#flush();
+      await this.#clock.keepUp();
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.#loop?.stop();
+    await this.#flush().catch((err: unknown) =>
+      this.#context.log.warn({ err }, 'figures were lost'),
+    );
+  }
+
+  #note({ carrierId, operation }: Need, facts: Omit<Tally, 'second' | keyof Need>): void {
+    this.#add({ second: Math.floor(this.#clock.now() / 1000), carrierId, operation, ...facts }, 1);
+  }
+
+  #add(tally: Tally, count: number): void {
+    const key = Object.values(tally).join('\n');
+    const known = this.#unwritten.get(key);
+    if (known) known.count += count;
+    else if (this.#unwritten.size < MAX_UNWRITTEN) this.#unwritten.set(key, { ...tally, count });
+  }
+
+  async #flush(): Promise<void> {
+    const tallies = [...this.#unwritten.values()];
+    if (tallies.length === 0) return;
+    this.#unwritten.clear();
+    try {
+      await query(this.#context.database.upkeep(), ADD, [JSON.stringify(tallies)]);
+    } catch (error) {
+      for (const { count, ...tally } of tallies) this.#add(tally, count);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { migrations } from '../../migrations/gateway/index.ts';
+import { defineModule } from '../../server/index.ts';
+import { errorClassification } from '../error-classification/index.ts';
+import { Carrier, LimitGroup, MinuteCount, PermitReport, SecondCount } from './entities.ts';
+import { limiterEntities } from './limiter/entities.ts';
+import { sandboxCommand } from './sandbox/command.ts';
+import { addCallSchema } from './schema/calls.ts';
+import { addCarrierSchema } from './schema/carriers.ts';
+import { addGroupSchema } from './schema/groups.ts';
+import { addSampleSchema } from './schema/samples.ts';
+import { addStatsSchema } from './schema/stats.ts';
+import { addGatewayTypes } from './schema/types.ts';
+import { Gateway } from './service.ts';
+import { settings } from './settings.ts';
+
+export type { Attempt, AttemptObserver, CallRequest, CarrierReply } from './calls/calls.ts';
+export type { Outcome } from './calls/outcome.ts';
+export { CarrierCallError, type Failure, RateLimitedError } from './errors.ts';
+export type { ExemptionSource } from './figures/results.ts';
+export type { Carrier, Gateway };
+
+export const gateway = defineModule({
+  name: 'gateway',
+  requires: { errorClassification },
+  entities: [Carrier, LimitGroup, PermitReport, MinuteCount, SecondCount, ...limiterEntities],
+  migrations,
+  settings,
+  create: (context) => new Gateway(context),
+  schema(kit) {
+    const types = addGatewayTypes(kit, kit.refs.errorClassification);
+    for (const add of [
+      addCarrierSchema,
+      addGroupSchema,
+      addCallSchema,
+      addStatsSchema,
+      addSampleSchema,
+    ]) {
+      add(kit, types);
+    }
+    return { Carrier: types.Carrier, LimitGroup: types.LimitGroup };
+  },
+  jobs: (service) => [service.expiry],
+  commands: () => [sandboxCommand()],
+  start: (service) => service.start(),
+  stop: (service) => service.stop(),
+});

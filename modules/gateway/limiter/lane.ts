@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import type { Ask, Claim } from './store.ts';
+
+/** A `retake` replaces a permit that went stale: it has had its turn, and goes first. */
+export type Standing = 'ordinary' | 'retake' | 'exempt';
+
+export interface Ticket {
+  /** Asked again while it waits, so that a change of configuration reaches waiters too. */
+  claims(): Claim[];
+  standing: Standing;
+  /** On `performance.now()`. It is always asked for once. */
+  deadline: number;
+  signal: AbortSignal | undefined;
+}
+
+export interface Slot {
+  claim: Claim;
+  expiresAt: number;
+}
+
+export interface Granted {
+  granted: true;
+  claims: Claim[];
+  wouldLimit: boolean;
+  slots: Slot[];
+  /** On `performance.now()`, from before the store read its clock. */
+  askedAt: number;
+}
+
+export interface Refused {
+  granted: false;
+  claims: Claim[];
+  retryAfterMs: number;
+}
+
+export interface Waiter {
+  ticket: Ticket;
+  /** Its place among all of this instance's. */
+  serial: number;
+  hasWaited: boolean;
+  settle(verdict: Granted | Refused): void;
+}
+
+export function laneKeyOf(claims: Claim[], standing: Standing): string {
+  return `${standing} ${claims.map((claim) => Object.values(claim).join()).join(' ')}`;
+}
+
+/** This instance's requests that take the same of the same windows, in the order of their coming. */
+export class Lane {
+  readonly key: string;
+  readonly claims: Claim[];
+  readonly standing: Standing;
+  /** Higher goes first within a round. */
+  readonly rank: number;
+  readonly #id = randomUUID();
+  waiters: Waiter[] = [];
+  dueAt = 0;
+  /** Whether the store counts it as waiting. */
+  isMarked = false;
+
+  constructor(key: string, claims: Claim[], standing: Standing) {
+    this.key = key;
+    this.claims = claims;
+    this.standing = standing;
+    const priority = Math.max(...claims.map((claim) => claim.priority));
+    this.rank = { exempt: 10, retake: priority + 0.5, ordinary: priority }[standing];
+  }
+
+  get isEnforced(): boolean {
+    return this.standing !== 'exempt' && this.claims.some(({ enforced }) => enforced);
+  }
+
+  ask(now: number): Ask {
+    return {
+      lane: this.#id,
+      claims: this.claims,
+      count: this.waiters.length,
+      waitingUpTo: this.waiters.findLastIndex(({ ticket }) => ticket.deadline > now) + 1,
+      paced: this.standing === 'ordinary' && this.waiters[0]?.hasWaited === true,
+      exempt: this.standing === 'exempt',
+    };
+  }
+}

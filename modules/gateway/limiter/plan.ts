@@ -1,0 +1,65 @@
+import type { Directory } from '../config/directory.ts';
+import type { LimiterMode, LimitGroup } from '../entities.ts';
+import type { Settings } from '../settings.ts';
+import { type Claim, PRIORITY } from './store.ts';
+
+export const WINDOW_MS = 1000;
+// Far enough apart not to bunch on the way. More would only keep waiters from free slots.
+const MAX_PACE_MS = 25;
+
+/** A group, or a carrier's default, with the mode that is in force for it. */
+export interface Window {
+  key: string;
+  group: LimitGroup | null;
+  carrierId: string | null;
+  limit: number;
+  mode: LimiterMode;
+}
+
+export interface Need {
+  carrierId: string;
+  operation: string;
+  /** Gives way to every other waiter, and stays out of the reserved capacity. */
+  background?: boolean;
+  /** Keeps to the limit in `observe` mode too. */
+  alwaysEnforced?: boolean;
+  /** How long a strict group's slot is held, for a call whose answer the gateway will see. */
+  strictHoldMs?: number;
+}
+
+function modeOf(group: LimitGroup | null, settings: Settings): LimiterMode {
+  return group?.mode ?? (settings.mode === 'enforce' ? 'ENFORCE' : 'OBSERVE');
+}
+
+export function groupWindow(group: LimitGroup, settings: Settings): Window {
+  const { id: key, carrierId = null, maxQps: limit } = group;
+  return { key, group, carrierId, limit, mode: modeOf(group, settings) };
+}
+
+export function defaultWindow(carrierId: string, settings: Settings): Window {
+  const { defaultQps: limit } = settings;
+  return { key: carrierId, group: null, carrierId, limit, mode: modeOf(null, settings) };
+}
+
+function claimOf({ key, group, limit, mode }: Window, need: Need, settings: Settings): Claim {
+  const isHigh = group?.highPriorityOperations.includes(need.operation);
+  const ownPriority = isHigh ? PRIORITY.HIGH : PRIORITY.NORMAL;
+  return {
+    key,
+    limit,
+    normalLimit: limit - (group?.reservedQps ?? 0),
+    priority: need.background ? PRIORITY.BACKGROUND : ownPriority,
+    enforced: mode === 'ENFORCE' || need.alwaysEnforced === true,
+    holdMs: (group?.strict && need.strictHoldMs) || WINDOW_MS + settings.guardMs,
+    paceMs: Math.min(WINDOW_MS / limit, MAX_PACE_MS),
+  };
+}
+
+/** What a permit takes: a slot of the carrier's window, and of the global one if there is one. */
+export function claimsOf(need: Need, directory: Directory, settings: Settings): Claim[] {
+  const own = directory.groupOf(need.carrierId, need.operation);
+  const global = directory.groupOf(null, need.operation);
+  const windows = [own ? groupWindow(own, settings) : defaultWindow(need.carrierId, settings)];
+  if (global) windows.push(groupWindow(global, settings));
+  return windows.map((window) => claimOf(window, need, settings));
+}

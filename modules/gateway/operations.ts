@@ -1,0 +1,23 @@
+import type { z } from 'zod';
+import { oneLine } from '../../server/index.ts';
+import type { Carrier } from './entities.ts';
+
+export const CHANGING_OPERATIONS: readonly string[] = ['STOP_CARD', 'START_CARD', 'SET_SPEED_TIER'];
+const QUERIES: readonly string[] = ['QUERY_STATUS', 'QUERY_USAGE', 'QUERY_REAL_NAME'];
+export const BUILT_IN_OPERATIONS: readonly string[] = [...CHANGING_OPERATIONS, ...QUERIES];
+
+/** A name becomes one segment of a path, where dots alone would name another. */
+export const operationName: z.ZodString = oneLine()
+  .regex(/[^.]/, 'must not be only dots')
+  // Some servers ignore letter case, and the call would pass the limits of the one that it names.
+  .refine(
+    (name) =>
+      BUILT_IN_OPERATIONS.includes(name) ||
+      !BUILT_IN_OPERATIONS.includes(name.trim().toUpperCase()),
+    'must be written in capitals and without spaces, as the built-in operation is',
+  );
+
+/** Whether sending it twice does no harm. */
+export function isSafe(carrier: Carrier, operation: string): boolean {
+  return QUERIES.includes(operation) || carrier.safeOperations.includes(operation);
+}

@@ -1,0 +1,135 @@
+import {
+  ConflictError,
+  findPage,
+  given,
+  NotFoundError,
+  type SchemaKit,
+  sortKey,
+  type Types,
+  ValidationError,
+} from '../../../server/index.ts';
+import { Carrier } from '../entities.ts';
+import type { Gateway } from '../service.ts';
+import { CONFIGURE, type GatewayTypes, READ } from './types.ts';
+
+const CODE = 'Names it in files and for people. It is unique.';
+const NAME = 'For people.';
+const BASE_URL = 'Where the gateway calls it, by the default protocol.';
+const SAFE = 'Operations besides the built-in queries that may be sent twice, and so are retried.';
+const ENABLED = 'While it is off, it gets no permit and no call.';
+
+export function addCarrierSchema(
+  { builder, platform, service }: SchemaKit<Gateway>,
+  types: GatewayTypes,
+): void {
+  const { configuration } = service;
+
+  builder.objectType(types.Carrier, {
+    description: 'One account with a mobile carrier.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Names it for good.' }),
+      code: t.exposeString('code', { description: CODE }),
+      name: t.exposeString('name', { description: NAME }),
+      enabled: t.exposeBoolean('enabled', { description: ENABLED }),
+      baseUrl: t.exposeString('baseUrl', {
+        nullable: true,
+        description: `${BASE_URL} Null if it only gives permits. It needs ADMIN.`,
+        access: { role: 'ADMIN' },
+      }),
+      safeOperations: t.exposeStringList('safeOperations', { description: SAFE }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was created.' }),
+    }),
+  });
+
+  const optionalFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
+    baseUrl: t.string({ required: false, description: BASE_URL }),
+    safeOperations: t.stringList({ required: false, description: SAFE }),
+    enabled: t.boolean({ required: false, description: ENABLED }),
+  });
+
+  const CreateInput = builder.inputType('CarrierCreateInput', {
+    description: 'A carrier to create. By default it is on.',
+    fields: (t) => ({
+      code: t.string({ description: CODE }),
+      name: t.string({ description: NAME }),
+      ...optionalFields(t),
+    }),
+  });
+
+  const UpdateInput = builder.inputType('CarrierUpdateInput', {
+    description: 'Changes to a carrier. What is left out stays; null removes the `baseUrl`.',
+    fields: (t) => ({
+      id: t.id({ description: "The carrier's id." }),
+      code: t.string({ required: false, description: CODE }),
+      name: t.string({ required: false, description: NAME }),
+      ...optionalFields(t),
+    }),
+  });
+
+  const Connection = platform.connection(types.Carrier);
+
+  builder.queryFields((t) => ({
+    carrier: t.field({
+      type: types.Carrier,
+      nullable: true,
+      description: 'One carrier. Null if there is none with that id.',
+      args: { id: t.arg.id({ description: 'Its id.' }) },
+      access: READ,
+      resolve: (_, { id }) => service.findCarrier(id),
+    }),
+    carriers: t.field({
+      type: Connection,
+      description: 'Carriers, by code.',
+      args: {
+        code: t.arg.string({ required: false, description: 'Only the one with this code.' }),
+        enabled: t.arg.boolean({ required: false, description: 'Only those that are on, or off.' }),
+        ...platform.pageArgs,
+      },
+      access: READ,
+      resolve: (_, { code, enabled, ...page }, { em }) =>
+        findPage(em, Carrier, page, {
+          where: [given({ code, enabled })],
+          keys: { code: sortKey.text },
+          direction: 'asc',
+        }),
+    }),
+  }));
+
+  builder.mutationFields((t) => ({
+    carrierCreate: t.field({
+      type: platform.result('CarrierCreateResult', types.Carrier, [ValidationError, ConflictError]),
+      description: 'Creates a carrier. Audited.',
+      args: platform.inputArg(CreateInput),
+      access: CONFIGURE,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          configuration.saveCarrier(transaction, request.caller, input),
+        ),
+    }),
+    carrierUpdate: t.field({
+      type: platform.result('CarrierUpdateResult', types.Carrier, [
+        ValidationError,
+        NotFoundError,
+        ConflictError,
+      ]),
+      description:
+        'Changes or switches a carrier: here at once, and everywhere within 2 s. Audited.',
+      args: platform.inputArg(UpdateInput),
+      access: CONFIGURE,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          configuration.saveCarrier(transaction, request.caller, input),
+        ),
+    }),
+    carrierDelete: t.field({
+      type: platform.result('CarrierDeleteResult', types.Carrier, [NotFoundError, ConflictError]),
+      description: 'Deletes a carrier with its groups, unless another module needs it. Audited.',
+      args: platform.inputArg(platform.IdInput),
+      access: CONFIGURE,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          configuration.deleteCarrier(transaction, request.caller, input),
+        ),
+    }),
+  }));
+}

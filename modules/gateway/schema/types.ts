@@ -1,0 +1,107 @@
+import type { EnumRef, ObjectRef } from '@pothos/core';
+import type { SchemaKit, Types } from '../../../server/index.ts';
+import {
+  ERROR_CATEGORIES,
+  type ErrorCategory,
+  MATCH_KINDS,
+  type MatchKind,
+} from '../../error-classification/index.ts';
+import type { Carrier, LimiterMode, LimitGroup } from '../entities.ts';
+import {
+  type DecisionCounts,
+  EXEMPTION_SOURCES,
+  type ExemptionSource,
+} from '../figures/results.ts';
+import type { Gateway } from '../service.ts';
+
+export const READ = { role: 'VIEWER', tenants: 'none' } as const;
+export const CONFIGURE = { role: 'ADMIN', tenants: 'none' } as const;
+
+const MODES: Record<LimiterMode, string> = {
+  OBSERVE: 'Everything passes. What ENFORCE would have refused or delayed is marked and counted.',
+  ENFORCE: 'What is over the limit waits, or is refused.',
+};
+
+const SOURCES: Record<ExemptionSource, string> = {
+  MANUAL_SWITCH: 'A person stops or resumes a card.',
+  MANUAL_REFRESH: "A person refreshes a card's facts.",
+  USAGE_THRESHOLD: 'A data pool has reached its usage threshold.',
+  AUTO_RENEWAL: 'A plan was renewed.',
+};
+
+const COUNTS: Record<keyof DecisionCounts, string> = {
+  granted: 'Permits given, without the exempt ones.',
+  limited: 'Requests that were refused.',
+  wouldLimit: 'The part of `granted` that only `observe` mode let through.',
+  exempt: 'Exempt calls.',
+};
+
+interface ClassificationTypes {
+  ErrorCategory: EnumRef<Types, ErrorCategory>;
+  MatchKind: EnumRef<Types, MatchKind>;
+}
+
+export interface GatewayTypes extends ClassificationTypes {
+  Carrier: ObjectRef<Types, Carrier>;
+  LimitGroup: ObjectRef<Types, LimitGroup>;
+  Mode: EnumRef<Types, LimiterMode>;
+  Source: EnumRef<Types, ExemptionSource>;
+  /** Gives a type the four counts of the limiter's decisions. */
+  addCounts<Shape extends DecisionCounts>(type: ObjectRef<Types, Shape>): void;
+}
+
+export function addGatewayTypes(
+  { builder, platform, service }: SchemaKit<Gateway>,
+  classification: ClassificationTypes,
+): GatewayTypes {
+  const Mode = platform.enumOf('LimiterMode', 'Whether a limit is kept or only watched.', MODES);
+  const Source = platform.enumOf('ExemptionSource', 'Why a call is exempt from limits.', SOURCES);
+
+  const Choices = builder.objectRef<object>('GatewayChoices').implement({
+    description: 'What the forms of the gateway and its classification offer.',
+    fields: (t) => ({
+      operations: t.stringList({
+        description: 'The built-in operations, and then all that a group or carrier names.',
+        resolve: () => service.directory.value.operations(),
+      }),
+      categories: t.field({
+        type: [classification.ErrorCategory],
+        description: 'The categories of errors.',
+        resolve: () => ERROR_CATEGORIES,
+      }),
+      matchKinds: t.field({
+        type: [classification.MatchKind],
+        description: 'The ways in which a rule can match.',
+        resolve: () => MATCH_KINDS,
+      }),
+      exemptionSources: t.field({
+        type: [Source],
+        description: 'The reasons for an exemption.',
+        resolve: () => EXEMPTION_SOURCES,
+      }),
+    }),
+  });
+  builder.queryField('gatewayChoices', (t) =>
+    t.field({
+      type: Choices,
+      description: 'All choices at once.',
+      access: READ,
+      resolve: () => ({}),
+    }),
+  );
+
+  return {
+    ...classification,
+    Carrier: builder.objectRef<Carrier>('Carrier'),
+    LimitGroup: builder.objectRef<LimitGroup>('LimitGroup'),
+    Mode,
+    Source,
+    addCounts(type) {
+      for (const [name, description] of Object.entries(COUNTS)) {
+        builder.objectField(type, name, (t) =>
+          t.int({ description, resolve: (counts) => counts[name as keyof DecisionCounts] }),
+        );
+      }
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Job, Mirror } from '../../server/index.ts';
+import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from './calls/calls.ts';
+import { Configuration } from './config/configuration.ts';
+import { Directory } from './config/directory.ts';
+import { Consequences } from './consequences.ts';
+import type { Carrier } from './entities.ts';
+import { StoreClock } from './figures/clock.ts';
+import { expiryJob } from './figures/expiry.ts';
+import { Recorder } from './figures/recorder.ts';
+import { Samples } from './figures/samples.ts';
+import { Limiter } from './limiter/limiter.ts';
+import { PostgresWindows } from './limiter/postgres-store.ts';
+import { RedisWindows } from './limiter/redis-store.ts';
+import { OwnCalls, type Permit } from './own-calls.ts';
+import { type PermitRequest, Permits } from './permits.ts';
+import type { Context } from './settings.ts';
+
+/** Other modules use the methods. The fields are wired here for this module's own schema. */
+export class Gateway {
+  readonly directory: Mirror<Directory>;
+  readonly configuration: Configuration;
+  readonly ownCalls: OwnCalls;
+  readonly samples: Samples;
+  readonly clock: StoreClock;
+  readonly expiry: Job;
+  readonly #limiter: Limiter;
+  readonly #recorder: Recorder;
+  readonly #permits: Permits;
+  readonly #calls: Calls;
+
+  constructor(context: Context) {
+    const { database, redis, settings, metrics, log } = context;
+    const store = redis ? new RedisWindows(redis) : new PostgresWindows(database);
+    const limiter = new Limiter(store, log);
+    this.#limiter = limiter;
+    this.directory = context.mirror('gateway.configuration', (em) => Directory.read(em));
+    this.configuration = new Configuration(this.directory);
+    this.clock = new StoreClock(database);
+    this.#recorder = new Recorder(context, this.clock);
+    this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
+    const consequences = new Consequences(context, this.#permits, this.#recorder);
+    const cipher = context.vault.cipher('gateway.permit');
+    this.ownCalls = new OwnCalls(cipher, this.clock, this.#permits, consequences);
+    this.#calls = new Calls(context, this.#permits, consequences);
+    this.samples = new Samples(context, this.clock, this.directory);
+    this.expiry = expiryJob(context);
+    context.stopping.addEventListener('abort', () => limiter.endWaiting());
+    metrics.gauge('gateway_waiters', 'Requests that wait for a permit.', () => limiter.waiting);
+    metrics.gauge('gateway_store_up', "1 unless the limiter's last round failed.", () =>
+      Number(limiter.isStoreReachable),
+    );
+  }
+
+  findCarrier(id: string): Promise<Carrier | undefined> {
+    return this.#permits.findCarrier(id);
+  }
+
+  /** For a call that the caller makes itself, at once. Throws `RateLimitedError`. */
+  acquire(request: PermitRequest): Promise<Permit> {
+    return this.ownCalls.acquire(request);
+  }
+
+  /**
+   * Never call it inside a transaction. Throws `CarrierCallError`. After any other error, such as
+   * `RateLimitedError`, nothing that could change a card was sent.
+   */
+  call(request: CallRequest): Promise<CarrierReply> {
+    return this.#calls.call(request);
+  }
+
+  /** Joins the chain that every attempt passes. Call it in `create`. */
+  observe(observer: AttemptObserver): void {
+    this.#calls.observers.push(observer);
+  }
+
+  async start(): Promise<void> {
+    await this.#limiter.start();
+    await this.#recorder.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.#limiter.stop();
+    await this.#recorder.stop();
+  }
+}

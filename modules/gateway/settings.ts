@@ -1,0 +1,66 @@
+import { type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
+import type { ErrorClassification } from '../error-classification/index.ts';
+
+export const MAX_QPS = 1_000_000;
+const DAY_SECONDS = 86_400;
+
+export const settings = {
+  mode: setting.choice({
+    key: 'gateway.limiter.mode',
+    choices: ['observe', 'enforce'],
+    default: 'observe',
+    description:
+      'With observe, everything passes, and what enforce would refuse is marked and counted. ' +
+      'A group may override it.',
+  }),
+  defaultQps: setting.integer({
+    key: 'gateway.limiter.default_qps',
+    default: 10,
+    min: 1,
+    max: MAX_QPS,
+    description: "The limit that a carrier's operations share when no enabled group has them.",
+  }),
+  guardMs: setting.integer({
+    key: 'gateway.limiter.guard_ms',
+    default: 75,
+    min: 10,
+    max: 1000,
+    description: 'How much longer than a second a permit counts, as calls travel unevenly.',
+  }),
+  throttledBackoffSeconds: setting.seconds({
+    key: 'gateway.limiter.throttled_backoff_seconds',
+    default: 2,
+    max: 600,
+    description:
+      "How long a carrier's group grants nothing after the carrier has throttled a call.",
+  }),
+  timeoutSeconds: setting.seconds({
+    key: 'gateway.call.timeout_seconds',
+    default: 10,
+    max: 300,
+    description: 'How long one attempt of a call may take, with its whole reply.',
+  }),
+  maxAttempts: setting.integer({
+    key: 'gateway.call.max_attempts',
+    default: 3,
+    min: 1,
+    max: 10,
+    description: 'How often a safe operation is sent while it meets timeouts and faults.',
+  }),
+  rateLimitedDelaySeconds: setting.seconds({
+    key: 'gateway.jobs.rate_limited_delay_seconds',
+    default: 2,
+    max: 3600,
+    description:
+      'After how long, plus up to half as much again, a job that was limited runs again.',
+  }),
+  retentionSeconds: setting.seconds({
+    key: 'gateway.figures.retention_seconds',
+    default: 14 * DAY_SECONDS,
+    max: 400 * DAY_SECONDS,
+    description: 'How long the counts of a minute are kept after it has ended.',
+  }),
+};
+
+export type Settings = SettingValues<typeof settings>;
+export type Context = ModuleContext<typeof settings, { errorClassification: ErrorClassification }>;
