@@ -20,7 +20,7 @@ begin
   return most_ms;
 end $$`;
 
-/** Answers one ask on the locked windows. Their rows are written once, at the end of the round. */
+/** Answers one ask on its own windows, in the order of its claims. Their rows are written once, at the end of the round. */
 const ANSWER_ASK = `
 create function gateway_limiter_ask(
   inout windows gateway_limiter_window[], ask jsonb, rules jsonb, now_ms bigint, amnesia_until bigint,
@@ -34,7 +34,6 @@ declare
   slack_ms constant bigint := rules->'paceSlackMs';
   w gateway_limiter_window;
   claim jsonb;
-  place int;
   is_high boolean;
   pace_ms float8;
   room float8;
@@ -51,12 +50,11 @@ begin
 
   for i in 0..last_claim loop
     claim := claims->i;
-    place := claim->'place';
-    w := windows[place];
+    w := windows[i + 1];
     gives_way[i] := false;
     if w.marks <> '{}' then
       w.marks := w.marks - lane;
-      windows[place] := w;
+      windows[i + 1] := w;
       gives_way[i] := jsonb_path_exists(w.marks, 'strict $.* ? (@[0] > $priority)', claim);
     end if;
     if (ask->'exempt')::boolean then
@@ -80,8 +78,7 @@ begin
 
   for i in 0..last_claim loop
     claim := claims->i;
-    place := claim->'place';
-    w := windows[place];
+    w := windows[i + 1];
     is_high := claim->'priority' = rules->'high';
     pace_ms := claim->'paceMs';
     taken := case when (claim->'enforced')::boolean then granted else within_limits end;
@@ -99,7 +96,7 @@ begin
       if pace_ms > 0 then
         w.next_beat := greatest(w.next_beat, now_ms - slack_ms) + taken * pace_ms;
       end if;
-      windows[place] := w;
+      windows[i + 1] := w;
     end if;
 
     continue when granted = wanted or rooms[i] > granted or not (claim->'enforced')::boolean;
@@ -120,11 +117,10 @@ begin
   for i in 0..last_claim loop
     claim := claims->i;
     continue when not (claim->'enforced')::boolean;
-    place := claim->'place';
-    w := windows[place];
+    w := windows[i + 1];
     w.marks := w.marks || jsonb_build_object(lane, jsonb_build_array(claim->'priority', ends));
     w.idle_at := greatest(w.idle_at, ends);
-    windows[place] := w;
+    windows[i + 1] := w;
     exit when rooms[i] = granted;
   end loop;
 end $$`;
@@ -144,6 +140,8 @@ declare
   now_ms bigint;
   amnesia_ends bigint;
   gone record;
+  claims jsonb;
+  own gateway_limiter_window[];
   decision record;
   answer bigint[];
 begin
@@ -216,8 +214,16 @@ begin
 
   answer := array[now_ms, greatest(amnesia_ends - now_ms, 0)];
   for i in 0..jsonb_array_length(asks) - 1 loop
-    decision := gateway_limiter_ask(windows, asks->i, rules, now_ms, amnesia_ends);
-    windows := decision.windows;
+    -- Only its own windows are handed over, as a call copies them.
+    claims := asks->i->'claims';
+    own := '{}';
+    for c in 1..jsonb_array_length(claims) loop
+      own[c] := windows[(claims->(c - 1)->'place')::int];
+    end loop;
+    decision := gateway_limiter_ask(own, asks->i, rules, now_ms, amnesia_ends);
+    for c in 1..jsonb_array_length(claims) loop
+      windows[(claims->(c - 1)->'place')::int] := decision.windows[c];
+    end loop;
     answer := answer || array[decision.granted, decision.within_limits, decision.retry_ms];
   end loop;
 

@@ -28,7 +28,9 @@ function structureOf({ database }: Application) {
     database.fork(),
     `select relname, relkind::text, attname, atttypid::int from pg_class
      left join pg_attribute on attrelid = pg_class.oid and attnum > 0 and not attisdropped
-     where relnamespace = 'public'::regnamespace order by 1, 3`,
+     where relnamespace = 'public'::regnamespace
+     union all select proname, 'function', null, null from pg_proc
+     where pronamespace = 'public'::regnamespace order by 1, 3`,
   );
 }
 
@@ -46,7 +48,9 @@ describeOnBoth('migrations', (kind) => {
       .getPlatform()
       .getSchemaGenerator(em.getDriver(), em)
       .getUpdateSchemaSQL({ wrap: false });
-    expect(difference.trim()).toBe('drop table if exists "platform_migration" cascade;');
+    // Entities describe no functions.
+    const ofTables = difference.replaceAll(/^drop function if exists .*$/gm, '');
+    expect(ofTables.trim()).toBe('drop table if exists "platform_migration" cascade;');
   });
 
   it('each have a down that undoes exactly their up', async () => {
