@@ -3,5 +3,12 @@ import { errorClassification } from './error-classification/index.ts';
 import { gateway } from './gateway/index.ts';
 import { inventory } from './inventory/index.ts';
 import { notifications } from './notifications/index.ts';
+import { stopResume } from './stop-resume/index.ts';
 
-export const bundledModules: Module[] = [inventory, notifications, errorClassification, gateway];
+export const bundledModules: Module[] = [
+  inventory,
+  notifications,
+  errorClassification,
+  gateway,
+  stopResume,
+];

@@ -26,7 +26,7 @@ export {
   readPage,
   sortKey,
 } from './database/page.ts';
-export { query } from './database/query.ts';
+export { databaseNow, query } from './database/query.ts';
 export { LostRace, withShortLocks } from './database/short-locks.ts';
 export type { EntityManager } from './database/store.ts';
 export type { Transaction } from './database/transaction.ts';

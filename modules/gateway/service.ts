@@ -1,6 +1,7 @@
-import type { Job, Mirror } from '../../server/index.ts';
+import { LockMode } from '@mikro-orm/core';
+import type { EntityManager, Job, Mirror, Transaction } from '../../server/index.ts';
 import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from './calls/calls.ts';
-import { Configuration } from './config/configuration.ts';
+import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { Consequences } from './consequences.ts';
 import type { Carrier } from './entities.ts';
@@ -15,6 +16,9 @@ import { OwnCalls, type Permit } from './own-calls.ts';
 import { type PermitRequest, Permits } from './permits.ts';
 import type { Context } from './settings.ts';
 
+/** Throws to refuse a call. */
+export type ApiCallGuard = (em: EntityManager, request: CallRequest) => Promise<void>;
+
 /** Other modules use the methods. The fields are wired here for this module's own schema. */
 export class Gateway {
   readonly directory: Mirror<Directory>;
@@ -23,6 +27,7 @@ export class Gateway {
   readonly samples: Samples;
   readonly clock: StoreClock;
   readonly expiry: Job;
+  readonly apiCallGuards: ApiCallGuard[] = [];
   readonly #limiter: Limiter;
   readonly #recorder: Recorder;
   readonly #permits: Permits;
@@ -53,6 +58,21 @@ export class Gateway {
 
   findCarrier(id: string): Promise<Carrier | undefined> {
     return this.#permits.findCarrier(id);
+  }
+
+  /** For a module that stores a carrier's id: it cannot be deleted before the transaction ends. */
+  keepCarrier(transaction: Transaction, id: string): Promise<Carrier> {
+    return findCarrier(transaction, id, LockMode.PESSIMISTIC_READ);
+  }
+
+  /** Call it in `create`. */
+  beforeCarrierDeletion(step: CarrierDeletionStep): void {
+    this.configuration.beforeCarrierDeletion.push(step);
+  }
+
+  /** Has a say in `carrierCall`, and none in the calls of modules. Call it in `create`. */
+  guardApiCalls(guard: ApiCallGuard): void {
+    this.apiCallGuards.push(guard);
   }
 
   /** For a call that the caller makes itself, at once. Throws `RateLimitedError`. */

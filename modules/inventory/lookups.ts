@@ -1,5 +1,6 @@
 import { type FilterQuery, raw } from '@mikro-orm/core';
 import {
+  databaseNow,
   during,
   type EntityManager,
   type Filter,
@@ -8,7 +9,6 @@ import {
   isUuid,
   type Page,
   type PageRequest,
-  query,
   sortKey,
 } from '../../server/index.ts';
 import { HoldRound, LedgerEntry } from './entities.ts';
@@ -45,17 +45,12 @@ export function listEntries(
   });
 }
 
-/** Read before the rounds, so that a hold that was confirmed in time is not shown as expired. */
-async function databaseNow(em: EntityManager): Promise<Date> {
-  const [row] = await query<{ now: string }>(em, 'select clock_timestamp()::timestamptz(3) as now');
-  return new Date(row?.now ?? Number.NaN);
-}
-
 /** The given round of a hold, or else its latest. */
 export async function findHold(
   em: EntityManager,
   name: { hotelId: string; key: string; round?: number | null },
 ): Promise<Hold | null> {
+  // Read first, so that a hold that was confirmed in time is not shown as expired.
   const now = await databaseNow(em);
   const round = await em.findOne(HoldRound, given(name), {
     orderBy: { round: 'desc' },

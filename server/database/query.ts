@@ -13,3 +13,8 @@ export async function query<Row = never>(
   const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient();
   return (await executor.executeQuery<Row>(CompiledQuery.raw(sql, parameters))).rows;
 }
+
+export async function databaseNow(em: EntityManager): Promise<Date> {
+  const [row] = await query<{ now: string }>(em, 'select clock_timestamp()::timestamptz(3) as now');
+  return new Date(row?.now ?? Number.NaN);
+}

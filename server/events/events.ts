@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../database/database.ts';
+import { type Filter, given } from '../database/page.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, type Stoppable, startLoop, stopAll } from '../host/loop.ts';
@@ -17,6 +18,8 @@ export interface Following<Data> {
   tenantIds: readonly string[] | null;
   /** A cursor. Default: from now on. */
   after?: string | null;
+  /** Only events whose data has these values. One that is null or left out does not apply. */
+  matching?: Filter<Data>;
   /** The request's, which aborts when the subscription ends. */
   signal: AbortSignal;
   /**
@@ -116,9 +119,9 @@ export class Events {
     topic: string,
     following: Following<Data>,
   ): Promise<AsyncIterable<FeedEvent<Data>>> {
-    const given = following.after == null ? undefined : placeOf(following.after);
+    const asked = following.after == null ? undefined : placeOf(following.after);
     const feed = await this.#now();
-    const start = given ?? { epoch: feed.epoch, position: feed.lastPosition };
+    const start = asked ?? { epoch: feed.epoch, position: feed.lastPosition };
     assertResumable(start, feed);
     const tenantIds = following.tenantIds && new Set(following.tenantIds);
     return this.#follow(start, { topic, tenantIds }, following);
@@ -131,6 +134,7 @@ export class Events {
     following: Following<Data>,
   ): AsyncGenerator<FeedEvent<Data>> {
     const tail = this.#tail;
+    const wanted = Object.entries(given(following.matching ?? {}));
     while (!following.signal.aborted) {
       if (epoch === tail.epoch && position >= tail.head) {
         position = Math.max(position, await tail.wait(interest, following.signal));
@@ -139,7 +143,9 @@ export class Events {
       const stretch = await this.#since({ epoch, position }, interest);
       position = stretch.upTo;
       const isCaughtUp = position >= tail.head;
-      const events = stretch.events.map(({ event }) => event as FeedEvent<Data>);
+      const events = stretch.events
+        .map(({ event }) => event as FeedEvent<Data>)
+        .filter(({ data }) => wanted.every(([name, value]) => data[name as keyof Data] === value));
       yield* following.coalesce?.(events) ?? events;
       if (following.coalesce && isCaughtUp) await sleep(COALESCE_MS);
     }

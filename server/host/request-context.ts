@@ -1,3 +1,4 @@
+import DataLoader from 'dataloader';
 import type { Caller } from '../access/caller.ts';
 import type { Database } from '../database/database.ts';
 import type { EntityManager } from '../database/store.ts';
@@ -27,6 +28,9 @@ export interface Departure {
   readonly signal: AbortSignal;
 }
 
+/** Reads the values of many keys at once. It must have one for each. */
+export type Batch<Value> = (em: EntityManager, keys: string[]) => Promise<Map<string, Value>>;
+
 /** What resolvers and routes work with. Each event of a subscription gets a fresh one. */
 export class RequestContext {
   readonly caller: Caller;
@@ -35,6 +39,7 @@ export class RequestContext {
   readonly #database: Database;
   #em: EntityManager | undefined;
   #open: Transaction | undefined;
+  #loaders: Map<Batch<unknown>, DataLoader<string, unknown>> | undefined;
 
   constructor(database: Database, caller: Caller, trace: RequestTrace, departure: Departure) {
     this.#database = database;
@@ -53,6 +58,18 @@ export class RequestContext {
     if (this.#open) return this.#open.em;
     this.#em ??= this.#database.fork();
     return this.#em;
+  }
+
+  /** The fields of a list that load through one `batch` share a call of it. Nothing is cached. */
+  load<Value>(batch: Batch<Value>, key: string): Promise<Value> {
+    this.#loaders ??= new Map();
+    const loadAll = async (keys: readonly string[]): Promise<unknown[]> => {
+      const values = await batch(this.em, [...new Set(keys)]);
+      return keys.map((one) => values.get(one));
+    };
+    const loader = this.#loaders.get(batch) ?? new DataLoader(loadAll, { cache: false });
+    this.#loaders.set(batch, loader);
+    return loader.load(key) as Promise<Value>;
   }
 
   /** Joins the transaction that is open on this request, or else opens one. */

@@ -18,6 +18,7 @@ export interface Attempt extends Call {
   parameters: Record<string, unknown>;
   /** From 1. */
   number: number;
+  timeoutMs: number;
 }
 
 export interface AttemptObserver {
@@ -32,6 +33,8 @@ export type CallRequest = PermitRequest & {
   parameters?: unknown;
   /** Joins the chain for this call alone, nearest to the wire. */
   observer?: AttemptObserver;
+  /** Asked just before the request is written. If it says no, the attempt fails as not sent. */
+  mayLeave?(): boolean;
 };
 
 export interface CarrierReply extends Success {
@@ -69,9 +72,10 @@ export class Calls {
     const carrier = await this.#permits.admit(request);
     if (!carrier.baseUrl) throw new ConflictError(`The carrier ${carrier.code} has no baseUrl.`);
     const maxAttempts = isSafe(carrier, operation) ? this.#context.settings.maxAttempts : 1;
+    const timeoutMs = this.#context.settings.timeoutSeconds * 1000;
     let failure: Failure | undefined;
     for (let number = 1; ; number++) {
-      const attempt = { carrier, operation, parameters, number };
+      const attempt = { carrier, operation, parameters, number, timeoutMs };
       const { outcome, wouldLimit } = await this.#attempt(request, attempt).catch(
         (error: unknown) => {
           // What the carrier did says more than that there was no room to ask it again.
@@ -94,7 +98,7 @@ export class Calls {
     request: CallRequest,
     attempt: Attempt,
   ): Promise<{ outcome: Outcome; wouldLimit: boolean }> {
-    const timeoutMs = this.#context.settings.timeoutSeconds * 1000;
+    const { timeoutMs } = attempt;
     const chain = request.observer ? [...this.observers, request.observer] : this.observers;
     // Longer than any call can last, in case this instance dies before it can shorten the hold.
     const first = await this.#permits.take({ ...request, strictHoldMs: timeoutMs + 3 * WINDOW_MS });
@@ -104,7 +108,7 @@ export class Calls {
       this.#permits.giveBack(first);
       throw error;
     }
-    const { pass, result, durationMs } = await this.#send(first, attempt, timeoutMs);
+    const { pass, result, durationMs } = await this.#send(first, attempt, request);
     this.#permits.use(pass);
     this.#permits.noteAnswer(pass);
     const secrets = secretsAmong(attempt.parameters);
@@ -126,17 +130,18 @@ export class Calls {
   async #send(
     pass: Pass,
     attempt: Attempt,
-    timeoutMs: number,
+    request: CallRequest,
   ): Promise<{ pass: Pass; result: OutboundResult; durationMs: number }> {
+    const isWanted = (): boolean => request.mayLeave?.() ?? true;
     const started = performance.now();
     const result = await this.#context.outbound.send({
       ...wireRequest(attempt.carrier.baseUrl ?? '', attempt.operation, attempt.parameters),
-      timeoutMs,
+      timeoutMs: attempt.timeoutMs,
       maxReplyBytes: MAX_REPLY_BYTES,
-      mayLeave: () => this.#permits.isFresh(pass),
+      mayLeave: () => isWanted() && this.#permits.isFresh(pass),
     });
-    if (result.outcome === 'not-sent' && result.reason === 'WITHHELD') {
-      return this.#send(await this.#permits.retake(pass), attempt, timeoutMs);
+    if (result.outcome === 'not-sent' && result.reason === 'WITHHELD' && isWanted()) {
+      return this.#send(await this.#permits.retake(pass), attempt, request);
     }
     return { pass, result, durationMs: Math.round(performance.now() - started) };
   }

@@ -1,3 +1,4 @@
+import { LockMode } from '@mikro-orm/core';
 import type { z } from 'zod';
 import {
   audit,
@@ -74,7 +75,7 @@ export class Configuration {
   /** Its groups go with it, and its figures expire in their time. */
   async deleteCarrier(transaction: Transaction, caller: Caller, { id }: Named): Promise<Carrier> {
     const { em } = await this.#begin(transaction);
-    const carrier = await findCarrier(transaction, id);
+    const carrier = await findCarrier(transaction, id, LockMode.PESSIMISTIC_WRITE);
     for (const step of this.beforeCarrierDeletion) await step(transaction, carrier);
     const groups = await em.find(LimitGroup, { carrierId: id });
     const before = { ...carrierView(carrier), groups: groups.map(groupView) };
@@ -139,8 +140,12 @@ function assertDistinct(group: z.output<typeof groupFields>, other: LimitGroup):
   throw new ConflictError(`${shared[0]} is in ${whose} ${other.code}: take it out there first.`);
 }
 
-async function findCarrier({ em }: Transaction, id: string): Promise<Carrier> {
-  const carrier = isUuid(id) && (await em.findOne(Carrier, id, { refresh: true }));
+export async function findCarrier(
+  { em }: Transaction,
+  id: string,
+  lockMode?: LockMode,
+): Promise<Carrier> {
+  const carrier = isUuid(id) && (await em.findOne(Carrier, id, { refresh: true, lockMode }));
   if (!carrier) throw noSuchCarrier();
   return carrier;
 }

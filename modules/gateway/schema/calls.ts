@@ -162,7 +162,11 @@ export function addCallSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
       description: 'Calls a carrier under its limits. Only safe operations are ever sent twice.',
       args: platform.inputArg(CallInput),
       access,
-      resolve: (_, { input }, context) => service.call(requestOf(input, context)),
+      async resolve(_, { input }, context) {
+        const request = requestOf(input, context);
+        for (const guard of service.apiCallGuards) await guard(context.em, request);
+        return service.call(request);
+      },
     }),
   }));
 }

@@ -1,0 +1,28 @@
+import type { Topic, Transaction } from '../../server/index.ts';
+import type { Card } from './entities.ts';
+
+export type CardAspect = 'REGISTRATION' | 'STATE' | 'USAGE' | 'REAL_NAME' | 'LAST_ERROR';
+
+export type CardFacts = Pick<
+  Card,
+  'id' | 'iccid' | 'carrierId' | 'state' | 'usedBytes' | 'realNameVerified'
+>;
+
+/** A card's facts at the moment that some of them changed. */
+export type CardChange = CardFacts & { changed: CardAspect[] };
+export type CardChanges = Topic<CardChange>;
+
+/** Call it while the cards are locked. One with nothing `changed` makes no event. */
+export function publishCardChanges(
+  topic: CardChanges,
+  transaction: Transaction,
+  changes: CardChange[],
+): Promise<void> {
+  const events = changes
+    .filter(({ changed }) => changed.length > 0)
+    .map(({ id, iccid, carrierId, state, usedBytes, realNameVerified, changed }) => ({
+      tenantId: null,
+      data: { id, iccid, carrierId, state, usedBytes, realNameVerified, changed },
+    }));
+  return topic.publish(transaction, events);
+}

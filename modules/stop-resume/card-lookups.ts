@@ -1,0 +1,82 @@
+import type { FilterQuery } from '@mikro-orm/core';
+import {
+  type EntityManager,
+  type Filter,
+  findPage,
+  given,
+  isUuid,
+  type Page,
+  type PageRequest,
+  query,
+  sortKey,
+} from '../../server/index.ts';
+import type { ErrorCategory } from '../error-classification/index.ts';
+import { Card } from './entities.ts';
+import type { CardState } from './states.ts';
+
+const ERRORS = ['statusError', 'usageError', 'realNameError'] as const;
+
+export type CardFilter = Filter<{
+  carrierId: string;
+  state: CardState;
+  iccidPrefix: string;
+  hasError: boolean;
+  errorCategory: ErrorCategory;
+  retired: boolean;
+}>;
+
+export type CardCounts = Record<CardState, number>;
+
+function withErrors({ hasError, errorCategory }: CardFilter): FilterQuery<Card>[] {
+  const some = { $or: ERRORS.map((name) => ({ [name]: { $ne: null } })) };
+  return [
+    // A category repeats the condition of the index of cards with errors, so that it is used.
+    ...(hasError || errorCategory ? [some] : []),
+    ...(hasError === false ? [{ $not: some }] : []),
+    ...(errorCategory
+      ? [{ $or: ERRORS.map((name) => ({ [name]: { category: errorCategory } })) }]
+      : []),
+  ];
+}
+
+export function listCards(
+  em: EntityManager,
+  filter: CardFilter,
+  page: PageRequest,
+): Promise<Page<Card>> {
+  const { carrierId, state, retired } = filter;
+  const prefix = filter.iccidPrefix?.trim().toUpperCase();
+  return findPage(em, Card, page, {
+    where: [
+      given({ state, carrierId: carrierId == null ? null : [carrierId].filter(isUuid) }),
+      { retiredAt: retired ? { $ne: null } : null },
+      // As a range, where no character of it is a wildcard. `~` sorts behind letters and digits.
+      prefix ? { iccid: { $gte: prefix, $lt: `${prefix}~` } } : {},
+      ...withErrors(filter),
+    ],
+    keys: { iccid: sortKey.text },
+    direction: 'asc',
+  });
+}
+
+export async function cardsById(em: EntityManager, ids: string[]): Promise<Map<string, Card>> {
+  const cards = await em.find(Card, { id: ids }, { refresh: true });
+  return new Map(cards.map((card) => [card.id, card]));
+}
+
+/** Without retired cards. */
+export async function countsByCarrier(
+  em: EntityManager,
+  ids: string[],
+): Promise<Map<string, CardCounts>> {
+  const rows = await query<{ id: string; counts: Partial<CardCounts> }>(
+    em,
+    `select id, json_object_agg(state, count) as counts from (
+       select carrier_id as id, state, count(*) from stop_resume_card
+       where carrier_id = any($1::uuid[]) and retired_at is null group by 1, 2) as counted
+     group by id`,
+    [ids],
+  );
+  const found = new Map(rows.map(({ id, counts }) => [id, counts]));
+  return new Map(ids.map((id) => [id, { ACTIVE: 0, STOPPED: 0, UNKNOWN: 0, ...found.get(id) }]));
+}

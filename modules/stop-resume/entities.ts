@@ -1,0 +1,167 @@
+import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+import { column } from '../../server/index.ts';
+import type { CardError, CardState, RequestState, SwitchAction, SwitchSource } from './states.ts';
+
+export interface SkippedCard {
+  iccid: string;
+  reason: 'INVALID' | 'NOT_FOUND' | 'RETIRED' | 'NO_BASE_URL';
+}
+
+const IN_SERVICE = 'retired_at is null';
+/** When polling last took the card up, whatever came of it. 1970 if it never has. */
+const polledAt = () => column.timestamp().defaultRaw('to_timestamp((0)::double precision)');
+const lastError = () => p.json<CardError>().nullable();
+
+export const Card = defineEntity({
+  name: 'Card',
+  tableName: 'stop_resume_card',
+  properties: {
+    id: p.uuid().primary(),
+    /** In capitals. */
+    iccid: column.identifier().unique(),
+    carrierId: p.uuid(),
+    state: column.identifier().$type<CardState>(),
+    /**
+     * Grows when a switch starts and when it ends, and with any other word on the state or carrier.
+     * A status that was asked for under another version says nothing.
+     */
+    version: p.integer().default(0),
+    /** The end of the last call that changed the card, or may have. */
+    lastSwitchAt: column.timestamp().nullable(),
+    /** When a stop, and a resume, last ended in doubt. Either may still land after that. */
+    stopDoubtAt: column.timestamp().nullable(),
+    resumeDoubtAt: column.timestamp().nullable(),
+    recheckAt: column.timestamp().nullable(),
+    usedBytes: p.double().$type<number>().nullable(),
+    realNameVerified: p.boolean().nullable(),
+    statusPolledAt: polledAt(),
+    statusCheckedAt: column.timestamp().nullable(),
+    statusError: lastError(),
+    usagePolledAt: polledAt(),
+    usageCheckedAt: column.timestamp().nullable(),
+    usageError: lastError(),
+    realNamePolledAt: polledAt(),
+    realNameCheckedAt: column.timestamp().nullable(),
+    realNameError: lastError(),
+    retiredAt: column.timestamp().nullable(),
+    createdAt: column.createdAt(),
+  },
+  indexes: [
+    { name: 'stop_resume_card_carrier_index', properties: ['carrierId', 'iccid'] },
+    { name: 'stop_resume_card_state_index', properties: ['state', 'iccid'] },
+    {
+      name: 'stop_resume_card_count_index',
+      properties: ['carrierId', 'state', 'iccid'],
+      where: IN_SERVICE,
+    },
+    {
+      name: 'stop_resume_card_retired_index',
+      properties: ['iccid'],
+      where: 'retired_at is not null',
+    },
+    {
+      name: 'stop_resume_card_error_index',
+      properties: ['iccid'],
+      where: 'status_error is not null or usage_error is not null or real_name_error is not null',
+    },
+    {
+      name: 'stop_resume_card_status_index',
+      properties: ['carrierId', 'statusPolledAt'],
+      where: IN_SERVICE,
+    },
+    {
+      name: 'stop_resume_card_usage_index',
+      properties: ['carrierId', 'usagePolledAt'],
+      where: IN_SERVICE,
+    },
+    {
+      name: 'stop_resume_card_real_name_index',
+      properties: ['carrierId', 'realNamePolledAt'],
+      where: IN_SERVICE,
+    },
+  ],
+});
+export type Card = InferEntity<typeof Card>;
+
+export const SwitchRequest = defineEntity({
+  name: 'SwitchRequest',
+  tableName: 'stop_resume_request',
+  properties: {
+    id: p.uuid().primary(),
+    /** Taken under the card's lock, so the request that was accepted last has the highest. */
+    rank: p.bigint('string').autoincrement(),
+    requestId: column.identifier().nullable().unique(),
+    bulkId: p.uuid().nullable(),
+    cardId: p.uuid(),
+    iccid: column.identifier(),
+    carrierId: p.uuid(),
+    action: p.text().$type<SwitchAction>(),
+    source: p.text().$type<SwitchSource>(),
+    scene: p.text().nullable(),
+    actor: p.text(),
+    state: column.identifier().$type<RequestState>(),
+    attemptCount: p.integer().default(0),
+    error: lastError(),
+    /** Set while a bulk's request has no job: when the feeder should take it up. */
+    feedAt: column.timestamp().nullable(),
+    /** Set exactly while RUNNING. */
+    leaseEndsAt: column.timestamp().nullable(),
+    doubtSince: column.timestamp().nullable(),
+    alerted: p.boolean().default(false),
+    updatedAt: column.createdAt(),
+    createdAt: column.createdAt(),
+  },
+  uniques: [
+    {
+      name: 'stop_resume_request_turn_index',
+      properties: ['cardId', 'state'],
+      where: `state = 'QUEUED' or state = 'RUNNING'`,
+    },
+  ],
+  indexes: [
+    { name: 'stop_resume_request_rank_index', properties: ['rank'] },
+    { name: 'stop_resume_request_card_index', properties: ['cardId', 'rank'] },
+    { name: 'stop_resume_request_carrier_index', properties: ['carrierId', 'rank'] },
+    { name: 'stop_resume_request_state_index', properties: ['state', 'rank'] },
+    {
+      name: 'stop_resume_request_bulk_index',
+      properties: ['bulkId', 'rank'],
+      where: 'bulk_id is not null',
+    },
+    {
+      name: 'stop_resume_request_feed_index',
+      properties: ['carrierId', 'feedAt'],
+      where: 'feed_at is not null',
+    },
+    {
+      name: 'stop_resume_request_lease_index',
+      properties: ['leaseEndsAt'],
+      where: 'lease_ends_at is not null',
+    },
+  ],
+});
+export type SwitchRequest = InferEntity<typeof SwitchRequest>;
+
+export const BulkSwitch = defineEntity({
+  name: 'BulkSwitch',
+  tableName: 'stop_resume_bulk',
+  properties: {
+    id: p.uuid().primary(),
+    requestId: column.identifier().unique(),
+    fingerprint: p.text(),
+    action: p.text().$type<SwitchAction>(),
+    scene: p.text().nullable(),
+    actor: p.text(),
+    cardCount: p.integer(),
+    skipped: p.json<SkippedCard[]>(),
+    cancelledAt: column.timestamp().nullable(),
+    createdAt: column.createdAt(),
+  },
+});
+export type BulkSwitch = InferEntity<typeof BulkSwitch>;
+
+export const CarrierRule = defineEntity({
+  name: 'CarrierRule',
+  tableName: 'stop_resume_carrier',
+  properties: { carrierId: p.uuid().primary(), leastSwitchIntervalSeconds: p.integer() },
+});

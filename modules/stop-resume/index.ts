@@ -1,0 +1,30 @@
+import { migrations } from '../../migrations/stop-resume/index.ts';
+import { defineModule, stopAll } from '../../server/index.ts';
+import { errorClassification } from '../error-classification/index.ts';
+import { gateway } from '../gateway/index.ts';
+import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
+import { addCardSchema } from './schema/cards.ts';
+import { addStopResumeTypes } from './schema/types.ts';
+import { StopResume } from './service.ts';
+import { settings } from './settings.ts';
+
+export type { Card, StopResume, SwitchRequest };
+
+export const stopResume = defineModule({
+  name: 'stop-resume',
+  requires: { gateway, errorClassification },
+  entities: [Card, SwitchRequest, BulkSwitch, CarrierRule],
+  migrations,
+  settings,
+  create: (context) => new StopResume(context),
+  schema(kit) {
+    const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
+    addCardSchema(kit, types);
+    return { Card: types.Card };
+  },
+  jobs: (service) => service.jobs(),
+  work(service) {
+    const loops = service.work();
+    return { stop: () => stopAll(loops) };
+  },
+});

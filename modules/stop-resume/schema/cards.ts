@@ -1,0 +1,267 @@
+import {
+  ConflictError,
+  NotFoundError,
+  type SchemaKit,
+  ValidationError,
+} from '../../../server/index.ts';
+import type { CardChange } from '../card-changes.ts';
+import { type CardCounts, cardsById, countsByCarrier, listCards } from '../card-lookups.ts';
+import { findCard } from '../cards.ts';
+import type { StopResume } from '../service.ts';
+import { OPERATE, READ, type StopResumeTypes } from './types.ts';
+
+const ICCID = { description: "The card's ICCID: 18 to 22 letters and digits, in any letter case." };
+const USED_BYTES = {
+  nullable: true,
+  description: 'Its data usage. Null until it is checked.',
+} as const;
+const VERIFIED = {
+  nullable: true,
+  description: "Whether its holder's real name is verified. Null until it is checked.",
+} as const;
+const ERRORS = [ValidationError, ConflictError, NotFoundError];
+
+function addCarrierFields(
+  { builder, platform, service }: SchemaKit<StopResume>,
+  types: StopResumeTypes,
+): void {
+  const Counts = builder.objectRef<CardCounts>('CardCounts').implement({
+    description: "A carrier's cards by state, without retired ones.",
+    fields: (t) => ({
+      total: t.int({
+        description: 'All.',
+        resolve: (counts) => counts.ACTIVE + counts.STOPPED + counts.UNKNOWN,
+      }),
+      active: t.exposeInt('ACTIVE', { description: 'Those in service.' }),
+      stopped: t.exposeInt('STOPPED', { description: 'Those cut off.' }),
+      unknown: t.exposeInt('UNKNOWN', { description: 'Those whose state is not known.' }),
+    }),
+  });
+
+  builder.objectFields(types.Carrier, (t) => ({
+    cardCounts: t.field({
+      type: Counts,
+      description: 'How many cards it has.',
+      cost: { own: 500 },
+      resolve: ({ id }, _, request) => request.load(countsByCarrier, id),
+    }),
+    leastSwitchIntervalSeconds: t.int({
+      nullable: true,
+      description:
+        'How long automatic requests wait after a switch of their card. Null: not at all.',
+      resolve: ({ id }) => service.carriers.leastIntervalSeconds(id),
+    }),
+  }));
+
+  const Input = builder.inputType('CarrierSwitchIntervalSetInput', {
+    description: "A carrier's least interval between two switches of one card.",
+    fields: (t) => ({
+      carrierId: t.id({ description: 'The carrier.' }),
+      seconds: t.int({ required: false, description: 'Leave it out for none.' }),
+    }),
+  });
+
+  builder.mutationField('carrierSwitchIntervalSet', (t) =>
+    t.field({
+      type: platform.result('CarrierSwitchIntervalSetResult', types.Carrier, [
+        ValidationError,
+        NotFoundError,
+      ]),
+      description: 'Sets how long automatic requests wait after a switch of their card. Audited.',
+      args: platform.inputArg(Input),
+      access: { role: 'ADMIN', tenants: 'none' },
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          service.carriers.setLeastInterval(transaction, request.caller, input),
+        ),
+    }),
+  );
+}
+
+function addCardChanges(
+  { builder, platform, service }: SchemaKit<StopResume>,
+  types: StopResumeTypes,
+): void {
+  const Aspect = platform.enumOf('CardAspect', 'What can change about a card.', {
+    REGISTRATION: 'It was created, moved to another carrier, retired or put back.',
+    STATE: 'Its state.',
+    USAGE: 'Its data usage.',
+    REAL_NAME: 'Its real-name status.',
+    LAST_ERROR: 'A check began to fail, fails in another way, or works again.',
+  });
+
+  const Change = platform.feedEvent<CardChange>('CardChange', {
+    description: 'A change of one card. All but `card` tell of that moment.',
+    fields: (t) => ({
+      iccid: t.string({ description: 'Its ICCID.', resolve: ({ data }) => data.iccid }),
+      changed: t.field({
+        type: [Aspect],
+        description: 'What changed.',
+        resolve: ({ data }) => data.changed,
+      }),
+      state: t.field({
+        type: types.CardState,
+        description: 'Its state.',
+        resolve: ({ data }) => data.state,
+      }),
+      usedBytes: t.float({ ...USED_BYTES, resolve: ({ data }) => data.usedBytes }),
+      realNameVerified: t.boolean({ ...VERIFIED, resolve: ({ data }) => data.realNameVerified }),
+      card: t.field({
+        type: types.Card,
+        description: 'The card as it is when this event is sent, which may be later.',
+        resolve: ({ data }, _, request) => request.load(cardsById, data.id),
+      }),
+    }),
+  });
+
+  builder.subscriptionField('cardChanged', (t) =>
+    t.field({
+      type: Change,
+      description: 'Changed facts and states of cards, on any instance, in order, each once.',
+      args: {
+        carrierId: t.arg.id({ required: false, description: "Only this carrier's cards." }),
+        iccid: t.arg.string({ required: false, description: 'Only this card.' }),
+        ...platform.feedArgs,
+      },
+      access: READ,
+      subscribe: (_, { carrierId, iccid, after }, { signal }) =>
+        service.cardChanges.subscribe({
+          tenantIds: null,
+          after,
+          signal,
+          matching: { carrierId, iccid: iccid?.trim().toUpperCase() },
+        }),
+      resolve: (event) => event,
+    }),
+  );
+}
+
+export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes): void {
+  const { builder, platform, service } = kit;
+  const { cards } = service;
+  addCarrierFields(kit, types);
+  addCardChanges(kit, types);
+
+  builder.objectType(types.Card, {
+    description: 'A SIM card.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Names it for good.' }),
+      iccid: t.exposeString('iccid', { description: 'Its ICCID, in capitals.' }),
+      state: t.expose('state', { type: types.CardState, description: 'Its state as last known.' }),
+      carrier: t.field({
+        type: types.Carrier,
+        nullable: true,
+        description: 'Its carrier. Null if it is retired, and that has been deleted.',
+        resolve: ({ carrierId }) => service.gateway.findCarrier(carrierId),
+      }),
+      usedBytes: t.exposeFloat('usedBytes', USED_BYTES),
+      realNameVerified: t.exposeBoolean('realNameVerified', VERIFIED),
+      retiredAt: t.expose('retiredAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'Since when it is neither switched nor polled. Null unless it is retired.',
+      }),
+      createdAt: t.expose('createdAt', {
+        type: 'DateTime',
+        description: 'When it was registered.',
+      }),
+    }),
+  });
+
+  const Filter = builder.inputType('CardFilter', {
+    description: 'Narrows cards. All conditions must hold.',
+    fields: (t) => ({
+      carrierId: t.id({ required: false, description: "Only this carrier's." }),
+      state: t.field({
+        type: types.CardState,
+        required: false,
+        description: 'Only in this state.',
+      }),
+      iccidPrefix: t.string({ required: false, description: 'Only ICCIDs that begin so.' }),
+      hasError: t.boolean({ required: false, description: 'Only with a last error, or without.' }),
+      errorCategory: t.field({
+        type: types.ErrorCategory,
+        required: false,
+        description: 'Only with a last error of this category.',
+      }),
+      retired: t.boolean({ required: false, description: 'Retired cards in place of the others.' }),
+    }),
+  });
+
+  const CreateInput = builder.inputType('CardCreateInput', {
+    description: 'A card to register.',
+    fields: (t) => ({
+      iccid: t.string(ICCID),
+      carrierId: t.id({ description: 'Its carrier.' }),
+      state: t.field({
+        type: types.CardState,
+        defaultValue: 'ACTIVE',
+        description: 'Its state now.',
+      }),
+    }),
+  });
+
+  const UpdateInput = builder.inputType('CardUpdateInput', {
+    description: 'Changes to what is known of a card. What is left out stays.',
+    fields: (t) => ({
+      iccid: t.string(ICCID),
+      carrierId: t.id({ required: false, description: 'Its carrier.' }),
+      state: t.field({ type: types.CardState, required: false, description: 'Its true state.' }),
+      retired: t.boolean({ required: false, description: 'False puts a retired card back.' }),
+    }),
+  });
+
+  const RetireInput = builder.inputType('CardRetireInput', {
+    description: 'A card to retire.',
+    fields: (t) => ({ iccid: t.string(ICCID) }),
+  });
+
+  const Connection = platform.connection(types.Card);
+
+  builder.queryFields((t) => ({
+    card: t.field({
+      type: types.Card,
+      nullable: true,
+      description: 'One card, retired or not. Null if there is none with that ICCID.',
+      args: { iccid: t.arg.string(ICCID) },
+      access: READ,
+      resolve: (_, { iccid }, { em }) => findCard(em, iccid),
+    }),
+    cards: t.field({
+      type: Connection,
+      description: 'Cards that are not retired, by ICCID.',
+      args: { ...platform.filterArg(Filter), ...platform.pageArgs },
+      access: READ,
+      resolve: (_, { filter, ...page }, { em }) => listCards(em, filter ?? {}, page),
+    }),
+  }));
+
+  builder.mutationFields((t) => ({
+    cardCreate: t.field({
+      type: platform.result('CardCreateResult', types.Card, ERRORS),
+      description: 'Registers a card. It calls no carrier.',
+      args: platform.inputArg(CreateInput),
+      access: { role: 'SERVICE', tenants: 'none' },
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) => cards.create(transaction, input)),
+    }),
+    cardUpdate: t.field({
+      type: platform.result('CardUpdateResult', types.Card, ERRORS),
+      description: 'Corrects a card that has no switch under way. It calls no carrier. Audited.',
+      args: platform.inputArg(UpdateInput),
+      access: OPERATE,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) => cards.update(transaction, request.caller, input)),
+    }),
+    cardRetire: t.field({
+      type: platform.result('CardRetireResult', types.Card, ERRORS),
+      description: 'Ends the switching and polling of a card, and keeps its history. Audited.',
+      args: platform.inputArg(RetireInput),
+      access: OPERATE,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          cards.update(transaction, request.caller, { ...input, retired: true }, 'cardRetire'),
+        ),
+    }),
+  }));
+}

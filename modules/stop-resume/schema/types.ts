@@ -1,0 +1,68 @@
+import type { EnumRef, ObjectRef } from '@pothos/core';
+import type { SchemaKit, Types } from '../../../server/index.ts';
+import type { ErrorCategory } from '../../error-classification/index.ts';
+import type { Carrier } from '../../gateway/index.ts';
+import type { Card } from '../entities.ts';
+import type { StopResume } from '../service.ts';
+import type { CardError, CardState, SwitchAction, SwitchSource } from '../states.ts';
+
+export const READ = { role: 'VIEWER', tenants: 'none' } as const;
+export const OPERATE = { role: 'OPERATOR', tenants: 'none' } as const;
+
+export const CARD_STATES: Record<CardState, string> = {
+  ACTIVE: 'It is in service.',
+  STOPPED: 'It is cut off.',
+  UNKNOWN: 'Nobody has said, or a switch is in doubt.',
+};
+
+const SOURCES: Record<SwitchSource, string> = {
+  MANUAL: 'A person. It is exempt from limits, waits for no doubt or interval, and needs OPERATOR.',
+  AUTOMATIC: 'A program. It runs as a job, under the limiter.',
+  CHANNEL_THRESHOLD: 'A data pool reached its threshold. Automatic but exempt; it needs OPERATOR.',
+  AUTO_RENEWAL: 'A plan was renewed. Automatic but exempt; it needs OPERATOR.',
+};
+
+interface BorrowedTypes {
+  Carrier: ObjectRef<Types, Carrier>;
+  ErrorCategory: EnumRef<Types, ErrorCategory>;
+}
+
+export interface StopResumeTypes extends BorrowedTypes {
+  Card: ObjectRef<Types, Card>;
+  CardError: ObjectRef<Types, CardError>;
+  CardState: EnumRef<Types, CardState>;
+  Action: EnumRef<Types, SwitchAction>;
+  Source: EnumRef<Types, SwitchSource>;
+}
+
+export function addStopResumeTypes(
+  { builder, platform }: SchemaKit<StopResume>,
+  { Carrier, ErrorCategory }: BorrowedTypes,
+): StopResumeTypes {
+  return {
+    Carrier,
+    ErrorCategory,
+    Card: builder.objectRef<Card>('Card'),
+    CardError: builder.objectRef<CardError>('CardProblem').implement({
+      description: 'Why a switch or a check of a card failed.',
+      fields: (t) => ({
+        category: t.expose('category', {
+          type: ErrorCategory,
+          description: 'What kind of failure.',
+        }),
+        code: t.exposeString('code', {
+          nullable: true,
+          description: "The carrier's own code. Null if it gave none.",
+        }),
+        message: t.exposeString('message', { description: 'What went wrong, masked.' }),
+        at: t.field({ type: 'DateTime', description: 'When.', resolve: ({ at }) => new Date(at) }),
+      }),
+    }),
+    CardState: platform.enumOf('CardState', "A card's state as far as it is known.", CARD_STATES),
+    Action: platform.enumOf('SwitchAction', 'The direction of a switch.', {
+      STOP: 'Cuts the card off.',
+      RESUME: 'Puts it back in service.',
+    }),
+    Source: platform.enumOf('SwitchSource', 'Who or what asks for a switch.', SOURCES),
+  };
+}

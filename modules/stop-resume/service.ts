@@ -1,0 +1,28 @@
+import type { Job, Stoppable } from '../../server/index.ts';
+import type { Gateway } from '../gateway/index.ts';
+import type { CardChanges } from './card-changes.ts';
+import { Cards } from './cards.ts';
+import { Carriers } from './carriers.ts';
+import type { Context } from './settings.ts';
+
+export class StopResume {
+  readonly gateway: Gateway;
+  readonly cardChanges: CardChanges;
+  readonly cards: Cards;
+  readonly carriers: Carriers;
+
+  constructor(context: Context) {
+    this.gateway = context.deps.gateway;
+    this.cardChanges = context.events.topic('stop-resume.card');
+    this.cards = new Cards(this.gateway, this.cardChanges);
+    this.carriers = new Carriers(context);
+  }
+
+  jobs(): Job[] {
+    return [];
+  }
+
+  work(): Stoppable[] {
+    return [];
+  }
+}

@@ -1,0 +1,35 @@
+import { type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
+import type { Gateway } from '../gateway/index.ts';
+
+const DAY_SECONDS = 86_400;
+
+export const settings = {
+  retryBaseSeconds: setting.seconds({
+    key: 'stop_resume.switch.retry_base_seconds',
+    default: 1,
+    max: 300,
+    description: 'The wait after a switch did not leave or was throttled. It doubles, up to 300 s.',
+  }),
+  confirmDelaySeconds: setting.seconds({
+    key: 'stop_resume.confirm.delay_seconds',
+    default: 30,
+    max: DAY_SECONDS,
+    description: 'How long after a doubtful switch the carrier is first asked for the status.',
+  }),
+  settleSeconds: setting.seconds({
+    key: 'stop_resume.confirm.settle_seconds',
+    default: 300,
+    max: DAY_SECONDS,
+    description: 'How late a doubtful switch may still land.',
+  }),
+  giveUpSeconds: setting.seconds({
+    key: 'stop_resume.confirm.give_up_seconds',
+    default: DAY_SECONDS,
+    max: 30 * DAY_SECONDS,
+    description:
+      'How long past settle_seconds a status is asked for in vain before the switch fails.',
+  }),
+};
+
+export type Settings = SettingValues<typeof settings>;
+export type Context = ModuleContext<typeof settings, { gateway: Gateway }>;

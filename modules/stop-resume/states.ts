@@ -1,0 +1,27 @@
+import type { ErrorCategory } from '../error-classification/index.ts';
+
+export type CardState = 'ACTIVE' | 'STOPPED' | 'UNKNOWN';
+export type SwitchAction = 'STOP' | 'RESUME';
+export type SwitchOutcome = 'SUCCEEDED' | 'ALREADY_DONE' | 'ACCEPTED' | 'FAILED' | 'UNKNOWN';
+
+export const SWITCH_SOURCES = ['MANUAL', 'AUTOMATIC', 'CHANNEL_THRESHOLD', 'AUTO_RENEWAL'] as const;
+export type SwitchSource = (typeof SWITCH_SOURCES)[number];
+
+export type RequestState =
+  'QUEUED' | 'RUNNING' | 'SUCCEEDED' | 'FAILED' | 'UNCONFIRMED' | 'SUPERSEDED' | 'CANCELLED';
+
+/** Something may still become of a request in these. */
+export const LIVE_STATES: RequestState[] = ['QUEUED', 'RUNNING', 'UNCONFIRMED'];
+
+export const WANTED_STATE: Record<SwitchAction, CardState> = { STOP: 'STOPPED', RESUME: 'ACTIVE' };
+export const OPERATION: Record<SwitchAction, string> = { STOP: 'STOP_CARD', RESUME: 'START_CARD' };
+
+/** Why a switch or a check last failed. */
+export interface CardError {
+  category: ErrorCategory;
+  /** The carrier's own. */
+  code: string | null;
+  message: string;
+  /** In ISO form, as it is stored in JSON. */
+  at: string;
+}
