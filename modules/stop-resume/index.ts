@@ -3,7 +3,9 @@ import { defineModule, stopAll } from '../../server/index.ts';
 import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
+import { SwitchRecord } from './records/entity.ts';
 import { addCardSchema } from './schema/cards.ts';
+import { addRecordSchema } from './schema/records.ts';
 import { addStopResumeTypes } from './schema/types.ts';
 import { StopResume } from './service.ts';
 import { settings } from './settings.ts';
@@ -13,16 +15,18 @@ export type { Card, StopResume, SwitchRequest };
 export const stopResume = defineModule({
   name: 'stop-resume',
   requires: { gateway, errorClassification },
-  entities: [Card, SwitchRequest, BulkSwitch, CarrierRule],
+  entities: [Card, SwitchRequest, BulkSwitch, SwitchRecord, CarrierRule],
   migrations,
   settings,
   create: (context) => new StopResume(context),
   schema(kit) {
     const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
     addCardSchema(kit, types);
+    addRecordSchema(kit, types);
     return { Card: types.Card };
   },
   jobs: (service) => service.jobs(),
+  start: (service) => service.records.start(),
   work(service) {
     const loops = service.work();
     return { stop: () => stopAll(loops) };

@@ -3,6 +3,7 @@ import type { Gateway } from '../gateway/index.ts';
 import type { CardChanges } from './card-changes.ts';
 import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
+import { Records } from './records/records.ts';
 import type { Context } from './settings.ts';
 
 export class StopResume {
@@ -10,16 +11,18 @@ export class StopResume {
   readonly cardChanges: CardChanges;
   readonly cards: Cards;
   readonly carriers: Carriers;
+  readonly records: Records;
 
   constructor(context: Context) {
     this.gateway = context.deps.gateway;
     this.cardChanges = context.events.topic('stop-resume.card');
     this.cards = new Cards(this.gateway, this.cardChanges);
     this.carriers = new Carriers(context);
+    this.records = new Records(context);
   }
 
   jobs(): Job[] {
-    return [];
+    return [this.records.upkeep];
   }
 
   work(): Stoppable[] {

@@ -29,6 +29,26 @@ export const settings = {
     description:
       'How long past settle_seconds a status is asked for in vain before the switch fails.',
   }),
+  aheadMonths: setting.integer({
+    key: 'stop_resume.records.ahead_months',
+    default: 3,
+    min: 1,
+    max: 24,
+    description: 'How many months after the current one have their partition ready.',
+  }),
+  keptMonths: setting.integer({
+    key: 'stop_resume.records.kept_months',
+    default: 12,
+    min: 1,
+    max: 120,
+    description: 'How many whole months before the current one keep their records, in UTC.',
+  }),
+  upkeepSeconds: setting.seconds({
+    key: 'stop_resume.records.upkeep_seconds',
+    default: 3600,
+    max: DAY_SECONDS,
+    description: 'How often coming months are created and expired ones dropped.',
+  }),
 };
 
 export type Settings = SettingValues<typeof settings>;

@@ -1,0 +1,64 @@
+import type { FilterQuery } from '@mikro-orm/core';
+import {
+  type EntityManager,
+  type Filter,
+  findPage,
+  given,
+  isUuid,
+  type Page,
+  type PageRequest,
+  sortKey,
+  ValidationError,
+} from '../../../server/index.ts';
+import type { ErrorCategory } from '../../error-classification/index.ts';
+import { findCard } from '../cards.ts';
+import type { SwitchAction, SwitchOutcome, SwitchSource } from '../states.ts';
+import { SwitchRecord } from './entity.ts';
+
+export const MAX_RANGE_DAYS = 93;
+const DAY_MS = 86_400_000;
+
+export type RecordFilter = { from: Date; to: Date } & Filter<{
+  carrierId: string;
+  iccid: string;
+  action: SwitchAction;
+  source: SwitchSource;
+  outcome: SwitchOutcome;
+  errorCategory: ErrorCategory;
+}>;
+
+function newestFirst(
+  em: EntityManager,
+  where: FilterQuery<SwitchRecord>[],
+  page: PageRequest,
+): Promise<Page<SwitchRecord>> {
+  const keys = { createdAt: sortKey.time, id: sortKey.uuid };
+  return findPage(em, SwitchRecord, page, { where, keys, direction: 'desc' });
+}
+
+export async function listRecords(
+  em: EntityManager,
+  { from, to, carrierId, iccid, ...values }: RecordFilter,
+  page: PageRequest,
+): Promise<Page<SwitchRecord>> {
+  const spanMs = to.getTime() - from.getTime();
+  if (spanMs < 0) throw ValidationError.at('filter.to', 'must not be before from');
+  if (spanMs > MAX_RANGE_DAYS * DAY_MS) {
+    throw ValidationError.at('filter.to', `must be at most ${MAX_RANGE_DAYS} days after from`);
+  }
+  const where: FilterQuery<SwitchRecord>[] = [
+    { createdAt: { $gte: from, $lt: to } },
+    given(values),
+  ];
+  if (carrierId != null) where.push({ carrierId: [carrierId].filter(isUuid) });
+  if (iccid != null) where.push({ cardId: (await findCard(em, iccid))?.id ?? [] });
+  return newestFirst(em, where, page);
+}
+
+export function recordsOfCard(
+  em: EntityManager,
+  cardId: string,
+  page: PageRequest,
+): Promise<Page<SwitchRecord>> {
+  return newestFirst(em, [{ cardId }], page);
+}

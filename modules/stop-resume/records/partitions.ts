@@ -1,0 +1,125 @@
+import { setImmediate } from 'node:timers/promises';
+import {
+  type EntityManager,
+  query,
+  type Transaction,
+  withShortLocks,
+} from '../../../server/index.ts';
+
+const TABLE = 'stop_resume_record';
+const DEFAULT = `${TABLE}_default`;
+const ROWS_AT_A_TIME = 20_000;
+
+/** A month in UTC, counted from January of year 0. */
+export type Month = number;
+
+export function monthOf(time: Date): Month {
+  return time.getUTCFullYear() * 12 + time.getUTCMonth();
+}
+
+function startOf(month: Month): string {
+  return new Date(Date.UTC(Math.floor(month / 12), month % 12)).toISOString();
+}
+
+/** Such as `2026-03`. */
+export function labelOf(month: Month): string {
+  return startOf(month).slice(0, 7);
+}
+
+function tableOf(month: Month): string {
+  return `${TABLE}_${labelOf(month).replace('-', '_')}`;
+}
+
+function within(month: Month): string {
+  return `created_at >= '${startOf(month)}' and created_at < '${startOf(month + 1)}'`;
+}
+
+/** A partition that someone named in another way is theirs, and is left out. */
+export async function partitionedMonths(em: EntityManager): Promise<Month[]> {
+  const rows = await query<{ name: string }>(
+    em,
+    `select relname::text as name from pg_inherits join pg_class on pg_class.oid = inhrelid
+     where inhparent = '${TABLE}'::regclass and relname ~ '^${TABLE}_[0-9]{4}_[0-9]{2}$'
+     order by 1`,
+  );
+  return rows.map(({ name }) => Number(name.slice(-7, -3)) * 12 + Number(name.slice(-2)) - 1);
+}
+
+export async function withRowsInDefault(em: EntityManager, months: Month[]): Promise<Month[]> {
+  const probes = months.map(
+    (month) => `(select ${month} as month from ${DEFAULT} where ${within(month)} limit 1)`,
+  );
+  const rows = await query<{ month: Month }>(em, probes.join(' union all '));
+  return rows.map(({ month }) => month);
+}
+
+/** Two that changed partitions at once would each wait for the other's table locks. */
+export async function takeTurn(transaction: Transaction): Promise<boolean> {
+  const [row] = await transaction.query<{ taken: boolean }>(
+    `select pg_try_advisory_xact_lock(hashtext('${TABLE}')) as taken`,
+  );
+  return row?.taken === true;
+}
+
+function deleteSome(condition: string): string {
+  return `delete from ${DEFAULT} where ctid = any(array(
+    select ctid from ${DEFAULT} where ${condition} limit ${ROWS_AT_A_TIME}))`;
+}
+
+/** Runs a statement that counts its rows, until it has had them all. */
+async function exhaust(em: EntityManager, sql: string, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    signal.throwIfAborted();
+    const [row] = await query<{ count: number }>(em, sql);
+    if (row?.count !== ROWS_AT_A_TIME) return;
+    // The embedded database runs on the event loop.
+    await setImmediate();
+  }
+}
+
+/** PostgreSQL refuses a month while DEFAULT has rows of it, so they move in the same transaction. */
+export async function createMonth(
+  transaction: Transaction,
+  month: Month,
+  signal: AbortSignal,
+): Promise<void> {
+  const { em } = transaction;
+  if ((await partitionedMonths(em)).includes(month)) return;
+  const table = tableOf(month);
+  const move = `
+    with taken as (${deleteSome(within(month))} returning *),
+         moved as (insert into ${table} select * from taken)
+    select count(*)::int as count from taken`;
+  // With its indexes and this check in place, attaching it neither builds nor reads anything of it.
+  await transaction.query(
+    `create table ${table} (like ${TABLE} including all, constraint bounds check (${within(month)}))`,
+  );
+  // Most rows move before the lock, while records are still written and read.
+  await exhaust(em, move, signal);
+  await withShortLocks(transaction, async () => {
+    // Attaching locks only DEFAULT, and a write that was waiting for that would then be refused.
+    await transaction.query(`lock table only ${TABLE}, ${DEFAULT} in access exclusive mode`);
+    await exhaust(em, move, signal);
+    await transaction.query(
+      `alter table ${TABLE} attach partition ${table}
+       for values from ('${startOf(month)}') to ('${startOf(month + 1)}')`,
+    );
+    await transaction.query(`alter table ${table} drop constraint bounds`);
+  });
+}
+
+export async function dropMonth(transaction: Transaction, month: Month): Promise<void> {
+  await withShortLocks(transaction, () =>
+    transaction.query(`drop table if exists ${tableOf(month)}`),
+  );
+}
+
+export function expireInDefault(
+  { em }: Transaction,
+  oldestKept: Month,
+  signal: AbortSignal,
+): Promise<void> {
+  const expired = deleteSome(`created_at < '${startOf(oldestKept)}'`);
+  const sql = `with gone as (${expired} returning 1) select count(*)::int as count from gone`;
+  return exhaust(em, sql, signal);
+}
