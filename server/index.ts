@@ -12,7 +12,12 @@ export { type AuditedChange, audit } from './audit/audit.ts';
 export { runCli } from './cli/cli.ts';
 export { column } from './database/columns.ts';
 export type { Database } from './database/database.ts';
-export { isPassingFailure, isUniqueViolation, StayedLocked } from './database/failures.ts';
+export {
+  isLockTimeout,
+  isPassingFailure,
+  isUniqueViolation,
+  StayedLocked,
+} from './database/failures.ts';
 export { type BatchedWrite, Blocked, GroupCommit, type Locking } from './database/group-commit.ts';
 export { isUuid, timeOrderedId } from './database/ids.ts';
 export type { Migration } from './database/migrator.ts';

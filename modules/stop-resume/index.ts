@@ -4,8 +4,10 @@ import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
 import { SwitchRecord } from './records/entity.ts';
+import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
 import { addRecordSchema } from './schema/records.ts';
+import { addSwitchSchema } from './schema/switches.ts';
 import { addStopResumeTypes } from './schema/types.ts';
 import { StopResume } from './service.ts';
 import { settings } from './settings.ts';
@@ -23,7 +25,9 @@ export const stopResume = defineModule({
     const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
     addCardSchema(kit, types);
     addRecordSchema(kit, types);
-    return { Card: types.Card };
+    const switchTypes = addSwitchSchema(kit, types);
+    addBulkSchema(kit, { ...types, ...switchTypes });
+    return { Card: types.Card, SwitchRequest: switchTypes.Request };
   },
   jobs: (service) => service.jobs(),
   start: (service) => service.records.start(),

@@ -5,6 +5,7 @@ import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
 import { Records } from './records/records.ts';
 import type { Context } from './settings.ts';
+import { Switches } from './switches/switches.ts';
 
 export class StopResume {
   readonly gateway: Gateway;
@@ -12,6 +13,7 @@ export class StopResume {
   readonly cards: Cards;
   readonly carriers: Carriers;
   readonly records: Records;
+  readonly switches: Switches;
 
   constructor(context: Context) {
     this.gateway = context.deps.gateway;
@@ -19,13 +21,14 @@ export class StopResume {
     this.cards = new Cards(this.gateway, this.cardChanges);
     this.carriers = new Carriers(context);
     this.records = new Records(context);
+    this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);
   }
 
   jobs(): Job[] {
-    return [this.records.upkeep];
+    return [this.records.upkeep, ...this.switches.jobs()];
   }
 
   work(): Stoppable[] {
-    return [];
+    return [...this.switches.work()];
   }
 }

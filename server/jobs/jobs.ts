@@ -49,7 +49,13 @@ export class Jobs {
 
   /** Makes the queues, after which jobs can be enqueued. */
   async open(jobs: Job[]): Promise<void> {
-    const boss = new PgBoss({ ...this.#parts.database.store.jobQueueOptions, schedule: false });
+    const boss = new PgBoss({
+      ...this.#parts.database.store.jobQueueOptions,
+      schedule: false,
+      // How soon the job of a killed worker is found.
+      superviseIntervalSeconds: HEARTBEAT_SECONDS,
+      monitorIntervalSeconds: HEARTBEAT_SECONDS,
+    });
     boss.on('error', (error) => this.#report(error));
     boss.on('warning', ({ message }) => this.#log.warn(message));
     this.#boss = boss;

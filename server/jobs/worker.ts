@@ -9,7 +9,7 @@ import { type Claim, dataOf, isDeferring } from './deferral.ts';
 import type { Job } from './job.ts';
 
 // Without heartbeats, the job of a killed worker would stay active until it expired.
-export const HEARTBEAT_SECONDS = 30;
+export const HEARTBEAT_SECONDS = 10;
 const HEARTBEAT_PAUSE_MS = (HEARTBEAT_SECONDS * 1000) / 3;
 const POLL_MS = 1000;
 // Jobs that fall due together share a timer, and those far off are left to the poll.

@@ -1,0 +1,226 @@
+import type { EnumRef, ObjectRef } from '@pothos/core';
+import {
+  ConflictError,
+  isUuid,
+  NotFoundError,
+  type Page,
+  requireRole,
+  type SchemaKit,
+  type Types,
+  ValidationError,
+} from '../../../server/index.ts';
+import { cardsById } from '../card-lookups.ts';
+import { SwitchRequest } from '../entities.ts';
+import type { StopResume } from '../service.ts';
+import type { RequestState, SwitchAction } from '../states.ts';
+import { listRequests, requestsById } from '../switches/lookups.ts';
+import type { RequestChange } from '../switches/requests.ts';
+import { READ, type StopResumeTypes } from './types.ts';
+
+export const REQUEST_STATES: Record<RequestState, string> = {
+  QUEUED: 'It waits for a permit, a retry, or its turn on the card.',
+  RUNNING: 'Its call is under way.',
+  SUCCEEDED: 'The card reached the wanted state, or was in it already.',
+  FAILED: 'The carrier refused it, or it was in doubt and was not seen to land.',
+  UNCONFIRMED: "It may have been done. It is not sent again: the card's status will settle it.",
+  SUPERSEDED: 'A newer request for the card came while it waited.',
+  CANCELLED: 'Its bulk was cancelled while it waited.',
+};
+
+export interface SwitchTypes {
+  Request: ObjectRef<Types, SwitchRequest>;
+  RequestState: EnumRef<Types, RequestState>;
+  RequestConnection: ObjectRef<Types, Page<SwitchRequest>>;
+}
+
+function addRequestTypes(
+  { builder, platform }: SchemaKit<StopResume>,
+  types: StopResumeTypes,
+): SwitchTypes {
+  const State = platform.enumOf('SwitchRequestState', 'Where a request stands.', REQUEST_STATES);
+  const Request = builder.objectRef<SwitchRequest>('SwitchRequest').implement({
+    description:
+      'A request to stop or resume one card. Of those for a card, the last accepted wins.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Names it for good.' }),
+      requestId: t.exposeString('requestId', {
+        nullable: true,
+        description: "The caller's id for it. Null for one of a bulk, or of a recheck.",
+      }),
+      bulkId: t.exposeID('bulkId', {
+        nullable: true,
+        description: 'Its bulk. Null if it has none.',
+      }),
+      card: t.field({
+        type: types.Card,
+        description: 'The card.',
+        resolve: ({ cardId }, _, request) => request.load(cardsById, cardId),
+      }),
+      action: t.expose('action', { type: types.Action, description: 'Its direction.' }),
+      source: t.expose('source', { type: types.Source, description: 'Who or what asked.' }),
+      scene: t.exposeString('scene', {
+        nullable: true,
+        description: "The caller's label for why it asked. Null without one.",
+      }),
+      actor: t.exposeString('actor', { description: 'The key that asked, or `ballast`.' }),
+      state: t.expose('state', { type: State, description: 'Where it stands.' }),
+      attemptCount: t.exposeInt('attemptCount', { description: 'Its calls so far.' }),
+      error: t.expose('error', {
+        type: types.CardError,
+        nullable: true,
+        description: 'What last went wrong. Null if nothing has, or it has succeeded since.',
+      }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was accepted.' }),
+      updatedAt: t.expose('updatedAt', {
+        type: 'DateTime',
+        description: 'Its last change of state.',
+      }),
+    }),
+  });
+  return { Request, RequestState: State, RequestConnection: platform.connection(Request) };
+}
+
+function addRequestChanges(
+  { builder, platform, service }: SchemaKit<StopResume>,
+  types: StopResumeTypes & SwitchTypes,
+): void {
+  const Change = platform.feedEvent<RequestChange>('SwitchRequestChange', {
+    description: 'One change of state. All but `request` tell of that moment.',
+    fields: (t) => ({
+      switchRequestId: t.id({ description: 'What changed.', resolve: ({ data }) => data.id }),
+      iccid: t.string({ description: "Its card's ICCID.", resolve: ({ data }) => data.iccid }),
+      action: t.field({
+        type: types.Action,
+        description: 'Its direction.',
+        resolve: ({ data }) => data.action,
+      }),
+      state: t.field({
+        type: types.RequestState,
+        description: 'Its new state.',
+        resolve: ({ data }) => data.state,
+      }),
+      previousState: t.field({
+        type: types.RequestState,
+        nullable: true,
+        description: 'The state before. Null when it has just been accepted.',
+        resolve: ({ data }) => data.previousState,
+      }),
+      request: t.field({
+        type: types.Request,
+        description: 'The request as it is when this event is sent, which may be later.',
+        resolve: ({ data }, _, request) => request.load(requestsById, data.id),
+      }),
+    }),
+  });
+
+  builder.subscriptionField('switchRequestChanged', (t) =>
+    t.field({
+      type: Change,
+      description: 'Every change of state of a request, on any instance, in order, each once.',
+      args: {
+        iccid: t.arg.string({ required: false, description: "Only this card's." }),
+        carrierId: t.arg.id({ required: false, description: "Only this carrier's." }),
+        bulkId: t.arg.id({ required: false, description: "Only this bulk's." }),
+        ...platform.feedArgs,
+      },
+      access: READ,
+      subscribe: (_, { iccid, carrierId, bulkId, after }, { signal }) =>
+        service.switches.requests.changes.subscribe({
+          tenantIds: null,
+          after,
+          signal,
+          matching: { carrierId, bulkId, iccid: iccid?.trim().toUpperCase() },
+        }),
+      resolve: (event) => event,
+    }),
+  );
+}
+
+export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes): SwitchTypes {
+  const { builder, platform, service } = kit;
+  const own = addRequestTypes(kit, types);
+  addRequestChanges(kit, { ...types, ...own });
+
+  const Filter = builder.inputType('SwitchRequestFilter', {
+    description: 'Narrows requests. All conditions must hold.',
+    fields: (t) => ({
+      iccid: t.string({ required: false, description: "Only this card's." }),
+      carrierId: t.id({ required: false, description: "Only this carrier's." }),
+      bulkId: t.id({ required: false, description: "Only this bulk's." }),
+      requestId: t.string({ required: false, description: "Only the one with this caller's id." }),
+      states: t.field({
+        type: [own.RequestState],
+        required: false,
+        description: 'Only in these states.',
+      }),
+      action: t.field({ type: types.Action, required: false, description: 'Only this direction.' }),
+      source: t.field({
+        type: types.Source,
+        required: false,
+        description: 'Only from this source.',
+      }),
+      ...platform.timeRangeFields(t),
+    }),
+  });
+
+  builder.queryFields((t) => ({
+    switchRequest: t.field({
+      type: own.Request,
+      nullable: true,
+      description: 'One request. Null if there is none with that id.',
+      args: {
+        id: t.arg.id({ description: "Its id. `switchRequests` finds one by the caller's." }),
+      },
+      access: READ,
+      resolve: (_, { id }, { em }) => (isUuid(id) ? em.findOne(SwitchRequest, id) : null),
+    }),
+    switchRequests: t.field({
+      type: own.RequestConnection,
+      description: 'Requests, newest first.',
+      args: { ...platform.filterArg(Filter), ...platform.pageArgs },
+      access: READ,
+      resolve: (_, { filter, ...page }, { em }) => listRequests(em, filter ?? {}, page),
+    }),
+  }));
+
+  const Input = builder.inputType('CardSwitchInput', {
+    description: 'A switch of one card.',
+    fields: (t) => ({
+      iccid: t.string({ description: "The card's ICCID, in any letter case." }),
+      requestId: t.string({
+        description:
+          'Names the request for good, among all callers. A repeat gives it as it stands.',
+      }),
+      source: t.field({ type: types.Source, description: 'Who or what asks.' }),
+      scene: t.string({ required: false, description: 'Your own label for why.' }),
+    }),
+  });
+  const Result = platform.result('CardSwitchResult', own.Request, [
+    ValidationError,
+    ConflictError,
+    NotFoundError,
+  ]);
+
+  const addSwitch = (name: string, action: SwitchAction, verb: string): void =>
+    builder.mutationField(name, (t) =>
+      t.field({
+        type: Result,
+        description:
+          `${verb} a card, once for each \`requestId\`. A MANUAL one is audited, and answers with ` +
+          'its result unless it must wait; the others answer QUEUED.',
+        args: platform.inputArg(Input),
+        access: { role: 'SERVICE', tenants: 'none' },
+        async resolve(_, { input }, context) {
+          const { switches } = service;
+          if (input.source !== 'AUTOMATIC') requireRole(context.caller, 'OPERATOR');
+          const { request, duplicated } = await context.transaction((transaction) =>
+            switches.request(transaction, context.caller, { ...input, action }),
+          );
+          return input.source === 'MANUAL' && !duplicated ? switches.sendNow(request.id) : request;
+        },
+      }),
+    );
+  addSwitch('cardStop', 'STOP', 'Stops');
+  addSwitch('cardResume', 'RESUME', 'Resumes');
+  return own;
+}

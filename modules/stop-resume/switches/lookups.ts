@@ -1,0 +1,61 @@
+import {
+  during,
+  type EntityManager,
+  type Filter,
+  findPage,
+  given,
+  isUuid,
+  type Page,
+  type PageRequest,
+  sortKey,
+} from '../../../server/index.ts';
+import { findCard } from '../cards.ts';
+import { BulkSwitch, SwitchRequest } from '../entities.ts';
+import type { RequestState, SwitchAction, SwitchSource } from '../states.ts';
+
+export type RequestFilter = Filter<{
+  iccid: string;
+  carrierId: string;
+  bulkId: string;
+  requestId: string;
+  states: RequestState[];
+  action: SwitchAction;
+  source: SwitchSource;
+  from: Date;
+  to: Date;
+}>;
+
+export async function listRequests(
+  em: EntityManager,
+  filter: RequestFilter,
+  page: PageRequest,
+): Promise<Page<SwitchRequest>> {
+  const { iccid, carrierId, bulkId, states, from, to, ...exact } = filter;
+  const ids = (id: string | null | undefined): string[] | null =>
+    id == null ? null : [id].filter(isUuid);
+  const cardId = iccid == null ? null : ((await findCard(em, iccid))?.id ?? '');
+  return findPage(em, SwitchRequest, page, {
+    where: [
+      given({ ...exact, state: states, createdAt: during(from, to) }),
+      given({ cardId: ids(cardId), carrierId: ids(carrierId), bulkId: ids(bulkId) }),
+    ],
+    keys: { rank: sortKey.serial },
+    direction: 'desc',
+  });
+}
+
+export async function requestsById(
+  em: EntityManager,
+  ids: string[],
+): Promise<Map<string, SwitchRequest>> {
+  const requests = await em.find(SwitchRequest, { id: ids }, { refresh: true });
+  return new Map(requests.map((request) => [request.id, request]));
+}
+
+export function listBulks(em: EntityManager, page: PageRequest): Promise<Page<BulkSwitch>> {
+  return findPage(em, BulkSwitch, page, {
+    where: [],
+    keys: { createdAt: sortKey.time, id: sortKey.uuid },
+    direction: 'desc',
+  });
+}

@@ -1,0 +1,152 @@
+import { raw } from '@mikro-orm/core';
+import {
+  type EntityManager,
+  type Topic,
+  type Transaction,
+  timeOrderedId,
+} from '../../../server/index.ts';
+import { type CardChanges, publishCardChanges } from '../card-changes.ts';
+import { lockCard } from '../cards.ts';
+import { type Card, SwitchRequest } from '../entities.ts';
+import type { Context } from '../settings.ts';
+import { type CardState, LIVE_STATES, type RequestState } from '../states.ts';
+
+export const SWITCH_JOB = 'stop-resume.switch';
+
+/** A request at the moment that its state changed. */
+export interface RequestChange
+  extends Pick<SwitchRequest, 'id' | 'iccid' | 'carrierId' | 'bulkId' | 'action' | 'state'> {
+  previousState: RequestState | null;
+}
+
+export type Order = Pick<SwitchRequest, 'action' | 'source' | 'actor'> &
+  Partial<Pick<SwitchRequest, 'requestId' | 'bulkId' | 'scene'>>;
+
+const CHANGE = `id, iccid, carrier_id as "carrierId", bulk_id as "bulkId", action, state`;
+
+export function liveRequestsOf(em: EntityManager, cardId: string): Promise<SwitchRequest[]> {
+  return em.find(SwitchRequest, { cardId, state: LIVE_STATES }, { refresh: true });
+}
+
+/** Every change to a request, and to its card's state, each with its event. */
+export class Requests {
+  readonly changes: Topic<RequestChange>;
+  readonly #cardChanges: CardChanges;
+  readonly #jobs: Context['jobs'];
+
+  constructor({ events, jobs }: Context, cardChanges: CardChanges) {
+    this.changes = events.topic('stop-resume.request');
+    this.#cardChanges = cardChanges;
+    this.#jobs = jobs;
+  }
+
+  /** Locks a request's card, and then reads the request as it is. */
+  async lock(
+    transaction: Transaction,
+    { id, cardId }: Pick<SwitchRequest, 'id' | 'cardId'>,
+  ): Promise<{ card: Card; request: SwitchRequest }> {
+    const card = (await lockCard(transaction, { id: cardId })) as Card;
+    return {
+      card,
+      request: await transaction.em.findOneOrFail(SwitchRequest, id, { refresh: true }),
+    };
+  }
+
+  /** Queues one request for each of these locked cards, in place of any that waits. Gives the ids. */
+  async queue(
+    transaction: Transaction,
+    cards: Pick<Card, 'id' | 'iccid' | 'carrierId'>[],
+    order: Order,
+  ): Promise<string[]> {
+    await this.endWaiting(
+      transaction,
+      cards.map(({ id }) => id),
+      'SUPERSEDED',
+    );
+    const rows = cards.map(({ id, iccid, carrierId }) => ({
+      id: timeOrderedId(),
+      cardId: id,
+      iccid,
+      carrierId,
+    }));
+    const { requestId = null, bulkId = null, action, source, scene = null, actor } = order;
+    const queued = await transaction.query<RequestChange>(
+      `insert into stop_resume_request
+         (id, card_id, iccid, carrier_id, request_id, bulk_id, action, source, scene, actor, state, feed_at)
+       select card.*, $2, $3::uuid, $4, $5, $6, $7, 'QUEUED', case when $3 is not null then now() end
+       from json_to_recordset($1::text::json) as card(id uuid, "cardId" uuid, iccid text, "carrierId" uuid)
+       returning ${CHANGE}, null as "previousState"`,
+      [JSON.stringify(rows), requestId, bulkId, action, source, scene, actor],
+    );
+    await this.#publish(transaction, queued);
+    return rows.map(({ id }) => id);
+  }
+
+  /** Ends the queued requests of locked cards: all of them, or only those of one bulk. */
+  async endWaiting(
+    transaction: Transaction,
+    cardIds: string[],
+    state: 'SUPERSEDED' | 'CANCELLED',
+    bulkId: string | null = null,
+  ): Promise<number> {
+    const ended = await transaction.query<RequestChange>(
+      `update stop_resume_request set state = $2, feed_at = null, updated_at = clock_timestamp()
+       where card_id = any($1::uuid[]) and state = 'QUEUED' and ($3::uuid is null or bulk_id = $3)
+       returning ${CHANGE}, 'QUEUED' as "previousState"`,
+      [cardIds, state, bulkId],
+    );
+    await this.#publish(transaction, ended);
+    return ended.length;
+  }
+
+  async move(
+    transaction: Transaction,
+    request: SwitchRequest,
+    state: RequestState,
+    facts: Partial<SwitchRequest> = {},
+  ): Promise<void> {
+    const { id, iccid, carrierId, bulkId, action, state: previousState } = request;
+    const changes = { state, feedAt: null, leaseEndsAt: null, ...facts };
+    await transaction.em.nativeUpdate(SwitchRequest, id, {
+      ...changes,
+      updatedAt: raw('clock_timestamp()'),
+    });
+    await this.#publish(transaction, [
+      { id, iccid, carrierId, bulkId, action, state, previousState },
+    ]);
+  }
+
+  async noteState(transaction: Transaction, card: Card, state: CardState): Promise<void> {
+    if (card.state === state) return;
+    card.state = state;
+    await publishCardChanges(this.#cardChanges, transaction, [{ ...card, changed: ['STATE'] }]);
+  }
+
+  /** A second job for one request does no harm: whichever finds it QUEUED takes it. */
+  schedule(
+    transaction: Transaction,
+    { id, source }: Pick<SwitchRequest, 'id' | 'source'>,
+    delaySeconds = 0,
+  ): Promise<void> {
+    const priority = source === 'AUTOMATIC' ? 0 : 1;
+    return this.#jobs.enqueue(transaction, SWITCH_JOB, { id }, { delaySeconds, priority });
+  }
+
+  /** Whatever ends a switch, or a doubt, calls this under the card's lock. So no waiter polls. */
+  async wakeSuccessor(transaction: Transaction, cardId: string): Promise<boolean> {
+    const next = await transaction.em.findOne(
+      SwitchRequest,
+      { cardId, state: 'QUEUED' },
+      { refresh: true },
+    );
+    if (next) await this.schedule(transaction, next);
+    return next !== null;
+  }
+
+  #publish(transaction: Transaction, changes: RequestChange[]): Promise<void> {
+    return this.changes.publish(
+      transaction,
+      changes.map((data) => ({ tenantId: null, data })),
+    );
+  }
+}

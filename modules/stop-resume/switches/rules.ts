@@ -1,0 +1,101 @@
+import type { Outcome } from '../../gateway/index.ts';
+import type { SwitchRequest } from '../entities.ts';
+import type { Settings } from '../settings.ts';
+import type { CardState, RequestState, SwitchOutcome, SwitchSource } from '../states.ts';
+
+const LONGEST_RETRY_SECONDS = 300;
+const LONGEST_CONFIRM_PAUSE_SECONDS = 900;
+
+type Other = Pick<SwitchRequest, 'state' | 'doubtSince'>;
+
+export function secondsUntil(since: Date | null | undefined, seconds: number, now: Date): number {
+  return since ? Math.max(seconds - (now.getTime() - since.getTime()) / 1000, 0) : 0;
+}
+
+/** How long one of these doubtful switches may still land. */
+export function doubtSeconds(others: Other[], settleSeconds: number, now: Date): number {
+  const doubtful = others.filter(({ state }) => state === 'UNCONFIRMED');
+  return Math.max(
+    0,
+    ...doubtful.map(({ doubtSince }) => secondsUntil(doubtSince, settleSeconds, now)),
+  );
+}
+
+/** How long a queued request must wait: 0 to go now, and Infinity behind a running switch. */
+export function waitSeconds(
+  source: SwitchSource,
+  card: { others: Other[]; lastSwitchAt?: Date | null },
+  policy: { settleSeconds: number; leastIntervalSeconds: number },
+  now: Date,
+): number {
+  if (card.others.some(({ state }) => state === 'RUNNING')) return Infinity;
+  if (source === 'MANUAL') return 0;
+  // Behind a doubtful one of the same direction too: sending it would be a repeat on a guess.
+  return Math.max(
+    doubtSeconds(card.others, policy.settleSeconds, now),
+    secondsUntil(card.lastSwitchAt, policy.leastIntervalSeconds, now),
+  );
+}
+
+export interface Ending {
+  outcome: SwitchOutcome;
+  /** QUEUED: it did nothing at the carrier, and is tried again. */
+  state: Extract<RequestState, 'SUCCEEDED' | 'FAILED' | 'UNCONFIRMED' | 'QUEUED'>;
+}
+
+export function endingOf(result: Outcome): Ending {
+  if ('data' in result) {
+    const isPending = (result.data as { pending?: unknown } | null)?.pending === true;
+    return isPending
+      ? { outcome: 'ACCEPTED', state: 'UNCONFIRMED' }
+      : { outcome: 'SUCCEEDED', state: 'SUCCEEDED' };
+  }
+  switch (result.category) {
+    case 'ALREADY_IN_TARGET_STATE':
+      return { outcome: 'ALREADY_DONE', state: 'SUCCEEDED' };
+    case 'UPSTREAM_THROTTLED':
+    case 'RATE_LIMITED':
+      return { outcome: 'FAILED', state: 'QUEUED' };
+    case 'TIMEOUT':
+    case 'NETWORK':
+    case 'UPSTREAM_FAULT':
+      return result.mayHaveArrived
+        ? { outcome: 'UNKNOWN', state: 'UNCONFIRMED' }
+        : { outcome: 'FAILED', state: 'QUEUED' };
+    default:
+      return { outcome: 'FAILED', state: 'FAILED' };
+  }
+}
+
+export function retrySeconds(attemptCount: number, baseSeconds: number): number {
+  return Math.min(baseSeconds * 2 ** Math.max(attemptCount - 1, 0), LONGEST_RETRY_SECONDS);
+}
+
+export type Settlement =
+  | { state: 'SUCCEEDED' | 'FAILED'; isOverdue: boolean }
+  | { state: 'UNCONFIRMED'; isOverdue: boolean; askAgainSeconds: number };
+
+/**
+ * What a status says of a doubtful switch. `ageSeconds` is the doubt's age when the status was
+ * asked for. Overdue: it should have been settled by now, and the carrier will not say.
+ */
+export function settlementOf(
+  wanted: CardState,
+  found: CardState | undefined,
+  ageSeconds: number,
+  policy: Pick<Settings, 'confirmDelaySeconds' | 'settleSeconds' | 'giveUpSeconds'>,
+): Settlement {
+  if (found === wanted) return { state: 'SUCCEEDED', isOverdue: false };
+  const remaining = policy.settleSeconds - ageSeconds;
+  const isOverdue = remaining <= 0 && !found;
+  if (remaining <= 0 && (found || -remaining >= policy.giveUpSeconds)) {
+    return { state: 'FAILED', isOverdue };
+  }
+  // Waiting as long again as it has lasted doubles each pause.
+  const pause = Math.max(
+    Math.min(ageSeconds, LONGEST_CONFIRM_PAUSE_SECONDS),
+    policy.confirmDelaySeconds,
+  );
+  const askAgainSeconds = remaining > 0 ? Math.min(pause, remaining) : pause;
+  return { state: 'UNCONFIRMED', isOverdue, askAgainSeconds };
+}

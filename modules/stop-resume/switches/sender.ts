@@ -1,0 +1,161 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ConflictError,
+  Deferral,
+  isLockTimeout,
+  isPassingFailure,
+  type Transaction,
+} from '../../../server/index.ts';
+import {
+  CarrierCallError,
+  type ExemptionSource,
+  type Outcome,
+  RateLimitedError,
+} from '../../gateway/index.ts';
+import { Card, SwitchRequest } from '../entities.ts';
+import type { Context } from '../settings.ts';
+import { OPERATION, type SwitchSource } from '../states.ts';
+import type { Attempt, Attempts } from './attempts.ts';
+import type { Patience } from './patience.ts';
+
+// A sender that has not written its request by then writes none, so a lease is known to cover it.
+const LEAVE_WITHIN_MS = 3000;
+const LEASE_MARGIN_MS = 2000;
+const SAVE_PAUSES_MS = [100, 500, 1000, 2000, 4000];
+const CARRIER_OFF_SECONDS = 5;
+const SWEEP_LIMIT = 100;
+
+const EXEMPTION: Record<SwitchSource, ExemptionSource | null> = {
+  MANUAL: 'MANUAL_SWITCH',
+  AUTOMATIC: null,
+  CHANNEL_THRESHOLD: 'USAGE_THRESHOLD',
+  AUTO_RENEWAL: 'AUTO_RENEWAL',
+};
+
+const LOST: Outcome = {
+  category: 'TIMEOUT',
+  message: 'The sender stopped in mid-call, before it had recorded a result.',
+  carrierCode: null,
+  durationMs: 0,
+  mayHaveArrived: true,
+};
+
+/** Ends a call whose request may not go now. */
+class NotItsTurn extends Error {
+  readonly waitSeconds: number;
+
+  constructor(waitSeconds: number) {
+    super();
+    this.waitSeconds = waitSeconds;
+  }
+}
+
+/** A carrier that is off, or has no address, is waited for as a limit is. */
+export function deferIfCarrierIsOff(error: unknown): never {
+  throw error instanceof ConflictError ? new Deferral(CARRIER_OFF_SECONDS) : error;
+}
+
+/** Sends queued requests to their carriers. */
+export class Sender {
+  readonly #context: Context;
+  readonly #attempts: Attempts;
+  readonly #patience: Patience;
+
+  constructor(context: Context, attempts: Attempts, patience: Patience) {
+    this.#context = context;
+    this.#attempts = attempts;
+    this.#patience = patience;
+  }
+
+  /**
+   * Makes one attempt if it is the request's turn. It throws a `Deferring` error for a wait of known
+   * length. Behind a running switch it just returns: the end of that wakes it.
+   */
+  async send(id: string): Promise<void> {
+    const em = this.#context.database.fork();
+    const request = await em.findOneOrFail(SwitchRequest, id);
+    if (request.state !== 'QUEUED') return;
+    try {
+      // Asked again under the card's lock. This only spares a permit.
+      const wait = await this.#attempts.waitSeconds(
+        em,
+        request,
+        await em.findOneOrFail(Card, request.cardId),
+      );
+      if (wait > 0) throw new NotItsTurn(wait);
+      await this.#patience.lend(request.carrierId, (maxWaitMs) => this.#call(request, maxWaitMs));
+    } catch (error) {
+      if (!(error instanceof NotItsTurn)) deferIfCarrierIsOff(error);
+      if (error.waitSeconds < Infinity) throw new Deferral(error.waitSeconds, { planned: true });
+    }
+  }
+
+  /** An attempt whose lease has run out may have reached the carrier. */
+  async sweep(): Promise<boolean> {
+    const { database } = this.#context;
+    const lost = await database.fork().execute<Attempt[]>(
+      `select id, card_id as "cardId", attempt_count as "attemptCount" from stop_resume_request
+       where lease_ends_at <= now() order by lease_ends_at limit ${SWEEP_LIMIT}`,
+    );
+    for (const attempt of lost) {
+      await database
+        .transaction((transaction) => this.#attempts.end(transaction, attempt, LOST, true))
+        .catch((error: unknown) => {
+          // A card that stays locked must not keep the others waiting.
+          if (!isLockTimeout(error)) throw error;
+        });
+    }
+    return lost.length === SWEEP_LIMIT;
+  }
+
+  async #call(request: SwitchRequest, maxWaitMs: number): Promise<void> {
+    const { database, deps, settings } = this.#context;
+    let attempt: Attempt | undefined;
+    let leaveBy = 0;
+    const before = async ({ timeoutMs }: { timeoutMs: number }): Promise<void> => {
+      leaveBy = performance.now() + LEAVE_WITHIN_MS;
+      const leaseMs = LEAVE_WITHIN_MS + timeoutMs + LEASE_MARGIN_MS;
+      const begun = await database.transaction((transaction) =>
+        this.#attempts.begin(transaction, request, leaseMs),
+      );
+      if (typeof begun === 'number') throw new NotItsTurn(begun);
+      attempt = begun;
+    };
+    const result = await deps.gateway
+      .call({
+        carrierId: request.carrierId,
+        operation: OPERATION[request.action],
+        parameters: { iccid: request.iccid },
+        exemption: EXEMPTION[request.source],
+        alwaysEnforced: request.bulkId != null,
+        maxWaitMs,
+        observer: { before },
+        mayLeave: () => performance.now() < leaveBy,
+      })
+      .catch((error: unknown) => {
+        if (!attempt) throw error;
+        if (error instanceof CarrierCallError) return error;
+        if (error instanceof RateLimitedError) return undefined;
+        // Nothing is known of it, so its lease is left to run out.
+        throw error;
+      });
+    const begun = attempt as Attempt;
+    await this.#save((transaction) =>
+      result
+        ? this.#attempts.end(transaction, begun, result)
+        : this.#attempts.withdraw(transaction, begun, settings.retryBaseSeconds),
+    );
+  }
+
+  /** The result is worth a few tries: without it, the switch ends in doubt. */
+  async #save(work: (transaction: Transaction) => Promise<void>, tries = 0): Promise<void> {
+    try {
+      await this.#context.database.transaction(work);
+    } catch (error) {
+      const pauseMs = SAVE_PAUSES_MS[tries];
+      if (!pauseMs || !(isPassingFailure(error) || isLockTimeout(error))) throw error;
+      await sleep(pauseMs);
+      await this.#save(work, tries + 1);
+    }
+  }
+}

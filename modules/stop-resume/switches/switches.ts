@@ -1,0 +1,93 @@
+import {
+  type Caller,
+  Deferral,
+  isLockTimeout,
+  isPassingFailure,
+  type Job,
+  type Stoppable,
+  startLoop,
+  type Transaction,
+} from '../../../server/index.ts';
+import type { CardChanges } from '../card-changes.ts';
+import type { Carriers } from '../carriers.ts';
+import { SwitchRequest } from '../entities.ts';
+import type { Records } from '../records/records.ts';
+import type { Context } from '../settings.ts';
+import { Attempts, CONFIRM_JOB, RECHECK_JOB } from './attempts.ts';
+import { Bulks } from './bulks.ts';
+import { Confirmations } from './confirmations.ts';
+import { Feeder } from './feeder.ts';
+import { type Accepted, accept, type SwitchInput } from './intake.ts';
+import { Patience } from './patience.ts';
+import { Requests, SWITCH_JOB } from './requests.ts';
+import { Sender } from './sender.ts';
+
+const CONCURRENCY = 64;
+const SWEEP_PAUSE_MS = 1000;
+const TROUBLE_SECONDS = 2;
+
+/** A card must not be left in the wrong state because its job ran out of attempts in an outage. */
+function deferIfPassing(error: unknown): never {
+  throw isPassingFailure(error) || isLockTimeout(error) ? new Deferral(TROUBLE_SECONDS) : error;
+}
+
+/** Wires the parts that switch cards. */
+export class Switches {
+  readonly requests: Requests;
+  readonly bulks: Bulks;
+  readonly #context: Context;
+  readonly #sender: Sender;
+  readonly #confirmations: Confirmations;
+  readonly #feeder: Feeder;
+
+  constructor(context: Context, cardChanges: CardChanges, records: Records, carriers: Carriers) {
+    const patience = new Patience();
+    this.#context = context;
+    this.requests = new Requests(context, cardChanges);
+    const attempts = new Attempts(context, this.requests, records, carriers);
+    this.#sender = new Sender(context, attempts, patience);
+    this.#confirmations = new Confirmations(context, this.requests, patience);
+    this.#feeder = new Feeder(context, this.requests, this.#sender);
+    this.bulks = new Bulks(context.deps.gateway, this.requests, () => this.#feeder.wake());
+  }
+
+  /** Queues a switch, if the transaction commits. */
+  request(transaction: Transaction, caller: Caller, input: SwitchInput): Promise<Accepted> {
+    const { gateway } = this.#context.deps;
+    return accept({ requests: this.requests, gateway }, transaction, caller, input);
+  }
+
+  /** Sends a committed request without waiting for its job, and gives it as it then stands. */
+  async sendNow(id: string): Promise<SwitchRequest> {
+    await this.#sender.send(id).catch((error: unknown) => {
+      // Its job will try again.
+      if (!(error instanceof Deferral)) throw error;
+    });
+    return this.#context.database.fork().findOneOrFail(SwitchRequest, id);
+  }
+
+  jobs(): Job[] {
+    const job = <Data>(name: string, run: (data: Data) => Promise<void>): Job<Data> => ({
+      name,
+      concurrency: CONCURRENCY,
+      run: (data) => run(data).catch(deferIfPassing),
+    });
+    return [
+      job<{ id: string }>(SWITCH_JOB, ({ id }) => this.#sender.send(id)),
+      job<{ id: string }>(CONFIRM_JOB, ({ id }) => this.#confirmations.confirm(id)),
+      job<{ cardId: string }>(RECHECK_JOB, ({ cardId }) => this.#confirmations.recheck(cardId)),
+    ];
+  }
+
+  work(): Stoppable[] {
+    const sweeper = startLoop(
+      'finding lost switches',
+      SWEEP_PAUSE_MS,
+      this.#context.log,
+      async () => {
+        if (await this.#sender.sweep()) sweeper.wake();
+      },
+    );
+    return [sweeper, this.#feeder.start()];
+  }
+}
