@@ -30,8 +30,8 @@ export type CardCounts = Record<CardState, number>;
 function withErrors({ hasError, errorCategory }: CardFilter): FilterQuery<Card>[] {
   const some = { $or: ERRORS.map((name) => ({ [name]: { $ne: null } })) };
   return [
-    // A category repeats the condition of the index of cards with errors, so that it is used.
-    ...(hasError || errorCategory ? [some] : []),
+    // A category implies it. Given both, the planner expects too few rows, and sorts them all.
+    ...(hasError && !errorCategory ? [some] : []),
     ...(hasError === false ? [{ $not: some }] : []),
     ...(errorCategory
       ? [{ $or: ERRORS.map((name) => ({ [name]: { category: errorCategory } })) }]

@@ -17,11 +17,13 @@ import { OPERATION } from './states.ts';
 
 const interval = z.object({ seconds: wholeNumber(1, 30 * 86_400).nullish() });
 
-/** Under any name and at any depth, as carriers name their parameters differently. */
+/** Under any name, or as one, and at any depth, as carriers name their parameters differently. */
 function iccidsIn(value: unknown): string[] {
   if (typeof value === 'string')
     return value.split(/[^0-9a-z]+/i).flatMap((word) => toIccid(word) ?? []);
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(iccidsIn) : [];
+  return typeof value === 'object' && value !== null
+    ? Object.entries(value).flat().flatMap(iccidsIn)
+    : [];
 }
 
 async function refuseDirectSwitch(

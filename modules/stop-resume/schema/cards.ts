@@ -42,7 +42,8 @@ function addCarrierFields(
     cardCounts: t.field({
       type: Counts,
       description: 'How many cards it has.',
-      cost: { own: 500 },
+      // All carriers of a request share one query.
+      cost: { own: 50 },
       resolve: ({ id }, _, request) => request.load(countsByCarrier, id),
     }),
     leastSwitchIntervalSeconds: t.int({
