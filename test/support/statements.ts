@@ -1,0 +1,31 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import pg from 'pg';
+import { vi } from 'vitest';
+
+const REQUEST_START = 'http.server.request.start';
+
+/** What servers in this process send to PostgreSQL for HTTP requests, without background work. */
+export async function statementsOf(requests: () => Promise<unknown>) {
+  const statements: string[] = [];
+  const inRequest = new AsyncLocalStorage<true>();
+  const enter = () => inRequest.enterWith(true);
+  const send = Reflect.get(pg.Client.prototype, 'query') as (...args: unknown[]) => void;
+  const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(function (
+    this: pg.Client,
+    ...args: unknown[]
+  ) {
+    // A new connection's set-up comes as plain text.
+    const { text } = args[0] as { text?: string };
+    if (text && inRequest.getStore()) statements.push(text);
+    return send.apply(this, args);
+  });
+  subscribe(REQUEST_START, enter);
+  try {
+    await requests();
+    return statements;
+  } finally {
+    unsubscribe(REQUEST_START, enter);
+    spy.mockRestore();
+  }
+}
