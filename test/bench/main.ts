@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
+import { benchCards } from './cards.ts';
 import { benchLedger } from './ledger.ts';
 import { benchOutbox } from './outbox.ts';
 import type { BenchOptions } from './rounds.ts';
@@ -9,6 +10,7 @@ import type { BenchOptions } from './rounds.ts';
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
   outbox: benchOutbox,
+  cards: benchCards,
 };
 
 program

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ALLOW_LOOPBACK, type Client } from '../support/client.ts';
 import { openChannel, recordIdOf } from '../support/outbox.ts';
 import { sql } from '../support/postgres.ts';
-import { alternate, type BenchOptions, median, percentile, whole } from './rounds.ts';
+import { alternate, type BenchOptions, judge, median, percentile, whole } from './rounds.ts';
 import { startBallast } from './servers.ts';
 
 const FINISHED_ROWS = 1_000_000;
@@ -61,11 +61,6 @@ async function idleDelays(admin: Client, seconds: number) {
   }
   await channel.allReach(delays.length, 'ACCEPTED');
   return delays;
-}
-
-function judge(figure: string, target: string, met: boolean) {
-  console.log(`  ${figure}, target ${target}: ${met ? 'met' : 'MISSED'}`);
-  return met;
 }
 
 export async function benchOutbox({ postgresUrl, rounds, seconds }: BenchOptions) {

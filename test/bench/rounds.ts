@@ -28,3 +28,8 @@ export async function alternate<Result>(
   }
   return pairs;
 }
+
+export function judge(figure: string, target: string, met: boolean) {
+  console.log(`  ${figure}, target ${target}: ${met ? 'met' : 'MISSED'}`);
+  return met;
+}
