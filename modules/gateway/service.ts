@@ -10,11 +10,12 @@ import { expiryJob } from './figures/expiry.ts';
 import { Recorder } from './figures/recorder.ts';
 import { Samples } from './figures/samples.ts';
 import { Limiter } from './limiter/limiter.ts';
+import { type Capacity, capacityOf } from './limiter/plan.ts';
 import { PostgresWindows } from './limiter/postgres-store.ts';
 import { RedisWindows } from './limiter/redis-store.ts';
 import { OwnCalls, type Permit } from './own-calls.ts';
 import { type PermitRequest, Permits } from './permits.ts';
-import type { Context } from './settings.ts';
+import type { Context, Settings } from './settings.ts';
 
 /** Throws to refuse a call. */
 export type ApiCallGuard = (em: EntityManager, request: CallRequest) => Promise<void>;
@@ -28,6 +29,7 @@ export class Gateway {
   readonly clock: StoreClock;
   readonly expiry: Job;
   readonly apiCallGuards: ApiCallGuard[] = [];
+  readonly #settings: Settings;
   readonly #limiter: Limiter;
   readonly #recorder: Recorder;
   readonly #permits: Permits;
@@ -37,6 +39,7 @@ export class Gateway {
     const { database, redis, settings, metrics, log } = context;
     const store = redis ? new RedisWindows(redis) : new PostgresWindows(database);
     const limiter = new Limiter(store, log);
+    this.#settings = settings;
     this.#limiter = limiter;
     this.directory = context.mirror('gateway.configuration', (em) => Directory.read(em));
     this.configuration = new Configuration(this.directory);
@@ -73,6 +76,11 @@ export class Gateway {
   /** Has a say in `carrierCall`, and none in the calls of modules. Call it in `create`. */
   guardApiCalls(guard: ApiCallGuard): void {
     this.apiCallGuards.push(guard);
+  }
+
+  /** The windows that an operation's calls pass: the carrier's, and a global one if there is one. */
+  capacityOf(carrierId: string, operation: string): Capacity[] {
+    return capacityOf({ carrierId, operation }, this.directory.value, this.#settings);
   }
 
   /** For a call that the caller makes itself, at once. Throws `RateLimitedError`. */

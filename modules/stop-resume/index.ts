@@ -3,9 +3,11 @@ import { defineModule, stopAll } from '../../server/index.ts';
 import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
+import { PollingRule } from './polling/entities.ts';
 import { SwitchRecord } from './records/entity.ts';
 import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
+import { addPollingSchema } from './schema/polling.ts';
 import { addRecordSchema } from './schema/records.ts';
 import { addSwitchSchema } from './schema/switches.ts';
 import { addStopResumeTypes } from './schema/types.ts';
@@ -17,7 +19,7 @@ export type { Card, StopResume, SwitchRequest };
 export const stopResume = defineModule({
   name: 'stop-resume',
   requires: { gateway, errorClassification },
-  entities: [Card, SwitchRequest, BulkSwitch, SwitchRecord, CarrierRule],
+  entities: [Card, SwitchRequest, BulkSwitch, SwitchRecord, CarrierRule, PollingRule],
   migrations,
   settings,
   create: (context) => new StopResume(context),
@@ -27,6 +29,7 @@ export const stopResume = defineModule({
     addRecordSchema(kit, types);
     const switchTypes = addSwitchSchema(kit, types);
     addBulkSchema(kit, { ...types, ...switchTypes });
+    addPollingSchema(kit, types);
     return { Card: types.Card, SwitchRequest: switchTypes.Request };
   },
   jobs: (service) => service.jobs(),

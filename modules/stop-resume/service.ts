@@ -3,6 +3,7 @@ import type { Gateway } from '../gateway/index.ts';
 import type { CardChanges } from './card-changes.ts';
 import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
+import { Polling } from './polling/polling.ts';
 import { Records } from './records/records.ts';
 import type { Context } from './settings.ts';
 import { Switches } from './switches/switches.ts';
@@ -14,12 +15,14 @@ export class StopResume {
   readonly carriers: Carriers;
   readonly records: Records;
   readonly switches: Switches;
+  readonly polling: Polling;
 
   constructor(context: Context) {
     this.gateway = context.deps.gateway;
     this.cardChanges = context.events.topic('stop-resume.card');
     this.cards = new Cards(this.gateway, this.cardChanges);
     this.carriers = new Carriers(context);
+    this.polling = new Polling(context, this.cardChanges);
     this.records = new Records(context);
     this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);
   }
@@ -29,6 +32,6 @@ export class StopResume {
   }
 
   work(): Stoppable[] {
-    return [...this.switches.work()];
+    return [this.polling.start(), ...this.switches.work()];
   }
 }

@@ -49,6 +49,19 @@ export const settings = {
     max: DAY_SECONDS,
     description: 'How often coming months are created and expired ones dropped.',
   }),
+  pollsInFlight: setting.integer({
+    key: 'stop_resume.polling.max_in_flight',
+    default: 100,
+    min: 1,
+    max: 1000,
+    description: "How many of a carrier's cards one check has under way at once.",
+  }),
+  pollWaitSeconds: setting.seconds({
+    key: 'stop_resume.polling.permit_wait_seconds',
+    default: 10,
+    max: 30,
+    description: 'How long a poll waits for a permit before its card is read and queued again.',
+  }),
 };
 
 export type Settings = SettingValues<typeof settings>;

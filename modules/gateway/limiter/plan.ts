@@ -63,3 +63,17 @@ export function claimsOf(need: Need, directory: Directory, settings: Settings): 
   if (global) windows.push(groupWindow(global, settings));
   return windows.map((window) => claimOf(window, need, settings));
 }
+
+export interface Capacity {
+  /** The same for all operations and carriers that share the window. */
+  key: string;
+  /** What normal calls can keep up: without the reserved capacity, and less the guard margin. */
+  perSecond: number;
+}
+
+export function capacityOf(need: Need, directory: Directory, settings: Settings): Capacity[] {
+  return claimsOf(need, directory, settings).map(({ key, normalLimit, holdMs }) => ({
+    key,
+    perSecond: (normalLimit * WINDOW_MS) / holdMs,
+  }));
+}

@@ -1,0 +1,62 @@
+import { type CallRequest, CarrierCallError, type Gateway } from '../../gateway/index.ts';
+import type { Card } from '../entities.ts';
+import type { CardError } from '../states.ts';
+import { CHECKS, type Check, type Fact } from './checks.ts';
+
+/** A card as it was read before the carrier was asked. */
+export type AskedCard = Pick<Card, 'id' | 'iccid' | 'carrierId' | 'version'>;
+
+export type Finding = { fact: Fact } | { problem: Omit<CardError, 'at'> };
+export type CheckResult = Finding & { card: AskedCard; check: Check; askedAt: Date };
+
+export type Asking = Pick<
+  CallRequest,
+  'background' | 'alwaysEnforced' | 'exemption' | 'maxWaitMs' | 'signal'
+> & {
+  /** The database's time. */
+  now: () => Date;
+  /** An attempt is about to leave. Throwing ends the call unsent. */
+  onPermit?: () => void;
+};
+
+/** Goes on from one reading of the database's clock, and is never ahead of it. */
+export function clockFrom(reading: Date): () => Date {
+  const readAt = performance.now();
+  return () => new Date(reading.getTime() + performance.now() - readAt);
+}
+
+function findingOf(check: Check, data: unknown): Finding {
+  const { reply, expected } = CHECKS[check];
+  const fact = reply.safeParse(data).data;
+  if (fact) return { fact };
+  const message = `The carrier reported success without ${expected}.`;
+  return { problem: { category: 'UPSTREAM_FAULT', code: null, message } };
+}
+
+/** Throws only what says nothing of the card, such as `RateLimitedError`. */
+export async function ask(
+  gateway: Gateway,
+  card: AskedCard,
+  check: Check,
+  { now, onPermit, ...limiting }: Asking,
+): Promise<CheckResult> {
+  let askedAt = now();
+  const before = (): void => {
+    onPermit?.();
+    askedAt = now();
+  };
+  try {
+    const { data } = await gateway.call({
+      ...limiting,
+      carrierId: card.carrierId,
+      operation: CHECKS[check].operation,
+      parameters: { iccid: card.iccid },
+      observer: { before },
+    });
+    return { card, check, askedAt, ...findingOf(check, data) };
+  } catch (error) {
+    if (!(error instanceof CarrierCallError)) throw error;
+    const { category, carrierCode: code, message } = error;
+    return { card, check, askedAt, problem: { category, code, message } };
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import type { CardAspect } from '../card-changes.ts';
+import type { Card } from '../entities.ts';
+
+export const CHECK_NAMES = ['STATUS', 'USAGE', 'REAL_NAME'] as const;
+export type Check = (typeof CHECK_NAMES)[number];
+
+export type Fact = Partial<Pick<Card, 'state' | 'usedBytes' | 'realNameVerified'>>;
+
+interface CheckRule {
+  operation: string;
+  /** Reads the `data` of a successful reply. */
+  reply: z.ZodType<Fact>;
+  /** What `reply` needs, for the error when it is not there. */
+  expected: string;
+  aspect: CardAspect;
+  /** Begins the names of its three properties of a card. */
+  property: 'status' | 'usage' | 'realName';
+  polledAtColumn: string;
+}
+
+// Carriers often send numbers as text.
+const bytes = z
+  .union([z.number(), z.string().regex(/^\d+$/).transform(Number)])
+  .pipe(z.number().min(0));
+
+export const CHECKS: Record<Check, CheckRule> = {
+  STATUS: {
+    operation: 'QUERY_STATUS',
+    reply: z.object({ state: z.enum(['ACTIVE', 'STOPPED']) }),
+    expected: 'a state of ACTIVE or STOPPED',
+    aspect: 'STATE',
+    property: 'status',
+    polledAtColumn: 'status_polled_at',
+  },
+  USAGE: {
+    operation: 'QUERY_USAGE',
+    reply: z.object({ usedBytes: bytes }),
+    expected: 'a usedBytes of 0 or more',
+    aspect: 'USAGE',
+    property: 'usage',
+    polledAtColumn: 'usage_polled_at',
+  },
+  REAL_NAME: {
+    operation: 'QUERY_REAL_NAME',
+    reply: z
+      .object({ verified: z.boolean() })
+      .transform(({ verified }) => ({ realNameVerified: verified })),
+    expected: 'a verified of true or false',
+    aspect: 'REAL_NAME',
+    property: 'realName',
+    polledAtColumn: 'real_name_polled_at',
+  },
+};
+
+/** One check of one carrier's cards. */
+export interface Duty {
+  carrierId: string;
+  check: Check;
+}
+
+export function keyOf({ carrierId, check }: Duty): string {
+  return `${carrierId} ${check}`;
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import {
+  audit,
+  type Caller,
+  databaseNow,
+  type Mirror,
+  parse,
+  type Transaction,
+  wholeNumber,
+} from '../../../server/index.ts';
+import type { Carrier, Gateway } from '../../gateway/index.ts';
+import type { Context } from '../settings.ts';
+import { type Duty, keyOf } from './checks.ts';
+import { PollingRule } from './entities.ts';
+
+const interval = z.object({ intervalSeconds: wholeNumber(1, 366 * 86_400).nullish() });
+
+export type Schedule = Duty & { intervalSeconds: number };
+export type IntervalChange = Duty & { intervalSeconds?: number | null };
+
+/** Why a carrier's cards cannot be checked, if they cannot. */
+export function obstacleOf(carrier: Carrier | undefined): string | undefined {
+  if (!carrier?.enabled) return 'the carrier is switched off';
+  return carrier.baseUrl ? undefined : 'the carrier has no baseUrl';
+}
+
+/** How often each check of each carrier runs. */
+export class Intervals {
+  readonly #gateway: Gateway;
+  readonly #schedules: Mirror<Map<string, Schedule>>;
+
+  constructor({ deps: { gateway }, mirror }: Context) {
+    this.#gateway = gateway;
+    this.#schedules = mirror('stop-resume.polling', async (em) => {
+      const schedules = (await em.findAll(PollingRule)).flatMap(
+        ({ carrierId, check, intervalSeconds }) =>
+          intervalSeconds ? [{ carrierId, check, intervalSeconds }] : [],
+      );
+      return new Map(schedules.map((schedule) => [keyOf(schedule), schedule]));
+    });
+    gateway.beforeCarrierDeletion(async (transaction, { id: carrierId }) => {
+      const count = await transaction.em.nativeDelete(PollingRule, { carrierId });
+      if (count > 0) await this.#schedules.changed(transaction);
+    });
+  }
+
+  /** In seconds. Undefined while it is off. */
+  of(duty: Duty): number | undefined {
+    return this.#schedules.value.get(keyOf(duty))?.intervalSeconds;
+  }
+
+  /** Those that are on, and whose carrier can be called. */
+  async pollable(): Promise<Schedule[]> {
+    const found: Schedule[] = [];
+    for (const schedule of this.#schedules.value.values()) {
+      if (!obstacleOf(await this.#gateway.findCarrier(schedule.carrierId))) found.push(schedule);
+    }
+    return found;
+  }
+
+  async set(transaction: Transaction, caller: Caller, input: IntervalChange): Promise<Carrier> {
+    const { em } = transaction;
+    const { intervalSeconds = null } = parse(interval, input);
+    const carrier = await this.#gateway.keepCarrier(transaction, input.carrierId);
+    const { check } = input;
+    const duty = { carrierId: carrier.id, check };
+    // It locks the row, new or not, so that two changes at once are audited in their order.
+    const [old] = await transaction.query<{ seconds: number | null }>(
+      `insert into stop_resume_polling as rule (carrier_id, check_name) values ($1, $2)
+       on conflict (carrier_id, check_name) do update set holder = rule.holder
+       returning interval_seconds as seconds`,
+      [carrier.id, check],
+    );
+    const before = old?.seconds ?? null;
+    const since = before === null ? { enabledAt: await databaseNow(em) } : {};
+    await em.nativeUpdate(PollingRule, duty, { intervalSeconds, ...since });
+    await audit(transaction, caller, {
+      action: 'carrierPollingSet',
+      target: carrier.id,
+      before: { check, intervalSeconds: before },
+      after: { check, intervalSeconds },
+    });
+    await this.#schedules.changed(transaction);
+    return carrier;
+  }
+}

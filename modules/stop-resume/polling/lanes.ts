@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { type Loop, startLoop, stopAll } from '../../../server/index.ts';
+import type { CardChanges } from '../card-changes.ts';
+import type { Context } from '../settings.ts';
+import { type Duty, keyOf } from './checks.ts';
+import type { Intervals } from './intervals.ts';
+import { Lane } from './lane.ts';
+import { holdLeases, releaseLeases } from './sql.ts';
+
+const RENEW_MS = 1000;
+const LEASE_SECONDS = 15;
+// The rest of the lease is for the answers to calls that have left.
+const SENDING_MS = 5000;
+
+/** Runs a lane for each check whose lease this instance holds, so that no two instances do. */
+export class Lanes {
+  readonly #context: Context;
+  readonly #changes: CardChanges;
+  readonly #intervals: Intervals;
+  readonly #holder = randomUUID();
+  readonly #lanes = new Map<string, Lane>();
+  readonly #sendsUntil = new Map<string, number>();
+  readonly #loop: Loop;
+  #hasLeased = false;
+
+  constructor(context: Context, changes: CardChanges, intervals: Intervals) {
+    this.#context = context;
+    this.#changes = changes;
+    this.#intervals = intervals;
+    this.#loop = startLoop('leasing polls', RENEW_MS, context.log, () => this.#renew());
+    this.wake();
+  }
+
+  wake(): void {
+    this.#loop.wake();
+  }
+
+  async stop(): Promise<void> {
+    await this.#loop.stop();
+    await stopAll(this.#lanes.values());
+    if (!this.#hasLeased) return;
+    // Failing that, the leases run out by themselves.
+    await releaseLeases(this.#context.database.upkeep(), this.#holder).catch(() => {});
+  }
+
+  #maySend(key: string): boolean {
+    return performance.now() < (this.#sendsUntil.get(key) ?? 0);
+  }
+
+  async #renew(): Promise<void> {
+    const { database, stopping } = this.#context;
+    if (stopping.aborted) return;
+    const duties = await this.#intervals.pollable();
+    const askedAt = performance.now();
+    const held =
+      duties.length > 0
+        ? await holdLeases(database.upkeep(), this.#holder, duties, LEASE_SECONDS)
+        : [];
+    for (const duty of held) {
+      const key = keyOf(duty);
+      this.#hasLeased = true;
+      this.#sendsUntil.set(key, askedAt + SENDING_MS);
+      if (!this.#lanes.has(key)) this.#lanes.set(key, this.#startLane(duty));
+    }
+    const wanted = new Set(duties.map(keyOf));
+    const ended = [...this.#lanes].filter(([key]) => !wanted.has(key) || !this.#maySend(key));
+    for (const [key] of ended) {
+      this.#lanes.delete(key);
+      this.#sendsUntil.delete(key);
+    }
+    await stopAll(ended.map(([, lane]) => lane));
+  }
+
+  #startLane(duty: Duty): Lane {
+    const { stopping } = this.#context;
+    return new Lane(this.#context, this.#changes, duty, () =>
+      this.#maySend(keyOf(duty)) && !stopping.aborted ? this.#intervals.of(duty) : undefined,
+    );
+  }
+}

@@ -1,0 +1,52 @@
+import type {
+  Caller,
+  EntityManager,
+  RequestContext,
+  Stoppable,
+  Transaction,
+} from '../../../server/index.ts';
+import type { Carrier } from '../../gateway/index.ts';
+import type { CardChanges } from '../card-changes.ts';
+import type { Card } from '../entities.ts';
+import type { Context } from '../settings.ts';
+import { type IntervalChange, Intervals } from './intervals.ts';
+import { Lanes } from './lanes.ts';
+import { type Refresh, refreshCard } from './refresh.ts';
+import { type PollingStatus, readStatuses } from './status.ts';
+
+/** Keeps the facts of cards up to date by asking their carriers. */
+export class Polling {
+  readonly #context: Context;
+  readonly #changes: CardChanges;
+  readonly #intervals: Intervals;
+  #lanes: Lanes | undefined;
+
+  constructor(context: Context, changes: CardChanges) {
+    this.#context = context;
+    this.#changes = changes;
+    this.#intervals = new Intervals(context);
+  }
+
+  /** A loader, by carrier. */
+  readonly statuses = (em: EntityManager, ids: string[]): Promise<Map<string, PollingStatus[]>> =>
+    readStatuses(em, this.#context.deps.gateway, this.#intervals, ids);
+
+  async setInterval(
+    transaction: Transaction,
+    caller: Caller,
+    input: IntervalChange,
+  ): Promise<Carrier> {
+    const carrier = await this.#intervals.set(transaction, caller, input);
+    transaction.afterCommit(() => this.#lanes?.wake());
+    return carrier;
+  }
+
+  refresh(request: RequestContext, input: Refresh): Promise<Card> {
+    return refreshCard(this.#context.deps.gateway, this.#changes, request, input);
+  }
+
+  start(): Stoppable {
+    this.#lanes = new Lanes(this.#context, this.#changes, this.#intervals);
+    return this.#lanes;
+  }
+}

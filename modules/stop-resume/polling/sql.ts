@@ -1,0 +1,98 @@
+import { type EntityManager, query } from '../../../server/index.ts';
+import type { AskedCard } from './ask.ts';
+import { CHECK_NAMES, CHECKS, type Duty, keyOf } from './checks.ts';
+
+const IN_SERVICE = 'carrier_id = $1::uuid and retired_at is null';
+
+/** Takes or renews the leases that no other instance holds, and tells which those are. */
+export function holdLeases(
+  em: EntityManager,
+  holder: string,
+  duties: Duty[],
+  seconds: number,
+): Promise<Duty[]> {
+  return query<Duty>(
+    em,
+    `update stop_resume_polling
+     set holder = $1::uuid, lease_ends_at = now() + make_interval(secs => $3)
+     where (carrier_id, check_name) in (
+       select carrier_id, check_name from stop_resume_polling
+       where carrier_id::text || ' ' || check_name = any($2::text[])
+         and (holder is null or holder = $1::uuid or lease_ends_at < now())
+       for update skip locked)
+     returning carrier_id as "carrierId", check_name as "check"`,
+    [holder, duties.map(keyOf), seconds],
+  );
+}
+
+export async function releaseLeases(em: EntityManager, holder: string): Promise<void> {
+  await query(
+    em,
+    'update stop_resume_polling set holder = null, lease_ends_at = null where holder = $1::uuid',
+    [holder],
+  );
+}
+
+export interface Fleet {
+  cardCount: number;
+  /** Since any instance last polled one of the cards. */
+  idleSeconds: number;
+}
+
+export async function readFleet(em: EntityManager, { carrierId, check }: Duty): Promise<Fleet> {
+  const [fleet] = await query<Fleet>(
+    em,
+    `select (select count(*)::int from stop_resume_card where ${IN_SERVICE}) as "cardCount",
+       (select coalesce(extract(epoch from now() - max(${CHECKS[check].polledAtColumn})), 0)::float8
+        from stop_resume_card where ${IN_SERVICE}) as "idleSeconds"`,
+    [carrierId],
+  );
+  return fleet as Fleet;
+}
+
+export async function oldestCards(
+  em: EntityManager,
+  { carrierId, check }: Duty,
+  { count, leastAgeSeconds, except }: { count: number; leastAgeSeconds: number; except: string[] },
+): Promise<(AskedCard & { readAt: string })[]> {
+  const polledAt = CHECKS[check].polledAtColumn;
+  return query(
+    em,
+    `select id, iccid, carrier_id as "carrierId", version, now()::timestamptz(3) as "readAt"
+     from stop_resume_card
+     where ${IN_SERVICE} and ${polledAt} <= now() - make_interval(secs => $2)
+       and id <> all($3::uuid[])
+     order by ${polledAt} limit $4`,
+    [carrierId, leastAgeSeconds, except, count],
+  );
+}
+
+/** New cards go first, so the first of them and the first of the others are both looked at. */
+function waitingSince(polledAt: string): string {
+  const first = (comparison: string): string =>
+    `(select greatest(${polledAt}, created_at) from stop_resume_card
+      where carrier_id = rule.carrier_id and retired_at is null
+        and ${polledAt} ${comparison} to_timestamp(0)
+      order by ${polledAt} limit 1)`;
+  return `least(${first('<=')}, ${first('>')}, now())`;
+}
+
+/** How long the next card is overdue, by `keyOf` each check of these carriers that is on. */
+export async function readLags(
+  em: EntityManager,
+  carrierIds: string[],
+): Promise<Map<string, number>> {
+  const cases = CHECK_NAMES.map(
+    (check) => `when '${check}' then ${waitingSince(CHECKS[check].polledAtColumn)}`,
+  );
+  const rows = await query<Duty & { seconds: number }>(
+    em,
+    `select carrier_id as "carrierId", check_name as "check", greatest(0,
+       extract(epoch from now() - greatest(enabled_at, case check_name ${cases.join(' ')} end))
+         - interval_seconds)::float8 as seconds
+     from stop_resume_polling as rule
+     where carrier_id = any($1::uuid[]) and interval_seconds is not null`,
+    [carrierIds],
+  );
+  return new Map(rows.map((row) => [keyOf(row), row.seconds]));
+}

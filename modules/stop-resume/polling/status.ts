@@ -1,0 +1,94 @@
+import type { EntityManager } from '../../../server/index.ts';
+import type { Gateway } from '../../gateway/index.ts';
+import { countsByCarrier } from '../card-lookups.ts';
+import { CHECK_NAMES, CHECKS, type Check, type Duty, keyOf } from './checks.ts';
+import { type Intervals, obstacleOf } from './intervals.ts';
+import { readLags } from './sql.ts';
+
+/** Of the window that is the fullest among those that a check needs. */
+interface Load {
+  limitPerSecond: number;
+  totalNeededPerSecond: number;
+}
+
+export interface PollingStatus extends Load {
+  check: Check;
+  intervalSeconds: number | undefined;
+  lagSeconds: number | undefined;
+  neededPerSecond: number;
+  coversInterval: boolean;
+  warning: string | undefined;
+}
+
+const rounded = (value: number): number => Number(value.toPrecision(3));
+const shareOf = (load: Load): number => load.totalNeededPerSecond / load.limitPerSecond;
+
+function shortfall({ limitPerSecond, totalNeededPerSecond }: Load, seconds: number): string {
+  return (
+    `The limit cannot cover an interval of ${seconds} s: the checks under it need ` +
+    `${rounded(totalNeededPerSecond)} calls a second, and it gives ${rounded(limitPerSecond)}. ` +
+    'Raise the limit, or lengthen the intervals.'
+  );
+}
+
+/** Each of these carriers' checks, in a fixed number of queries. */
+export async function readStatuses(
+  em: EntityManager,
+  gateway: Gateway,
+  intervals: Intervals,
+  carrierIds: string[],
+): Promise<Map<string, PollingStatus[]>> {
+  const windowsOf = ({ carrierId, check }: Duty): ReturnType<Gateway['capacityOf']> =>
+    gateway.capacityOf(carrierId, CHECKS[check].operation);
+  const uses = (duty: Duty, key: string): boolean => windowsOf(duty).some((one) => one.key === key);
+  const duties = carrierIds.flatMap((id) => CHECK_NAMES.map((check) => ({ carrierId: id, check })));
+  const keys = new Set(duties.flatMap(windowsOf).map(({ key }) => key));
+  // A global group is shared with carriers that were not asked about.
+  const rivals = (await intervals.pollable()).filter((duty) =>
+    windowsOf(duty).some(({ key }) => keys.has(key)),
+  );
+  const polled = [...rivals, ...duties.filter((duty) => intervals.of(duty))];
+  const counts = await countsByCarrier(em, [...new Set(polled.map((duty) => duty.carrierId))]);
+  const lags = await readLags(em, carrierIds);
+
+  const needOf = (duty: Duty): number => {
+    const cards = Object.values(counts.get(duty.carrierId) ?? {}).reduce((a, b) => a + b, 0);
+    return cards / (intervals.of(duty) ?? Infinity);
+  };
+  const loadOf = (duty: Duty): Load =>
+    windowsOf(duty)
+      .map(({ key, perSecond }) => ({
+        limitPerSecond: perSecond,
+        totalNeededPerSecond: rivals
+          .filter((rival) => keyOf(rival) !== keyOf(duty) && uses(rival, key))
+          .reduce((sum, rival) => sum + needOf(rival), needOf(duty)),
+      }))
+      .sort((a, b) => a.limitPerSecond - b.limitPerSecond)
+      .reduce((fullest, load) => (shareOf(load) > shareOf(fullest) ? load : fullest));
+  const statusOf = (duty: Duty, obstacle: string | undefined): PollingStatus => {
+    const intervalSeconds = intervals.of(duty);
+    const load = loadOf(duty);
+    const neededPerSecond = needOf(duty);
+    const coversInterval = neededPerSecond === 0 || shareOf(load) <= 1;
+    const shortage = coversInterval ? undefined : shortfall(load, intervalSeconds ?? 0);
+    return {
+      ...load,
+      check: duty.check,
+      intervalSeconds,
+      lagSeconds: lags.get(keyOf(duty)),
+      neededPerSecond,
+      coversInterval,
+      warning: intervalSeconds && obstacle ? `Nothing is polled, as ${obstacle}.` : shortage,
+    };
+  };
+
+  const statuses = new Map<string, PollingStatus[]>();
+  for (const carrierId of carrierIds) {
+    const obstacle = obstacleOf(await gateway.findCarrier(carrierId));
+    statuses.set(
+      carrierId,
+      CHECK_NAMES.map((check) => statusOf({ carrierId, check }, obstacle)),
+    );
+  }
+  return statuses;
+}
