@@ -1,6 +1,7 @@
 import type { Module } from '../server/index.ts';
 import { errorClassification } from './error-classification/index.ts';
 import { gateway } from './gateway/index.ts';
+import { idempotency } from './idempotency/index.ts';
 import { inventory } from './inventory/index.ts';
 import { notifications } from './notifications/index.ts';
 import { stopResume } from './stop-resume/index.ts';
@@ -11,4 +12,5 @@ export const bundledModules: Module[] = [
   errorClassification,
   gateway,
   stopResume,
+  idempotency,
 ];

@@ -5,6 +5,7 @@ import type { ErrorCategory } from '../error-classification/index.ts';
 export class RateLimitedError extends UserError implements Deferring {
   readonly code = 'RATE_LIMITED';
   readonly category = 'RATE_LIMITED' satisfies ErrorCategory;
+  override readonly isPassing = true;
   readonly retryAfterMs: number;
   readonly deferSeconds: number;
 
@@ -32,6 +33,8 @@ export class CarrierCallError extends UserError implements Failure {
   readonly durationMs: number;
   readonly mayHaveArrived: boolean;
   readonly attempts: number;
+  override readonly isPassing: boolean;
+  override readonly changedNothing: boolean;
 
   constructor(failure: Failure, attempts: number) {
     super(failure.message);
@@ -40,5 +43,7 @@ export class CarrierCallError extends UserError implements Failure {
     this.durationMs = failure.durationMs;
     this.mayHaveArrived = failure.mayHaveArrived;
     this.attempts = attempts;
+    this.isPassing = !failure.mayHaveArrived || failure.category === 'UPSTREAM_THROTTLED';
+    this.changedNothing = this.isPassing;
   }
 }

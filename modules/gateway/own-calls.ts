@@ -1,4 +1,4 @@
-import { randomUUID, timingSafeEqual } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import {
   type Cipher,
@@ -14,7 +14,6 @@ import type { StoreClock } from './figures/clock.ts';
 import type { PermitRequest, Permits } from './permits.ts';
 
 const REPORTABLE_MS = 3_600_000;
-const SIGNATURE_LENGTH = 32;
 
 export interface Permit {
   id: string;
@@ -57,8 +56,7 @@ export class OwnCalls {
     this.#permits.use(pass);
     const expiresAt = Math.floor(this.#clock.now()) + REPORTABLE_MS;
     const facts: Facts = [carrier.id, request.operation, expiresAt, randomUUID()];
-    const body = Buffer.from(JSON.stringify(facts)).toString('base64url');
-    return { id: this.#sign(body) + body, wouldLimit: pass.wouldLimit };
+    return { id: this.#cipher.sign(facts), wouldLimit: pass.wouldLimit };
   }
 
   async report(transaction: Transaction, input: PermitReport): Promise<PermitReported> {
@@ -83,20 +81,9 @@ export class OwnCalls {
     return { category: failure?.category ?? null, duplicated: false };
   }
 
-  #sign(body: string): string {
-    return this.#cipher.hash(body).slice(0, SIGNATURE_LENGTH);
-  }
-
   #read(id: string): Facts {
-    const body = id.slice(SIGNATURE_LENGTH);
-    const given = Buffer.from(id.slice(0, SIGNATURE_LENGTH));
-    if (
-      given.length === SIGNATURE_LENGTH &&
-      timingSafeEqual(given, Buffer.from(this.#sign(body)))
-    ) {
-      const facts: Facts = JSON.parse(Buffer.from(body, 'base64url').toString());
-      if (facts[2] > this.#clock.now()) return facts;
-    }
+    const facts = this.#cipher.verify(id) as Facts | undefined;
+    if (facts && facts[2] > this.#clock.now()) return facts;
     throw new NotFoundError('That is not the id of a permit that was granted in the last hour.');
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { ConflictError, Fault, type Mirror, parse, wholeNumber } from '../../server/index.ts';
+import { ConflictError, type Mirror, NothingDone, parse, wholeNumber } from '../../server/index.ts';
 import { type Directory, noSuchCarrier } from './config/directory.ts';
 import type { Carrier } from './entities.ts';
 import { RateLimitedError } from './errors.ts';
@@ -61,7 +61,7 @@ export class Permits {
 
   /** It also finds one that another instance has only just created. */
   async findCarrier(id: string): Promise<Carrier | undefined> {
-    if (!this.#directory.value.carriers.has(id)) await this.#directory.refresh();
+    if (!this.#directory.value.carriers.has(id)) await this.#directory.catchUp();
     return this.#directory.value.carriers.get(id);
   }
 
@@ -139,7 +139,7 @@ export class Permits {
 
   #refusal(request: PermitRequest, { claims, retryAfterMs }: Refused): Error {
     if (request.signal?.aborted) {
-      return new Fault('UNAVAILABLE', 'The wait for a permit was called off, and none was taken.');
+      return new NothingDone('The wait for a permit was called off, and none was taken.');
     }
     this.#recorder.noteDecision(request, claims, 'LIMITED');
     const deferSeconds = this.#settings.rateLimitedDelaySeconds * (1 + Math.random() / 2);

@@ -93,8 +93,13 @@ export class Cards {
       changed.push('REGISTRATION');
     if (input.state && input.state !== card.state) changed.push('STATE');
     if (changed.length === 0) return card;
-    if ((await em.count(SwitchRequest, { cardId: card.id, state: LIVE_STATES })) > 0) {
-      throw new ConflictError('A switch of this card has not ended yet: wait until it has.');
+    if (
+      card.recheckAt ||
+      (await em.count(SwitchRequest, { cardId: card.id, state: LIVE_STATES })) > 0
+    ) {
+      throw new ConflictError(
+        'A switch of this card has not ended, or is still to be checked: wait for that.',
+      );
     }
     // Its carrier may have been deleted while it was retired.
     if (card.retiredAt && !retired) await this.#gateway.keepCarrier(transaction, carrierId);

@@ -38,17 +38,23 @@ async function refuseDirectSwitch(
   );
 }
 
+/** Of these carriers, or of all. */
+export async function readLeastIntervals(
+  em: EntityManager,
+  ids?: string[],
+): Promise<Map<string, number | undefined>> {
+  const rules = await em.find(CarrierRule, ids ? { carrierId: ids } : {}, { refresh: true });
+  return new Map(rules.map((rule) => [rule.carrierId, rule.leastSwitchIntervalSeconds]));
+}
+
 /** What this module adds to the gateway's carriers. */
 export class Carriers {
   readonly #gateway: Gateway;
-  readonly #intervals: Mirror<Map<string, number>>;
+  readonly #intervals: Mirror<Map<string, number | undefined>>;
 
   constructor({ deps: { gateway }, mirror }: Context) {
     this.#gateway = gateway;
-    this.#intervals = mirror('stop-resume.carriers', async (em) => {
-      const rules = await em.findAll(CarrierRule);
-      return new Map(rules.map((rule) => [rule.carrierId, rule.leastSwitchIntervalSeconds]));
-    });
+    this.#intervals = mirror('stop-resume.carriers', (em) => readLeastIntervals(em));
     gateway.guardApiCalls(refuseDirectSwitch);
     gateway.beforeCarrierDeletion(async ({ em }, { id: carrierId }) => {
       if (await em.findOne(Card, { carrierId, retiredAt: null })) {

@@ -12,6 +12,11 @@ export class Database {
     return this.#store;
   }
 
+  /** Whether other instances may use it too. */
+  get isShared(): boolean {
+    return this.store.isShared;
+  }
+
   async open(config: Config, entities: Entity[], log: Logger): Promise<void> {
     // Imported on demand: a server on PostgreSQL should not load PGlite.
     this.#store = config.databaseUrl

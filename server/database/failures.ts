@@ -1,4 +1,4 @@
-import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
+import { NothingDone } from '../errors/fault.ts';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 
 const CONNECTION_FAILURE = '08006';
@@ -13,9 +13,9 @@ export class ConnectionLost extends Error {
 }
 
 /** An operation was given up, with nothing written, because its rows stayed locked. */
-export class StayedLocked extends Fault {
+export class StayedLocked extends NothingDone {
   constructor() {
-    super('UNAVAILABLE', `Another transaction holds what this needs. ${REPEAT_ADVICE}`);
+    super('Another transaction holds what this needs.');
   }
 }
 

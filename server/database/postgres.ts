@@ -69,6 +69,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
   const watchdog = watchDatabase(url, [pool, batchPool, upkeepPool], log);
   return {
     description: `PostgreSQL ${facts.version}, database ${facts.name}`,
+    isShared: true,
     em: orm.em,
     beginBatch: async (em) => em.setTransactionContext(await batches.startTransaction().execute()),
     useUpkeepConnections: (em) => em.setTransactionContext(upkeep),

@@ -12,6 +12,8 @@ export type Entity = EntitySchema<any, any>;
 export interface Store {
   /** One line for the person who starts the server. It holds no secret. */
   description: string;
+  /** False for the embedded one: no other instance writes to it, and it has one connection. */
+  isShared: boolean;
   em: EntityManager;
   /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
   beginBatch(em: EntityManager): Promise<void>;

@@ -1,8 +1,12 @@
 const FAULTS = {
+  BAD_REQUEST: { status: 400, retryable: false },
   UNAUTHENTICATED: { status: 401, retryable: false },
   FORBIDDEN: { status: 403, retryable: false },
+  IN_PROGRESS: { status: 409, retryable: true },
+  OUTCOME_UNKNOWN: { status: 409, retryable: false },
   CURSOR_EXPIRED: { status: 410, retryable: false },
   LIMIT_EXCEEDED: { status: 413, retryable: false },
+  KEY_REUSED: { status: 422, retryable: false },
   OVERLOADED: { status: 503, retryable: true },
   UNAVAILABLE: { status: 503, retryable: true },
   INTERNAL: { status: 500, retryable: false },
@@ -23,9 +27,25 @@ export class Fault extends Error {
     this.status = FAULTS[code].status;
     this.retryable = FAULTS[code].retryable;
   }
+
+  /** Whether it is certain that the request took no effect. */
+  get changedNothing(): boolean {
+    return this.code !== 'UNAVAILABLE' && this.code !== 'INTERNAL';
+  }
 }
 
 export const REPEAT_ADVICE = 'Repeat the same request, with the same opId or key if it has one.';
+
+/** A passing fault after which it is certain that nothing was done. */
+export class NothingDone extends Fault {
+  constructor(reason: string) {
+    super('UNAVAILABLE', `${reason} ${REPEAT_ADVICE}`);
+  }
+
+  override get changedNothing(): boolean {
+    return true;
+  }
+}
 
 /** Undefined for the code of anything but a fault. */
 export function statusOfCode(code: unknown): number | undefined {

@@ -1,6 +1,10 @@
 /** An answer of the domain that is not a success. Mutations return it as a member of their union. */
 export abstract class UserError extends Error {
   abstract readonly code: string;
+  /** Nothing was done, and the same request may succeed later: so nobody stores this answer. */
+  readonly isPassing: boolean = false;
+  /** False for one that tells of work which may have been done, such as a call that timed out. */
+  readonly changedNothing: boolean = true;
 
   constructor(message: string) {
     // These are answers, made by the thousand in a rush, and nobody reads their stacks.

@@ -11,8 +11,8 @@ const SAFETY_PAUSE_MS = 60_000;
 
 /** A module's configuration in memory, where hot paths can read it. It follows the database. */
 export class Mirror<Value> {
-  /** Resolves once `value` holds all that was committed before the call. */
-  readonly refresh: () => Promise<void>;
+  readonly #database: Database;
+  readonly #refresh: () => Promise<void>;
   readonly #changes: Topic<null>;
   #loaded: { value: Value } | undefined;
   #follower: Loop | undefined;
@@ -22,8 +22,9 @@ export class Mirror<Value> {
     changes: Topic<null>,
     load: (em: EntityManager) => Promise<Value>,
   ) {
+    this.#database = database;
     this.#changes = changes;
-    this.refresh = sharedRun(async () => {
+    this.#refresh = sharedRun(async () => {
       this.#loaded = { value: await load(database.upkeep()) };
     });
     changes.watch(() => this.#follower?.wake());
@@ -34,17 +35,23 @@ export class Mirror<Value> {
     return this.#loaded.value;
   }
 
+  /** Resolves once `value` holds all that other instances had committed before the call. */
+  async catchUp(): Promise<void> {
+    // The embedded database has none, and inside a transaction the read would hang there.
+    if (this.#database.isShared) await this.#refresh();
+  }
+
   /** Puts a transaction's changes in force: here before it returns, and everywhere within 2 s. */
   async changed(transaction: Transaction): Promise<void> {
     await this.#changes.publish(transaction, [{ tenantId: null, data: null }]);
     // If this fails, the event brings it up to date as it does the other instances.
-    transaction.afterCommit(() => this.refresh().catch(() => {}));
+    transaction.afterCommit(() => this.#refresh().catch(() => {}));
   }
 
   async start(log: Logger): Promise<Stoppable> {
-    const follower = startLoop('reading configuration', SAFETY_PAUSE_MS, log, this.refresh);
+    const follower = startLoop('reading configuration', SAFETY_PAUSE_MS, log, this.#refresh);
     this.#follower = follower;
-    await this.refresh().catch(async (error: unknown) => {
+    await this.#refresh().catch(async (error: unknown) => {
       await follower.stop();
       throw error;
     });

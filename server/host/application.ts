@@ -1,6 +1,7 @@
 import { type GraphQLSchema, printSchema } from 'graphql';
 import { Authenticator } from '../access/authenticator.ts';
 import { Alerts } from '../alerts/alerts.ts';
+import { RuleChains } from '../chains/chain.ts';
 import { Database } from '../database/database.ts';
 import { Migrator } from '../database/migrator.ts';
 import type { Entity } from '../database/store.ts';
@@ -11,6 +12,7 @@ import type { Job } from '../jobs/job.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import type { JobSettings } from '../jobs/settings.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
+import type { Plugin } from '../operations/plugin.ts';
 import { Outbound } from '../outbound/outbound.ts';
 import { Redis } from '../redis/redis.ts';
 import { assembleSchema } from '../schema/assemble.ts';
@@ -38,6 +40,7 @@ export class Application {
   readonly events: Events = new Events(this.database);
   readonly vault: Vault = new Vault();
   readonly stopping: AbortController = new AbortController();
+  readonly chains: RuleChains = new RuleChains();
   readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
   readonly redis: Redis | undefined;
@@ -51,6 +54,7 @@ export class Application {
   readonly schema: GraphQLSchema;
   readonly declaredJobs: Job[];
   readonly routes: Route[];
+  readonly plugins: Plugin[];
   readonly #services = new Map<Module, unknown>();
 
   constructor(modules: readonly Module[], log: Logger, config: Config = readConfig({})) {
@@ -76,6 +80,7 @@ export class Application {
         redis: this.redis,
         jobs: this.jobs,
         events,
+        chain: (name, description) => this.chains.declare(name, description),
         mirror: (name, load) => {
           const mirror = new Mirror(database, events.topic(name), load);
           this.mirrors.push(mirror);
@@ -100,6 +105,7 @@ export class Application {
       (module, service) => module.jobs?.(service),
       ({ name }) => name,
     );
+    this.plugins = this.modules.flatMap((module) => module.plugins?.(this.serviceOf(module)) ?? []);
     this.routes = this.#collect(
       'route',
       (module, service) => module.routes?.(service),

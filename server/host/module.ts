@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Alert } from '../alerts/alerts.ts';
+import type { RuleChain } from '../chains/chain.ts';
 import type { Database } from '../database/database.ts';
 import type { Migration } from '../database/migrator.ts';
 import type { Entity, EntityManager } from '../database/store.ts';
@@ -8,6 +9,7 @@ import type { Events } from '../events/events.ts';
 import type { Mirror } from '../events/mirror.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
+import type { Plugin } from '../operations/plugin.ts';
 import type { Outbound } from '../outbound/outbound.ts';
 import type { ModuleRedis } from '../redis/redis.ts';
 import type { Builder } from '../schema/builder.ts';
@@ -37,6 +39,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   redis: ModuleRedis | undefined;
   jobs: Pick<Jobs, 'enqueue'>;
   events: Pick<Events, 'topic'>;
+  /** Declares a rule chain. Call it in `create`; `name` is `<module>.<name>`. */
+  chain: <Subject>(name: string, description: string) => RuleChain<Subject>;
   /** Keeps what `load` reads in memory. Call it in `create`; `name` is `<module>.<name>`. */
   mirror: <Value>(name: string, load: (em: EntityManager) => Promise<Value>) => Mirror<Value>;
   outbound: Pick<Outbound, 'send'>;
@@ -76,6 +80,7 @@ interface Hooks<Service> {
   work?(service: Service): Stoppable;
   /** Makes the module a sink for every module's alerts. */
   onAlert?(service: Service, alert: Alert, transaction: Transaction): Promise<void>;
+  plugins?(service: Service): Plugin[];
   routes?(service: Service): Route[];
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;

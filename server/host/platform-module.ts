@@ -5,6 +5,8 @@ import { ApiKey } from '../access/entities.ts';
 import { addApiKeySchema } from '../access/schema.ts';
 import { AuditEvent } from '../audit/entities.ts';
 import { addAuditSchema } from '../audit/schema.ts';
+import type { RuleChains } from '../chains/chain.ts';
+import { addChainSchema } from '../chains/schema.ts';
 import { EventFeed, PendingEvent, SequencedEvent } from '../events/entities.ts';
 import type { Events } from '../events/events.ts';
 import { eventSettings, retentionJob } from '../events/retention.ts';
@@ -22,6 +24,7 @@ interface HostParts {
   settings: Settings;
   authenticator: Authenticator;
   events: Events;
+  chains: RuleChains;
 }
 
 interface PlatformService {
@@ -47,6 +50,7 @@ export function platformModule(host: HostParts): Module<PlatformService> {
       addApiKeySchema(builder, platform, new ApiKeys(host.authenticator));
       addAuditSchema(builder, platform);
       addEventSchema(builder, host.events);
+      addChainSchema(builder, host.chains);
     },
     jobs: (service) => service.jobs,
   });

@@ -31,10 +31,18 @@ export interface Departure {
 /** Reads the values of many keys at once. It must have one for each. */
 export type Batch<Value> = (em: EntityManager, keys: string[]) => Promise<Map<string, Value>>;
 
+/** What a mutation's root field returned or threw. `failed`: it became a top-level error. */
+export interface RootOutcome {
+  failed: boolean;
+  answer: unknown;
+}
+
 /** What resolvers and routes work with. Each event of a subscription gets a fresh one. */
 export class RequestContext {
   readonly caller: Caller;
   readonly trace: RequestTrace;
+  /** Of the root fields that have run so far, if this is a mutation. */
+  readonly rootOutcomes: RootOutcome[] = [];
   readonly #departure: Departure;
   readonly #database: Database;
   #em: EntityManager | undefined;
@@ -51,6 +59,10 @@ export class RequestContext {
   /** Aborts when the caller has gone, or its subscription has ended. */
   get signal(): AbortSignal {
     return this.#departure.signal;
+  }
+
+  get isInTransaction(): boolean {
+    return this.#open !== undefined;
   }
 
   /** The request's entity manager: that of its transaction, while one is open. */

@@ -46,6 +46,7 @@ export async function startServer(
   const listener = new Listener({
     schema,
     routes,
+    plugins: application.plugins,
     database,
     authenticator,
     admission,

@@ -4,6 +4,8 @@ export interface Job<Data = never> {
   name: string;
   /** How many runs may be under way at once on one instance; 1 by default. */
   concurrency?: number;
+  /** How often a run that fails, or whose worker dies, is repeated; 5 by default. */
+  retryLimit?: number;
   /** Makes it recur. Read before each run, so it may follow a setting. */
   everySeconds?(): number;
   /**

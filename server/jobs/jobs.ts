@@ -6,6 +6,7 @@ import type { Logger } from '../host/logger.ts';
 import { type Loop, startLoop, stopAll } from '../host/loop.ts';
 import type { Metrics } from '../host/metrics.ts';
 import { type ClaimParts, Claims, within } from './claims.ts';
+import { LONGEST_RETRY_SECONDS } from './deferral.ts';
 import type { Job } from './job.ts';
 import { HEARTBEAT_SECONDS, Worker } from './worker.ts';
 
@@ -64,7 +65,12 @@ export class Jobs {
       // A recurring job needs no retry, nor a second run queued behind the first.
       const policy = job.everySeconds
         ? { policy: 'short', retryLimit: 0, deleteAfterSeconds: KEEP_RECURRING_SECONDS }
-        : { retryLimit: RETRY_LIMIT, retryDelay: 1, retryBackoff: true };
+        : {
+            retryLimit: job.retryLimit ?? RETRY_LIMIT,
+            retryDelay: 1,
+            retryBackoff: true,
+            retryDelayMax: LONGEST_RETRY_SECONDS,
+          };
       await boss.createQueue(job.name, { ...policy, heartbeatSeconds: HEARTBEAT_SECONDS });
     }
   }

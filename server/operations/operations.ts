@@ -20,6 +20,7 @@ import { type Departure, RequestContext, type RequestTrace } from '../host/reque
 import type { Admission } from './admission.ts';
 import { Documents, InvalidRequest } from './documents.ts';
 import { presentErrors } from './errors.ts';
+import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import { assertVariablesWithinLimits } from './variables.ts';
@@ -30,6 +31,8 @@ export interface OperationRequest {
   query: string;
   variables?: Record<string, unknown> | null;
   operationName?: string | null;
+  extensions?: Record<string, unknown> | null;
+  http?: HttpExchange;
   authorization: unknown;
   trace: RequestTrace;
   departure: Departure;
@@ -45,6 +48,7 @@ export interface OperationParts {
   authenticator: Authenticator;
   admission: Admission;
   subscriptions: Subscriptions;
+  plugins: Plugin[];
   metrics: Metrics;
 }
 
@@ -116,7 +120,22 @@ export class Operations {
 
     if (args.operation.operation === 'subscription' && caller)
       return this.#subscribe(args, caller, request);
-    return this.#masked(await executeRootSelectionSet(args), trace);
+    const execute = async (): Promise<ExecutionResult> =>
+      this.#masked(await executeRootSelectionSet(args), trace);
+    if (args.operation.operation !== 'mutation' || !caller) return execute();
+    const mutation: Mutation = {
+      context: args.contextValue as RequestContext,
+      document,
+      operationName: args.operation.name?.value,
+      variables: args.variableValues.coerced,
+      extensions: request.extensions ?? {},
+      http: request.http,
+      rootFields: () => rootFieldsOf(args),
+    };
+    return this.#parts.plugins.reduceRight(
+      (run, plugin) => () => plugin.aroundMutation(mutation, run),
+      execute,
+    )();
   }
 
   async #subscribe(

@@ -16,6 +16,11 @@ export interface FieldRules<Args> {
   cost?: { own?: number; items?: number };
   /** Its resolver refuses NUL, lone surrogates and impossible dates itself, with `check`. */
   checksOwnInput?: boolean;
+  /**
+   * For a mutation that is more than the request's transaction, such as a group commit or an outside
+   * call: no plugin wraps it in one. `repeatable` if running it twice does no harm, else `once`.
+   */
+  commitsItself?: 'once' | 'repeatable';
 }
 
 declare global {

@@ -8,7 +8,7 @@ import {
 } from 'graphql';
 import { authorize } from '../access/caller.ts';
 import { StartupError } from '../errors/startup-error.ts';
-import type { RequestContext } from '../host/request-context.ts';
+import type { RequestContext, RootOutcome } from '../host/request-context.ts';
 import { assertStorableArguments } from '../input/arguments.ts';
 import { rulesOf } from './builder.ts';
 import { asResult, errorClassesOf } from './results.ts';
@@ -28,19 +28,25 @@ function withChecks(field: Field, resolve: Resolver): Resolver {
   };
 }
 
-function withTypedErrors(field: Field, resolve: Resolver): Resolver {
-  const errorClasses = errorClassesOf(field.type);
-  if (!errorClasses) return resolve;
+/** For a mutation it also notes what came of it, which the response need not show. */
+function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): Resolver {
+  const errorClasses = errorClassesOf(field.type) ?? [];
+  if (errorClasses.length === 0 && !isMutation) return resolve;
   return async (source, args, context, info) => {
+    const outcome: RootOutcome = { failed: false, answer: undefined };
+    if (isMutation) context.rootOutcomes.push(outcome);
     try {
       const value = await resolve(source, args, context, info);
+      outcome.answer = value;
       return Array.isArray(value)
         ? value.map((item) => asResult(item, errorClasses))
         : asResult(value, errorClasses);
     } catch (error) {
       const result = asResult(error, errorClasses);
+      outcome.answer = error;
       // An error about a whole list is no item of it.
-      if (result === error || String(field.type).startsWith('[')) throw error;
+      outcome.failed = result === error || String(field.type).startsWith('[');
+      if (outcome.failed) throw error;
       return result;
     }
   };
@@ -62,6 +68,7 @@ export function guardFields(schema: GraphQLSchema): void {
       field.resolve = withTypedErrors(
         field,
         withChecks(field, field.resolve ?? defaultFieldResolver),
+        type === schema.getMutationType(),
       );
     }
   }

@@ -26,18 +26,18 @@ interface Exchange {
 const METHOD_NOT_ALLOWED = 'METHOD_NOT_ALLOWED';
 
 /** How Yoga is to answer a request in which nothing ran. */
-function httpOf(code: unknown): object {
+function httpOf({ code, retryable }: Record<string, unknown>): object {
   if (code === METHOD_NOT_ALLOWED) return { status: 405, headers: { allow: 'POST' } };
   const status = statusOfCode(code);
   if (status === 401) return { status, headers: { 'www-authenticate': 'Bearer' } };
-  if (status === 503) return { status, headers: { 'retry-after': '1' } };
+  if (retryable) return { status, headers: { 'retry-after': '1' } };
   // `spec`: GraphQL over HTTP wants 200 for these when the client accepts only application/json.
   return status ? { status } : { status: 400, spec: true };
 }
 
 function withStatus<Errors extends readonly GraphQLError[] | undefined>(errors: Errors): Errors {
   for (const { extensions } of errors ?? []) {
-    Object.assign(extensions, { http: httpOf(extensions.code) });
+    Object.assign(extensions, { http: httpOf(extensions) });
   }
   return errors;
 }
@@ -88,6 +88,11 @@ function run(
     query: params.query,
     variables: params.variables,
     operationName: params.operationName,
+    extensions: params.extensions,
+    http: {
+      header: (name) => req.headers[name]?.toString(),
+      setHeader: (name, value) => void res.setHeader(name, value),
+    },
     authorization: req.headers.authorization,
     trace,
     departure: new HttpDeparture(res),

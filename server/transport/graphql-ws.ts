@@ -45,6 +45,7 @@ export class GraphqlSockets {
           query: payload.query,
           variables: payload.variables,
           operationName: payload.operationName,
+          extensions: payload.extensions,
           authorization: connectionParams?.authorization ?? connectionParams?.Authorization,
           trace: new RequestTrace(randomUUID(), log),
           departure,

@@ -4,6 +4,7 @@ export interface GraphqlParams {
   query: string;
   variables?: Record<string, unknown> | null;
   operationName?: string | null;
+  extensions?: Record<string, unknown> | null;
 }
 
 const JSON_BODY = /^application\/json(; ?charset=utf-8)?$/i;

@@ -51,9 +51,12 @@ function match(pattern: string, path: string): RouteParams | undefined {
   return params;
 }
 
+const STATUS_OF_CODE: Record<string, number> = { NOT_FOUND: 404, CONFLICT: 409, RATE_LIMITED: 429 };
+
 function plainRefusal(error: Fault | UserError): RouteReply {
   const { code, message } = error;
-  return { status: error instanceof Fault ? error.status : 400, body: { code, message } };
+  const status = error instanceof Fault ? error.status : (STATUS_OF_CODE[code] ?? 400);
+  return { status, body: { code, message } };
 }
 
 export class Routes {

@@ -1,4 +1,11 @@
-import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHmac,
+  hkdfSync,
+  randomBytes,
+  timingSafeEqual,
+} from 'node:crypto';
 import type { EntityManager } from '../database/store.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { DataKey } from './entities.ts';
@@ -7,6 +14,7 @@ const ALGORITHM = 'aes-256-gcm';
 const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+const SIGNATURE_LENGTH = 32;
 const ONLY_KEY = { id: 1 };
 
 function seal(key: Buffer, text: string): string {
@@ -31,6 +39,10 @@ export interface Cipher {
   decrypt(sealed: string): string;
   /** The same for the same text, so that an encrypted value can be unique and be looked up. */
   hash(text: string): string;
+  /** A URL-safe text that holds a JSON value. Anyone can read it, and nobody can alter it. */
+  sign(value: unknown): string;
+  /** The value that was signed, or undefined for any other text. */
+  verify(signed: string): unknown;
 }
 
 export class Vault {
@@ -39,10 +51,25 @@ export class Vault {
   /** Call it in `create`. `purpose` is `<module>.<name>`, and must never change. */
   cipher(purpose: string): Cipher {
     const [sealing, hashing] = [this.#key(`seal ${purpose}`), this.#key(`hash ${purpose}`)];
+    const hash = (text: string): string =>
+      createHmac('sha256', hashing()).update(text).digest('hex');
+    const signatureOf = (body: string): string => hash(body).slice(0, SIGNATURE_LENGTH);
     return {
       encrypt: (text) => seal(sealing(), text),
       decrypt: (sealed) => unseal(sealing(), sealed),
-      hash: (text) => createHmac('sha256', hashing()).update(text).digest('hex'),
+      hash,
+      sign(value) {
+        const body = Buffer.from(JSON.stringify(value)).toString('base64url');
+        return signatureOf(body) + body;
+      },
+      verify(signed) {
+        const body = signed.slice(SIGNATURE_LENGTH);
+        const given = Buffer.from(signed.slice(0, SIGNATURE_LENGTH));
+        const isGood =
+          given.length === SIGNATURE_LENGTH &&
+          timingSafeEqual(given, Buffer.from(signatureOf(body)));
+        return isGood ? JSON.parse(Buffer.from(body, 'base64url').toString()) : undefined;
+      },
     };
   }
 

@@ -263,6 +263,35 @@ describeOnBoth('switching cards', (kind) => {
       expect(fleet.sent()).toEqual(['STOP_CARD']);
     });
 
+    it('alerts too when the carrier of a doubtful switch is switched off', async ({ expect }) => {
+      await using fleet = await startFleet(on.a);
+      const { iccid } = fleet;
+      fleet.sandbox.configure({ script: [{ kind: 'error-before' }] });
+      await switchCard(on.a, 'STOP', { iccid, ...MANUAL });
+      await until(
+        'a status is stored',
+        async () => (await historyOf(on.a, iccid)).state === 'ACTIVE',
+      );
+      await mutate(on.a, 'carrierUpdate', { id: fleet.carrier.id, enabled: false });
+      await expect.poll(() => alertsAbout(on.a, iccid), { interval: 200 }).toHaveLength(1);
+      expect(await historyOf(on.a, iccid)).toMatchObject({
+        state: 'UNKNOWN',
+        states: ['UNCONFIRMED'],
+      });
+    });
+
+    it('keeps a card from being retired before its recheck', async ({ expect }) => {
+      await using fleet = await startFleet(on.a);
+      const { iccid } = fleet;
+      fleet.sandbox.configure({ script: [{ kind: 'error-after' }] });
+      await switchCard(on.a, 'STOP', { iccid, ...MANUAL });
+      await fleet.reaches('SUCCEEDED');
+      await switchCard(on.a, 'RESUME', { iccid, ...MANUAL });
+      const retire = () => mutate(on.a, 'cardRetire', { iccid });
+      await expect.poll(retire, { interval: 200 }).toMatchObject({ __typename: 'Card' });
+      expect(fleet.sandbox.calls.at(-1)).toMatchObject({ operation: 'QUERY_STATUS' });
+    });
+
     it("waits out a carrier's least interval, unless a person asks", async ({ expect }) => {
       await using fleet = await startFleet(on.a);
       const { iccid } = fleet;

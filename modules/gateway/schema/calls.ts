@@ -147,6 +147,7 @@ export function addCallSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
       args: platform.inputArg(AcquireInput),
       access,
       checksOwnInput: true,
+      commitsItself: 'once',
       resolve: (_, { input }, context) => service.acquire(requestOf(input, context)),
     }),
     permitReport: t.field({
@@ -161,6 +162,7 @@ export function addCallSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
       type: platform.result('CarrierCallResult', Reply, [CarrierCallError, ...REFUSALS]),
       description: 'Calls a carrier under its limits. Only safe operations are ever sent twice.',
       args: platform.inputArg(CallInput),
+      commitsItself: 'once',
       access,
       async resolve(_, { input }, context) {
         const request = requestOf(input, context);

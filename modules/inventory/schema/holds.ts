@@ -167,6 +167,7 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
   builder.mutationFields((t) => ({
     holdPlace: t.field({
       ...rules,
+      commitsItself: 'repeatable',
       type: HoldPlaceResult,
       description:
         'Takes all nights of a stay or none. A round can begin once the one before is DONE or REFUSED.',
@@ -175,6 +176,7 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
     }),
     holdConfirm: t.field({
       ...rules,
+      commitsItself: 'repeatable',
       type: HoldConfirmResult,
       description: 'Removes the expiry of a HELD round. Once it has expired, this is a conflict.',
       args: platform.inputArg(HoldConfirmInput),
@@ -182,6 +184,7 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
     }),
     holdRelease: t.field({
       ...rules,
+      commitsItself: 'repeatable',
       type: HoldReleaseResult,
       description:
         'Frees exactly what a round took. Arriving before its place, it closes that round.',

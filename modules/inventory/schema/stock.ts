@@ -91,6 +91,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
         args: platform.inputArg(StockOpInput),
         access: { role: 'SERVICE', tenants: ({ input }) => input.hotelId },
         checksOwnInput: true,
+        commitsItself: 'repeatable',
         resolve: (_, { input }) => service.applyOne({ kind, ...input }),
       }),
     );
@@ -109,6 +110,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       access: { role: 'SERVICE', tenants: ({ input }) => input.ops.map(({ hotelId }) => hotelId) },
       cost: { items: MAX_BATCH_OPS },
       checksOwnInput: true,
+      commitsItself: 'repeatable',
       resolve: (_, { input }) => service.applyMany(input.ops),
     }),
   );

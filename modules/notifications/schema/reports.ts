@@ -69,6 +69,7 @@ export function addReportSchema(
       type: Result,
       description: 'Queues a notification for a final failure, once for each tenant and execution.',
       args: platform.inputArg(Input),
+      commitsItself: 'repeatable',
       access: { role: 'SERVICE', tenants: ({ input }) => input.tenantId },
       resolve: (_, { input }, { caller }) =>
         service.reports.report(input, { isLimited: caller.tenantIds !== null }),

@@ -7,6 +7,7 @@ import {
 import type { CardChange } from '../card-changes.ts';
 import { type CardCounts, cardsById, countsByCarrier, listCards } from '../card-lookups.ts';
 import { findCard } from '../cards.ts';
+import { readLeastIntervals } from '../carriers.ts';
 import type { StopResume } from '../service.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 
@@ -50,7 +51,7 @@ function addCarrierFields(
       nullable: true,
       description:
         'How long automatic requests wait after a switch of their card. Null: not at all.',
-      resolve: ({ id }) => service.carriers.leastIntervalSeconds(id),
+      resolve: ({ id }, _, request) => request.load(readLeastIntervals, id),
     }),
   }));
 

@@ -209,6 +209,7 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
           `${verb} a card, once for each \`requestId\`. A MANUAL one is audited, and answers with ` +
           'its result unless it must wait; the others answer QUEUED.',
         args: platform.inputArg(Input),
+        commitsItself: 'repeatable',
         access: { role: 'SERVICE', tenants: 'none' },
         async resolve(_, { input }, context) {
           const { switches } = service;

@@ -15,8 +15,8 @@ const ALERT_AT_ATTEMPT = 10;
 const DOUBT_AT = { STOP: 'stopDoubtAt', RESUME: 'resumeDoubtAt' } as const;
 const OPPOSITE = { STOP: 'RESUME', RESUME: 'STOP' } as const;
 
-/** One start of a request. Its number fences it: only this attempt can end it. */
-export type Attempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount'>;
+/** One start of a request. Its number and lease fence it: only this attempt can end it. */
+export type Attempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount' | 'leaseEndsAt'>;
 
 export function cardErrorOf({ category, carrierCode, message }: Failure, at: Date): CardError {
   return { category, code: carrierCode, message, at: at.toISOString() };
@@ -83,7 +83,7 @@ export class Attempts {
       card.recheckAt = new Date(recheckAt);
       await jobs.enqueue(transaction, RECHECK_JOB, { cardId: card.id }, { delaySeconds });
     }
-    return { id: request.id, cardId: card.id, attemptCount };
+    return { id: request.id, cardId: card.id, attemptCount, leaseEndsAt };
   }
 
   /** For one that lost its permit before anything was written: it does not count. */
@@ -154,8 +154,10 @@ export class Attempts {
     attempt: Attempt,
   ): Promise<{ card: Card; request: SwitchRequest } | undefined> {
     const held = await this.#requests.lock(transaction, attempt);
-    const { state, attemptCount } = held.request;
-    if (state !== 'RUNNING' || attemptCount !== attempt.attemptCount) return undefined;
+    const { attemptCount, leaseEndsAt } = held.request;
+    // The number alone comes again after a withdrawal.
+    const isSame = leaseEndsAt && leaseEndsAt.getTime() === attempt.leaseEndsAt?.getTime();
+    if (!isSame || attemptCount !== attempt.attemptCount) return undefined;
     held.card.version++;
     return held;
   }

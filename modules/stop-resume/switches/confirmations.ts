@@ -1,4 +1,4 @@
-import { Deferral, databaseNow, type Transaction } from '../../../server/index.ts';
+import { ConflictError, Deferral, databaseNow, type Transaction } from '../../../server/index.ts';
 import { CarrierCallError, type Failure } from '../../gateway/index.ts';
 import { lockCard } from '../cards.ts';
 import { Card, SwitchRequest } from '../entities.ts';
@@ -7,8 +7,7 @@ import { type CardState, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
 import type { Patience } from './patience.ts';
 import { liveRequestsOf, type Requests } from './requests.ts';
-import { doubtSeconds, secondsUntil, settlementOf } from './rules.ts';
-import { deferIfCarrierIsOff } from './sender.ts';
+import { doubtSeconds, pauseSeconds, secondsUntil, settlementOf } from './rules.ts';
 
 const BUSY_CARD_SECONDS = 1;
 
@@ -45,12 +44,14 @@ export class Confirmations {
     const em = database.fork();
     const doubtful = await em.findOneOrFail(SwitchRequest, id);
     if (doubtful.state !== 'UNCONFIRMED') return;
-    const status = await this.#askStatus(await em.findOneOrFail(Card, doubtful.cardId));
+    const status = await this.#askStatus(await em.findOneOrFail(Card, doubtful.cardId), {
+      alwaysEnforced: doubtful.bulkId != null,
+    });
     const seconds = await database.transaction(async (transaction) => {
       const { card, request } = await this.#requests.lock(transaction, doubtful);
       if (request.state !== 'UNCONFIRMED') return undefined;
       await this.#take(transaction, card, status);
-      return this.#settle(transaction, request, status);
+      return this.#settle(transaction, card, request, status);
     });
     if (seconds !== undefined) throw new Deferral(seconds, { planned: true });
   }
@@ -72,8 +73,8 @@ export class Confirmations {
     );
     if (wait > 0) throw new Deferral(wait, { planned: true });
 
-    const status = await this.#askStatus(asked);
-    if (!status.state) throw new Deferral(settings.confirmDelaySeconds);
+    const status = await this.#askStatus(asked, { alwaysEnforced: false });
+    if (!status.state) return this.#recheckLater(asked, status);
     await database.transaction(async (transaction) => {
       const card = (await lockCard(transaction, { id: cardId })) as Card;
       if (!card.recheckAt) return;
@@ -83,7 +84,10 @@ export class Confirmations {
     });
   }
 
-  async #askStatus({ carrierId, iccid, version }: Card): Promise<Status> {
+  async #askStatus(
+    { carrierId, iccid, version }: Card,
+    pace: { alwaysEnforced: boolean },
+  ): Promise<Status> {
     const { database, deps } = this.#context;
     const asked = { askedAt: await databaseNow(database.fork()), version };
     try {
@@ -93,6 +97,7 @@ export class Confirmations {
           operation: 'QUERY_STATUS',
           parameters: { iccid },
           maxWaitMs,
+          ...pace,
         }),
       );
       const state = (data as { state?: unknown } | null)?.state;
@@ -100,10 +105,31 @@ export class Confirmations {
         ? { ...asked, state }
         : { ...asked, failure: NO_STATE };
     } catch (error) {
-      return error instanceof CarrierCallError
-        ? { ...asked, failure: error }
-        : deferIfCarrierIsOff(error);
+      if (error instanceof CarrierCallError) return { ...asked, failure: error };
+      // A carrier that is switched off gives no status either, and the doubt must still age.
+      if (!(error instanceof ConflictError)) throw error;
+      const { message } = error;
+      return { ...asked, failure: { ...NO_STATE, category: 'ACCOUNT_CONFIGURATION', message } };
     }
+  }
+
+  async #recheckLater({ id, iccid, carrierId, recheckAt }: Card, status: Status): Promise<void> {
+    const { database, settings, alert } = this.#context;
+    await alert(
+      `stop-resume.unsettled.${carrierId}`,
+      `A doubtful switch may have undone a later one of the card ${iccid}, and its carrier gives ` +
+        `no status: ${status.failure?.message}`,
+    );
+    const lateSeconds = (status.askedAt.getTime() - (recheckAt?.getTime() ?? 0)) / 1000;
+    if (lateSeconds < settings.giveUpSeconds) {
+      throw new Deferral(pauseSeconds(lateSeconds, settings), { planned: true });
+    }
+    await database.transaction(async (transaction) => {
+      const card = (await lockCard(transaction, { id })) as Card;
+      await this.#take(transaction, card, status);
+      await this.#requests.noteState(transaction, card, 'UNKNOWN');
+      card.recheckAt = null;
+    });
   }
 
   /** Writes a status to its locked card, or defers if a switch came between question and answer. */
@@ -123,6 +149,7 @@ export class Confirmations {
   /** Gives the seconds until it must ask again, unless the request is settled. */
   async #settle(
     transaction: Transaction,
+    card: Card,
     request: SwitchRequest,
     status: Status,
   ): Promise<number | undefined> {
@@ -130,8 +157,11 @@ export class Confirmations {
     const { askedAt, state: found, failure } = status;
     const ageSeconds = (askedAt.getTime() - (request.doubtSince?.getTime() ?? 0)) / 1000;
     const settlement = settlementOf(WANTED_STATE[request.action], found, ageSeconds, settings);
+    const isOvertaken = (card.lastSwitchAt ?? 0) > (request.doubtSince ?? 0);
     if (settlement.isOverdue && !request.alerted) {
       request.alerted = true;
+      // An earlier status does not rule out that it has landed since.
+      if (!isOvertaken) await this.#requests.noteState(transaction, card, 'UNKNOWN');
       await alert(
         `stop-resume.unsettled.${request.carrierId}`,
         `A ${request.action} of the card ${request.iccid} is in doubt, and its carrier gives no ` +
@@ -140,10 +170,8 @@ export class Confirmations {
       );
     }
     if (settlement.state === 'UNCONFIRMED') return settlement.askAgainSeconds;
-    const cause = failure ?? {
-      ...NO_STATE,
-      message: `The switch did not land: the card is ${found}.`,
-    };
+    const finding = isOvertaken ? 'A later switch hides whether it landed' : 'It did not land';
+    const cause = failure ?? { ...NO_STATE, message: `${finding}: the card is ${found}.` };
     const error = settlement.state === 'FAILED' ? cardErrorOf(cause, askedAt) : null;
     await this.#requests.move(transaction, request, settlement.state, { error });
     await this.#requests.wakeSuccessor(transaction, request.cardId);
@@ -153,7 +181,7 @@ export class Confirmations {
   async #restoreWantedState(transaction: Transaction, card: Card): Promise<void> {
     const last = await transaction.em.findOne(
       SwitchRequest,
-      { cardId: card.id, state: { $nin: ['SUPERSEDED', 'CANCELLED'] } },
+      { cardId: card.id, state: { $ne: 'CANCELLED' } },
       { orderBy: { rank: 'desc' } },
     );
     if (last?.state === 'QUEUED') throw new Deferral(BUSY_CARD_SECONDS);

@@ -71,6 +71,14 @@ export function retrySeconds(attemptCount: number, baseSeconds: number): number 
   return Math.min(baseSeconds * 2 ** Math.max(attemptCount - 1, 0), LONGEST_RETRY_SECONDS);
 }
 
+/** Until the status is asked for again. Waiting as long as it has lasted doubles each pause. */
+export function pauseSeconds(
+  ageSeconds: number,
+  policy: Pick<Settings, 'confirmDelaySeconds'>,
+): number {
+  return Math.max(Math.min(ageSeconds, LONGEST_CONFIRM_PAUSE_SECONDS), policy.confirmDelaySeconds);
+}
+
 export type Settlement =
   | { state: 'SUCCEEDED' | 'FAILED'; isOverdue: boolean }
   | { state: 'UNCONFIRMED'; isOverdue: boolean; askAgainSeconds: number };
@@ -91,11 +99,7 @@ export function settlementOf(
   if (remaining <= 0 && (found || -remaining >= policy.giveUpSeconds)) {
     return { state: 'FAILED', isOverdue };
   }
-  // Waiting as long again as it has lasted doubles each pause.
-  const pause = Math.max(
-    Math.min(ageSeconds, LONGEST_CONFIRM_PAUSE_SECONDS),
-    policy.confirmDelaySeconds,
-  );
+  const pause = pauseSeconds(ageSeconds, policy);
   const askAgainSeconds = remaining > 0 ? Math.min(pause, remaining) : pause;
   return { state: 'UNCONFIRMED', isOverdue, askAgainSeconds };
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { raw } from '@mikro-orm/core';
 import {
   ConflictError,
   Deferral,
@@ -23,6 +24,8 @@ const LEAVE_WITHIN_MS = 3000;
 const LEASE_MARGIN_MS = 2000;
 const SAVE_PAUSES_MS = [100, 500, 1000, 2000, 4000];
 const CARRIER_OFF_SECONDS = 5;
+// A wait is looked at again, as the interval or setting behind it may have been shortened.
+const LONGEST_WAIT_SECONDS = 60;
 const SWEEP_LIMIT = 100;
 
 const EXEMPTION: Record<SwitchSource, ExemptionSource | null> = {
@@ -51,7 +54,7 @@ class NotItsTurn extends Error {
 }
 
 /** A carrier that is off, or has no address, is waited for as a limit is. */
-export function deferIfCarrierIsOff(error: unknown): never {
+function deferIfCarrierIsOff(error: unknown): never {
   throw error instanceof ConflictError ? new Deferral(CARRIER_OFF_SECONDS) : error;
 }
 
@@ -86,17 +89,17 @@ export class Sender {
       await this.#patience.lend(request.carrierId, (maxWaitMs) => this.#call(request, maxWaitMs));
     } catch (error) {
       if (!(error instanceof NotItsTurn)) deferIfCarrierIsOff(error);
-      if (error.waitSeconds < Infinity) throw new Deferral(error.waitSeconds, { planned: true });
+      if (error.waitSeconds === Infinity) return;
+      throw new Deferral(Math.min(error.waitSeconds, LONGEST_WAIT_SECONDS), { planned: true });
     }
   }
 
   /** An attempt whose lease has run out may have reached the carrier. */
   async sweep(): Promise<boolean> {
     const { database } = this.#context;
-    const lost = await database.fork().execute<Attempt[]>(
-      `select id, card_id as "cardId", attempt_count as "attemptCount" from stop_resume_request
-       where lease_ends_at <= now() order by lease_ends_at limit ${SWEEP_LIMIT}`,
-    );
+    const lost = await database
+      .fork()
+      .find(SwitchRequest, { leaseEndsAt: { $lte: raw('now()') } }, { limit: SWEEP_LIMIT });
     for (const attempt of lost) {
       await database
         .transaction((transaction) => this.#attempts.end(transaction, attempt, LOST, true))

@@ -8,6 +8,7 @@ import {
   startLoop,
   type Transaction,
 } from '../../../server/index.ts';
+import { RateLimitedError } from '../../gateway/index.ts';
 import type { CardChanges } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { SwitchRequest } from '../entities.ts';
@@ -25,11 +26,8 @@ import { Sender } from './sender.ts';
 const CONCURRENCY = 64;
 const SWEEP_PAUSE_MS = 1000;
 const TROUBLE_SECONDS = 2;
-
-/** A card must not be left in the wrong state because its job ran out of attempts in an outage. */
-function deferIfPassing(error: unknown): never {
-  throw isPassingFailure(error) || isLockTimeout(error) ? new Deferral(TROUBLE_SECONDS) : error;
-}
+// Only a crash in mid-run uses one.
+const RETRY_LIMIT = 1000;
 
 /** Wires the parts that switch cards. */
 export class Switches {
@@ -70,13 +68,22 @@ export class Switches {
     const job = <Data>(name: string, run: (data: Data) => Promise<void>): Job<Data> => ({
       name,
       concurrency: CONCURRENCY,
-      run: (data) => run(data).catch(deferIfPassing),
+      retryLimit: RETRY_LIMIT,
+      run: (data) => run(data).catch((error: unknown) => this.#defer(error)),
     });
     return [
       job<{ id: string }>(SWITCH_JOB, ({ id }) => this.#sender.send(id)),
       job<{ id: string }>(CONFIRM_JOB, ({ id }) => this.#confirmations.confirm(id)),
       job<{ cardId: string }>(RECHECK_JOB, ({ cardId }) => this.#confirmations.recheck(cardId)),
     ];
+  }
+
+  /** A card must not be left in the wrong state because its job gave up. A long deferral alerts. */
+  #defer(error: unknown): never {
+    if (error instanceof Deferral || error instanceof RateLimitedError) throw error;
+    const isPassing = isPassingFailure(error) || isLockTimeout(error);
+    if (!isPassing) this.#context.log.error({ err: error }, 'a job of a switch failed');
+    throw new Deferral(isPassing ? TROUBLE_SECONDS : this.#context.settings.confirmDelaySeconds);
   }
 
   work(): Stoppable[] {

@@ -1,0 +1,133 @@
+import { type EntityManager, query } from '../../server/index.ts';
+
+const PURGE_LIMIT = 5000;
+
+const after = (seconds: string): string => `clock_timestamp() + make_interval(secs => ${seconds})`;
+
+// Work that is still running keeps its key, however short its expiry.
+const IS_FREE = `(coalesce(lease_ends_at <= clock_timestamp(), true)
+  and (expires_at <= clock_timestamp() or (frees_on_loss and lease_ends_at is not null)))`;
+
+export interface NewClaim {
+  id: string;
+  fingerprint: string;
+  kind: string;
+  operation: string;
+  label: string | null;
+  actor: string | null;
+  token: string;
+  freesOnLoss: boolean;
+  expirySeconds: number;
+}
+
+export interface Standing {
+  state: 'CLAIMED' | 'FREE' | 'RUNNING' | 'UNKNOWN' | 'DONE';
+  fingerprint: string;
+  sealedResult: string | null;
+}
+
+// The read comes first: an insert would wait for a holder that has stalled before its commit.
+const CLAIM = `
+  with seen as (
+    select case when ${IS_FREE} then 'FREE' when lease_ends_at is null then 'DONE'
+                when lease_ends_at > clock_timestamp() then 'RUNNING' else 'UNKNOWN' end as state,
+           fingerprint, sealed_result as "sealedResult"
+    from idempotency_claim where id = $1
+  ), claimed as (
+    insert into idempotency_claim
+      (id, fingerprint, kind, operation, label, actor, token, frees_on_loss, expires_at, lease_ends_at)
+    select $1, $2, $3, $4, $5, $6, $7::uuid, $8::boolean, ${after('$9')}, ${after('$10')}
+    where not exists (select from seen)
+    on conflict (id) do nothing returning 'CLAIMED', fingerprint, sealed_result
+  )
+  select * from seen union all select * from claimed`;
+
+/** Undefined if another claimed it during the statement. */
+export async function claim(
+  em: EntityManager,
+  row: NewClaim,
+  leaseSeconds: number,
+): Promise<Standing | undefined> {
+  const { id, fingerprint, kind, operation, label, actor, token, freesOnLoss, expirySeconds } = row;
+  const values = [id, fingerprint, kind, operation, label, actor, token, freesOnLoss];
+  return (await query<Standing>(em, CLAIM, [...values, expirySeconds, leaseSeconds]))[0];
+}
+
+/** Passes over a claim that is locked: its holder is committing, or another is taking it. */
+export async function deleteIfFree(em: EntityManager, id: string): Promise<void> {
+  await query(
+    em,
+    `delete from idempotency_claim where id = (
+       select id from idempotency_claim where id = $1 and ${IS_FREE} for update skip locked)`,
+    [id],
+  );
+}
+
+const isHeld = (whileLeased: boolean): string =>
+  `id = $1 and token = $2 and lease_ends_at ${whileLeased ? '> clock_timestamp()' : 'is not null'}`;
+
+/** Says whether the claim was still its holder's. */
+export async function complete(
+  em: EntityManager,
+  { id, token, expirySeconds }: NewClaim,
+  sealedResult: string | null,
+  whileLeased: boolean,
+): Promise<boolean> {
+  const rows = await query(
+    em,
+    `update idempotency_claim set lease_ends_at = null, sealed_result = $3, expires_at = ${after('$4')}
+     where ${isHeld(whileLeased)} returning 1`,
+    [id, token, sealedResult, expirySeconds],
+  );
+  return rows.length > 0;
+}
+
+/** Does nothing to a claim that is complete, as after a commit whose answer was lost. */
+export async function release(
+  em: EntityManager,
+  { id, token }: NewClaim,
+  whileLeased = false,
+): Promise<boolean> {
+  const rows = await query(
+    em,
+    `delete from idempotency_claim where ${isHeld(whileLeased)} returning 1`,
+    [id, token],
+  );
+  return rows.length > 0;
+}
+
+export async function endLease(em: EntityManager, { id, token }: NewClaim): Promise<void> {
+  await query(
+    em,
+    `update idempotency_claim set lease_ends_at = now() - interval '1 millisecond' where ${isHeld(true)}`,
+    [id, token],
+  );
+}
+
+/** A lease that has run out stays so. */
+export async function renew(
+  em: EntityManager,
+  held: NewClaim[],
+  leaseSeconds: number,
+): Promise<void> {
+  await query(
+    em,
+    `update idempotency_claim set lease_ends_at = ${after('$3')} where id = any(array(
+       select id from idempotency_claim
+       where id = any($1::text[]) and token = any($2::uuid[]) and lease_ends_at > clock_timestamp()
+       for no key update skip locked))`,
+    [held.map(({ id }) => id), held.map(({ token }) => token), leaseSeconds],
+  );
+}
+
+/** Deletes some expired claims, and says whether there may be more. */
+export async function purge(em: EntityManager): Promise<boolean> {
+  const rows = await query(
+    em,
+    `delete from idempotency_claim where id = any(array(
+       select id from idempotency_claim where expires_at <= now() and ${IS_FREE}
+       limit ${PURGE_LIMIT} for update skip locked))
+     returning 1`,
+  );
+  return rows.length === PURGE_LIMIT;
+}

@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import {
+  type Cipher,
+  type EntityManager,
+  type Loop,
+  NothingDone,
+  startLoop,
+  type Transaction,
+} from '../../server/index.ts';
+import * as sql from './claims-sql.ts';
+import type { Context } from './settings.ts';
+
+const CLAIM_TRIES = 3;
+
+/** A key to claim. `key` and `fingerprint` may be any text: only their hashes are stored. */
+export interface Wanted extends Omit<sql.NewClaim, 'id' | 'token'> {
+  key: string;
+}
+
+export type Held = sql.NewClaim;
+
+/** What a caller that did not get the claim may know. It gets no token, so it can release nothing. */
+export type Duplicate =
+  | { state: 'RUNNING' | 'UNKNOWN' | 'OTHER_REQUEST' }
+  | { state: 'DONE'; result(): string | undefined };
+
+/** Claims keys, keeps their leases alive, and ends them. */
+export class Claims {
+  readonly #context: Context;
+  readonly #cipher: Cipher;
+  /** With the time at which each was claimed. */
+  readonly #held = new Map<Held, number>();
+  #renewing: Loop | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#cipher = context.vault.cipher('idempotency.claim');
+  }
+
+  /** Call `forget` with a claim once its work is over. */
+  async claim(em: EntityManager, { key, ...wanted }: Wanted): Promise<Held | Duplicate> {
+    const fingerprint = this.#cipher.hash(wanted.fingerprint);
+    const held = { ...wanted, id: this.#cipher.hash(key), fingerprint, token: randomUUID() };
+    for (let tries = 0; tries < CLAIM_TRIES; tries++) {
+      const standing = await sql.claim(em, held, this.#context.settings.leaseSeconds);
+      if (standing?.state === 'FREE') await sql.deleteIfFree(em, held.id);
+      if (!standing || standing.state === 'FREE') continue;
+      const { state, sealedResult } = standing;
+      if (state === 'CLAIMED') {
+        this.#held.set(held, performance.now());
+        return held;
+      }
+      if (standing.fingerprint !== fingerprint) return { state: 'OTHER_REQUEST' };
+      if (state !== 'DONE') return { state };
+      return {
+        state,
+        result: () => (sealedResult ? this.#cipher.decrypt(sealedResult) : undefined),
+      };
+    }
+    return { state: 'RUNNING' };
+  }
+
+  forget(held: Held): void {
+    this.#held.delete(held);
+  }
+
+  /**
+   * Ends a claim together with its work, which then cannot commit if the lease was lost. With
+   * `keep` false the key is free again.
+   */
+  async finishWithin(
+    transaction: Transaction,
+    held: Held,
+    ending: { keep: boolean; result?: string; isLeased: boolean },
+  ): Promise<void> {
+    const { em } = transaction;
+    // The embedded database cannot renew a lease during a transaction, nor give it to another.
+    const whileLeased = ending.isLeased && this.#context.database.isShared;
+    const wasHeld = await (ending.keep
+      ? sql.complete(em, held, this.#seal(ending.result), whileLeased)
+      : sql.release(em, held, whileLeased));
+    if (wasHeld) return;
+    throw new NothingDone('This request lost its key while it was held up, and was undone.');
+  }
+
+  /** For work that has committed by itself. Even a late result is better than an unknown one. */
+  complete(em: EntityManager, held: Held, result: string | undefined): Promise<void> {
+    return this.#tolerating(sql.complete(em, held, this.#seal(result), false));
+  }
+
+  release(em: EntityManager, held: Held): Promise<void> {
+    return this.#tolerating(sql.release(em, held));
+  }
+
+  /** Does at once what a crash would do when the lease has run out. */
+  abandon(em: EntityManager, held: Held): Promise<void> {
+    return this.#tolerating(sql.endLease(em, held));
+  }
+
+  /** Not with the workers: requests hold claims too, until the last has ended. */
+  start(): void {
+    const { database, settings, log } = this.#context;
+    const pace = { pauseMs: () => (settings.leaseSeconds * 1000) / 4 };
+    this.#renewing = startLoop('renewing idempotency claims', pace, log, async () => {
+      const oldest = performance.now() - settings.maxRunSeconds * 1000;
+      const held = [...this.#held].filter(([, since]) => since > oldest).map(([one]) => one);
+      if (held.length > 0) await sql.renew(database.upkeep(), held, settings.leaseSeconds);
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.#renewing?.stop();
+  }
+
+  #seal(result: string | undefined): string | null {
+    return result === undefined ? null : this.#cipher.encrypt(result);
+  }
+
+  /** The caller still gets the work's own answer. The claim is left to its lease. */
+  async #tolerating(ending: Promise<unknown>): Promise<void> {
+    await ending.catch((err: unknown) => this.#context.log.warn({ err }, 'a claim was not ended'));
+  }
+}

@@ -1,0 +1,31 @@
+import { ConflictError, Fault, isLockTimeout, UserError } from '../../server/index.ts';
+
+/** The first is still running, and may yet fail: so this refusal is stored by nobody. */
+export class StillRunning extends ConflictError {
+  override readonly isPassing = true;
+}
+
+export function inProgress(): Fault {
+  return new Fault(
+    'IN_PROGRESS',
+    'The first request with this key is still running: repeat this one later.',
+  );
+}
+
+export function outcomeUnknown(): Fault {
+  return new Fault(
+    'OUTCOME_UNKNOWN',
+    'The first request with this key broke off, and may have taken effect, so it is not run again. ' +
+      'Find out what it did; an operator can then clear the key with idempotencyKeyClear.',
+  );
+}
+
+export function isPassingRefusal(answer: unknown): boolean {
+  return answer instanceof UserError && answer.isPassing;
+}
+
+/** Whether an error shows that nothing took effect. */
+export function didNothing(error: unknown): boolean {
+  if (error instanceof UserError) return error.changedNothing;
+  return error instanceof Fault ? error.changedNothing : isLockTimeout(error);
+}

@@ -1,0 +1,133 @@
+import {
+  type DocumentNode,
+  type ExecutionResult,
+  GraphQLError,
+  type GraphQLFormattedError,
+  print,
+} from 'graphql';
+import { Fault, type Mutation, type Plugin, type RootOutcome } from '../../server/index.ts';
+import { canonical } from './canonical.ts';
+import type { Claims, Duplicate } from './claims.ts';
+import { didNothing, inProgress, isPassingRefusal, outcomeUnknown } from './errors.ts';
+import { besideTheWork, type Effect, inOneTransaction, type Work } from './protect.ts';
+import type { Settings } from './settings.ts';
+
+const MAX_KEY_LENGTH = 255;
+const QUOTED = /^"((?:[^"\\]|\\["\\])*)"$/;
+
+/** Bare, or a quoted string as in RFC 9651. */
+export function parseKey(given: unknown): string {
+  const text = typeof given === 'string' ? given.trim() : '';
+  const key = text.startsWith('"')
+    ? (QUOTED.exec(text)?.[1]?.replaceAll(/\\(.)/g, '$1') ?? '')
+    : text;
+  if (key.length <= MAX_KEY_LENGTH && /^[ -~]+$/.test(key)) return key;
+  throw new Fault(
+    'BAD_REQUEST',
+    `An Idempotency-Key has 1 to ${MAX_KEY_LENGTH} printable ASCII characters, bare or in double quotes.`,
+  );
+}
+
+function keyOf({ http, extensions }: Mutation): string | undefined {
+  const given = [
+    http?.header('idempotency-key'),
+    extensions.idempotencyKey,
+    extensions['Idempotency-Key'],
+  ];
+  const [key, other] = new Set(given.filter((one) => one != null).map(parseKey));
+  if (other === undefined) return key;
+  throw new Fault('BAD_REQUEST', 'This request has two different idempotency keys.');
+}
+
+/** What a response means for its key, by what became of each root field that ran. */
+export function effectOf(outcomes: RootOutcome[], isRepeatable: boolean): Effect['kind'] {
+  const failures = outcomes.filter(({ failed }) => failed).map(({ answer }) => answer);
+  const changedNothing = ({ failed, answer }: RootOutcome): boolean =>
+    failed ? didNothing(answer) : isPassingRefusal(answer);
+  if (outcomes.every(changedNothing)) return 'none';
+  // A repeat finishes what is repeatable, where a stored failure would never change.
+  if (failures.length > 0 && isRepeatable) return 'uncertain';
+  return failures.every(didNothing) ? 'done' : 'uncertain';
+}
+
+function revive(stored: string): ExecutionResult {
+  const { errors, ...result } = JSON.parse(stored) as { errors?: GraphQLFormattedError[] };
+  const revived = errors?.map(({ message, locations, ...rest }) =>
+    Object.assign(new GraphQLError(message, rest), { locations }),
+  );
+  return revived ? { errors: revived, ...result } : result;
+}
+
+/** Gives any mutation the `Idempotency-Key` header. */
+export class HeaderPlugin implements Plugin {
+  readonly #claims: Claims;
+  readonly #settings: Settings;
+  readonly #printed = new WeakMap<DocumentNode, string>();
+
+  constructor(claims: Claims, settings: Settings) {
+    this.#claims = claims;
+    this.#settings = settings;
+  }
+
+  async aroundMutation(
+    mutation: Mutation,
+    run: () => Promise<ExecutionResult>,
+  ): Promise<ExecutionResult> {
+    const key = keyOf(mutation);
+    if (key === undefined) return run();
+    const { context, document, operationName, variables } = mutation;
+    const fields = mutation.rootFields();
+    const isOneTransaction = fields.length === 1 && !fields[0]?.rules.commitsItself;
+    const isRepeatable = fields.every(({ rules }) => rules.commitsItself === 'repeatable');
+    const claim = await this.#claims.claim(context.em, {
+      key: canonical(['HEADER', context.caller.id, key]),
+      fingerprint: canonical([this.#print(document), operationName, variables]),
+      kind: 'HEADER',
+      operation: [...new Set(fields.map(({ name }) => name))].join(', '),
+      label: key,
+      actor: context.caller.actor,
+      freesOnLoss: isOneTransaction || isRepeatable,
+      expirySeconds: this.#settings.headerExpirySeconds,
+    });
+    if ('state' in claim) return this.#answerRepeat(mutation, claim);
+
+    const work: Work<ExecutionResult> = {
+      run,
+      effectOf(response) {
+        const kind = effectOf(context.rootOutcomes, isRepeatable);
+        return kind === 'done' ? { kind, result: JSON.stringify(response) } : { kind };
+      },
+      didNothing,
+      keepsKey: true,
+    };
+    return isOneTransaction
+      ? inOneTransaction(this.#claims, context, claim, work)
+      : besideTheWork(this.#claims, context.em, claim, work);
+  }
+
+  /** Printing drops white space, commas and comments. */
+  #print(document: DocumentNode): string {
+    const printed = this.#printed.get(document) ?? print(document);
+    this.#printed.set(document, printed);
+    return printed;
+  }
+
+  #answerRepeat({ http }: Mutation, duplicate: Duplicate): ExecutionResult {
+    switch (duplicate.state) {
+      case 'RUNNING':
+        throw inProgress();
+      case 'UNKNOWN':
+        throw outcomeUnknown();
+      case 'OTHER_REQUEST':
+        throw new Fault(
+          'KEY_REUSED',
+          'This Idempotency-Key was used for another request: choose a new one.',
+        );
+      case 'DONE': {
+        const response = revive(duplicate.result() ?? '{}');
+        http?.setHeader('Idempotent-Replayed', 'true');
+        return http ? response : { ...response, extensions: { idempotentReplayed: true } };
+      }
+    }
+  }
+}

@@ -1,0 +1,174 @@
+import type { GraphQLResolveInfo } from 'graphql';
+import {
+  Deferral,
+  type FieldRules,
+  type Job,
+  plainError,
+  type RequestContext,
+  type Route,
+  type RouteRequest,
+  rulesOf,
+  type StrategyRegistry,
+  type Transaction,
+  UserError,
+} from '../../server/index.ts';
+import { Claims } from './claims.ts';
+import { purge } from './claims-sql.ts';
+import type { Declaration, IdempotencyKind } from './declaration.ts';
+import { Declared } from './declared.ts';
+import { isPassingRefusal } from './errors.ts';
+import { HeaderPlugin } from './header.ts';
+import { bundledKinds } from './kinds.ts';
+import type { Context } from './settings.ts';
+import { Tokens } from './tokens.ts';
+
+const PURGE_SECONDS = 60;
+const REDELIVER_SECONDS = 1;
+const UNKNOWN_REDELIVER_SECONDS = 30;
+
+type OwnCommit = Pick<FieldRules<object>, 'commitsItself'>;
+type Resolver<Parent, Args, Result> = (
+  parent: Parent,
+  args: Args,
+  context: RequestContext,
+  info: GraphQLResolveInfo,
+) => Result;
+
+export type ConsumerDeclaration<Data> = Pick<Declaration<Data>, 'expirySeconds'> &
+  Required<Pick<Declaration<Data>, 'key'>> &
+  Pick<Job, 'name' | 'concurrency'> &
+  OwnCommit;
+
+function normalised({ params, query, body }: RouteRequest): unknown {
+  const sorted = new URLSearchParams(query);
+  sorted.sort();
+  try {
+    // Numbers as they were written: rounding could make two long ids one.
+    const exact = (_: string, value: unknown, context?: { source?: string }): unknown =>
+      typeof value === 'number' ? { number: context?.source } : value;
+    return { params, query: String(sorted), json: JSON.parse(body, exact) };
+  } catch {
+    return { params, query: String(sorted), body };
+  }
+}
+
+/** Other modules use `resolver`, `route`, `consumer` and `kinds`. */
+export class Idempotency {
+  readonly kinds: StrategyRegistry<IdempotencyKind>;
+  readonly claims: Claims;
+  readonly tokens: Tokens;
+  readonly header: HeaderPlugin;
+  readonly expiry: Job;
+  readonly #declared: Declared;
+  readonly #database: Context['database'];
+
+  constructor(context: Context) {
+    const { database } = context;
+    this.#database = database;
+    this.claims = new Claims(context);
+    this.tokens = new Tokens(context);
+    this.header = new HeaderPlugin(this.claims, context.settings);
+    this.#declared = new Declared(this.claims, bundledKinds(this.tokens));
+    this.kinds = this.#declared.kinds;
+    this.expiry = {
+      name: 'idempotency.expiry',
+      everySeconds: () => Math.min(context.settings.headerExpirySeconds, PURGE_SECONDS),
+      async run(_data, signal) {
+        while (!signal.aborted && (await purge(database.fork())));
+      },
+    };
+  }
+
+  /**
+   * Wraps a mutation's resolver, in one transaction unless the field says `commitsItself`. A refused
+   * duplicate is a `ConflictError`. To be replayed, a result must be plain data.
+   */
+  resolver<Parent, Args, Result>(
+    declaration: Declaration<NoInfer<Args>>,
+    resolve: Resolver<Parent, Args, Result>,
+  ): Resolver<Parent, Args, Promise<Awaited<Result>>> {
+    const protect = this.#declared.declare(declaration);
+    return (parent, args, context, info) => {
+      const field = info.parentType.getFields()[info.fieldName];
+      return protect<Awaited<Result>>({
+        site: context,
+        caller: context.caller,
+        operation: info.fieldName,
+        args,
+        commitsItself: field && rulesOf(field).commitsItself,
+        run: async (): Promise<Awaited<Result>> => await resolve(parent, args, context, info),
+        isPassing: isPassingRefusal,
+        storable: (result) => (result instanceof UserError ? plainError(result) : result),
+      });
+    };
+  }
+
+  /** A reply of 429 or 503 says that nothing was done: it is undone, and not kept. */
+  route(declaration: Declaration<RouteRequest> & OwnCommit, route: Route): Route {
+    const protect = this.#declared.declare(declaration);
+    return {
+      ...route,
+      handle: (request, context) =>
+        protect({
+          site: context,
+          caller: context.caller,
+          operation: `${route.method} ${route.path}`,
+          args: request,
+          normalised: normalised(request),
+          commitsItself: declaration.commitsItself,
+          run: () => route.handle(request, context),
+          isPassing: ({ status }) => status === 429 || status === 503,
+        }),
+    };
+  }
+
+  /**
+   * A job that handles each message once. `handle` gets the transaction that completes its claim,
+   * unless the declaration says `commitsItself`. If it throws, the message is released for a retry.
+   */
+  consumer<Data>(
+    declaration: ConsumerDeclaration<Data> & { commitsItself?: undefined },
+    handle: (data: Data, transaction: Transaction) => Promise<void>,
+  ): Job<Data>;
+  consumer<Data>(
+    declaration: ConsumerDeclaration<Data>,
+    handle: (data: Data) => Promise<void>,
+  ): Job<Data>;
+  consumer<Data>(
+    declaration: ConsumerDeclaration<Data>,
+    handle: (data: Data, transaction: Transaction) => Promise<void>,
+  ): Job<Data> {
+    const { name, concurrency, commitsItself } = declaration;
+    const protect = this.#declared.declare({
+      ...declaration,
+      kind: 'CONSUMER',
+      message: '',
+      duplicates: 'refuse',
+    });
+    const database = this.#database;
+    return {
+      name,
+      concurrency,
+      run: (data) =>
+        protect<void>({
+          site: {
+            em: database.fork(),
+            transaction: (work) => database.transaction(work),
+            isInTransaction: false,
+          },
+          caller: undefined,
+          operation: name,
+          args: data,
+          commitsItself,
+          run: (transaction) => handle(data, transaction as Transaction),
+          isPassing: () => false,
+          didNothing: () => true,
+          answerDuplicate({ state }) {
+            if (state === 'RUNNING') throw new Deferral(REDELIVER_SECONDS);
+            // It waits for an operator to clear the key, and is alerted on as a long deferral.
+            if (state === 'UNKNOWN') throw new Deferral(UNKNOWN_REDELIVER_SECONDS);
+          },
+        }),
+    };
+  }
+}
