@@ -17,7 +17,7 @@ import { STREAMING } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 
 const MANUAL = { source: 'MANUAL' } as const;
-const BULK = `... on BulkSwitch { id cardCount skipped { iccid reason } }`;
+const BULK = `... on BulkSwitch { id cardCount skipped { nodes { iccid reason } } }`;
 
 describeOnBoth('switching cards', (kind) => {
   const on = deploy(kind);
@@ -95,7 +95,7 @@ describeOnBoth('switching cards', (kind) => {
       expect(await on.a.data(preview)).toEqual({ bulkSwitchPreview: { cardCount: 12, skipped } });
       const input = { requestId: randomUUID(), action: 'STOP', iccids };
       const bulk = await mutate(on.a, 'cardBulkSwitch', input, BULK);
-      expect(bulk).toMatchObject({ cardCount: 12, skipped });
+      expect(bulk).toMatchObject({ cardCount: 12, skipped: { nodes: skipped } });
       expect(await mutate(on.b, 'cardBulkSwitch', input, BULK)).toEqual(bulk);
       expect(await mutate(on.b, 'cardBulkSwitch', { ...input, action: 'RESUME' })).toMatchObject({
         __typename: 'ConflictError',

@@ -38,7 +38,7 @@ export interface Waiter {
   /** Its place among all of this instance's. */
   serial: number;
   hasWaited: boolean;
-  settle(verdict: Granted | Refused): void;
+  settle: (verdict: Granted | Refused) => void;
 }
 
 export function laneKeyOf(claims: Claim[], standing: Standing): string {

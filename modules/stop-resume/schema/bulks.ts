@@ -9,7 +9,7 @@ import { BulkSwitch, type SkippedCard } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import { LIVE_STATES, type RequestState } from '../states.ts';
 import { type BulkPreview, MAX_BULK_CARDS, progressByBulk } from '../switches/bulks.ts';
-import { listBulks, listRequests } from '../switches/lookups.ts';
+import { listBulks, listRequests, listSkipped } from '../switches/lookups.ts';
 import { REQUEST_STATES, type SwitchTypes } from './switches.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 
@@ -40,12 +40,6 @@ export function addBulkSchema(
       reason: t.expose('reason', { type: Reason, description: 'Why.' }),
     }),
   });
-  const skipped = {
-    type: [Skipped] as [typeof Skipped],
-    description: 'What is left out.',
-    cost: { items: MAX_BULK_CARDS },
-  };
-
   const Preview = builder.objectRef<BulkPreview>('BulkSwitchPreview').implement({
     description: 'What a bulk switch would do now.',
     fields: (t) => ({
@@ -57,7 +51,11 @@ export function addBulkSchema(
       wouldSupersede: t.exposeInt('wouldSupersede', {
         description: 'Those with a waiting request.',
       }),
-      skipped: t.expose('skipped', skipped),
+      skipped: t.expose('skipped', {
+        type: [Skipped],
+        description: 'What is left out.',
+        cost: { items: MAX_BULK_CARDS },
+      }),
     }),
   });
 
@@ -87,7 +85,12 @@ export function addBulkSchema(
         description: 'How many are left out.',
         resolve: (bulk) => bulk.skipped.length,
       }),
-      skipped: t.expose('skipped', skipped),
+      skipped: t.field({
+        type: platform.connection(Skipped),
+        description: 'What is left out.',
+        args: platform.pageArgs,
+        resolve: (bulk, page) => listSkipped(bulk, page),
+      }),
       progress: t.field({
         type: [Count],
         description: 'Its requests by state, zeros included.',

@@ -143,7 +143,9 @@ export class Confirmations {
     // A poll that was asked before this answer must not overwrite it.
     if (card.state !== status.state) card.version++;
     card.statusCheckedAt = status.askedAt;
-    await this.#requests.noteState(transaction, card, status.state);
+    const hadError = card.statusError != null;
+    card.statusError = null;
+    await this.#requests.noteState(transaction, card, status.state, hadError ? ['LAST_ERROR'] : []);
   }
 
   /** Gives the seconds until it must ask again, unless the request is settled. */

@@ -7,10 +7,11 @@ import {
   isUuid,
   type Page,
   type PageRequest,
+  readPage,
   sortKey,
 } from '../../../server/index.ts';
 import { findCard } from '../cards.ts';
-import { BulkSwitch, SwitchRequest } from '../entities.ts';
+import { BulkSwitch, type SkippedCard, SwitchRequest } from '../entities.ts';
 import type { RequestState, SwitchAction, SwitchSource } from '../states.ts';
 
 export type RequestFilter = Filter<{
@@ -58,4 +59,20 @@ export function listBulks(em: EntityManager, page: PageRequest): Promise<Page<Bu
     keys: { createdAt: sortKey.time, id: sortKey.uuid },
     direction: 'desc',
   });
+}
+
+export function listSkipped(
+  { skipped }: BulkSwitch,
+  page: PageRequest,
+): Promise<Page<SkippedCard>> {
+  return readPage<SkippedCard & { index: number }>(
+    page,
+    { index: sortKey.integer },
+    async (limit, after) => {
+      const start = after ? Math.max(Number(after[0]) + 1, 0) : 0;
+      return skipped
+        .slice(start, start + limit)
+        .map((card, offset) => ({ ...card, index: start + offset }));
+    },
+  );
 }

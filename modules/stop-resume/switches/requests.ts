@@ -5,7 +5,7 @@ import {
   type Transaction,
   timeOrderedId,
 } from '../../../server/index.ts';
-import { type CardChanges, publishCardChanges } from '../card-changes.ts';
+import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { lockCard } from '../cards.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
@@ -116,10 +116,15 @@ export class Requests {
     ]);
   }
 
-  async noteState(transaction: Transaction, card: Card, state: CardState): Promise<void> {
-    if (card.state === state) return;
+  async noteState(
+    transaction: Transaction,
+    card: Card,
+    state: CardState,
+    also: CardAspect[] = [],
+  ): Promise<void> {
+    const changed: CardAspect[] = card.state === state ? also : ['STATE', ...also];
     card.state = state;
-    await publishCardChanges(this.#cardChanges, transaction, [{ ...card, changed: ['STATE'] }]);
+    await publishCardChanges(this.#cardChanges, transaction, [{ ...card, changed }]);
   }
 
   /** A second job for one request does no harm: whichever finds it QUEUED takes it. */

@@ -62,7 +62,10 @@ export function endingOf(result: Outcome): Ending {
       return result.mayHaveArrived
         ? { outcome: 'UNKNOWN', state: 'UNCONFIRMED' }
         : { outcome: 'FAILED', state: 'QUEUED' };
-    default:
+    case 'ACCOUNT_CONFIGURATION':
+    case 'CARD_NOT_FOUND':
+    case 'BAD_REQUEST':
+    case 'BUSINESS':
       return { outcome: 'FAILED', state: 'FAILED' };
   }
 }
