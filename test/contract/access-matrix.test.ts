@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { bundledModules } from '../../modules/index.ts';
 import { ROLES } from '../../server/access/caller.ts';
@@ -98,6 +99,16 @@ describe('every root field', () => {
       holds: { nodes: [] },
       ledgerCheck: { nightsChecked: 0 },
     });
+  });
+
+  it('has the crash rule that the docs give it', () => {
+    const docs = readFileSync(new URL('../../docs/idempotency.md', import.meta.url), 'utf8');
+    for (const rule of ['Once', 'Repeatable']) {
+      const names = roots
+        .filter(({ field }) => rulesOf(field).commitsItself === rule.toLowerCase())
+        .map(({ field }) => `\`${field.name}\``);
+      expect(docs).toContain(`| ${rule} | ${names.join(', ')} |`);
+    }
   });
 
   it('runs with the roles that the docs promise', () => {

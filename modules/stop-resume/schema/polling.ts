@@ -126,6 +126,7 @@ export function addPollingSchema(kit: SchemaKit<StopResume>, types: StopResumeTy
         'Checks a card now, exempt from limits. A failed check shows as its last error. Audited.',
       args: platform.inputArg(RefreshInput),
       access: OPERATE,
+      commitsItself: 'repeatable',
       resolve: (_, { input }, request) => polling.refresh(request, input),
     }),
   }));
