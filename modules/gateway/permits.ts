@@ -6,9 +6,9 @@ import type { Carrier } from './entities.ts';
 import { RateLimitedError } from './errors.ts';
 import type { Recorder } from './figures/recorder.ts';
 import { EXEMPTION_SOURCES } from './figures/results.ts';
-import type { Granted, Refused, Standing } from './limiter/lane.ts';
+import type { Granted, Refused, Slot, Standing } from './limiter/lane.ts';
 import type { Limiter } from './limiter/limiter.ts';
-import { claimsOf, type Need, WINDOW_MS } from './limiter/plan.ts';
+import { type Need, Plans, WINDOW_MS } from './limiter/plan.ts';
 import { operationName } from './operations.ts';
 import type { Settings } from './settings.ts';
 
@@ -38,12 +38,23 @@ export interface Pass extends Granted {
   request: PermitRequest & Need;
   deadline: number;
   retakes: number;
+  /** Those of an exempt call that left before the store had answered. */
+  lateSlots?: Promise<Slot[]>;
+}
+
+type Order = Pick<Pass, 'request' | 'deadline' | 'retakes'>;
+
+function unusable(carrier: Carrier | undefined): Error {
+  return carrier
+    ? new ConflictError(`The carrier ${carrier.code} is switched off.`)
+    : noSuchCarrier();
 }
 
 /** Gives out permits that are fresh, and counts the decisions. */
 export class Permits {
   readonly #settings: Settings;
   readonly #directory: Mirror<Directory>;
+  readonly #plans: Plans;
   readonly #limiter: Limiter;
   readonly #recorder: Recorder;
 
@@ -55,6 +66,7 @@ export class Permits {
   ) {
     this.#settings = settings;
     this.#directory = directory;
+    this.#plans = new Plans(directory, settings);
     this.#limiter = limiter;
     this.#recorder = recorder;
   }
@@ -67,9 +79,9 @@ export class Permits {
 
   /** Checks a request, and gives its carrier. */
   async admit(request: PermitRequest): Promise<Carrier> {
-    const carrier = await this.findCarrier(parse(permitRequest, request).carrierId);
-    if (!carrier) throw noSuchCarrier();
-    if (!carrier.enabled) throw new ConflictError(`The carrier ${carrier.code} is switched off.`);
+    const { carrierId } = parse(permitRequest, request);
+    const carrier = this.#carrierOf(carrierId) ?? (await this.findCarrier(carrierId));
+    if (!carrier?.enabled) throw unusable(carrier);
     return carrier;
   }
 
@@ -92,8 +104,9 @@ export class Permits {
     return this.#take({ ...stale, retakes: stale.retakes + 1 }, 'retake');
   }
 
-  giveBack({ slots }: Pass): void {
+  giveBack({ slots, lateSlots }: Pass): void {
     this.#limiter.giveBack(slots);
+    void lateSlots?.then((late) => this.#limiter.giveBack(late));
   }
 
   use({ request, claims, wouldLimit }: Pass): void {
@@ -102,42 +115,53 @@ export class Permits {
   }
 
   /** In a strict group, the slot of a call that has ended counts for one more second. */
-  noteAnswer({ request, slots }: Pass): void {
-    const held = slots.filter(({ claim }) => claim.holdMs === request.strictHoldMs);
-    this.#limiter.reschedule(held, WINDOW_MS + ROUNDING_MS);
+  noteAnswer({ request: { strictHoldMs = Infinity }, slots, lateSlots }: Pass): void {
+    const shorten = (taken: Slot[]): void => {
+      const held = taken.filter(({ claim }) => claim.holdMs >= strictHoldMs);
+      this.#limiter.reschedule(held, WINDOW_MS + ROUNDING_MS);
+    };
+    shorten(slots);
+    void lateSlots?.then(shorten);
   }
 
   backOff(need: Need): Promise<void> {
-    const [own] = claimsOf(need, this.#directory.value, this.#settings);
+    const [own] = this.#plans.claimsOf(need);
     return this.#limiter.block(own?.key ?? '', this.#settings.throttledBackoffSeconds * 1000);
   }
 
-  async #take(
-    order: Pick<Pass, 'request' | 'deadline' | 'retakes'>,
-    standing: Standing,
-  ): Promise<Pass> {
-    const { request, deadline, retakes } = order;
-    const { signal } = request;
-    // An exempt call may leave before its slot is known, so that slot cannot be rescheduled.
-    const need = standing === 'exempt' ? { ...request, strictHoldMs: undefined } : request;
-    const claims = (): Granted['claims'] => claimsOf(need, this.#directory.value, this.#settings);
-    const asking = this.#limiter.take({ claims, standing, deadline, signal });
-    const unasked = (): Granted => ({
-      granted: true,
-      claims: claims(),
-      wouldLimit: false,
-      slots: [],
-      askedAt: 0,
+  #carrierOf(id: string): Carrier | undefined {
+    return this.#directory.value.carriers.get(id);
+  }
+
+  async #take({ request, deadline, retakes }: Order, standing: Standing): Promise<Pass> {
+    const asking = this.#limiter.take({
+      claims: () => this.#plans.claimsOf(request),
+      // Else the waiters of a deleted carrier would all be let go, as its limits went with it.
+      isVoid: () => !this.#carrierOf(request.carrierId)?.enabled,
+      standing,
+      deadline,
+      signal: request.signal,
     });
     const verdict = await (standing === 'exempt'
-      ? Promise.race([asking, sleep(EXEMPT_WAIT_MS).then(unasked)])
+      ? Promise.race([asking, sleep(EXEMPT_WAIT_MS)])
       : asking);
+    if (!verdict) return this.#unanswered({ request, deadline, retakes }, asking);
     if (!verdict.granted) throw this.#refusal(request, verdict);
-    const pass = { ...verdict, request, deadline, retakes };
+    // Spelled out, as a spread is many times slower.
+    const { granted, claims, wouldLimit, slots, askedAt } = verdict;
+    const pass = { granted, claims, wouldLimit, slots, askedAt, request, deadline, retakes };
     return this.isFresh(pass) ? pass : this.retake(pass);
   }
 
+  #unanswered(order: Order, asking: Promise<Granted | Refused>): Pass {
+    const claims = this.#plans.claimsOf(order.request);
+    const lateSlots = asking.then((verdict) => (verdict.granted ? verdict.slots : []));
+    return { ...order, granted: true, claims, wouldLimit: false, slots: [], lateSlots, askedAt: 0 };
+  }
+
   #refusal(request: PermitRequest, { claims, retryAfterMs }: Refused): Error {
+    const carrier = this.#carrierOf(request.carrierId);
+    if (!carrier?.enabled) return unusable(carrier);
     if (request.signal?.aborted) {
       return new NothingDone('The wait for a permit was called off, and none was taken.');
     }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { gateway } from '../../modules/gateway/index.ts';
 import { startSandboxCarrier } from '../../modules/gateway/sandbox/carrier.ts';
 import { ACQUIRE, createGroup, mutate, TestCarrier } from '../support/carrier.ts';
 import {
@@ -125,6 +126,52 @@ function limiterSuite(kind: DatabaseKind, variables?: Env) {
       CarrierReply: 24,
     });
     expect(sandbox.stats()).toMatchObject({ calls: 24, maxPerSecond: 8 });
+  });
+
+  it('takes a permit again that has gone stale before its call starts', async ({ expect }) => {
+    await using sandbox = await startSandboxCarrier();
+    const carrier = await carrierWith({ maxQps: 1 }, sandbox.url);
+    let rival: { __typename: string } | undefined;
+    const calling = on.servers[0]!.application.serviceOf(gateway).call({
+      carrierId: carrier.id,
+      operation: 'QUERY_STATUS',
+      observer: {
+        // Outlasts the permit's slot, which the rival then holds.
+        async before() {
+          rival = await carrier.acquire(PATIENT);
+        },
+      },
+    });
+    await expect(calling).rejects.toMatchObject({ code: 'RATE_LIMITED' });
+    expect(rival).toMatchObject({ __typename: 'Permit' });
+    expect(sandbox.stats().calls).toBe(0);
+  });
+
+  it.for([
+    ['carrierUpdate', { enabled: false }, 'CONFLICT'],
+    ['carrierDelete', {}, 'NOT_FOUND'],
+  ] as const)(
+    'refuses the waiters of a carrier after %s %o',
+    async ([name, change, code], { expect }) => {
+      const carrier = await carrierWith({ maxQps: 1 });
+      await carrier.acquire();
+      const service = on.servers[0]!.application.serviceOf(gateway);
+      const waiters = Array.from({ length: 30 }, () =>
+        service.acquire({ carrierId: carrier.id, operation: 'QUERY_STATUS', ...PATIENT }),
+      );
+      const settled = Promise.allSettled(waiters);
+      await mutate(on.a, name, { id: carrier.id, ...change });
+      expect((await settled).at(-1)).toMatchObject({ reason: { code } });
+    },
+  );
+
+  it("keeps an exempt call's slot in a strict group until after its answer", async ({ expect }) => {
+    await using sandbox = await startSandboxCarrier({ latencyMs: 1500 });
+    const carrier = await carrierWith({ maxQps: 1, strict: true }, sandbox.url);
+    const askedAt = performance.now();
+    await carrier.call({ exemption: 'MANUAL_REFRESH' });
+    expect(await carrier.acquire(PATIENT)).toMatchObject({ __typename: 'Permit' });
+    expect(performance.now() - askedAt).toBeGreaterThan(2490);
   });
 
   it('serves waiters in order, and gives nothing to one that has gone', {

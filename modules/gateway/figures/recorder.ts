@@ -61,17 +61,12 @@ export class Recorder {
 
   noteDecision(need: Need, [own, global]: Claim[], result: DecisionResult): void {
     this.#decisions.inc({ result });
-    this.#note(need, {
-      result,
-      upToMs: 0,
-      windowKey: own?.key ?? '',
-      globalKey: global?.key ?? '',
-    });
+    this.#note(need, result, 0, own?.key, global?.key);
   }
 
   noteCall(need: Need, result: CallResult, durationMs: number): void {
     this.#calls.inc({ result });
-    this.#note(need, { result, upToMs: bucketOf(durationMs), windowKey: '', globalKey: '' });
+    this.#note(need, result, bucketOf(durationMs));
   }
 
   async start(): Promise<void> {
@@ -89,12 +84,20 @@ export class Recorder {
     );
   }
 
-  #note({ carrierId, operation }: Need, facts: Omit<Tally, 'second' | keyof Need>): void {
-    this.#add({ second: Math.floor(this.#clock.now() / 1000), carrierId, operation, ...facts }, 1);
+  #note(
+    { carrierId, operation }: Need,
+    result: Tally['result'],
+    upToMs: number,
+    windowKey = '',
+    globalKey = '',
+  ): void {
+    const second = Math.floor(this.#clock.now() / 1000);
+    this.#add({ second, carrierId, operation, result, upToMs, windowKey, globalKey }, 1);
   }
 
   #add(tally: Tally, count: number): void {
-    const key = Object.values(tally).join('\n');
+    const { second, carrierId, operation, result, upToMs, windowKey, globalKey } = tally;
+    const key = `${second} ${carrierId} ${result} ${upToMs} ${windowKey} ${globalKey} ${operation}`;
     const known = this.#unwritten.get(key);
     if (known) known.count += count;
     else if (this.#unwritten.size < MAX_UNWRITTEN) this.#unwritten.set(key, { ...tally, count });

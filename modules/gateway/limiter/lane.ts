@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Ask, Claim } from './store.ts';
 
+// A rush that finds a window empty is let go at once, and its calls are the slowest to arrive.
+export const RUSH_GUARD_MS = 100;
+
 /** A `retake` replaces a permit that went stale: it has had its turn, and goes first. */
 export type Standing = 'ordinary' | 'retake' | 'exempt';
 
 export interface Ticket {
   /** Asked again while it waits, so that a change of configuration reaches waiters too. */
   claims(): Claim[];
+  /** True once it should have no permit after all. */
+  isVoid(): boolean;
   standing: Standing;
   /** On `performance.now()`. It is always asked for once. */
   deadline: number;
@@ -41,8 +46,16 @@ export interface Waiter {
   settle: (verdict: Granted | Refused) => void;
 }
 
+const laneKeys = new WeakMap<Claim[], Record<Standing, string>>();
+
 export function laneKeyOf(claims: Claim[], standing: Standing): string {
-  return `${standing} ${claims.map((claim) => Object.values(claim).join()).join(' ')}`;
+  let keys = laneKeys.get(claims);
+  if (!keys) {
+    const name = claims.map((claim) => Object.values(claim).join()).join(' ');
+    keys = { ordinary: name, retake: `retake ${name}`, exempt: `exempt ${name}` };
+    laneKeys.set(claims, keys);
+  }
+  return keys[standing];
 }
 
 /** This instance's requests that take the same of the same windows, in the order of their coming. */
@@ -66,16 +79,26 @@ export class Lane {
     this.rank = { exempt: 10, retake: priority + 0.5, ordinary: priority }[standing];
   }
 
+  /** The key of the carrier's window. */
+  get window(): string {
+    return this.claims[0]?.key ?? '';
+  }
+
   get isEnforced(): boolean {
     return this.standing !== 'exempt' && this.claims.some(({ enforced }) => enforced);
   }
 
-  ask(now: number): Ask {
+  /** Until a window is saturated, those who could wait hold their slots longer: that costs it little. */
+  ask(now: number, isSaturated: boolean): Ask {
+    const waitingUpTo = this.waiters.findLastIndex(({ ticket }) => ticket.deadline > now) + 1;
+    const mayBeRush = !isSaturated && waitingUpTo > 0 && this.isEnforced;
+    const guarded = (claim: Claim): Claim =>
+      claim.enforced ? { ...claim, holdMs: claim.holdMs + RUSH_GUARD_MS } : claim;
     return {
       lane: this.#id,
-      claims: this.claims,
+      claims: mayBeRush ? this.claims.map(guarded) : this.claims,
       count: this.waiters.length,
-      waitingUpTo: this.waiters.findLastIndex(({ ticket }) => ticket.deadline > now) + 1,
+      waitingUpTo,
       paced: this.standing === 'ordinary' && this.waiters[0]?.hasWaited === true,
       exempt: this.standing === 'exempt',
     };

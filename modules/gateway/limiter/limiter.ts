@@ -22,9 +22,15 @@ const STORE_TIMEOUT_MS = 1000;
 const OUTAGE_RETRY_MS = 250;
 // Lets the waiters whose time runs out together share a round.
 const DEADLINE_SLACK_MS = 5;
+// Longer than a waiter goes without asking.
+const SATURATED_MS = 2 * MAX_RETRY_MS;
 
 function emptyRound(): Round {
   return { returns: [], blocks: [], asks: [] };
+}
+
+function hasGone(ticket: Ticket): boolean {
+  return ticket.signal?.aborted === true || ticket.isVoid();
 }
 
 /** What holds without the store: enforced windows refuse, and all else goes on. */
@@ -39,6 +45,8 @@ export class Limiter {
   readonly #lanes = new Map<string, Lane>();
   /** When each carrier's window was last served, so that carriers share a global one by turns. */
   readonly #servedAt = new Map<string, number>();
+  /** Until when each carrier's window counts as saturated, as it has had no room for somebody. */
+  readonly #saturatedUntil = new Map<string, number>();
   #next: Round = emptyRound();
   #nextEnded = Promise.withResolvers<void>();
   #loop: Loop | undefined;
@@ -70,7 +78,7 @@ export class Limiter {
     await this.#loop?.stop();
   }
 
-  /** One whose signal has aborted is refused, and takes nothing. */
+  /** One whose signal has aborted, or that is void, is refused, and takes nothing. */
   take(ticket: Ticket): Promise<Granted | Refused> {
     return new Promise((settle) => {
       this.#enqueue({ ticket, serial: this.#serial++, hasWaited: false, settle });
@@ -116,7 +124,10 @@ export class Limiter {
     const key = laneKeyOf(claims, standing);
     const lane = this.#lanes.get(key) ?? new Lane(key, claims, standing);
     this.#lanes.set(key, lane);
-    lane.waiters.push(waiter);
+    // One that a change of configuration moves here keeps its place among those who came later.
+    const place = lane.waiters.findLastIndex(({ serial }) => serial < waiter.serial) + 1;
+    if (place === lane.waiters.length) lane.waiters.push(waiter);
+    else lane.waiters.splice(place, 0, waiter);
     this.#makeDue(lane);
   }
 
@@ -127,15 +138,34 @@ export class Limiter {
 
   /** Sends away those who have gone, and moves the rest if the configuration has changed. */
   #tidy(lane: Lane): void {
-    const [first] = lane.waiters;
-    if (first && laneKeyOf(first.ticket.claims(), lane.standing) !== lane.key) {
-      for (const waiter of lane.waiters.splice(0)) this.#enqueue(waiter);
-    }
-    lane.waiters = lane.waiters.filter(({ ticket, settle }) => {
-      if (!ticket.signal?.aborted) return true;
-      settle({ granted: false, claims: lane.claims, retryAfterMs: MAX_RETRY_MS });
+    lane.waiters = lane.waiters.filter((waiter) => {
+      const { ticket } = waiter;
+      if (hasGone(ticket)) {
+        waiter.settle({ granted: false, claims: lane.claims, retryAfterMs: MAX_RETRY_MS });
+        return false;
+      }
+      // Operations share a lane, and only some of them may have changed their group.
+      if (laneKeyOf(ticket.claims(), lane.standing) === lane.key) return true;
+      this.#enqueue(waiter);
       return false;
     });
+  }
+
+  /** So that one who leaves stops counting at once. A signal may outlive many waits. */
+  #watch(waiter: Waiter): void {
+    const { ticket, settle } = waiter;
+    const { signal } = ticket;
+    if (!signal) return;
+    const leave = (): void => {
+      for (const lane of this.#lanes.values()) {
+        if (lane.waiters.includes(waiter)) this.#makeDue(lane);
+      }
+    };
+    signal.addEventListener('abort', leave);
+    waiter.settle = (verdict) => {
+      signal.removeEventListener('abort', leave);
+      settle(verdict);
+    };
   }
 
   /** The lanes that are due, and those that they compete with, in the order of their service. */
@@ -145,7 +175,7 @@ export class Limiter {
     const due = new Set(all.filter(({ dueAt }) => dueAt <= now).flatMap(keysOf));
     const lanes = all.filter((lane) => keysOf(lane).some((key) => due.has(key)));
     for (const lane of lanes) this.#tidy(lane);
-    const servedAt = ({ claims }: Lane): number => this.#servedAt.get(claims[0]?.key ?? '') ?? 0;
+    const servedAt = ({ window }: Lane): number => this.#servedAt.get(window) ?? 0;
     const serialOf = ({ waiters }: Lane): number => waiters[0]?.serial ?? -1;
     return lanes.sort(
       (a, b) => b.rank - a.rank || servedAt(a) - servedAt(b) || serialOf(a) - serialOf(b),
@@ -157,7 +187,9 @@ export class Limiter {
     await nextTurn();
     const askedAt = performance.now();
     const lanes = this.#lanesToAsk(askedAt);
-    const asks = lanes.map((lane) => lane.ask(askedAt));
+    const asks = lanes.map((lane) =>
+      lane.ask(askedAt, askedAt < (this.#saturatedUntil.get(lane.window) ?? 0)),
+    );
     for (const lane of lanes) lane.dueAt = Infinity;
     const [round, ended] = [this.#next, this.#nextEnded];
     [this.#next, this.#nextEnded] = [emptyRound(), Promise.withResolvers()];
@@ -205,30 +237,30 @@ export class Limiter {
     const allSlots =
       storeNow === undefined
         ? []
-        : claims.map((claim) => ({ claim, expiresAt: storeNow + claim.holdMs }));
+        : ask.claims.map((claim) => ({ claim, expiresAt: storeNow + claim.holdMs }));
     const enforcedSlots = allSlots.filter(({ claim }) => claim.enforced);
     const asked = lane.waiters.splice(0, ask.count);
     const staying = asked.filter((waiter, index) => {
-      const { signal, deadline } = waiter.ticket;
+      const isGone = hasGone(waiter.ticket);
       const wouldLimit = !ask.exempt && index >= withinLimits;
       const slots = wouldLimit ? enforcedSlots : allSlots;
-      if (index < granted && !signal?.aborted) {
+      if (index < granted && !isGone) {
         waiter.settle({ granted: true, claims, wouldLimit, slots, askedAt });
         return false;
       }
       if (index < granted) this.giveBack(slots);
-      if (signal?.aborted || deadline <= now || !this.#letsWait) {
+      if (isGone || waiter.ticket.deadline <= now || !this.#letsWait) {
         waiter.settle({ granted: false, claims, retryAfterMs: Math.max(retryAfterMs, 1) });
         return false;
       }
-      if (!waiter.hasWaited)
-        signal?.addEventListener('abort', () => this.#makeDue(lane), { once: true });
+      if (!waiter.hasWaited) this.#watch(waiter);
       waiter.hasWaited = true;
       return true;
     });
     lane.waiters = [...staying, ...lane.waiters];
     lane.isMarked = storeNow !== undefined && granted < ask.waitingUpTo;
-    if (granted > 0) this.#servedAt.set(claims[0]?.key ?? '', this.#serial++);
+    if (granted > 0) this.#servedAt.set(lane.window, this.#serial++);
+    if (granted < ask.count) this.#saturatedUntil.set(lane.window, now + SATURATED_MS);
 
     if (staying.length > 0) {
       const deadline = staying.reduce(

@@ -1,3 +1,4 @@
+import type { Mirror } from '../../../server/index.ts';
 import type { Directory } from '../config/directory.ts';
 import type { LimiterMode, LimitGroup } from '../entities.ts';
 import type { Settings } from '../settings.ts';
@@ -6,6 +7,8 @@ import { type Claim, PRIORITY } from './store.ts';
 export const WINDOW_MS = 1000;
 // Far enough apart not to bunch on the way. More would only keep waiters from free slots.
 const MAX_PACE_MS = 25;
+// Callers choose the names of operations.
+const MAX_PLANS = 10_000;
 
 /** A group, or a carrier's default, with the mode that is in force for it. */
 export interface Window {
@@ -55,8 +58,7 @@ function claimOf({ key, group, limit, mode }: Window, need: Need, settings: Sett
   };
 }
 
-/** What a permit takes: a slot of the carrier's window, and of the global one if there is one. */
-export function claimsOf(need: Need, directory: Directory, settings: Settings): Claim[] {
+function claimsOf(need: Need, directory: Directory, settings: Settings): Claim[] {
   const own = directory.groupOf(need.carrierId, need.operation);
   const global = directory.groupOf(null, need.operation);
   const windows = [own ? groupWindow(own, settings) : defaultWindow(need.carrierId, settings)];
@@ -76,4 +78,35 @@ export function capacityOf(need: Need, directory: Directory, settings: Settings)
     key,
     perSecond: (normalLimit * WINDOW_MS) / holdMs,
   }));
+}
+
+/** What permits take. It gives the same array until the configuration changes, so that is cheap to notice. */
+export class Plans {
+  readonly #directory: Mirror<Directory>;
+  readonly #settings: Settings;
+  readonly #known = new Map<string, Claim[]>();
+  #basis: unknown[] = [];
+
+  constructor(directory: Mirror<Directory>, settings: Settings) {
+    this.#directory = directory;
+    this.#settings = settings;
+  }
+
+  /** A slot of the carrier's window, and of the global one if there is one. */
+  claimsOf(need: Need): Claim[] {
+    const { mode, defaultQps, guardMs } = this.#settings;
+    const basis = [this.#directory.value, mode, defaultQps, guardMs];
+    if (this.#known.size >= MAX_PLANS || basis.some((part, at) => part !== this.#basis[at])) {
+      this.#known.clear();
+      this.#basis = basis;
+    }
+    const { carrierId, operation, background, alwaysEnforced, strictHoldMs } = need;
+    const key = `${carrierId} ${background} ${alwaysEnforced} ${strictHoldMs} ${operation}`;
+    let claims = this.#known.get(key);
+    if (!claims) {
+      claims = claimsOf(need, this.#directory.value, this.#settings);
+      this.#known.set(key, claims);
+    }
+    return claims;
+  }
 }
