@@ -13,7 +13,11 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   build: () => prepare(),
   start: (args) => become('dist/lib/modules/main.js', ['serve', ...args]),
   replay: (args) => become('scripts/replay/main.ts', args),
-  bench: (args) => become('test/bench/main.ts', args),
+  async bench(args) {
+    await prepare();
+    await prepare([TEST_TYPES]);
+    await become('test/bench/main.ts', args);
+  },
   async generate() {
     await prepare([]);
     await import('./write-schema.ts');

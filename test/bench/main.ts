@@ -3,12 +3,14 @@ import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
 import { benchCards } from './cards.ts';
 import { benchLedger } from './ledger.ts';
+import { benchLimiter } from './limiter.ts';
 import { benchOutbox } from './outbox.ts';
 import type { BenchOptions } from './rounds.ts';
 
 /** Each says whether it met its targets. */
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
+  limiter: benchLimiter,
   outbox: benchOutbox,
   cards: benchCards,
 };
