@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { TestCarrier } from '../support/carrier.ts';
+import { startSandboxCarrier } from '../../modules/gateway/sandbox/carrier.ts';
+import { mutate, TestCarrier } from '../support/carrier.ts';
 import { ALLOW_LOOPBACK, type Client, type Untyped } from '../support/client.ts';
 import { sql } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
@@ -94,15 +95,17 @@ async function listsOf(admin: Client, cardCount: number, carrierId: string): Pro
 type Server = Awaited<ReturnType<typeof startBallast>>;
 
 /** Fills a server, and gives its lists and a way to measure a round of them. */
-async function prepare({ admin, databaseUrl }: Server, cardCount: number) {
+async function prepare({ admin, databaseUrl }: Server, cardCount: number, baseUrl: string) {
   const carrierIds: string[] = [];
-  while (carrierIds.length < CARRIERS) carrierIds.push((await TestCarrier.create(admin)).id);
+  while (carrierIds.length < CARRIERS) carrierIds.push((await TestCarrier.create(admin, { baseUrl })).id);
   await until('the coming months exist', async () => {
     const partitions = `select from pg_inherits where inhparent = 'stop_resume_record'::regclass`;
     return (await sql(databaseUrl, partitions)).length > 4;
   });
   await fillFleet(databaseUrl, cardCount, carrierIds);
   const lists = await listsOf(admin, cardCount, carrierIds[1]!);
+  // More than the default limit covers, so that both sides poll as fast as it lets them.
+  await mutate(admin, 'carrierPollingSet', { carrierId: carrierIds[0], check: 'USAGE', intervalSeconds: 60 });
 
   const measure = async (seconds: number) => {
     const times = lists.map((): number[] => []);
@@ -126,11 +129,12 @@ export async function benchCards({ postgresUrl, rounds, seconds }: BenchOptions)
   console.log(
     `\nPages of ${whole(cardCount)} cards and ${whole(cardCount * RECORDS_PER_CARD)} records (large), and of a tenth (small)`,
   );
+  await using sandbox = await startSandboxCarrier({ port: 0 });
   await using smallServer = await startBallast(postgresUrl, ALLOW_LOOPBACK);
   await using largeServer = await startBallast(postgresUrl, ALLOW_LOOPBACK);
   const startedAt = performance.now();
-  const small = await prepare(smallServer, cardCount / 10);
-  const large = await prepare(largeServer, cardCount);
+  const small = await prepare(smallServer, cardCount / 10, sandbox.url);
+  const large = await prepare(largeServer, cardCount, sandbox.url);
   console.log(`Filled in ${whole((performance.now() - startedAt) / 1000)} s`);
   for (const side of [small, large]) await side.measure(seconds);
 
