@@ -97,7 +97,8 @@ type Server = Awaited<ReturnType<typeof startBallast>>;
 /** Fills a server, and gives its lists and a way to measure a round of them. */
 async function prepare({ admin, databaseUrl }: Server, cardCount: number, baseUrl: string) {
   const carrierIds: string[] = [];
-  while (carrierIds.length < CARRIERS) carrierIds.push((await TestCarrier.create(admin, { baseUrl })).id);
+  while (carrierIds.length < CARRIERS)
+    carrierIds.push((await TestCarrier.create(admin, { baseUrl })).id);
   await until('the coming months exist', async () => {
     const partitions = `select from pg_inherits where inhparent = 'stop_resume_record'::regclass`;
     return (await sql(databaseUrl, partitions)).length > 4;
@@ -105,7 +106,11 @@ async function prepare({ admin, databaseUrl }: Server, cardCount: number, baseUr
   await fillFleet(databaseUrl, cardCount, carrierIds);
   const lists = await listsOf(admin, cardCount, carrierIds[1]!);
   // More than the default limit covers, so that both sides poll as fast as it lets them.
-  await mutate(admin, 'carrierPollingSet', { carrierId: carrierIds[0], check: 'USAGE', intervalSeconds: 60 });
+  await mutate(admin, 'carrierPollingSet', {
+    carrierId: carrierIds[0],
+    check: 'USAGE',
+    intervalSeconds: 60,
+  });
 
   const measure = async (seconds: number) => {
     const times = lists.map((): number[] => []);

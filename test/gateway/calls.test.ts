@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { gateway } from '../../modules/gateway/index.ts';
 import { bundledModules } from '../../modules/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { mutate, TestCarrier } from '../support/carrier.ts';
+import type { Untyped } from '../support/client.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { setEverywhere } from '../support/platform-api.ts';
 import { freePort } from '../support/ports.ts';
@@ -130,6 +132,19 @@ describe.concurrent('calls to a carrier', () => {
     });
   });
 
+  it('count a permit when its call leaves, not when it ends', async ({ expect }) => {
+    await using carrier = await carrierThat(() => {});
+    const call = carrier.call({ operation: 'STOP_CARD' });
+    const { at } = await until('the call arrives', () => carrier.receiver.requests[0]);
+    await call;
+    const query = `{ qpsSamples(carrierId: "${carrier.id}") { at granted } }`;
+    const counted = await until('it is sampled', async () => {
+      await sleep(200);
+      return (await on.a.data(query)).qpsSamples.find(({ granted }: Untyped) => granted);
+    });
+    expect(Date.parse(counted.at)).toBeLessThan(performance.timeOrigin + at + 500);
+  });
+
   it('say when a request certainly did not leave', async () => {
     const carrier = await TestCarrier.create(on.a, {
       baseUrl: `http://127.0.0.1:${await freePort()}`,
@@ -213,7 +228,7 @@ describe.concurrent('calls to a carrier', () => {
 
   it('are sampled every second, over both instances', async ({ expect }) => {
     const carrier = await TestCarrier.create(on.a);
-    await carrier.group({ code: 'watched', maxQps: 50 });
+    await carrier.via(on.b).group({ code: 'watched', maxQps: 50 });
     const fields =
       'at granted carriers { granted } groups { scope limit mode granted group { code } }';
     using live = STREAMING.SSE(
@@ -221,6 +236,7 @@ describe.concurrent('calls to a carrier', () => {
       `subscription { liveQps(carrierId: "${carrier.id}") { ${fields} } }`,
     );
     await live.at(0);
+    await mutate(on.a, 'carrierUpdate', { id: carrier.id, name: 'known to both' });
     for (const client of [on.a, on.b, on.a]) await carrier.via(client).acquire();
     const samples = () => live.results.map(({ data }) => data.liveQps);
     const sum = (list: { granted: number }[]) =>

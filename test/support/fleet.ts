@@ -87,7 +87,8 @@ export async function startFleet(admin: Client, size = 1) {
     reaches: (...states: string[]) =>
       until(`the requests are ${states.join()}`, async () => {
         const history = await historyOf(admin, iccids[0]!);
-        return history.states.join() === states.join() ? history : undefined;
+        // Read again, as the card may have been read just before the last change.
+        return history.states.join() === states.join() ? historyOf(admin, iccids[0]!) : undefined;
       }),
     [Symbol.asyncDispose]: () => sandbox.stop(),
   };

@@ -14,6 +14,14 @@ const MAX_REPLY_BYTES = 1024 * 1024;
 const FIRST_RETRY_MS = 100;
 const PASSING: ErrorCategory[] = ['TIMEOUT', 'NETWORK', 'UPSTREAM_FAULT'];
 
+const LOST_PERMIT: Failure = {
+  category: 'RATE_LIMITED',
+  message: 'The permit went stale, and there was no other.',
+  carrierCode: null,
+  durationMs: 0,
+  mayHaveArrived: false,
+};
+
 export interface Attempt extends Call {
   parameters: Record<string, unknown>;
   /** From 1. */
@@ -108,14 +116,23 @@ export class Calls {
       this.#permits.giveBack(first);
       throw error;
     }
-    const { pass, result, durationMs } = await this.#send(first, attempt, request);
-    this.#permits.use(pass);
+    const { pass, result, durationMs } = await this.#send(first, attempt, request).catch(
+      async (error: unknown) => {
+        await this.#tell(chain, attempt, LOST_PERMIT);
+        throw error;
+      },
+    );
     this.#permits.noteAnswer(pass);
     const secrets = secretsAmong(attempt.parameters);
     const outcome = outcomeOf(result, durationMs, (refusal) =>
       this.#consequences.classify(attempt, { ...refusal, secrets }),
     );
     await this.#consequences.follow(attempt, durationMs, 'data' in outcome ? undefined : outcome);
+    await this.#tell(chain, attempt, outcome);
+    return { outcome, wouldLimit: pass.wouldLimit };
+  }
+
+  async #tell(chain: AttemptObserver[], attempt: Attempt, outcome: Outcome): Promise<void> {
     for (const observer of chain.toReversed()) {
       try {
         await observer.after?.(attempt, outcome);
@@ -123,7 +140,6 @@ export class Calls {
         this.#context.log.error({ err: error }, 'an attempt observer failed');
       }
     }
-    return { outcome, wouldLimit: pass.wouldLimit };
   }
 
   /** The permit is judged with the connection open, so a slow handshake cannot make it late. */
@@ -138,11 +154,17 @@ export class Calls {
       ...wireRequest(attempt.carrier.baseUrl ?? '', attempt.operation, attempt.parameters),
       timeoutMs: attempt.timeoutMs,
       maxReplyBytes: MAX_REPLY_BYTES,
-      mayLeave: () => isWanted() && this.#permits.isFresh(pass),
+      mayLeave: () => {
+        const leaves = isWanted() && this.#permits.isFresh(pass);
+        // Counted in the second that it leaves, however long its answer takes.
+        if (leaves) this.#permits.use(pass);
+        return leaves;
+      },
     });
     if (result.outcome === 'not-sent' && result.reason === 'WITHHELD' && isWanted()) {
       return this.#send(await this.#permits.retake(pass), attempt, request);
     }
+    if (result.outcome === 'not-sent') this.#permits.use(pass);
     return { pass, result, durationMs: Math.round(performance.now() - started) };
   }
 }
