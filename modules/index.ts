@@ -4,6 +4,7 @@ import { gateway } from './gateway/index.ts';
 import { idempotency } from './idempotency/index.ts';
 import { inventory } from './inventory/index.ts';
 import { notifications } from './notifications/index.ts';
+import { passengers } from './passengers/index.ts';
 import { stopResume } from './stop-resume/index.ts';
 
 export const bundledModules: Module[] = [
@@ -13,4 +14,5 @@ export const bundledModules: Module[] = [
   gateway,
   stopResume,
   idempotency,
+  passengers,
 ];

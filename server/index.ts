@@ -42,6 +42,7 @@ export { ConflictError, NotFoundError, UserError, ValidationError } from './erro
 export type { Topic } from './events/events.ts';
 export type { Mirror } from './events/mirror.ts';
 export type { FeedEvent } from './events/tail.ts';
+export type { Guard, GuardOptions } from './guard/guard.ts';
 export { printModuleSchema } from './host/application.ts';
 export { type Config, readConfig } from './host/config.ts';
 export type { Logger } from './host/logger.ts';

@@ -8,6 +8,7 @@ import type { Entity } from '../database/store.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { Events } from '../events/events.ts';
 import { Mirror } from '../events/mirror.ts';
+import { Guards } from '../guard/guards.ts';
 import type { Job } from '../jobs/job.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import type { JobSettings } from '../jobs/settings.ts';
@@ -41,6 +42,7 @@ export class Application {
   readonly vault: Vault = new Vault();
   readonly stopping: AbortController = new AbortController();
   readonly chains: RuleChains = new RuleChains();
+  readonly guards: Guards = new Guards(this);
   readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
   readonly redis: Redis | undefined;
@@ -81,6 +83,7 @@ export class Application {
         jobs: this.jobs,
         events,
         chain: (name, description) => this.chains.declare(name, description),
+        guard: (name, options) => this.guards.declare(name, options),
         mirror: (name, load) => {
           const mirror = new Mirror(database, events.topic(name), load);
           this.mirrors.push(mirror);

@@ -7,6 +7,7 @@ import type { Entity, EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Events } from '../events/events.ts';
 import type { Mirror } from '../events/mirror.ts';
+import type { Guard, GuardOptions } from '../guard/guard.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Plugin } from '../operations/plugin.ts';
@@ -41,6 +42,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   events: Pick<Events, 'topic'>;
   /** Declares a rule chain. Call it in `create`; `name` is `<module>.<name>`. */
   chain: <Subject>(name: string, description: string) => RuleChain<Subject>;
+  /** Declares a Bloom guard over a table. Call it in `create`; `name` is `<module>.<name>`. */
+  guard: <Row>(name: string, options: GuardOptions<Row>) => Guard<Row>;
   /** Keeps what `load` reads in memory. Call it in `create`; `name` is `<module>.<name>`. */
   mirror: <Value>(name: string, load: (em: EntityManager) => Promise<Value>) => Mirror<Value>;
   outbound: Pick<Outbound, 'send'>;

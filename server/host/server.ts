@@ -91,6 +91,7 @@ export async function startServer(
     await module.start?.(application.serviceOf(module));
     started.defer(() => module.stop?.(application.serviceOf(module)));
   }
+  stopLater(application.guards.start(log));
   const workers: Stoppable[] = [{ stop: () => jobs.stopWork() }];
   started.defer(() => stopAll(workers));
   const url = await listener.listen(config.host, config.port);

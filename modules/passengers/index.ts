@@ -1,0 +1,23 @@
+import { migrations } from '../../migrations/passengers/index.ts';
+import { defineModule } from '../../server/index.ts';
+import { idempotency } from '../idempotency/index.ts';
+import { Passenger } from './entities.ts';
+import { addMutations, addPassengerType, addQueries } from './schema.ts';
+import { Passengers } from './service.ts';
+
+export type { Registration } from './registration.ts';
+export type { Passenger, Passengers };
+
+export const passengers = defineModule({
+  name: 'passengers',
+  requires: { idempotency },
+  entities: [Passenger],
+  migrations,
+  create: (context) => new Passengers(context),
+  schema(kit) {
+    const type = addPassengerType(kit);
+    addQueries(kit, type);
+    addMutations(kit, type);
+    return { Passenger: type };
+  },
+});

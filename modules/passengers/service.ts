@@ -1,0 +1,164 @@
+import { LockMode } from '@mikro-orm/core';
+import {
+  audit,
+  type Caller,
+  type Cipher,
+  type EntityManager,
+  type Filter,
+  findPage,
+  type Guard,
+  given,
+  isUuid,
+  type ModuleContext,
+  NotFoundError,
+  oneLine,
+  type Page,
+  type PageRequest,
+  parse,
+  type RuleChain,
+  sortKey,
+  type Transaction,
+  timeOrderedId,
+} from '../../server/index.ts';
+import type { Idempotency } from '../idempotency/index.ts';
+import { Passenger } from './entities.ts';
+import { guardBy } from './guards.ts';
+import { foldUsername, maskDocument } from './identity.ts';
+import {
+  type Applicant,
+  documentRegistered,
+  type Registration,
+  registrationChain,
+  usernameTaken,
+} from './registration.ts';
+
+type Context = ModuleContext<Record<never, never>, { idempotency: Idempotency }>;
+export type PassengerFilter = Filter<{ username: string; documentNumber: string }>;
+
+const USERNAME = oneLine();
+
+function noSuchPassenger(): NotFoundError {
+  return new NotFoundError('There is no passenger with that id.');
+}
+
+/** Other modules use `registration`, `find` and `keep`. */
+export class Passengers {
+  /** The chain `passengers.register`. Its own rules have the orders 100, 200 and 300. */
+  readonly registration: RuleChain<Registration>;
+  readonly idempotency: Idempotency;
+  readonly #usernames: Cipher;
+  readonly #documents: Cipher;
+  readonly #byId: Guard<Passenger>;
+  readonly #byUsername: Guard<Passenger>;
+
+  constructor({ deps, vault, guard, chain }: Context) {
+    this.idempotency = deps.idempotency;
+    this.#usernames = vault.cipher('passengers.username');
+    this.#documents = vault.cipher('passengers.document');
+    this.#byId = guardBy(guard, 'passengers.ids', 'id');
+    this.#byUsername = guardBy(guard, 'passengers.usernames', 'usernameHash');
+    this.registration = registrationChain(chain, this);
+  }
+
+  /** For showing: one that was erased on another instance may be found for 2 s more. */
+  async find(em: EntityManager, id: string): Promise<Passenger | undefined> {
+    return isUuid(id) ? this.#byId.find(em, id.toLowerCase()) : undefined;
+  }
+
+  findByUsername(em: EntityManager, username: string): Promise<Passenger | undefined> {
+    return this.#byUsername.find(em, this.#hashUsername(username));
+  }
+
+  findByDocument(em: EntityManager, documentNumber: string): Promise<Passenger | null> {
+    return em.findOne(Passenger, { documentHash: this.#documents.hash(documentNumber) });
+  }
+
+  async isAvailable(em: EntityManager, username: string): Promise<boolean> {
+    return !(await this.findByUsername(em, parse(USERNAME, username, ['username'])));
+  }
+
+  /** Those that exist, by their ids as given. None can be erased until the transaction ends. */
+  async keep({ em }: Transaction, ids: readonly string[]): Promise<Map<string, Passenger>> {
+    const found = await em.find(
+      Passenger,
+      { id: ids.filter(isUuid) },
+      { lockMode: LockMode.PESSIMISTIC_READ, orderBy: { id: 'asc' } },
+    );
+    const byId = new Map(found.map((passenger) => [passenger.id, passenger]));
+    return new Map(
+      ids.flatMap((id) => {
+        const passenger = byId.get(id.toLowerCase());
+        return passenger ? [[id, passenger]] : [];
+      }),
+    );
+  }
+
+  list(em: EntityManager, filter: PassengerFilter, page: PageRequest): Promise<Page<Passenger>> {
+    const { username, documentNumber } = filter;
+    const hashes = given({
+      usernameHash: username == null ? null : this.#hashUsername(username),
+      documentHash: documentNumber == null ? null : this.#documents.hash(documentNumber),
+    });
+    return findPage(em, Passenger, page, {
+      where: [hashes],
+      keys: { id: sortKey.uuid },
+      direction: 'desc',
+    });
+  }
+
+  maskedDocumentOf({ sealedDocument }: Passenger): string {
+    return maskDocument(this.#documents.decrypt(sealedDocument));
+  }
+
+  async register(transaction: Transaction, applicant: Applicant): Promise<Passenger> {
+    const { em } = transaction;
+    const { username, name, documentNumber } = applicant;
+    await this.registration.run({ username, name, documentNumber, transaction });
+    const id = timeOrderedId();
+    await em
+      .createQueryBuilder(Passenger)
+      .insert({
+        id,
+        username,
+        usernameHash: this.#hashUsername(username),
+        name,
+        sealedDocument: this.#documents.encrypt(documentNumber),
+        documentHash: this.#documents.hash(documentNumber),
+      })
+      .onConflict()
+      .ignore()
+      .execute();
+    const passenger = await em.findOne(Passenger, id);
+    if (!passenger) {
+      // A rival has committed since the rules ran, and a unique constraint kept this one out.
+      throw (await this.findByUsername(em, username)) ? usernameTaken() : documentRegistered();
+    }
+    await this.#tellGuards(transaction, passenger);
+    return passenger;
+  }
+
+  async erase(transaction: Transaction, caller: Caller, id: string): Promise<{ id: string }> {
+    const { em } = transaction;
+    const passenger =
+      isUuid(id) && (await em.findOne(Passenger, { id }, { lockMode: LockMode.PESSIMISTIC_WRITE }));
+    if (!passenger) throw noSuchPassenger();
+    await em.remove(passenger).flush();
+    await this.#tellGuards(transaction, passenger);
+    await audit(transaction, caller, {
+      action: 'passengerErase',
+      target: passenger.id,
+      before: { createdAt: passenger.createdAt },
+      after: null,
+    });
+    return { id: passenger.id };
+  }
+
+  #hashUsername(username: string): string {
+    return this.#usernames.hash(foldUsername(username));
+  }
+
+  async #tellGuards(transaction: Transaction, { id, usernameHash }: Passenger): Promise<void> {
+    await this.#byId.written(transaction, [id]);
+    await this.#byUsername.written(transaction, [usernameHash]);
+  }
+}
