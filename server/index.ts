@@ -69,7 +69,7 @@ export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outb
 export { type ModuleRedis, type RedisScript, RedisUnreachable } from './redis/redis.ts';
 export { type Builder, type FieldRules, rulesOf, type Types } from './schema/builder.ts';
 export type { Platform } from './schema/platform.ts';
-export { plainError } from './schema/results.ts';
+export { asResult, errorClassesOf } from './schema/results.ts';
 export { type SettingValues, setting } from './settings/declaration.ts';
 export { type Strategy, StrategyRegistry } from './strategies/registry.ts';
 export type { Route, RouteReply, RouteRequest } from './transport/routes.ts';

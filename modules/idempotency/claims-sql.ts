@@ -27,17 +27,22 @@ export interface Standing {
 }
 
 // The read comes first: an insert would wait for a holder that has stalled before its commit.
+// Lost work may have taken effect, so until its key expires only the same request takes it over.
+// An open claim's expiry counts from the end of its lease, or doubt could end as soon as it began.
 const CLAIM = `
   with seen as (
-    select case when ${IS_FREE} then 'FREE' when lease_ends_at is null then 'DONE'
+    select case when ${IS_FREE} and (fingerprint = $2 or expires_at <= clock_timestamp()) then 'FREE'
+                when lease_ends_at is null then 'DONE'
                 when lease_ends_at > clock_timestamp() then 'RUNNING' else 'UNKNOWN' end as state,
            fingerprint, sealed_result as "sealedResult"
     from idempotency_claim where id = $1
   ), claimed as (
     insert into idempotency_claim
       (id, fingerprint, kind, operation, label, actor, token, frees_on_loss, expires_at, lease_ends_at)
-    select $1, $2, $3, $4, $5, $6, $7::uuid, $8::boolean, ${after('$9')}, ${after('$10')}
+    select $1, $2, $3, $4, $5, $6, $7::uuid, $8::boolean,
+           ${after('$9::float8 + $10')}, ${after('$10')}
     where not exists (select from seen)
+      and (not $11::boolean or set_config('synchronous_commit', 'off', true) = 'off')
     on conflict (id) do nothing returning 'CLAIMED', fingerprint, sealed_result
   )
   select * from seen union all select * from claimed`;
@@ -50,7 +55,12 @@ export async function claim(
 ): Promise<Standing | undefined> {
   const { id, fingerprint, kind, operation, label, actor, token, freesOnLoss, expirySeconds } = row;
   const values = [id, fingerprint, kind, operation, label, actor, token, freesOnLoss];
-  return (await query<Standing>(em, CLAIM, [...values, expirySeconds, leaseSeconds]))[0];
+  // Such a claim need not wait for the disk: losing it frees its key, as losing its lease would, and
+  // its work's commit flushes it. Inside a transaction the setting would hold for that commit too.
+  const skipsFlush = freesOnLoss && !em.isInTransaction();
+  return (
+    await query<Standing>(em, CLAIM, [...values, expirySeconds, leaseSeconds, skipsFlush])
+  )[0];
 }
 
 /** Passes over a claim that is locked: its holder is committing, or another is taking it. */
@@ -112,7 +122,9 @@ export async function renew(
 ): Promise<void> {
   await query(
     em,
-    `update idempotency_claim set lease_ends_at = ${after('$3')} where id = any(array(
+    `update idempotency_claim
+     set lease_ends_at = ${after('$3')}, expires_at = ${after('$3')} + (expires_at - lease_ends_at)
+     where id = any(array(
        select id from idempotency_claim
        where id = any($1::text[]) and token = any($2::uuid[]) and lease_ends_at > clock_timestamp()
        for no key update skip locked))`,

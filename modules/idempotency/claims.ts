@@ -42,7 +42,7 @@ export class Claims {
     const fingerprint = this.#cipher.hash(wanted.fingerprint);
     const held = { ...wanted, id: this.#cipher.hash(key), fingerprint, token: randomUUID() };
     for (let tries = 0; tries < CLAIM_TRIES; tries++) {
-      const standing = await sql.claim(em, held, this.#context.settings.leaseSeconds);
+      const standing = await this.#tryClaim(em, held);
       if (standing?.state === 'FREE') await sql.deleteIfFree(em, held.id);
       if (!standing || standing.state === 'FREE') continue;
       const { state, sealedResult } = standing;
@@ -110,6 +110,16 @@ export class Claims {
 
   async stop(): Promise<void> {
     await this.#renewing?.stop();
+  }
+
+  async #tryClaim(em: EntityManager, held: Held): Promise<sql.Standing | undefined> {
+    try {
+      return await sql.claim(em, held, this.#context.settings.leaseSeconds);
+    } catch (error) {
+      // If only the answer was lost, the claim would put in doubt work that never began.
+      if (!held.freesOnLoss) await this.release(em, held);
+      throw error;
+    }
   }
 
   #seal(result: string | undefined): string | null {

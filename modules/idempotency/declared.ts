@@ -112,7 +112,7 @@ export class Declared {
           result: serialize(invocation.storable?.(result) ?? result).toString('base64'),
         };
       },
-      didNothing: invocation.didNothing ?? didNothing,
+      didNothing: invocation.didNothing ?? ((error) => didNothing(error, commitsItself)),
       keepsKey: duplicates !== 'refuse-while-running' || key.keepSeconds !== undefined,
     };
     return commitsItself

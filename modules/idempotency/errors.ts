@@ -1,4 +1,11 @@
-import { ConflictError, Fault, isLockTimeout, UserError } from '../../server/index.ts';
+import {
+  ConflictError,
+  Fault,
+  type FieldRules,
+  isLockTimeout,
+  StayedLocked,
+  UserError,
+} from '../../server/index.ts';
 
 /** The first is still running, and may yet fail: so this refusal is stored by nobody. */
 export class StillRunning extends ConflictError {
@@ -25,7 +32,11 @@ export function isPassingRefusal(answer: unknown): boolean {
 }
 
 /** Whether an error shows that nothing took effect. */
-export function didNothing(error: unknown): boolean {
-  if (error instanceof UserError) return error.changedNothing;
-  return error instanceof Fault ? error.changedNothing : isLockTimeout(error);
+export function didNothing(
+  error: unknown,
+  commitsItself: FieldRules<object>['commitsItself'],
+): boolean {
+  // It undoes one transaction, and not a call or a commit that came before.
+  if (error instanceof StayedLocked || isLockTimeout(error)) return commitsItself !== 'once';
+  return (error instanceof UserError || error instanceof Fault) && error.changedNothing;
 }

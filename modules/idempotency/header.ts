@@ -39,15 +39,23 @@ function keyOf({ http, extensions }: Mutation): string | undefined {
   throw new Fault('BAD_REQUEST', 'This request has two different idempotency keys.');
 }
 
+type RootFields = ReturnType<Mutation['rootFields']>;
+
+function areRepeatable(fields: RootFields): boolean {
+  return fields.every(({ rules }) => rules.commitsItself === 'repeatable');
+}
+
 /** What a response means for its key, by what became of each root field that ran. */
-export function effectOf(outcomes: RootOutcome[], isRepeatable: boolean): Effect['kind'] {
-  const failures = outcomes.filter(({ failed }) => failed).map(({ answer }) => answer);
-  const changedNothing = ({ failed, answer }: RootOutcome): boolean =>
-    failed ? didNothing(answer) : isPassingRefusal(answer);
+function effectOf(outcomes: RootOutcome[], fields: RootFields): Effect['kind'] {
+  const failures = outcomes.filter(({ failed }) => failed);
+  const changedNothing = ({ field, failed, answer }: RootOutcome): boolean =>
+    failed
+      ? didNothing(answer, fields.find(({ name }) => name === field)?.rules.commitsItself)
+      : isPassingRefusal(answer);
   if (outcomes.every(changedNothing)) return 'none';
   // A repeat finishes what is repeatable, where a stored failure would never change.
-  if (failures.length > 0 && isRepeatable) return 'uncertain';
-  return failures.every(didNothing) ? 'done' : 'uncertain';
+  if (failures.length > 0 && areRepeatable(fields)) return 'uncertain';
+  return failures.every(changedNothing) ? 'done' : 'uncertain';
 }
 
 function revive(stored: string): ExecutionResult {
@@ -78,7 +86,6 @@ export class HeaderPlugin implements Plugin {
     const { context, document, operationName, variables } = mutation;
     const fields = mutation.rootFields();
     const isOneTransaction = fields.length === 1 && !fields[0]?.rules.commitsItself;
-    const isRepeatable = fields.every(({ rules }) => rules.commitsItself === 'repeatable');
     const claim = await this.#claims.claim(context.em, {
       key: canonical(['HEADER', context.caller.id, key]),
       fingerprint: canonical([this.#print(document), operationName, variables]),
@@ -86,7 +93,7 @@ export class HeaderPlugin implements Plugin {
       operation: [...new Set(fields.map(({ name }) => name))].join(', '),
       label: key,
       actor: context.caller.actor,
-      freesOnLoss: isOneTransaction || isRepeatable,
+      freesOnLoss: isOneTransaction || areRepeatable(fields),
       expirySeconds: this.#settings.headerExpirySeconds,
     });
     if ('state' in claim) return this.#answerRepeat(mutation, claim);
@@ -94,10 +101,11 @@ export class HeaderPlugin implements Plugin {
     const work: Work<ExecutionResult> = {
       run,
       effectOf(response) {
-        const kind = effectOf(context.rootOutcomes, isRepeatable);
+        const kind = effectOf(context.rootOutcomes, fields);
         return kind === 'done' ? { kind, result: JSON.stringify(response) } : { kind };
       },
-      didNothing,
+      // A field's failure is in the response. What is thrown may have come after any of them.
+      didNothing: () => context.rootOutcomes.length === 0,
       keepsKey: true,
     };
     return isOneTransaction

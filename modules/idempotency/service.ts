@@ -1,16 +1,16 @@
 import type { GraphQLResolveInfo } from 'graphql';
 import {
+  asResult,
   Deferral,
+  errorClassesOf,
   type FieldRules,
   type Job,
-  plainError,
   type RequestContext,
   type Route,
   type RouteRequest,
   rulesOf,
   type StrategyRegistry,
   type Transaction,
-  UserError,
 } from '../../server/index.ts';
 import { Claims } from './claims.ts';
 import { purge } from './claims-sql.ts';
@@ -44,8 +44,10 @@ function normalised({ params, query, body }: RouteRequest): unknown {
   sorted.sort();
   try {
     // Numbers as they were written: rounding could make two long ids one.
-    const exact = (_: string, value: unknown, context?: { source?: string }): unknown =>
-      typeof value === 'number' ? { number: context?.source } : value;
+    const exact = (_: string, value: unknown, context?: { source?: string }): unknown => {
+      if (typeof value === 'number') return `number ${context?.source}`;
+      return typeof value === 'string' ? `string ${value}` : value;
+    };
     return { params, query: String(sorted), json: JSON.parse(body, exact) };
   } catch {
     return { params, query: String(sorted), body };
@@ -90,6 +92,7 @@ export class Idempotency {
     const protect = this.#declared.declare(declaration);
     return (parent, args, context, info) => {
       const field = info.parentType.getFields()[info.fieldName];
+      const plain = (one: unknown): unknown => asResult(one, errorClassesOf(info.returnType) ?? []);
       return protect<Awaited<Result>>({
         site: context,
         caller: context.caller,
@@ -98,7 +101,7 @@ export class Idempotency {
         commitsItself: field && rulesOf(field).commitsItself,
         run: async (): Promise<Awaited<Result>> => await resolve(parent, args, context, info),
         isPassing: isPassingRefusal,
-        storable: (result) => (result instanceof UserError ? plainError(result) : result),
+        storable: (result) => (Array.isArray(result) ? result.map(plain) : plain(result)),
       });
     };
   }
@@ -118,6 +121,7 @@ export class Idempotency {
           commitsItself: declaration.commitsItself,
           run: () => route.handle(request, context),
           isPassing: ({ status }) => status === 429 || status === 503,
+          storable: (reply): unknown => JSON.parse(JSON.stringify(reply)),
         }),
     };
   }

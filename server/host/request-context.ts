@@ -33,6 +33,7 @@ export type Batch<Value> = (em: EntityManager, keys: string[]) => Promise<Map<st
 
 /** What a mutation's root field returned or threw. `failed`: it became a top-level error. */
 export interface RootOutcome {
+  field: string;
   failed: boolean;
   answer: unknown;
 }

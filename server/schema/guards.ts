@@ -33,7 +33,7 @@ function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): 
   const errorClasses = errorClassesOf(field.type) ?? [];
   if (errorClasses.length === 0 && !isMutation) return resolve;
   return async (source, args, context, info) => {
-    const outcome: RootOutcome = { failed: false, answer: undefined };
+    const outcome: RootOutcome = { field: field.name, failed: false, answer: undefined };
     if (isMutation) context.rootOutcomes.push(outcome);
     try {
       const value = await resolve(source, args, context, info);

@@ -34,12 +34,7 @@ export function errorClassesOf(type: GraphQLOutputType): ErrorClass[] | undefine
 export function asResult(value: unknown, errorClasses: ErrorClass[]): unknown {
   const errorClass = value instanceof UserError && errorClasses.find((one) => value instanceof one);
   if (!errorClass) return value;
-  return plainError(value, errorClass.name);
-}
-
-/** As a result union takes it from a resolver, and as it can be stored. */
-export function plainError(error: UserError, typeName = error.constructor.name): object {
-  return Object.assign({ __typename: typeName, message: error.message }, error);
+  return Object.assign({ __typename: errorClass.name, message: value.message }, value);
 }
 
 function addUserErrorInterface(builder: Builder): InterfaceRef<Types, UserError> {
