@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
 import { benchCards } from './cards.ts';
+import { benchIdempotency } from './idempotency.ts';
 import { benchLedger } from './ledger.ts';
 import { benchLimiter } from './limiter.ts';
 import { benchOutbox } from './outbox.ts';
@@ -13,6 +14,7 @@ const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = 
   limiter: benchLimiter,
   outbox: benchOutbox,
   cards: benchCards,
+  idempotency: benchIdempotency,
 };
 
 program
