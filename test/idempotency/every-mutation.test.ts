@@ -42,6 +42,11 @@ describe('every bundled mutation with a key, on the embedded database', () => {
     });
   const ownCarrier = async () => ({ id: (await TestCarrier.create(on.a)).id });
   const group = async () => ({ id: (await (await TestCarrier.create(on.a)).group()).id });
+  const passenger = () => ({
+    username: `user${serial++}`,
+    name: 'A',
+    documentNumber: `E${serial}`,
+  });
   const call = () => ({ operation: 'QUERY_STATUS' });
 
   /** What made-up arguments lack to get past the first checks. */
@@ -72,6 +77,8 @@ describe('every bundled mutation with a key, on the embedded database', () => {
     limitGroupCreate: () => ({ carrierId: carrier.id, operations: ['OTHER'] }),
     limitGroupDelete: group,
     limitGroupUpdate: group,
+    passengerErase: () => idOf('passengerRegister', 'Passenger', passenger()),
+    passengerRegister: passenger,
     permitAcquire: call,
     permitReport: async () => ({ permitId: (await carrier.acquire()).id }),
     settingReset: () => ({ key: SETTING }),
