@@ -5,6 +5,7 @@ import { idempotency } from './idempotency/index.ts';
 import { inventory } from './inventory/index.ts';
 import { notifications } from './notifications/index.ts';
 import { passengers } from './passengers/index.ts';
+import { payments } from './payments/index.ts';
 import { stopResume } from './stop-resume/index.ts';
 
 export const bundledModules: Module[] = [
@@ -15,4 +16,5 @@ export const bundledModules: Module[] = [
   stopResume,
   idempotency,
   passengers,
+  payments,
 ];

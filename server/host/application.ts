@@ -18,7 +18,7 @@ import { Outbound } from '../outbound/outbound.ts';
 import { Redis } from '../redis/redis.ts';
 import { assembleSchema } from '../schema/assemble.ts';
 import { Settings } from '../settings/settings.ts';
-import type { Route } from '../transport/routes.ts';
+import type { OpenRoute, Route } from '../transport/routes.ts';
 import { Vault } from '../vault/vault.ts';
 import { assertUnique, compose, dependenciesOf } from './composition.ts';
 import { type Config, readConfig } from './config.ts';
@@ -55,8 +55,10 @@ export class Application {
   readonly limits: LimitSettings;
   readonly schema: GraphQLSchema;
   readonly declaredJobs: Job[];
-  readonly routes: Route[];
+  readonly routes: (Route | OpenRoute)[];
   readonly plugins: Plugin[];
+  /** Set once the server listens. */
+  listeningUrl: string | undefined;
   readonly #services = new Map<Module, unknown>();
 
   constructor(modules: readonly Module[], log: Logger, config: Config = readConfig({})) {
@@ -94,6 +96,7 @@ export class Application {
         alert: (key, message, transaction) =>
           alerts.raise({ module: module.name, key, message }, transaction),
         stopping: this.stopping.signal,
+        publicUrl: () => config.publicUrl ?? this.#whereItListens(),
         variables: config.variables,
         metrics,
         log: log.child({ module: module.name }),
@@ -119,6 +122,11 @@ export class Application {
   serviceOf<Service>(module: Module<Service>): Service {
     if (!this.#services.has(module)) throw new StartupError(`The module ${module.name} is not on.`);
     return this.#services.get(module) as Service;
+  }
+
+  #whereItListens(): string {
+    if (this.listeningUrl) return this.listeningUrl;
+    throw new Error('The server does not listen yet: ask for its address in a request or a job.');
   }
 
   #assembleSchema(): GraphQLSchema {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from '../errors/startup-error.ts';
+import { isPlainHttpUrl } from '../input/rules.ts';
 import { type Network, parseNetwork } from '../outbound/address-guard.ts';
 import { parseRedisUrl, type RedisAddress } from '../redis/address.ts';
 import { LOG_LEVELS, type LogLevel } from './logger.ts';
@@ -8,6 +9,8 @@ import { LOG_LEVELS, type LogLevel } from './logger.ts';
 export interface Config {
   host: string;
   port: number;
+  /** Its address as outside parties reach it, without a final slash. Undefined: where it listens. */
+  publicUrl: string | undefined;
   /** Without it, Ballast runs on the embedded database in `dataDir`. */
   databaseUrl: string | undefined;
   /** Valkey or Redis, if there is one. */
@@ -52,6 +55,14 @@ const redisAddress = z
     'must look like redis://user:password@host:6379/0, with any of /?#% in the password percent-encoded',
   );
 
+const publicUrl = z
+  .string()
+  .refine(
+    (text) => isPlainHttpUrl(text) && !/[?#]/.test(text),
+    'must look like https://ballast.example.com, with no user, query or fragment',
+  )
+  .transform((text) => new URL(text).href.replace(/\/+$/, ''));
+
 // No rule repeats the value that it refuses: several are secrets.
 const rules = z.object({
   HOST: z.string().default('127.0.0.1'),
@@ -66,6 +77,7 @@ const rules = z.object({
     .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host:5432/database')
     .optional(),
   REDIS_URL: redisAddress.optional(),
+  BALLAST_PUBLIC_URL: publicUrl.optional(),
   BALLAST_DATA_DIR: z.string().default('.ballast'),
   BALLAST_ADMIN_TOKEN: adminToken.optional(),
   BALLAST_SECRET_KEY: secretKey.optional(),
@@ -86,6 +98,7 @@ export function readConfig(env: Record<string, string | undefined>): Config {
   return {
     host: data.HOST,
     port: data.PORT,
+    publicUrl: data.BALLAST_PUBLIC_URL,
     databaseUrl: data.DATABASE_URL,
     redis: data.REDIS_URL,
     dataDir: resolve(data.BALLAST_DATA_DIR),

@@ -16,7 +16,7 @@ import type { ModuleRedis } from '../redis/redis.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
 import type { SettingMap, SettingValues } from '../settings/declaration.ts';
-import type { Route } from '../transport/routes.ts';
+import type { OpenRoute, Route } from '../transport/routes.ts';
 import type { Vault } from '../vault/vault.ts';
 import type { Config } from './config.ts';
 import type { Logger } from './logger.ts';
@@ -55,6 +55,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   alert: (key: string, message: string, transaction?: Transaction) => Promise<void>;
   /** Aborts when the server begins to stop: whatever waits for long should give up. */
   stopping: AbortSignal;
+  /** Where outside parties reach this server, without a final slash. For requests and jobs. */
+  publicUrl: () => string;
   variables: Config['variables'];
   metrics: Metrics;
   log: Logger;
@@ -84,7 +86,7 @@ interface Hooks<Service> {
   /** Makes the module a sink for every module's alerts. */
   onAlert?(service: Service, alert: Alert, transaction: Transaction): Promise<void>;
   plugins?(service: Service): Plugin[];
-  routes?(service: Service): Route[];
+  routes?(service: Service): (Route | OpenRoute)[];
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;
   /** After the migrations and the modules that it depends on, before any request or job. */

@@ -96,6 +96,7 @@ export async function startServer(
   started.defer(() => stopAll(workers));
   const url = await listener.listen(config.host, config.port);
   started.defer(() => listener.stop());
+  application.listeningUrl = url;
   jobs.work(declaredJobs);
   for (const module of application.modules) {
     if (module.work) workers.push(module.work(application.serviceOf(module)));

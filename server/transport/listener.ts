@@ -12,7 +12,7 @@ import { GRAPHIQL_ASSETS, serveGraphiql } from './graphiql-files.ts';
 import { createGraphqlHandler } from './graphql-http.ts';
 import { GraphqlSockets, refuseUpgrade } from './graphql-ws.ts';
 import { reply, replyJson } from './reply.ts';
-import { type Route, Routes } from './routes.ts';
+import { type OpenRoute, type Route, Routes } from './routes.ts';
 
 // Longer than the minute for which load balancers usually keep an idle connection.
 const KEEP_ALIVE_MS = 65_000;
@@ -20,7 +20,7 @@ const UPLOAD_TIMEOUT_MS = 60_000;
 const SLOW_CLIENT_GRACE_MS = 10_000;
 
 export interface ListenerParts extends OperationParts {
-  routes: Route[];
+  routes: (Route | OpenRoute)[];
   log: Logger;
   /** What keeps the server from being ready; empty when it is. */
   problems(): Promise<string[]>;

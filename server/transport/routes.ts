@@ -9,7 +9,7 @@ import { RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { OperationParts } from '../operations/operations.ts';
 import { readBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
-import { replyJson } from './reply.ts';
+import { reply, replyJson } from './reply.ts';
 import { decodeEscapes } from './text.ts';
 
 export type RouteParams = Record<string, string>;
@@ -18,14 +18,16 @@ export interface RouteRequest {
   /** The path's `{name}` segments, decoded. */
   params: RouteParams;
   query: URLSearchParams;
+  /** As it was sent: a form is not decoded. */
   body: string;
 }
 
-export interface RouteReply {
-  status: number;
-  /** Sent as JSON. */
-  body: unknown;
-}
+/** `body` is sent as JSON. A redirect is a status, a `location` header and an empty `text`. */
+export type RouteReply = { status: number; headers?: Record<string, string> } & (
+  | { body: unknown }
+  | { text: string }
+  | { html: string }
+);
 
 /** A plain HTTP endpoint, under the same access rules and limits as a root field. */
 export interface Route {
@@ -36,6 +38,25 @@ export interface Route {
   handle(request: RouteRequest, context: RequestContext): Promise<RouteReply>;
   /** Words a refusal for the route's callers. Internal errors arrive masked. */
   refuse?(error: Fault | UserError): RouteReply;
+}
+
+/** A route that needs no token, such as a vendor's callback. It must check its callers itself. */
+export interface OpenRoute extends Omit<Route, 'access' | 'handle'> {
+  access: 'open';
+  handle(request: RouteRequest): Promise<RouteReply>;
+}
+
+function send(response: ServerResponse, answer: RouteReply): void {
+  const { status, headers } = answer;
+  if ('body' in answer) return replyJson(response, status, answer.body, headers);
+  const [type, content] = 'html' in answer ? ['html', answer.html] : ['plain', answer.text];
+  reply(response, status, content, { 'content-type': `text/${type}; charset=utf-8`, ...headers });
+}
+
+function decodeParams(params: RouteParams): RouteParams {
+  return Object.fromEntries(
+    Object.entries(params).map(([name, value]) => [name, decodeEscapes(value, name)]),
+  );
 }
 
 function match(pattern: string, path: string): RouteParams | undefined {
@@ -60,11 +81,11 @@ function plainRefusal(error: Fault | UserError): RouteReply {
 }
 
 export class Routes {
-  readonly #routes: Route[];
+  readonly #routes: (Route | OpenRoute)[];
   readonly #parts: OperationParts;
   readonly #replies: Counter<'route' | 'status'>;
 
-  constructor(routes: Route[], parts: OperationParts) {
+  constructor(routes: (Route | OpenRoute)[], parts: OperationParts) {
     this.#routes = routes;
     this.#parts = parts;
     this.#replies = parts.metrics.counter('route_replies_total', 'Replies of plain HTTP routes.', [
@@ -101,13 +122,14 @@ export class Routes {
     const { route, params } = found;
     const started = performance.now();
     const query = new URLSearchParams(request.url?.slice(path.length));
-    const { status, body } = await this.#run(route, response, { params, query }, trace).catch(
+    const answer = await this.#run(route, response, { params, query }, trace).catch(
       (error: unknown) => {
         const shown = mask(error, trace.log);
         return route.refuse?.(shown) ?? plainRefusal(shown);
       },
     );
-    replyJson(response, status, body);
+    send(response, answer);
+    const { status } = answer;
     this.#replies.inc({ route: route.path, status });
     trace.log.info(
       { route: route.path, status, ms: Math.round(performance.now() - started) },
@@ -116,18 +138,24 @@ export class Routes {
   }
 
   async #run(
-    route: Route,
+    route: Route | OpenRoute,
     response: ServerResponse,
     address: Omit<RouteRequest, 'body'>,
     trace: RequestTrace,
   ): Promise<RouteReply> {
     const { authenticator, admission, database } = this.#parts;
     const request = response.req;
+    if (route.access === 'open') {
+      const open = {
+        ...address,
+        params: decodeParams(address.params),
+        body: await readBody(request),
+      };
+      return admission.run(() => route.handle(open));
+    }
     const caller = await authenticator.authenticate(request.headers.authorization);
     if (!caller) throw missingToken();
-    const params = Object.fromEntries(
-      Object.entries(address.params).map(([name, value]) => [name, decodeEscapes(value, name)]),
-    );
+    const params = decodeParams(address.params);
     authorize(caller, route.access, params);
     const body = await readBody(request);
     const context = new RequestContext(database, caller, trace, new HttpDeparture(response));

@@ -1,0 +1,4 @@
+import type { Migration } from '../../server/index.ts';
+import { paymentsAndRefunds } from './0001-payments-and-refunds.ts';
+
+export const migrations: Migration[] = [paymentsAndRefunds];

@@ -1,0 +1,40 @@
+import { migrations } from '../../migrations/payments/index.ts';
+import { defineModule } from '../../server/index.ts';
+import { Account, Payment, Refund, SandboxTrade } from './entities.ts';
+import { closeJob } from './jobs/close.ts';
+import { overdueJob } from './jobs/overdue.ts';
+import { refundJob } from './jobs/refund.ts';
+import { sandboxRoutes } from './providers/sandbox-page.ts';
+import { addPaymentSchema } from './schema/payments.ts';
+import { addProviderSchema } from './schema/providers.ts';
+import { Payments } from './service.ts';
+import { settings } from './settings.ts';
+
+export type {
+  CallbackRefusal,
+  PaymentProvider,
+  PayRequest,
+  RefundAnswer,
+  Trade,
+  TradeAnswer,
+} from './providers/provider.ts';
+export type { Owner } from './service.ts';
+export type { PaymentResult } from './trades.ts';
+export type { Payment, Payments, Refund };
+
+export const payments = defineModule({
+  name: 'payments',
+  entities: [Payment, Refund, Account, SandboxTrade],
+  migrations,
+  settings,
+  create: (context) => new Payments(context),
+  schema(kit) {
+    addProviderSchema(kit);
+    return addPaymentSchema(kit);
+  },
+  jobs: (service) => [closeJob(service), refundJob(service), overdueJob(service)],
+  routes: ({ providers, callbacks, sandbox }) => [
+    ...providers.list().map((provider) => callbacks.routeOf(provider)),
+    ...sandboxRoutes(sandbox, callbacks),
+  ],
+});

@@ -1,0 +1,72 @@
+import {
+  during,
+  type EntityManager,
+  type Filter,
+  findPage,
+  given,
+  type Page,
+  type PageRequest,
+  sortKey,
+} from '../../server/index.ts';
+import { Payment, type PaymentState, Refund, type RefundState } from './entities.ts';
+
+const NEWEST_FIRST = {
+  keys: { createdAt: sortKey.time, id: sortKey.uuid },
+  direction: 'desc',
+} as const;
+
+type PaymentFilter = Filter<{
+  states: PaymentState[];
+  provider: string;
+  reference: string;
+  unacknowledged: boolean;
+  from: Date;
+  to: Date;
+}>;
+type RefundFilter = Filter<{ states: RefundState[]; from: Date; to: Date }>;
+
+export function listPayments(
+  em: EntityManager,
+  filter: PaymentFilter,
+  page: PageRequest,
+): Promise<Page<Payment>> {
+  const { states, unacknowledged, from, to, ...exact } = given(filter);
+  const announcedAt = unacknowledged ? { $ne: null } : null;
+  return findPage(em, Payment, page, {
+    where: [
+      given({ ...exact, state: states, createdAt: during(from, to) }),
+      unacknowledged === undefined ? {} : { announcedAt },
+    ],
+    ...NEWEST_FIRST,
+  });
+}
+
+export function listRefunds(
+  em: EntityManager,
+  { states, from, to }: RefundFilter,
+  page: PageRequest,
+): Promise<Page<Refund>> {
+  const where = [given({ state: states, createdAt: during(from, to) })];
+  return findPage(em, Refund, page, { where, ...NEWEST_FIRST });
+}
+
+export async function refundsByPayment(
+  em: EntityManager,
+  ids: string[],
+): Promise<Map<string, Refund[]>> {
+  const refunds = await em.find(
+    Refund,
+    { paymentId: ids },
+    { refresh: true, orderBy: { createdAt: 'asc', id: 'asc' } },
+  );
+  const groups = Map.groupBy(refunds, ({ paymentId }) => paymentId);
+  return new Map(ids.map((id) => [id, groups.get(id) ?? []]));
+}
+
+export async function paymentsById(
+  em: EntityManager,
+  ids: string[],
+): Promise<Map<string, Payment>> {
+  const payments = await em.find(Payment, ids, { refresh: true });
+  return new Map(payments.map((payment) => [payment.id, payment]));
+}

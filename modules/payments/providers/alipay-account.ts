@@ -1,0 +1,115 @@
+import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
+import { z } from 'zod';
+import {
+  audit,
+  type Caller,
+  type Cipher,
+  type EntityManager,
+  given,
+  isPlainHttpUrl,
+  oneLine,
+  parse,
+  type Transaction,
+} from '../../../server/index.ts';
+import { Account } from '../entities.ts';
+
+const PROVIDER = 'alipay';
+const LIVE_GATEWAY = 'https://openapi.alipay.com/gateway.do';
+
+/** Alipay's tools give keys as bare base64, so each of the PEM labels is tried around that. */
+function readKey(
+  text: string,
+  labels: string[],
+  read: (pem: string) => KeyObject,
+): KeyObject | undefined {
+  const base64 = text.replaceAll(/-----[A-Z ]+-----|\s/g, '');
+  for (const label of labels) {
+    try {
+      const key = read(`-----BEGIN ${label}-----\n${base64}\n-----END ${label}-----`);
+      const bits = key.asymmetricKeyDetails?.modulusLength ?? 0;
+      if (key.asymmetricKeyType === 'rsa' && bits >= 2048) return key;
+    } catch {
+      // It may be of the next kind.
+    }
+  }
+  return undefined;
+}
+
+function rsaKey(kind: 'PRIVATE' | 'PUBLIC'): z.ZodType<string, string> {
+  const message = `must be an RSA ${kind.toLowerCase()} key of 2048 bits or more, as PEM or base64`;
+  const [read, type] =
+    kind === 'PRIVATE'
+      ? ([createPrivateKey, 'pkcs8'] as const)
+      : ([createPublicKey, 'spki'] as const);
+  return z
+    .string(message)
+    .transform((text) => readKey(text, [`${kind} KEY`, `RSA ${kind} KEY`], read))
+    .transform((key) => key?.export({ type, format: 'der' }).toString('base64') ?? '')
+    .refine(Boolean, message);
+}
+
+const rule = z.object({
+  enabled: z.boolean().default(true),
+  appId: oneLine(64),
+  sellerId: oneLine(64),
+  privateKey: rsaKey('PRIVATE'),
+  alipayPublicKey: rsaKey('PUBLIC'),
+  gatewayUrl: oneLine(1024)
+    .refine(
+      (url) => isPlainHttpUrl(url) && !/[?#]/.test(url),
+      'must be an HTTP or HTTPS URL with no user, query or fragment',
+    )
+    .default(LIVE_GATEWAY),
+});
+
+export type AlipayAccount = z.output<typeof rule>;
+export type AlipayAccountChange = { [Name in keyof AlipayAccount]?: AlipayAccount[Name] | null };
+/** All that may be shown or audited. */
+export type AlipayAccountView = Omit<AlipayAccount, 'privateKey' | 'alipayPublicKey'>;
+
+function viewOf({ enabled, appId, sellerId, gatewayUrl }: AlipayAccount): AlipayAccountView {
+  return { enabled, appId, sellerId, gatewayUrl };
+}
+
+/** Keeps the one Alipay account. It is read at each use, so a change holds everywhere at once. */
+export class AlipayAccountStore {
+  readonly #cipher: Cipher;
+
+  constructor(cipher: Cipher) {
+    this.#cipher = cipher;
+  }
+
+  /** With its keys in the clear. */
+  async read(em: EntityManager): Promise<AlipayAccount | undefined> {
+    const row = await em.findOne(Account, PROVIDER, { refresh: true });
+    if (!row) return undefined;
+    return { ...JSON.parse(this.#cipher.decrypt(row.sealedDetails)), enabled: row.enabled };
+  }
+
+  async view(em: EntityManager): Promise<AlipayAccountView | undefined> {
+    const account = await this.read(em);
+    return account && viewOf(account);
+  }
+
+  async configure(
+    transaction: Transaction,
+    caller: Caller,
+    change: AlipayAccountChange,
+  ): Promise<AlipayAccountView> {
+    // The first change has no row to lock. This mode lets readers through.
+    await transaction.query('lock table payments_account in exclusive mode');
+    const before = await this.read(transaction.em);
+    const account = parse(rule, { ...before, ...given(change) });
+    const { enabled, ...details } = account;
+    const sealedDetails = this.#cipher.encrypt(JSON.stringify(details));
+    await transaction.em.upsert(Account, { provider: PROVIDER, enabled, sealedDetails });
+    const keys = ['privateKey', 'alipayPublicKey'] as const;
+    await audit(transaction, caller, {
+      action: 'alipayConfigure',
+      target: PROVIDER,
+      before: before ? viewOf(before) : null,
+      after: { ...viewOf(account), replaced: keys.filter((key) => account[key] !== before?.[key]) },
+    });
+    return viewOf(account);
+  }
+}

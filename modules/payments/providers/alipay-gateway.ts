@@ -1,0 +1,83 @@
+import type { AlipaySdk } from 'alipay-sdk';
+import { z } from 'zod';
+import type { Context } from '../settings.ts';
+import type { AlipayAccount } from './alipay-account.ts';
+
+const MAX_REPLY_BYTES = 64 * 1024;
+const BEIJING_OFFSET_MS = 8 * 3_600_000;
+
+const text = z.string().default('');
+const replyRule = z.object({
+  code: z.string(),
+  sub_code: text,
+  out_trade_no: text,
+  trade_no: text,
+  trade_status: text,
+  total_amount: z.coerce.string().default(''),
+  fund_change: text,
+  refund_status: text,
+});
+
+export type Reply = z.output<typeof replyRule>;
+
+export interface NoReply {
+  problem: string;
+  mayHaveArrived: boolean;
+}
+
+/** Alipay reads every time as Beijing's, while the SDK would write this machine's. */
+export function beijingTime(time: Date): string {
+  return new Date(time.getTime() + BEIJING_OFFSET_MS).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export async function sdkOf(account: AlipayAccount): Promise<AlipaySdk> {
+  // Imported on demand: it brings an HTTP client of its own, which start-up should not pay for.
+  const sdk = await import('alipay-sdk');
+  const { appId, privateKey, alipayPublicKey, gatewayUrl: gateway } = account;
+  return new sdk.AlipaySdk({ appId, privateKey, alipayPublicKey, gateway, keyType: 'PKCS8' });
+}
+
+/** Reads only the part that the signature covers. */
+function verifiedReply(sdk: AlipaySdk, method: string, body: string): Reply | undefined {
+  const key = `${method.replaceAll('.', '_')}_response`;
+  try {
+    sdk.checkResponseSign(body, key, JSON.parse(body).sign, '');
+    return replyRule.parse(JSON.parse(sdk.getSignStr(body, key)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The SDK signs and verifies. Its own `exec` would send past the host's outbound rules. */
+export async function callGateway(
+  { outbound, settings }: Context,
+  account: AlipayAccount,
+  method: string,
+  bizContent: Record<string, string>,
+): Promise<Reply | NoReply> {
+  const sdk = await sdkOf(account);
+  const signed = sdk.sdkExecute(method, { bizContent, timestamp: beijingTime(new Date()) });
+  // As the SDK sends it: the business content in the body, and the rest in the address.
+  const common = new URLSearchParams(signed);
+  const body = new URLSearchParams({ biz_content: common.get('biz_content') ?? '' });
+  common.delete('biz_content');
+  const result = await outbound.send({
+    url: `${account.gatewayUrl}?${common.toString()}`,
+    headers: { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' },
+    body: body.toString(),
+    timeoutMs: settings.timeoutSeconds * 1000,
+    maxReplyBytes: MAX_REPLY_BYTES,
+  });
+  if (result.outcome !== 'answered') {
+    return { problem: result.message, mayHaveArrived: result.outcome === 'possibly-sent' };
+  }
+  if (result.status !== 200) {
+    return { problem: `Alipay answered with HTTP ${result.status}.`, mayHaveArrived: true };
+  }
+  return (
+    verifiedReply(sdk, method, result.body) ?? {
+      problem: "The reply does not have Alipay's signature: check the app id and both keys.",
+      mayHaveArrived: true,
+    }
+  );
+}

@@ -1,0 +1,44 @@
+import type { EntityManager, Strategy } from '../../../server/index.ts';
+import type { Payment, Refund } from '../entities.ts';
+
+export interface PayRequest
+  extends Pick<Payment, 'id' | 'amount' | 'subject' | 'returnUrl' | 'expiresAt'> {
+  callbackUrl: string;
+}
+
+/** What a provider says of a payment that it knows. */
+export interface Trade {
+  state: 'WAITING' | 'PAID' | 'CLOSED';
+  paymentId: string;
+  amount: number;
+  tradeId: string;
+}
+
+/** `NOT_STARTED`: the buyer has not opened the pay page, and still may. */
+export type TradeAnswer =
+  Trade | { state: 'NOT_STARTED' } | { state: 'UNREACHABLE'; problem: string };
+
+export type CallbackRefusal = 'signature' | 'app' | 'seller' | 'order' | 'amount';
+
+/** `OWED`: certainly not made. `DOUBTFUL`: it may have been. */
+export type RefundAnswer = { state: 'REFUNDED' } | { state: 'OWED' | 'DOUBTFUL'; problem: string };
+
+/** One way to take money. A call that fails is an answer, and not an error. */
+export interface PaymentProvider extends Strategy {
+  /** Whether it takes new payments. Those that it has are still settled while it is off. */
+  isOn(em: EntityManager): Promise<boolean>;
+  /** The pay URL. It runs inside a transaction, so it must not use the network. */
+  pay(em: EntityManager, request: PayRequest): Promise<string>;
+  /** Checks that a callback's raw body is the provider's, and is meant for this merchant. */
+  verifyCallback(body: string): Promise<Trade | CallbackRefusal>;
+  query(payment: Payment): Promise<TradeAnswer>;
+  /** True if the payment can no longer be paid, and was not. */
+  close(payment: Payment): Promise<boolean>;
+  /** Sent twice with one `refund.id`, it must pay out once. */
+  refund(payment: Payment, refund: Refund): Promise<RefundAnswer>;
+  queryRefund(payment: Payment, refund: Refund): Promise<RefundAnswer>;
+}
+
+export function callbackPath(provider: string): string {
+  return `/api/pay-service/callback/${provider}`;
+}

@@ -1,0 +1,82 @@
+import { LockMode } from '@mikro-orm/core';
+import {
+  databaseNow,
+  isUuid,
+  NotFoundError,
+  type StrategyRegistry,
+  type Transaction,
+} from '../../server/index.ts';
+import { Payment } from './entities.ts';
+import type { PaymentProvider, Trade, TradeAnswer } from './providers/provider.ts';
+import type { Context } from './settings.ts';
+
+/** The data of the owner's job. */
+export interface PaymentResult {
+  paymentId: string;
+  reference: string;
+}
+
+export const FOR_UPDATE = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true } as const;
+
+export async function lockPayment({ em }: Transaction, id: string): Promise<Payment> {
+  const payment = isUuid(id) && (await em.findOne(Payment, id, FOR_UPDATE));
+  if (!payment) throw new NotFoundError('There is no payment with that id.');
+  return payment;
+}
+
+/** Records what providers say of payments, whether they called or were asked. */
+export class Trades {
+  readonly #context: Context;
+  readonly #providers: StrategyRegistry<PaymentProvider>;
+
+  constructor(context: Context, providers: StrategyRegistry<PaymentProvider>) {
+    this.#context = context;
+    this.#providers = providers;
+  }
+
+  /** Asks the provider, and records its answer. */
+  async ask(payment: Payment): Promise<TradeAnswer['state']> {
+    const answer = await this.#query(payment);
+    if (answer.state === 'UNREACHABLE') {
+      const facts = { paymentId: payment.id, reason: answer.problem };
+      this.#context.log.warn(facts, 'a payment provider gave no answer');
+    } else if (answer.state !== 'NOT_STARTED') await this.record(answer);
+    return answer.state;
+  }
+
+  /** PAID is final, and follows any other state: so the order of the news does not matter. */
+  async record({ state, paymentId, tradeId }: Trade): Promise<void> {
+    if (state === 'WAITING') return;
+    if (state === 'CLOSED') return this.recordClosed(paymentId);
+    await this.#context.database.transaction(async (transaction) => {
+      const payment = await lockPayment(transaction, paymentId);
+      if (payment.state === 'PAID') return;
+      payment.state = 'PAID';
+      payment.tradeId = tradeId;
+      payment.paidAt = await databaseNow(transaction.em);
+      await this.announce(transaction, payment, payment.paidAt);
+    });
+  }
+
+  async recordClosed(id: string): Promise<void> {
+    const em = this.#context.database.fork();
+    await em.nativeUpdate(Payment, { id, state: { $ne: 'PAID' } }, { state: 'CLOSED' });
+  }
+
+  /** Enqueues the result of a locked payment for its owner. */
+  async announce(transaction: Transaction, payment: Payment, now: Date): Promise<void> {
+    payment.announcedAt = now;
+    const result: PaymentResult = { paymentId: payment.id, reference: payment.reference };
+    await this.#context.jobs.enqueue(transaction, payment.job, result);
+  }
+
+  async #query(payment: Payment): Promise<TradeAnswer> {
+    const answer = await this.#providers.find(payment.provider)?.query(payment);
+    if (!answer) return { state: 'UNREACHABLE', problem: 'No module that is on has its provider.' };
+    if (!('amount' in answer)) return answer;
+    if (answer.paymentId === payment.id && answer.amount === payment.amount) return answer;
+    const problem = `${payment.provider} knows the payment ${payment.id} with another amount.`;
+    await this.#context.alert(`payments.mismatch.${payment.id}`, problem);
+    return { state: 'UNREACHABLE', problem };
+  }
+}
