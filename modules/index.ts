@@ -7,6 +7,7 @@ import { notifications } from './notifications/index.ts';
 import { passengers } from './passengers/index.ts';
 import { payments } from './payments/index.ts';
 import { stopResume } from './stop-resume/index.ts';
+import { ticketing } from './ticketing/index.ts';
 
 export const bundledModules: Module[] = [
   inventory,
@@ -17,4 +18,5 @@ export const bundledModules: Module[] = [
   idempotency,
   passengers,
   payments,
+  ticketing,
 ];

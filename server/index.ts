@@ -11,6 +11,7 @@ export type { Alert } from './alerts/alerts.ts';
 export { type AuditedChange, audit } from './audit/audit.ts';
 export type { Rule, RuleChain } from './chains/chain.ts';
 export { runCli } from './cli/cli.ts';
+export type { StoreClock } from './database/clock.ts';
 export { column } from './database/columns.ts';
 export type { Database } from './database/database.ts';
 export {
@@ -33,6 +34,7 @@ export {
   sortKey,
 } from './database/page.ts';
 export { databaseNow, query } from './database/query.ts';
+export { sharedLoad } from './database/shared-load.ts';
 export { LostRace, withShortLocks } from './database/short-locks.ts';
 export type { EntityManager } from './database/store.ts';
 export type { Transaction } from './database/transaction.ts';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import type { StoreClock } from '../../server/index.ts';
 import {
   type Cipher,
   NotFoundError,
@@ -10,7 +11,6 @@ import {
 import type { ErrorCategory } from '../error-classification/index.ts';
 import { noSuchCarrier } from './config/directory.ts';
 import type { Consequences } from './consequences.ts';
-import type { StoreClock } from './figures/clock.ts';
 import type { PermitRequest, Permits } from './permits.ts';
 
 const REPORTABLE_MS = 3_600_000;

@@ -1,11 +1,10 @@
 import { LockMode } from '@mikro-orm/core';
-import type { EntityManager, Job, Mirror, Transaction } from '../../server/index.ts';
+import type { EntityManager, Job, Mirror, StoreClock, Transaction } from '../../server/index.ts';
 import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from './calls/calls.ts';
 import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { Consequences } from './consequences.ts';
 import type { Carrier } from './entities.ts';
-import { StoreClock } from './figures/clock.ts';
 import { expiryJob } from './figures/expiry.ts';
 import { Recorder } from './figures/recorder.ts';
 import { Samples } from './figures/samples.ts';
@@ -43,7 +42,7 @@ export class Gateway {
     this.#limiter = limiter;
     this.directory = context.mirror('gateway.configuration', (em) => Directory.read(em));
     this.configuration = new Configuration(this.directory);
-    this.clock = new StoreClock(database);
+    this.clock = context.clock;
     this.#recorder = new Recorder(context, this.clock);
     this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
     const consequences = new Consequences(context, this.#permits, this.#recorder);
@@ -103,7 +102,7 @@ export class Gateway {
 
   async start(): Promise<void> {
     await this.#limiter.start();
-    await this.#recorder.start();
+    this.#recorder.start();
   }
 
   async stop(): Promise<void> {

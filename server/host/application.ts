@@ -2,6 +2,7 @@ import { type GraphQLSchema, printSchema } from 'graphql';
 import { Authenticator } from '../access/authenticator.ts';
 import { Alerts } from '../alerts/alerts.ts';
 import { RuleChains } from '../chains/chain.ts';
+import { StoreClock } from '../database/clock.ts';
 import { Database } from '../database/database.ts';
 import { Migrator } from '../database/migrator.ts';
 import type { Entity } from '../database/store.ts';
@@ -36,6 +37,7 @@ function ofDependencies(module: Module, made: Map<Module, unknown>): Record<stri
 /** The modules wired to the host, with one schema. Making one does no I/O, and finds their clashes. */
 export class Application {
   readonly database: Database = new Database();
+  readonly clock: StoreClock = new StoreClock(this.database);
   readonly metrics: Metrics = new Metrics();
   readonly authenticator: Authenticator = new Authenticator(this.database);
   readonly events: Events = new Events(this.database);
@@ -83,6 +85,7 @@ export class Application {
         database,
         redis: this.redis,
         jobs: this.jobs,
+        clock: this.clock,
         events,
         chain: (name, description) => this.chains.declare(name, description),
         guard: (name, options) => this.guards.declare(name, options),

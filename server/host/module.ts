@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Alert } from '../alerts/alerts.ts';
 import type { RuleChain } from '../chains/chain.ts';
+import type { StoreClock } from '../database/clock.ts';
 import type { Database } from '../database/database.ts';
 import type { Migration } from '../database/migrator.ts';
 import type { Entity, EntityManager } from '../database/store.ts';
@@ -38,7 +39,9 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   database: Database;
   /** Undefined without REDIS_URL. Keep nothing there that may not be lost. */
   redis: ModuleRedis | undefined;
-  jobs: Pick<Jobs, 'enqueue'>;
+  jobs: Pick<Jobs, 'enqueue' | 'enqueueAll'>;
+  /** The database's time, without a query. */
+  clock: StoreClock;
   events: Pick<Events, 'topic'>;
   /** Declares a rule chain. Call it in `create`; `name` is `<module>.<name>`. */
   chain: <Subject>(name: string, description: string) => RuleChain<Subject>;

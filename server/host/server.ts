@@ -81,6 +81,7 @@ export async function startServer(
   await application.vault.open(database.fork(), secrets.secretKey);
   started.defer(() => application.outbound.close());
   const stopLater = (work: Stoppable): void => started.defer(() => work.stop());
+  stopLater(await application.clock.start(log));
   stopLater(await application.settings.start());
   stopLater(await application.events.start(log));
   for (const mirror of application.mirrors) stopLater(await mirror.start(log));

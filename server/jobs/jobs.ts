@@ -37,14 +37,25 @@ export class Jobs {
   }
 
   /** The job exists only if the transaction commits. A failed run is retried, with backoff. */
-  async enqueue(
+  enqueue(
     transaction: Transaction,
     name: string,
     data: object,
+    options?: EnqueueOptions,
+  ): Promise<void> {
+    return this.enqueueAll(transaction, name, [data], options);
+  }
+
+  /** One job for each item, in one statement. */
+  async enqueueAll(
+    transaction: Transaction,
+    name: string,
+    items: object[],
     { delaySeconds = 0, priority = 0 }: EnqueueOptions = {},
   ): Promise<void> {
     const startAfter = Math.ceil(delaySeconds * 1000) / 1000;
-    await this.#started().send(name, data, { ...within(transaction), startAfter, priority });
+    const jobs = items.map((data) => ({ data, startAfter, priority }));
+    await this.#started().insert(name, jobs, within(transaction));
     transaction.afterCommit(() => this.#workers.get(name)?.expect(startAfter));
   }
 

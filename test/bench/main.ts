@@ -7,11 +7,13 @@ import { benchLedger } from './ledger.ts';
 import { benchLimiter } from './limiter.ts';
 import { benchOutbox } from './outbox.ts';
 import type { BenchOptions } from './rounds.ts';
+import { benchTicketing } from './ticketing.ts';
 
 /** Each says whether it met its targets. */
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
   limiter: benchLimiter,
+  ticketing: benchTicketing,
   outbox: benchOutbox,
   cards: benchCards,
   idempotency: benchIdempotency,

@@ -1,9 +1,9 @@
 import type { Counter } from 'prom-client';
+import type { StoreClock } from '../../../server/index.ts';
 import { type Loop, query, startLoop } from '../../../server/index.ts';
 import type { Need } from '../limiter/plan.ts';
 import type { Claim } from '../limiter/store.ts';
 import type { Context } from '../settings.ts';
-import type { StoreClock } from './clock.ts';
 import { bucketOf } from './latency.ts';
 import type { CallResult, DecisionResult } from './results.ts';
 
@@ -69,12 +69,10 @@ export class Recorder {
     this.#note(need, result, bucketOf(durationMs));
   }
 
-  async start(): Promise<void> {
-    await this.#clock.keepUp();
-    this.#loop = startLoop('writing figures', FLUSH_PAUSE_MS, this.#context.log, async () => {
-      await this.#flush();
-      await this.#clock.keepUp();
-    });
+  start(): void {
+    this.#loop = startLoop('writing figures', FLUSH_PAUSE_MS, this.#context.log, () =>
+      this.#flush(),
+    );
   }
 
   async stop(): Promise<void> {

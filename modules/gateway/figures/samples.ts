@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import type { StoreClock } from '../../../server/index.ts';
 import { type EntityManager, type Mirror, query } from '../../../server/index.ts';
 import type { Directory } from '../config/directory.ts';
 import type { Carrier } from '../entities.ts';
 import { defaultWindow, groupWindow, type Window } from '../limiter/plan.ts';
 import type { Context } from '../settings.ts';
-import type { StoreClock } from './clock.ts';
 import { countDecisions, type DecisionCounts } from './results.ts';
 
 export const HISTORY_SECONDS = 300;

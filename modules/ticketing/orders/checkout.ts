@@ -1,0 +1,169 @@
+import {
+  ConflictError,
+  Deferral,
+  databaseNow,
+  type Job,
+  type Transaction,
+  ValidationError,
+} from '../../../server/index.ts';
+import type { Payment, PaymentResult, Payments } from '../../payments/index.ts';
+import { Order, Run } from '../entities.ts';
+import type { Context } from '../settings.ts';
+import { hasLeft, stopAt } from '../timetable.ts';
+import { lockOrder, type Orders, ticketsOf } from './orders.ts';
+import { CLOSE_JOB } from './sales.ts';
+
+const RESULT_JOB = 'ticketing.payment-result';
+const RESULT_KEPT_SECONDS = 7 * 86_400;
+const ASK_AGAIN_SECONDS = 2;
+// Seats and money must not be stranded because a job gave up.
+const RETRY_LIMIT = 1000;
+
+export function ownerOf({ id }: Pick<Order, 'id'>): { job: string; reference: string } {
+  return { job: RESULT_JOB, reference: id };
+}
+
+function notIn(order: Order, what: string): ConflictError {
+  return new ConflictError(`This order is ${order.state}, so it cannot be ${what}.`);
+}
+
+/** What becomes of an order after its sale: payment, close and refund. */
+export class Checkout {
+  readonly #context: Context;
+  readonly #payments: Payments;
+  readonly #orders: Orders;
+
+  constructor(context: Context, orders: Orders) {
+    this.#context = context;
+    this.#payments = context.deps.payments;
+    this.#orders = orders;
+  }
+
+  async pay(
+    transaction: Transaction,
+    input: { id: string; provider: string; returnUrl: string },
+  ): Promise<Payment> {
+    const { em } = transaction;
+    const order = await lockOrder(transaction, input.id);
+    if (order.state !== 'PENDING_PAYMENT') throw notIn(order, 'paid');
+    if (order.expiresAt <= (await databaseNow(em)))
+      throw new ConflictError('The time to pay this order is up.');
+    const run = await em.findOneOrFail(Run, order.runId);
+    return this.#payments.open(transaction, {
+      ...ownerOf(order),
+      provider: input.provider,
+      returnUrl: input.returnUrl,
+      amount: order.price,
+      subject: `${run.number} ${stopAt(run, order.fromStop).station} - ${stopAt(run, order.toStop).station}`,
+      expiresAt: order.expiresAt,
+    });
+  }
+
+  /** The conflict is returned, not thrown: a payment that it has just found must commit. */
+  async cancel(transaction: Transaction, id: string): Promise<Order | ConflictError> {
+    const order = await lockOrder(transaction, id);
+    await this.#closeUnlessPaid(transaction, order, 'CANCELLED');
+    return order.state === 'CLOSED' ? order : notIn(order, 'cancelled');
+  }
+
+  /** Tickets that are refunded already are passed over, so a repeat does no harm. */
+  async refund(
+    transaction: Transaction,
+    input: { id: string; ticketIds?: string[] | null },
+  ): Promise<Order> {
+    const { em } = transaction;
+    const order = await lockOrder(transaction, input.id);
+    const { paymentId } = order;
+    if (!paymentId) throw notIn(order, 'refunded');
+    const all = await ticketsOf(transaction, order);
+    const ids = new Set(input.ticketIds?.map((id) => id.toLowerCase()) ?? all.map(({ id }) => id));
+    const named = all.filter(({ id }) => ids.has(id));
+    if (named.length === 0 || named.length < ids.size) {
+      throw ValidationError.at('ticketIds', 'must name tickets of this order, or be left out');
+    }
+    const tickets = named.filter(({ refundedAt }) => !refundedAt);
+    if (tickets.length === 0) return order;
+    const now = await databaseNow(em);
+    const journey = { from: order.fromStop, to: order.toStop };
+    const tooLate = hasLeft(await em.findOneOrFail(Run, order.runId), journey, now.getTime());
+    if (tooLate) throw tooLate;
+
+    for (const ticket of tickets) ticket.refundedAt = now;
+    await this.#payments.refund(transaction, {
+      paymentId,
+      key: `tickets ${tickets.map(({ position }) => position).join()}`,
+      amount: tickets.reduce((sum, { price }) => sum + price, 0),
+    });
+    const state = all.every(({ refundedAt }) => refundedAt) ? 'REFUNDED' : 'PARTLY_REFUNDED';
+    await this.#orders.move(transaction, order, state, 'REFUNDED');
+    await this.#orders.freeSeats(transaction, order, tickets);
+    return order;
+  }
+
+  jobs(): Job[] {
+    const results = this.#context.deps.idempotency.consumer<PaymentResult>(
+      {
+        name: RESULT_JOB,
+        concurrency: 4,
+        key: ({ paymentId }) => paymentId,
+        expirySeconds: RESULT_KEPT_SECONDS,
+      },
+      (result, transaction) => this.#takeResult(transaction, result),
+    );
+    const closes: Job<{ id: string }> = {
+      name: CLOSE_JOB,
+      concurrency: 8,
+      run: ({ id }) => this.#timeOut(id),
+    };
+    return [results, closes].map((job) => ({ ...job, retryLimit: RETRY_LIMIT }));
+  }
+
+  async #takeResult(
+    transaction: Transaction,
+    { paymentId, reference }: PaymentResult,
+  ): Promise<void> {
+    const order = await lockOrder(transaction, reference);
+    if (order.state === 'PENDING_PAYMENT') return this.#markPaid(transaction, order, paymentId);
+    await this.#payments.acknowledge(
+      transaction,
+      paymentId,
+      order.paymentId === paymentId ? 'KEPT' : 'UNWANTED',
+    );
+  }
+
+  async #markPaid(transaction: Transaction, order: Order, paymentId: string): Promise<void> {
+    order.paymentId = paymentId;
+    await this.#orders.move(transaction, order, 'PAID', 'PAID');
+    await this.#payments.acknowledge(transaction, paymentId, 'KEPT');
+  }
+
+  async #timeOut(id: string): Promise<void> {
+    const { database, settings, clock } = this.#context;
+    const order = await database.fork().findOneOrFail(Order, id);
+    if (order.state !== 'PENDING_PAYMENT') return;
+    // A lost callback must not close a paid order.
+    const answer = await this.#payments.ask(ownerOf(order));
+    const graceSeconds =
+      (order.expiresAt.getTime() - clock.now()) / 1000 + settings.providerGraceSeconds;
+    if (answer === 'UNREACHABLE' && graceSeconds > 0) {
+      const pause = Math.max(settings.providerGraceSeconds - graceSeconds, ASK_AGAIN_SECONDS);
+      throw new Deferral(Math.min(pause, graceSeconds), { planned: true });
+    }
+    await database.transaction(async (transaction) =>
+      this.#closeUnlessPaid(transaction, await lockOrder(transaction, id), 'TIMED_OUT'),
+    );
+  }
+
+  /** Money that has been recorded wins, even before its result has been delivered. */
+  async #closeUnlessPaid(
+    transaction: Transaction,
+    order: Order,
+    cause: 'CANCELLED' | 'TIMED_OUT',
+  ): Promise<void> {
+    if (order.state !== 'PENDING_PAYMENT') return;
+    const paid = await this.#payments.abandon(transaction, ownerOf(order));
+    if (paid) return this.#markPaid(transaction, order, paid.id);
+    await this.#orders.move(transaction, order, 'CLOSED', cause);
+    await this.#orders.freeSeats(transaction, order, await ticketsOf(transaction, order));
+  }
+}

@@ -1,0 +1,67 @@
+import { raw } from '@mikro-orm/core';
+import {
+  type EntityManager,
+  type Filter,
+  findPage,
+  given,
+  isUuid,
+  type Page,
+  type PageRequest,
+  sortKey,
+} from '../../../server/index.ts';
+import { Order, type OrderState, Ticket } from '../entities.ts';
+
+export type OrderFilter = Filter<{
+  buyerReference: string;
+  passengerId: string;
+  runId: string;
+  states: OrderState[];
+}>;
+
+export function listOrders(
+  em: EntityManager,
+  filter: OrderFilter,
+  page: PageRequest,
+): Promise<Page<Order>> {
+  const { buyerReference, passengerId, runId, states } = filter;
+  const ofPassenger = (id: string): object =>
+    isUuid(id)
+      ? {
+          [raw(
+            (order) =>
+              `${order}.id in (select order_id from ticketing_ticket where passenger_id = ?)`,
+            [id],
+          )]: [],
+        }
+      : { id: [] };
+  return findPage(em, Order, page, {
+    where: [
+      given({
+        buyerReference,
+        state: states,
+        runId: runId == null ? null : [runId].filter(isUuid),
+      }),
+      passengerId == null ? {} : ofPassenger(passengerId),
+    ],
+    // Ids begin with the time.
+    keys: { id: sortKey.uuid },
+    direction: 'desc',
+  });
+}
+
+export async function ordersById(em: EntityManager, ids: string[]): Promise<Map<string, Order>> {
+  const orders = await em.find(Order, ids, { refresh: true });
+  return new Map(orders.map((order) => [order.id, order]));
+}
+
+export async function ticketsByOrder(
+  em: EntityManager,
+  ids: string[],
+): Promise<Map<string, Ticket[]>> {
+  const tickets = await em.find(
+    Ticket,
+    { orderId: ids },
+    { orderBy: { position: 'asc' }, refresh: true },
+  );
+  return Map.groupBy(tickets, ({ orderId }) => orderId);
+}
