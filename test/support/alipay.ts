@@ -53,7 +53,7 @@ export const newRsaKeys = () => generateKeyPairSync('rsa', { modulusLength: 2048
 export class AlipayStandIn {
   readonly trades = new Map<string, AlipayTrade>();
   /** Every call that had the merchant's signature. */
-  readonly calls: { method: string; content: Fields }[] = [];
+  readonly calls: { method: string; content: Fields; at: number }[] = [];
   /** While true, every call's connection is cut. Buyers can still pay. */
   unreachable = false;
   readonly #own = newRsaKeys();
@@ -196,7 +196,7 @@ export class AlipayStandIn {
     }
     const { content } = request;
     const method = request.fields.method!;
-    this.calls.push({ method, content });
+    this.calls.push({ method, content, at: Date.now() });
     const fault = this.#faults.get(`${method} ${content.out_trade_no}`)?.shift();
     if (fault === 'drop') return response.destroy();
     const reply = JSON.stringify(
