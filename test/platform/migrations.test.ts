@@ -40,7 +40,7 @@ const withLater = (migration: Migration): Module[] => [
 
 describeOnBoth('migrations', (kind) => {
   it('make the tables that the entities describe', async () => {
-    await using store = await createStore(kind);
+    await using store = await createStore(kind, { empty: true });
     await using application = await open(store.env);
     await application.migrator.up();
     const { em } = application.database.store;
@@ -54,7 +54,7 @@ describeOnBoth('migrations', (kind) => {
   });
 
   it('each have a down that undoes exactly their up', async () => {
-    await using store = await createStore(kind);
+    await using store = await createStore(kind, { empty: true });
     await using application = await open(store.env);
     const { migrator, modules, database } = application;
     await migrator.up();
@@ -75,7 +75,7 @@ describeOnBoth('migrations', (kind) => {
   });
 
   it('are driven by the migrate command', async () => {
-    await using store = await createStore(kind);
+    await using store = await createStore(kind, { empty: true });
     const migrate = async (...args: string[]) =>
       (await runBallast(['migrate', ...args], store.env)).output;
     await migrate('up');
@@ -107,7 +107,7 @@ describeOnPostgres('starting on a shared database', () => {
   };
 
   it('works for several instances at once when it is empty', async () => {
-    await using store = await createStore('PostgreSQL');
+    await using store = await createStore('PostgreSQL', { empty: true });
     const servers = await Promise.all(Array.from({ length: 4 }, () => startInstance(store.env)));
     const hotel = await Hotel.stocked(servers[0]!.client, 9);
     await Promise.all(servers.map(({ client }) => hotel.via(client).deduct()));
@@ -116,7 +116,7 @@ describeOnPostgres('starting on a shared database', () => {
   });
 
   it('works for older code on a newer database', async () => {
-    await using store = await createStore('PostgreSQL');
+    await using store = await createStore('PostgreSQL', { empty: true });
     await (await startInstance(store.env, withLater(added))).stop();
     await using older = await startInstance(store.env);
     expect(await (await Hotel.stocked(older.client, 1)).deduct()).toMatchObject({ changed: 1 });
@@ -132,7 +132,7 @@ describeOnPostgres('starting on a shared database', () => {
   });
 
   it('is refused for older code after a breaking migration', async () => {
-    await using store = await createStore('PostgreSQL');
+    await using store = await createStore('PostgreSQL', { empty: true });
     await (await startInstance(store.env, withLater({ ...added, breaking: true }))).stop();
     await expect(startInstance(store.env)).rejects.toThrow(
       'breaking migration inventory/9999-later',
@@ -140,7 +140,7 @@ describeOnPostgres('starting on a shared database', () => {
   });
 
   it('changes nothing when a migration fails', async () => {
-    await using store = await createStore('PostgreSQL');
+    await using store = await createStore('PostgreSQL', { empty: true });
     await expect(
       startInstance(store.env, withLater({ ...added, up: ['nonsense'] })),
     ).rejects.toThrow('inventory/9999-later failed');

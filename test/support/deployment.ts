@@ -21,9 +21,10 @@ export function temporaryFolder() {
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 
-/** A database of its own, and the variables that lead a server to it. */
+/** A database of its own, and the variables that lead a server to it. `empty` is for PostgreSQL. */
 export async function createStore(
   kind: DatabaseKind,
+  { empty = false } = {},
 ): Promise<{ env: Env; url: string } & AsyncDisposable> {
   if (kind === 'embedded') {
     const folder = temporaryFolder();
@@ -31,7 +32,8 @@ export async function createStore(
     const env = { ...SECRETS, ...ALLOW_LOOPBACK, BALLAST_DATA_DIR: folder.path };
     return { env, url: '', [Symbol.asyncDispose]: async () => folder[Symbol.dispose]() };
   }
-  const { url, drop } = await createDatabase(inject('postgresUrl')!);
+  const template = empty ? undefined : inject('postgresTemplate');
+  const { url, drop } = await createDatabase(inject('postgresUrl')!, template);
   const env = { ...SECRETS, ...ALLOW_LOOPBACK, DATABASE_URL: url };
   return { env, url, [Symbol.asyncDispose]: drop };
 }

@@ -2,8 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
-import { startPostgres } from './postgres.ts';
-import { runBallast } from './process.ts';
+import { SECRETS } from './client.ts';
+import { createDatabase, sql, startPostgres } from './postgres.ts';
+import { type Env, spawnBallast } from './process.ts';
 import { NO_VALKEY, sharedValkey, valkeyProgram } from './valkey.ts';
 
 declare module 'vitest' {
@@ -12,19 +13,35 @@ declare module 'vitest' {
     /** Shared by all test files: neither flush nor stop it. */
     valkeyUrl: string | null;
     canStartValkey: boolean;
-    /** A migrated data folder to copy, which is quicker than making one. */
+    /** A data folder and a database that a server has set up: copying them is quicker than that. */
     embeddedTemplate: string;
+    postgresTemplate: string;
   }
+}
+
+async function setUpByServer(env: Env) {
+  const server = await spawnBallast({ ...SECRETS, ...env });
+  const { code, output } = await server.kill('SIGTERM');
+  if (code !== 0) throw new Error(output);
+}
+
+async function startPostgresWithTemplate() {
+  const server = await startPostgres({ fsync: false });
+  if (!server) return undefined;
+  const template = await createDatabase(server.url);
+  await setUpByServer({ DATABASE_URL: template.url });
+  await sql(template.url, 'delete from pgboss.job');
+  const stop = () => template.drop().finally(() => server.stop());
+  return { url: server.url, template: template.name, stop };
 }
 
 export default async function setup(project: TestProject) {
   const template = mkdtempSync(join(tmpdir(), 'ballast-template-'));
-  const [migrated, postgres, valkey] = await Promise.all([
-    runBallast(['migrate', 'up'], { BALLAST_DATA_DIR: template }),
-    startPostgres({ fsync: false }),
+  const [, postgres, valkey] = await Promise.all([
+    setUpByServer({ BALLAST_DATA_DIR: template }),
+    startPostgresWithTemplate(),
     sharedValkey(),
   ]);
-  if (migrated.code !== 0) throw new Error(migrated.output);
   if (!postgres) {
     console.error(
       'No PostgreSQL: set TEST_DATABASE_URL, or install version 15 or newer, or micromamba.',
@@ -34,6 +51,7 @@ export default async function setup(project: TestProject) {
   project.provide('valkeyUrl', valkey?.url ?? null);
   project.provide('canStartValkey', Boolean(valkey && valkeyProgram()));
   project.provide('postgresUrl', postgres?.url ?? null);
+  project.provide('postgresTemplate', postgres?.template ?? '');
   project.provide('embeddedTemplate', template);
   return async () => {
     await postgres?.stop();

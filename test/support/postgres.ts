@@ -86,14 +86,14 @@ export async function startPostgres({ fsync }: { fsync: boolean }): Promise<Post
   };
 }
 
-/** An empty database on that server. */
-export async function createDatabase(serverUrl: string) {
+/** A database on that server: empty, or a copy of another. */
+export async function createDatabase(serverUrl: string, template = 'template1') {
   const name = `ballast_${randomUUID().replaceAll('-', '')}`;
-  await sql(serverUrl, `create database ${name}`);
+  await sql(serverUrl, `create database ${name} template ${template}`);
   const url = new URL(serverUrl);
   url.pathname = name;
   const drop = async () => {
     await sql(serverUrl, `drop database ${name} with (force)`);
   };
-  return { url: url.href, drop };
+  return { name, url: url.href, drop };
 }

@@ -28,7 +28,6 @@ function rushSuite(variables: Env) {
   let crowd: string[];
   beforeAll(async () => {
     const { env, url } = started.use(await createStore('PostgreSQL'));
-    await (await startInstance(env)).stop();
     crowd = (await sql(url, COPY_PASSENGERS, [BUYERS])).map(({ id }) => id);
     const start = async () => started.use(await startInstance({ ...env, ...variables })).client;
     clients = [await start(), await start()];
