@@ -14,6 +14,8 @@ const SCHEDULE_PAUSE_MS = 250;
 const RETRY_LIMIT = 5;
 const FINISH_TIMEOUT_MS = 10_000;
 const KEEP_RECURRING_SECONDS = 3600;
+// pg-boss would drop a job that has waited for 14 days, though it may stand for money.
+const KEEP_WAITING_SECONDS = 10 * 365 * 86_400;
 
 export interface EnqueueOptions {
   /** May be a fraction. */
@@ -78,6 +80,7 @@ export class Jobs {
         ? { policy: 'short', retryLimit: 0, deleteAfterSeconds: KEEP_RECURRING_SECONDS }
         : {
             retryLimit: job.retryLimit ?? RETRY_LIMIT,
+            retentionSeconds: KEEP_WAITING_SECONDS,
             retryDelay: 1,
             retryBackoff: true,
             retryDelayMax: LONGEST_RETRY_SECONDS,

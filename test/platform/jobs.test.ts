@@ -87,6 +87,13 @@ describeOnBoth('jobs', (kind) => {
   const alertAfterASecond = () =>
     setEverywhere([on.a, on.b], 'platform.jobs.deferred_alert_seconds', 1);
 
+  it('keeps a job that waits for years', async () => {
+    const queues = await on.sql(
+      `select retention_seconds from pgboss.queue where name = 'chores.wide'`,
+    );
+    expect(queues[0].retention_seconds).toBeGreaterThan(5 * 365 * 86_400);
+  });
+
   it.concurrent('runs a deferred job again after its delay, more often than it has attempts', async () => {
     const limited = Object.assign(new Error('Limited.'), { deferSeconds: 0.05 });
     const behaviour = (count: number) => (count <= 8 ? Promise.reject(limited) : undefined);
