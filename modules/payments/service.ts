@@ -55,6 +55,10 @@ const newPayment = z.object({
 });
 const newRefund = z.object({ key: oneLine(), amount: wholeNumber(0) });
 
+function noSuchProvider(): NotFoundError {
+  return new NotFoundError('No payment provider of that name is on: see paymentProviders.');
+}
+
 /** Always in one order, so that two callers cannot deadlock. */
 function lockAllOf({ em }: Transaction, { job, reference }: Owner): Promise<Payment[]> {
   return em.find(Payment, { job, reference }, { ...FOR_UPDATE, orderBy: { id: 'asc' } });
@@ -87,12 +91,11 @@ export class Payments {
     const { job, expiresAt } = input;
     const { reference, amount, returnUrl } = parse(newPayment, input);
     const provider = this.providers.find(input.provider);
-    if (!provider || !(await provider.isOn(em))) {
-      throw new NotFoundError('No payment provider of that name is on: see paymentProviders.');
-    }
+    if (!provider) throw noSuchProvider();
     const identity = { job, reference, provider: provider.mark };
     const earlier = await em.findOne(Payment, identity, { refresh: true });
     if (earlier) return earlier;
+    if (!(await provider.isOn(em))) throw noSuchProvider();
     const id = timeOrderedId();
     const subject = asOneLine(input.subject, SUBJECT_LENGTH);
     const callbackUrl = this.context.publicUrl() + callbackPath(provider.mark);

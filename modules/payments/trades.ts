@@ -16,6 +16,9 @@ export interface PaymentResult {
   reference: string;
 }
 
+// A provider that let a query run this long is spared further ones for as long again.
+const SILENCE_MS = 2000;
+
 export const FOR_UPDATE = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true } as const;
 
 export async function lockPayment({ em }: Transaction, id: string): Promise<Payment> {
@@ -24,10 +27,15 @@ export async function lockPayment({ em }: Transaction, id: string): Promise<Paym
   return payment;
 }
 
+function unreachable(problem: string): TradeAnswer {
+  return { state: 'UNREACHABLE', problem };
+}
+
 /** Records what providers say of payments, whether they called or were asked. */
 export class Trades {
   readonly #context: Context;
   readonly #providers: StrategyRegistry<PaymentProvider>;
+  readonly #silentUntil = new Map<string, number>();
 
   constructor(context: Context, providers: StrategyRegistry<PaymentProvider>) {
     this.#context = context;
@@ -70,13 +78,29 @@ export class Trades {
     await this.#context.jobs.enqueue(transaction, payment.job, result);
   }
 
+  /** Orders wait for this to close, so it neither throws nor waits out one timeout after another. */
+  async #answerOf(payment: Payment): Promise<TradeAnswer> {
+    const provider = this.#providers.find(payment.provider);
+    if (!provider) return unreachable('No module that is on has its provider.');
+    const startMs = performance.now();
+    if (startMs < (this.#silentUntil.get(provider.mark) ?? 0))
+      return unreachable('It left another query unanswered just now.');
+    const answer = await provider.query(payment).catch((error: unknown) => {
+      this.#context.log.error({ err: error }, 'a payment provider failed');
+      return unreachable('Its query failed.');
+    });
+    const waitedMs = performance.now() - startMs;
+    if (answer.state === 'UNREACHABLE' && waitedMs > SILENCE_MS)
+      this.#silentUntil.set(provider.mark, performance.now() + waitedMs);
+    return answer;
+  }
+
   async #query(payment: Payment): Promise<TradeAnswer> {
-    const answer = await this.#providers.find(payment.provider)?.query(payment);
-    if (!answer) return { state: 'UNREACHABLE', problem: 'No module that is on has its provider.' };
+    const answer = await this.#answerOf(payment);
     if (!('amount' in answer)) return answer;
     if (answer.paymentId === payment.id && answer.amount === payment.amount) return answer;
     const problem = `${payment.provider} knows the payment ${payment.id} with another amount.`;
     await this.#context.alert(`payments.mismatch.${payment.id}`, problem);
-    return { state: 'UNREACHABLE', problem };
+    return unreachable(problem);
   }
 }

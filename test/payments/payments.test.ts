@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, it } from 'vitest';
 import { payments } from '../../modules/payments/index.ts';
 import { readConfig } from '../../server/index.ts';
@@ -60,8 +61,32 @@ describe('payments', () => {
       const payment = await open(on.a);
       await on.a.data(ALIPAY_CONFIGURE, { input: { enabled: false } });
       await expect(open(on.b)).rejects.toMatchObject({ code: 'NOT_FOUND' });
+      expect(await open(on.b, { reference: payment.reference })).toEqual(payment);
       expect((await alipay.pay(payment.payUrl)).replies).toEqual(['success']);
       await on.a.data(ALIPAY_CONFIGURE, { input: { enabled: true } });
+    });
+
+    it('counts a provider that throws as unreachable, and spares one that was silent', async ({
+      expect,
+    }) => {
+      const asked = { count: 0, afterMs: 0 };
+      const service = on.servers[0]!.application.serviceOf(payments);
+      service.providers.register({
+        mark: 'broken',
+        isOn: async () => true,
+        pay: async () => 'https://pay.example',
+        async query() {
+          asked.count++;
+          await sleep(asked.afterMs);
+          throw new Error('a defect');
+        },
+      } as Untyped);
+      const { reference } = await open(on.a, { provider: 'broken' });
+      for (const afterMs of [0, 2100, 0]) {
+        asked.afterMs = afterMs;
+        expect(await act(on.a, 'ask', { reference })).toBe('UNREACHABLE');
+      }
+      expect(asked.count).toBe(2);
     });
 
     it('builds the callback address from BALLAST_PUBLIC_URL, and obeys the outbound rules', async ({
