@@ -100,8 +100,9 @@ describe.concurrent('from an order to its refund', () => {
     expect(await state()).toBe('CLOSED');
   });
 
-  it('refunds nothing after the train has left', async ({ expect }) => {
+  it('takes and refunds nothing after the train has left', async ({ expect }) => {
     const { train, order, payUrl, state } = await ordered();
+    const unpaid = await train.buy([people[1]!]);
     await alipay.pay(payUrl);
     await expect.poll(state, POLL).toBe('PAID');
     await on.sql(
@@ -109,6 +110,7 @@ describe.concurrent('from an order to its refund', () => {
       [train.id],
     );
     expect(await refund(order.id)).toMatchObject({ message: 'This run has left A.' });
+    expect(await pay(unpaid.id)).toMatchObject({ message: 'This run has left A.' });
   });
 
   it('keeps money and seats in balance through seeded histories', async ({ expect }) => {

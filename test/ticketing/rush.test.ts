@@ -9,15 +9,18 @@ import { readConfig } from '../../server/index.ts';
 import { Redis } from '../../server/redis/redis.ts';
 import type { Client, Untyped } from '../support/client.ts';
 import {
+  anyDatabase,
   createStore,
   describeOnPostgres,
+  describeOnPrivateValkey,
   describeOnValkey,
   startInstance,
 } from '../support/deployment.ts';
 import { countTypes } from '../support/hotel.ts';
 import { sql } from '../support/postgres.ts';
 import type { Env } from '../support/process.ts';
-import { COPY_PASSENGERS, legsOf, STATIONS, Train } from '../support/railway.ts';
+import { COPY_PASSENGERS, legsOf, registerPassenger, STATIONS, Train } from '../support/railway.ts';
+import { startValkey } from '../support/valkey.ts';
 
 const BUYERS = 2000;
 const AT_ONCE = 100;
@@ -80,6 +83,14 @@ function rushSuite(variables: Env) {
     // When it was asked, not answered: a slow machine cannot make this fail.
     expect(refusedAt - freedAt).toBeLessThan(2000);
   });
+
+  it('refuses nobody for tokens that doomed purchases have', async () => {
+    const train = await Train.create(clients[0]);
+    const doomed = Array.from({ length: 200 }, () => train.buy([randomUUID()]));
+    const real = crowd.slice(0, 90).map((id) => train.buy([id]));
+    expect(countTypes(await Promise.all(real))).toEqual({ TicketOrder: 90 });
+    expect(countTypes(await Promise.all(doomed)).TicketOrder).toBeUndefined();
+  });
 }
 
 function storeSuite(open: () => Promise<BucketStore>) {
@@ -89,19 +100,21 @@ function storeSuite(open: () => Promise<BucketStore>) {
     const draw = (holder: string, needs: object) => ({ runId, journey: '0-1', holder, needs });
     const first = draw('first', { FIRST: 1, SECOND: 1 });
     const second = draw('second', { SECOND: 1, FIRST: 1 });
-    expect([await store.take(first), await store.take(second)]).toEqual(['load', 'loading']);
+    expect([await store.take(first), await store.take(second)]).toEqual(['load', 'wait']);
     await store.fill(second, { FIRST: 99, SECOND: 99 });
     await store.fill(first, { FIRST: 1, SECOND: 2 });
     expect([await store.take(first), await store.take(first), await store.take(second)]).toEqual([
       'taken',
       'held',
-      'FIRST',
+      'wait',
     ]);
-    for (const one of [first, first, second]) await store.giveBack(one);
+    for (const one of [first, first, second]) await store.settle(one, false);
     expect([
       await store.take(draw('third', { SECOND: 3 })),
       await store.take(draw('third', { SECOND: 2 })),
     ]).toEqual(['SECOND', 'taken']);
+    for (const isSold of [true, false]) await store.settle(draw('third', { SECOND: 2 }), isSold);
+    expect(await store.take(second)).toBe('SECOND');
     // Tokens that a crash has leaked.
     await expect.poll(() => store.take(second)).toBe('load');
     await store.drop(runId);
@@ -118,4 +131,17 @@ describeOnValkey('token buckets', (url) => {
   afterAll(() => redis.close());
   storeSuite(() => redis.open().then(() => new RedisBuckets(redis)));
   describeOnPostgres('under a rush', () => rushSuite({ REDIS_URL: url }));
+});
+
+describeOnPrivateValkey('a sale', () => {
+  it('goes on while the store refuses writes', async () => {
+    await using valkey = await startValkey();
+    await using store = await createStore(anyDatabase());
+    await using server = await startInstance({ ...store.env, REDIS_URL: valkey.url });
+    await valkey.command('config', 'set', 'min-replicas-to-write', 1);
+    const train = await Train.create(server.client);
+    expect(await train.buy([await registerPassenger(server.client)])).toMatchObject({
+      state: 'PENDING_PAYMENT',
+    });
+  });
 });

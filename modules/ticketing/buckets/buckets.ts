@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RedisUnreachable, sharedLoad } from '../../../server/index.ts';
+import { sharedLoad } from '../../../server/index.ts';
 import { SoldOutError } from '../errors.ts';
 import { type Occupancies, occupanciesByRun } from '../seats/classes.ts';
 import type { Journey } from '../seats/occupancy.ts';
@@ -8,14 +8,14 @@ import { MemoryBuckets } from './memory-store.ts';
 import { RedisBuckets } from './redis-store.ts';
 import type { BucketStore, Counts, Draw } from './store.ts';
 
-const LOAD_PAUSE_MS = 5;
+const PAUSE_MS = 10;
 // Past this, a buyer is let through: the seats have the last word anyway.
 const MAX_TRIES = 40;
 
-/** Gives back the tokens of a purchase that failed. It never rejects. */
-export type GiveBack = () => Promise<void>;
+/** Spends a purchase's tokens or, if it failed, gives them back. It never rejects. */
+export type Settle = (isSold: boolean) => Promise<void>;
 
-const NOTHING_TAKEN: GiveBack = async () => {};
+const NOTHING_TAKEN: Settle = async () => {};
 
 /** Turns buyers away before they reach the seats. It is a filter: it may admit too many. */
 export class Buckets {
@@ -29,12 +29,13 @@ export class Buckets {
   }
 
   /** Throws `SoldOutError`. */
-  async take(runId: string, journey: Journey, holder: string, needs: Counts): Promise<GiveBack> {
+  async take(runId: string, journey: Journey, holder: string, needs: Counts): Promise<Settle> {
     const draw = { runId, journey: `${journey.from}-${journey.to}`, holder, needs };
     try {
       return await this.#take(this.#shared ?? this.#memory, draw, journey);
     } catch (error) {
-      if (!(error instanceof RedisUnreachable)) throw error;
+      // A store that is away, full or read-only must not stop the sale.
+      if (error instanceof SoldOutError || !this.#shared) throw error;
       return this.#take(this.#memory, draw, journey);
     }
   }
@@ -48,12 +49,12 @@ export class Buckets {
     await this.#shared?.drop(runId).catch(() => {});
   }
 
-  async #take(store: BucketStore, draw: Draw, journey: Journey): Promise<GiveBack> {
+  async #take(store: BucketStore, draw: Draw, journey: Journey): Promise<Settle> {
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const result = await store.take(draw);
-      if (result === 'taken') return () => store.giveBack(draw).catch(() => {});
+      if (result === 'taken') return (isSold) => store.settle(draw, isSold).catch(() => {});
       if (result === 'held') break;
-      if (result === 'loading') await sleep(LOAD_PAUSE_MS);
+      if (result === 'wait') await sleep(PAUSE_MS);
       else if (result === 'load') await store.fill(draw, await this.#count(draw.runId, journey));
       else throw new SoldOutError(result);
     }

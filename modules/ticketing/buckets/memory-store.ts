@@ -12,7 +12,9 @@ const MAX_RUNS = 10_000;
 
 interface Buckets {
   loader: string;
+  /** Tokens that no purchase has spent, and how many of them are out with one. */
   counts?: Counts;
+  out: Counts;
   holders: Set<string>;
 }
 
@@ -37,17 +39,18 @@ export class MemoryBuckets implements BucketStore {
     }
     const buckets = journeys.get(journey);
     if (!buckets) {
-      journeys.set(journey, { loader: holder, holders: new Set() });
+      journeys.set(journey, { loader: holder, out: {}, holders: new Set() });
       return 'load';
     }
-    const { counts, holders } = buckets;
-    if (!counts) return 'loading';
+    const { counts, out, holders } = buckets;
+    if (!counts) return 'wait';
     if (holders.has(holder)) return 'held';
-    const short = (Object.keys(needs) as SeatClass[]).find(
-      (name) => (counts[name] ?? 0) < (needs[name] ?? 0),
-    );
+    const names = Object.keys(needs) as SeatClass[];
+    const spare = (name: SeatClass): number => (counts[name] ?? 0) - (needs[name] ?? 0);
+    const short = names.find((name) => spare(name) < 0);
     if (short) return short;
-    add(counts, needs, -1);
+    if (names.some((name) => spare(name) < (out[name] ?? 0))) return 'wait';
+    add(out, needs, 1);
     holders.add(holder);
     return 'taken';
   }
@@ -57,9 +60,11 @@ export class MemoryBuckets implements BucketStore {
     if (buckets?.loader === holder) buckets.counts ??= counts;
   }
 
-  async giveBack({ runId, journey, holder, needs }: Draw): Promise<void> {
+  async settle({ runId, journey, holder, needs }: Draw, isSold: boolean): Promise<void> {
     const buckets = this.#runs.get(runId)?.get(journey);
-    if (buckets?.counts && buckets.holders.delete(holder)) add(buckets.counts, needs, 1);
+    if (!buckets?.counts || !buckets.holders.delete(holder)) return;
+    add(buckets.out, needs, -1);
+    if (isSold) add(buckets.counts, needs, -1);
   }
 
   async drop(runId: string): Promise<void> {

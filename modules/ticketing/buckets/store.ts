@@ -18,17 +18,17 @@ export interface Draw {
  * - `taken`: the tokens of all its classes are the holder's;
  * - `held`: they were already, so nothing more was taken;
  * - `load`: the buckets are missing, and this caller has the lock to `fill` them;
- * - `loading`: another has that lock;
- * - a class: it has too few, and nothing was taken.
+ * - `wait`: another has that lock, or has the tokens for a purchase that may still fail;
+ * - a class: too many of its tokens became seats, and nothing was taken.
  */
-export type DrawResult = 'taken' | 'held' | 'load' | 'loading' | SeatClass;
+export type DrawResult = 'taken' | 'held' | 'load' | 'wait' | SeatClass;
 
 /** A bucket of tokens for each run, class and journey. Each step is atomic. */
 export interface BucketStore {
   take(draw: Draw): Promise<DrawResult>;
   /** Does nothing unless the holder still has the lock: the counts might be older than a `drop`. */
   fill(draw: Draw, counts: Counts): Promise<void>;
-  /** Does nothing a second time, or to buckets that were loaded since. */
-  giveBack(draw: Draw): Promise<void>;
+  /** Spends the holder's tokens or returns them: once, and not to buckets that were loaded since. */
+  settle(draw: Draw, isSold: boolean): Promise<void>;
   drop(runId: string): Promise<void>;
 }

@@ -64,7 +64,7 @@ function purchaseRules(
         const needs: Counts = {};
         for (const { seatClass } of purchase.input.tickets)
           needs[seatClass] = (needs[seatClass] ?? 0) + 1;
-        purchase.giveBack = await buckets.take(run.id, journey, keyOf(purchase), needs);
+        purchase.settleTokens = await buckets.take(run.id, journey, keyOf(purchase), needs);
       },
     })
     .add({
@@ -113,7 +113,8 @@ export class Buying {
       result = await this.#sell(purchase);
       return result instanceof UserError ? result : result.order;
     } finally {
-      if (!result || result instanceof UserError || result.duplicated) await purchase.giveBack?.();
+      const isSold = result !== undefined && !(result instanceof UserError) && !result.duplicated;
+      await purchase.settleTokens?.(isSold);
     }
   }
 

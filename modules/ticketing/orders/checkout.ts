@@ -46,16 +46,19 @@ export class Checkout {
     const { em } = transaction;
     const order = await lockOrder(transaction, input.id);
     if (order.state !== 'PENDING_PAYMENT') throw notIn(order, 'paid');
-    if (order.expiresAt <= (await databaseNow(em)))
-      throw new ConflictError('The time to pay this order is up.');
+    const now = await databaseNow(em);
+    if (order.expiresAt <= now) throw new ConflictError('The time to pay this order is up.');
     const run = await em.findOneOrFail(Run, order.runId);
+    const tooLate = hasLeft(run, { from: order.fromStop, to: order.toStop }, now.getTime());
+    if (tooLate) throw tooLate;
+    const departure = Date.parse(stopAt(run, order.fromStop).departsAt);
     return this.#payments.open(transaction, {
       ...ownerOf(order),
       provider: input.provider,
       returnUrl: input.returnUrl,
       amount: order.price,
       subject: `${run.number} ${stopAt(run, order.fromStop).station} - ${stopAt(run, order.toStop).station}`,
-      expiresAt: order.expiresAt,
+      expiresAt: new Date(Math.min(order.expiresAt.getTime(), departure)),
     });
   }
 
@@ -141,6 +144,8 @@ export class Checkout {
     const { database, settings, clock } = this.#context;
     const order = await database.fork().findOneOrFail(Order, id);
     if (order.state !== 'PENDING_PAYMENT') return;
+    const leftSeconds = (order.expiresAt.getTime() - clock.now()) / 1000;
+    if (leftSeconds > 0) throw new Deferral(leftSeconds, { planned: true });
     // A lost callback must not close a paid order.
     const answer = await this.#payments.ask(ownerOf(order));
     const graceSeconds =

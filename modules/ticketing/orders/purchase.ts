@@ -6,7 +6,7 @@ import {
   oneLine,
   ValidationError,
 } from '../../../server/index.ts';
-import type { GiveBack } from '../buckets/buckets.ts';
+import type { Settle } from '../buckets/buckets.ts';
 import type { Run } from '../entities.ts';
 import { LETTERS, SEAT_CLASSES } from '../seats/layout.ts';
 import type { Journey } from '../seats/occupancy.ts';
@@ -58,7 +58,7 @@ export class Purchase {
   readonly input: z.output<typeof orderInput>;
   readonly fingerprint: string;
   /** Set once it has taken tokens. */
-  giveBack: GiveBack | undefined;
+  settleTokens: Settle | undefined;
   #trip: { run: Run; journey: Journey } | undefined;
 
   constructor(em: EntityManager, caller: Caller, given: OrderInput) {

@@ -56,6 +56,7 @@ export interface Sold {
 /** What one batch has read, and what it has sold so far. */
 interface Book {
   now: Date;
+  timeoutSeconds: number;
   classes: Map<string, LockedClass>;
   orders: Map<string, Order>;
   legs: Map<string, number[]>;
@@ -132,6 +133,7 @@ export class Sales {
         wanted.map((pair) => travellerKey(...pair)),
       ),
       now: new Date(clock.now()),
+      timeoutSeconds: settings.paymentTimeoutSeconds,
       changed: new Set(),
       sold: [],
     };
@@ -141,7 +143,7 @@ export class Sales {
     await saveClasses(transaction, book.changed);
     const closes = book.sold.map(({ id }) => ({ id }));
     await jobs.enqueueAll(transaction, CLOSE_JOB, closes, {
-      delaySeconds: settings.paymentTimeoutSeconds,
+      delaySeconds: book.timeoutSeconds,
     });
     await this.#changes.ofOrders(transaction, book.sold, null);
     await this.#changes.ofSeats(
@@ -161,7 +163,7 @@ export class Sales {
     const seats = refusalOf(book, sale, classes) ?? this.#seat(sale, classes);
     if (seats instanceof UserError) return seats;
 
-    const order = this.#orderOf(sale, seats, book.now);
+    const order = this.#orderOf(sale, seats, book);
     const { from, to } = sale.journey;
     const legs = Array.from({ length: to - from }, (_, offset) => from + offset);
     for (const { seatClass, seat, passengerId } of order.tickets) {
@@ -197,7 +199,7 @@ export class Sales {
     return seated;
   }
 
-  #orderOf(sale: Sale, seats: Map<WantedTicket, Seat>, now: Date): NewOrder {
+  #orderOf(sale: Sale, seats: Map<WantedTicket, Seat>, { now, timeoutSeconds }: Book): NewOrder {
     const { run, journey, tickets: wanted, ...request } = sale;
     const orderId = timeOrderedId();
     const tickets = wanted.map((ticket, position): Ticket => {
@@ -226,7 +228,7 @@ export class Sales {
       state: 'PENDING_PAYMENT',
       history: [{ state: 'PENDING_PAYMENT', cause: 'CREATED', at: now.toISOString() }],
       paymentId: null,
-      expiresAt: new Date(now.getTime() + this.#context.settings.paymentTimeoutSeconds * 1000),
+      expiresAt: new Date(now.getTime() + timeoutSeconds * 1000),
       createdAt: now,
       tickets,
     };
