@@ -19,7 +19,11 @@ export const eventsAndDataKey: Migration = {
       pruned_position bigint not null
     )`,
     'insert into platform_event_feed values (right(gen_random_uuid()::text, 12), 0, 0)',
-    'create table platform_data_key (id integer primary key, sealed text not null)',
+    `create table platform_data_key (
+      id integer primary key,
+      sealed text not null,
+      earlier jsonb not null default '[]'
+    )`,
   ],
   down: [
     'drop table platform_data_key',

@@ -65,6 +65,7 @@ export class Inventory {
   async applyMany(
     ops: inputs.StockOp[],
     transaction?: Transaction,
+    callerId?: string,
   ): Promise<(StockOpResult | ValidationError)[]> {
     if (ops.length > inputs.MAX_BATCH_OPS) {
       throw new Fault(
@@ -75,7 +76,9 @@ export class Inventory {
     const checked = ops.map((op) => check(inputs.stockOp, op));
     const valid = checked.filter((op): op is inputs.StockOp => !(op instanceof ValidationError));
     const results =
-      valid.length > 0 ? await this.#write({ type: 'stock', ops: valid }, transaction) : [];
+      valid.length > 0
+        ? await this.#write({ type: 'stock', ops: valid }, transaction, callerId)
+        : [];
     let next = 0;
     return checked.map((op) =>
       op instanceof ValidationError ? op : (results[next++] as StockOpResult),
@@ -108,10 +111,12 @@ export class Inventory {
   #write<Kind extends Command>(
     command: Kind,
     transaction?: Transaction,
+    callerId?: string,
   ): Promise<Results[Kind['type']]> {
-    const result = transaction
-      ? this.#commits.applyWithin(transaction, command)
-      : this.#commits.submit(command);
+    let result: Promise<Result>;
+    if (transaction) result = this.#commits.applyWithin(transaction, command);
+    else if (callerId) result = this.#commits.submitFor(callerId, command);
+    else result = this.#commits.submit(command);
     return result as Promise<Results[Kind['type']]>;
   }
 }

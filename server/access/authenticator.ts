@@ -1,20 +1,17 @@
-import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { StoreClock } from '../database/clock.ts';
 import type { Database } from '../database/database.ts';
 import { Fault } from '../errors/fault.ts';
-import type { Caller } from './caller.ts';
-import { ApiKey } from './entities.ts';
+import { type Credential, expiredToken, hashToken, unknownToken } from './credential.ts';
+import { type Attempt, FailedSignIns } from './failed-sign-ins.ts';
+import { isKeyToken, KeyTokens } from './key-tokens.ts';
+import { LastUse } from './last-use.ts';
+import { isJwt, type JwtVerifier } from './oidc/verifier.ts';
+import type { AccessSettings } from './settings.ts';
 
 // Half of the two seconds within which a revoked key must stop working everywhere.
 const TRUST_MS = 1000;
-const MAX_CACHED_KEYS = 10_000;
-
-const ADMIN: Caller = { id: 'admin-token', actor: 'admin-token', role: 'ADMIN', tenantIds: null };
-
-/** Tokens are long and random, so a slow hash would add nothing. */
-export function hashToken(token: string): string {
-  return hash('sha256', token);
-}
+const MAX_KNOWN_TOKENS = 10_000;
 
 export function missingToken(): Fault {
   return new Fault(
@@ -24,59 +21,121 @@ export function missingToken(): Fault {
   );
 }
 
-export function invalidToken(): Fault {
-  return new Fault('UNAUTHENTICATED', 'This token is unknown or has been revoked.');
+export interface AuthenticatorParts {
+  database: Database;
+  clock: StoreClock;
+  settings: () => AccessSettings;
+  /** Undefined without an OIDC issuer. */
+  jwts: JwtVerifier | undefined;
 }
 
-export class Authenticator {
-  readonly #database: Database;
-  // Holds lookups from when they start, so that concurrent requests share one.
-  readonly #lookups = new LRUCache<string, Promise<Caller>>({
-    max: MAX_CACHED_KEYS,
-    ttl: TRUST_MS,
-  });
-  #adminTokenHash: string | undefined;
+/** A check from when it starts, so that concurrent requests share one. */
+interface Check {
+  startedAt: number;
+  credential: Promise<Credential>;
+}
 
-  constructor(database: Database) {
-    this.#database = database;
+/** Turns tokens into callers. Each token is checked about once a second, however often it is used. */
+export class Authenticator {
+  readonly lastUse: LastUse;
+  readonly #clock: StoreClock;
+  readonly #keys: KeyTokens;
+  readonly #jwts: JwtVerifier | undefined;
+  readonly #failures: FailedSignIns;
+  // Only tokens that have worked get in, so a flood of bad ones pushes none out.
+  readonly #known = new LRUCache<string, Check>({ max: MAX_KNOWN_TOKENS });
+  #keysChangedAt = 0;
+  #admin: Credential | undefined;
+
+  constructor({ database, clock, settings, jwts }: AuthenticatorParts) {
+    this.lastUse = new LastUse(database);
+    this.#clock = clock;
+    this.#keys = new KeyTokens(database, clock);
+    this.#jwts = jwts;
+    this.#failures = new FailedSignIns(() => settings().failedSignInsPerMinute);
   }
 
   acceptAdminToken(token: string): void {
-    this.#adminTokenHash = hashToken(token);
+    const name = 'admin-token';
+    this.#admin = {
+      id: name,
+      kind: 'ADMIN_TOKEN',
+      name,
+      actor: name,
+      role: 'ADMIN',
+      tenantIds: null,
+      modules: null,
+      expiresAt: null,
+      // Whatever the default rate is set to, somebody must be able to set it back.
+      requestsPerSecond: 0,
+      tokenHash: hashToken(token),
+    };
   }
 
   /** Undefined when nothing was presented; a token that is not good is a fault. */
-  async authenticate(authorization: unknown): Promise<Caller | undefined> {
+  async authenticate(
+    authorization: unknown,
+    address: string | undefined,
+  ): Promise<Credential | undefined> {
     if (!authorization) return undefined;
     const token =
       typeof authorization === 'string' && /^bearer +(\S+) *$/i.exec(authorization)?.[1];
     if (!token) throw missingToken();
     const tokenHash = hashToken(token);
-    if (tokenHash === this.#adminTokenHash) return ADMIN;
+    if (tokenHash === this.#admin?.tokenHash) return this.#admin;
 
-    const cached = this.#lookups.get(tokenHash);
-    if (cached) return cached;
-    const lookup = this.#lookUp(tokenHash);
-    this.#lookups.set(tokenHash, lookup);
-    lookup.catch(() => this.#lookups.delete(tokenHash));
-    return lookup;
+    const attempt: Attempt = { address: address ?? '', tokenHash };
+    try {
+      const credential = await (this.#recall(token, tokenHash) ?? this.#meet(token, attempt));
+      const expiry = this.expiryOf(credential);
+      if (expiry) throw expiry;
+      if (credential.kind === 'API_KEY') this.lastUse.note(credential.id, this.#clock.now());
+      return credential;
+    } catch (error) {
+      this.#known.delete(tokenHash);
+      throw this.#failures.count(attempt, error);
+    }
   }
 
-  forget(key: ApiKey): void {
-    this.#lookups.delete(key.tokenHash);
+  /** Puts a change of a key in force on this instance at once. */
+  keysChanged(): void {
+    this.#keysChangedAt = performance.now();
   }
 
-  async revokedAmong(callerIds: string[]): Promise<string[]> {
-    const ids = callerIds.filter((id) => id !== ADMIN.id);
-    if (ids.length === 0) return [];
-    const good = await this.#database.upkeep().find(ApiKey, { id: ids, revokedAt: null });
-    return [...new Set(ids).difference(new Set(good.map(({ id }) => id)))];
+  /** The refusal of a token whose time, as it was known when it was checked, is over. */
+  expiryOf({ expiresAt }: Credential): Fault | undefined {
+    const isOver = expiresAt && expiresAt.getTime() <= this.#clock.now();
+    return isOver ? expiredToken(expiresAt) : undefined;
   }
 
-  async #lookUp(tokenHash: string): Promise<Caller> {
-    const key = await this.#database.upkeep().findOne(ApiKey, { tokenHash, revokedAt: null });
-    if (!key) throw invalidToken();
-    const { id, name, role, tenantIds = null } = key;
-    return { id, actor: `${name} (${id})`, role, tenantIds };
+  /** Those of these API keys' tokens that have stopped working, with the reasons. */
+  refusedAmong(tokenHashes: string[]): Promise<Map<string, Fault>> {
+    return this.#keys.refusedAmong(tokenHashes);
+  }
+
+  #recall(token: string, tokenHash: string): Promise<Credential> | undefined {
+    const known = this.#known.get(tokenHash);
+    if (!known) return undefined;
+    const now = performance.now();
+    if (known.startedAt <= Math.max(now - TRUST_MS, this.#keysChangedAt)) {
+      known.startedAt = now;
+      known.credential = this.#check(token, tokenHash);
+    }
+    return known.credential;
+  }
+
+  async #meet(token: string, attempt: Attempt): Promise<Credential> {
+    await this.#failures.turn(attempt);
+    const startedAt = performance.now();
+    const credential = this.#check(token, attempt.tokenHash);
+    await credential;
+    this.#known.set(attempt.tokenHash, { startedAt, credential });
+    return credential;
+  }
+
+  #check(token: string, tokenHash: string): Promise<Credential> {
+    if (isKeyToken(token)) return this.#keys.find(tokenHash);
+    if (this.#jwts && isJwt(token)) return this.#jwts.verify(token, tokenHash);
+    return Promise.reject(unknownToken());
   }
 }

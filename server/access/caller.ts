@@ -4,13 +4,22 @@ import { Fault } from '../errors/fault.ts';
 export const ROLES = ['VIEWER', 'SERVICE', 'OPERATOR', 'ADMIN'] as const;
 export type Role = (typeof ROLES)[number];
 
+export type CallerKind = 'ADMIN_TOKEN' | 'API_KEY' | 'OIDC';
+
 export interface Caller {
+  /** The same for every token of one key, and of one person. */
   id: string;
+  kind: CallerKind;
+  name: string;
   /** How audit rows name the caller. */
   actor: string;
   role: Role;
   /** Null when the caller is not limited to tenants. */
   tenantIds: readonly string[] | null;
+  /** Null when the caller is not limited to modules. */
+  modules: readonly string[] | null;
+  /** When the token that it came with stops working, if a time is set. */
+  expiresAt: Date | null;
 }
 
 /**
@@ -30,6 +39,18 @@ export interface Access<Args> {
 export function requireRole(caller: Caller, role: Role): void {
   if (ROLES.indexOf(caller.role) >= ROLES.indexOf(role)) return;
   throw new Fault('FORBIDDEN', `This needs the role ${role}, and this key has ${caller.role}.`);
+}
+
+export function mayUseModule({ modules }: Caller, module: string): boolean {
+  return !modules || modules.includes(module);
+}
+
+export function requireModule(caller: Caller, module: string): void {
+  if (mayUseModule(caller, module)) return;
+  throw new Fault(
+    'FORBIDDEN',
+    `This needs the module ${module}, and this key is limited to others.`,
+  );
 }
 
 function requireTenants(caller: Caller, tenantIds: string[]): void {

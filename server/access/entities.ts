@@ -10,9 +10,25 @@ export const ApiKey = defineEntity({
     name: p.text(),
     role: p.text().$type<Role>(),
     tenantIds: p.json<string[]>().nullable(),
+    modules: p.json<string[]>().nullable(),
+    requestsPerSecond: p.integer().nullable(),
     tokenHash: column.identifier().unique(),
     createdAt: column.createdAt(),
+    expiresAt: column.timestamp().nullable(),
+    lastUsedAt: column.timestamp().nullable(),
+    overlapEndsAt: column.timestamp().nullable(),
     revokedAt: column.timestamp().nullable(),
   },
 });
 export type ApiKey = InferEntity<typeof ApiKey>;
+
+/** A token that a rotation has replaced. It works until `endsAt`. */
+export const ReplacedToken = defineEntity({
+  name: 'ReplacedToken',
+  tableName: 'platform_replaced_token',
+  properties: {
+    tokenHash: column.identifier().primary(),
+    key: () => p.manyToOne(ApiKey).index(),
+    endsAt: column.timestamp(),
+  },
+});

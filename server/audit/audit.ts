@@ -16,7 +16,7 @@ export interface AuditedChange {
 /** Records a configuration change or manual intervention, in the transaction that makes it. */
 export async function audit(
   transaction: Transaction,
-  caller: Caller,
+  caller: Pick<Caller, 'actor'>,
   change: AuditedChange,
 ): Promise<void> {
   await transaction.em.insert(AuditEvent, { ...change, actor: caller.actor });

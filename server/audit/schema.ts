@@ -11,7 +11,8 @@ export function addAuditSchema(builder: Builder, platform: Platform): void {
       id: t.exposeID('id', { description: 'Names this event.' }),
       action: t.exposeString('action', { description: 'The mutation that made the change.' }),
       actor: t.exposeString('actor', {
-        description: "Who made it: a key's name and id, or `admin-token`.",
+        description:
+          "Who made it: a key's name and id, a person's name and subject, `admin-token` or `command line`.",
       }),
       target: t.exposeString('target', { description: 'The id or key of what changed.' }),
       tenantId: t.exposeID('tenantId', {

@@ -3,6 +3,7 @@ import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
 import { addModuleCommands } from './commands.ts';
 import { migrateCommand } from './migrate.ts';
+import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 
 /** Runs the `ballast` command with these modules, and ends the process. */
@@ -16,7 +17,8 @@ export async function runCli(modules: readonly Module[]): Promise<never> {
         .description('run the server, configured by environment variables')
         .action(() => serve(modules)),
     )
-    .addCommand(migrateCommand(modules));
+    .addCommand(migrateCommand(modules))
+    .addCommand(secretKeyCommand());
   try {
     addModuleCommands(program, modules);
     await program.parseAsync();

@@ -1,4 +1,5 @@
 import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
+import { exceedsShare } from '../host/share.ts';
 import type { Database } from './database.ts';
 import { isLockTimeout, isPassingFailure, StayedLocked } from './failures.ts';
 import { LostRace, pauseBeforeRetry, withShortLocks } from './short-locks.ts';
@@ -58,6 +59,7 @@ export class GroupCommit<Operation, Result> {
   readonly #write: BatchedWrite<Operation, Result>;
   readonly #batches = new Set<Waiter<Operation, Result>[]>();
   readonly #unanswered = new Set<Promise<Result>>();
+  readonly #sizeByCaller = new Map<string, number>();
   #queue: Waiter<Operation, Result>[] = [];
   #retryBatches = 0;
   #size = 0;
@@ -91,6 +93,26 @@ export class GroupCommit<Operation, Result> {
     } finally {
       this.#size -= rows.length;
       this.#unanswered.delete(promise);
+    }
+  }
+
+  /** Like `submit`, for operations so large that a few of one caller's could fill the queue. */
+  async submitFor(callerId: string, operation: Operation): Promise<Result> {
+    const size = this.#write.rowsOf(operation).length;
+    const own = this.#sizeByCaller.get(callerId) ?? 0;
+    if (exceedsShare(own, size, this.#size, this.#write.maxQueuedSize())) {
+      throw new Fault(
+        'OVERLOADED',
+        `This caller has its share of work queued; none of this ran. ${REPEAT_ADVICE}`,
+      );
+    }
+    this.#sizeByCaller.set(callerId, own + size);
+    try {
+      return await this.submit(operation);
+    } finally {
+      const left = (this.#sizeByCaller.get(callerId) ?? size) - size;
+      if (left > 0) this.#sizeByCaller.set(callerId, left);
+      else this.#sizeByCaller.delete(callerId);
     }
   }
 

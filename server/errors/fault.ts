@@ -7,6 +7,7 @@ const FAULTS = {
   CURSOR_EXPIRED: { status: 410, retryable: false },
   LIMIT_EXCEEDED: { status: 413, retryable: false },
   KEY_REUSED: { status: 422, retryable: false },
+  RATE_LIMITED: { status: 429, retryable: true },
   OVERLOADED: { status: 503, retryable: true },
   UNAVAILABLE: { status: 503, retryable: true },
   INTERNAL: { status: 500, retryable: false },
@@ -44,6 +45,18 @@ export class NothingDone extends Fault {
 
   override get changedNothing(): boolean {
     return true;
+  }
+}
+
+/** A caller has had more than its share, and nothing was done. */
+export class RateLimited extends Fault {
+  /** A whole number, for `Retry-After`. */
+  readonly retryAfterSeconds: number;
+
+  constructor(reason: string, waitMs: number) {
+    const seconds = Math.max(1, Math.ceil(waitMs / 1000));
+    super('RATE_LIMITED', `${reason} Try again in ${seconds} s.`);
+    this.retryAfterSeconds = seconds;
   }
 }
 

@@ -8,6 +8,7 @@ export function addEventSchema(builder: Builder, events: Events): void {
         'Where the event feed stands now. Take it, load your data, then pass it as `after` to any ' +
         'subscription: nothing in between is missed.',
       access: { role: 'VIEWER', tenants: 'filtered' },
+      forAnyModule: true,
       resolve: () => events.currentCursor(),
     }),
   );

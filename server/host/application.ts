@@ -1,5 +1,8 @@
 import { type GraphQLSchema, printSchema } from 'graphql';
 import { Authenticator } from '../access/authenticator.ts';
+import { requireModule } from '../access/caller.ts';
+import { JwtVerifier } from '../access/oidc/verifier.ts';
+import type { AccessSettings } from '../access/settings.ts';
 import { Alerts } from '../alerts/alerts.ts';
 import { RuleChains } from '../chains/chain.ts';
 import { StoreClock } from '../database/clock.ts';
@@ -34,12 +37,21 @@ function ofDependencies(module: Module, made: Map<Module, unknown>): Record<stri
   );
 }
 
+/** Keeps out keys that are limited to other modules. */
+function ofModule(name: string, route: Route | OpenRoute): Route | OpenRoute {
+  if (route.access === 'open') return route;
+  const handle: Route['handle'] = (request, context) => {
+    requireModule(context.caller, name);
+    return route.handle(request, context);
+  };
+  return { ...route, handle };
+}
+
 /** The modules wired to the host, with one schema. Making one does no I/O, and finds their clashes. */
 export class Application {
   readonly database: Database = new Database();
   readonly clock: StoreClock = new StoreClock(this.database);
   readonly metrics: Metrics = new Metrics();
-  readonly authenticator: Authenticator = new Authenticator(this.database);
   readonly events: Events = new Events(this.database);
   readonly vault: Vault = new Vault();
   readonly stopping: AbortController = new AbortController();
@@ -47,6 +59,7 @@ export class Application {
   readonly guards: Guards = new Guards(this);
   readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
+  readonly authenticator: Authenticator;
   readonly redis: Redis | undefined;
   readonly settings: Settings;
   readonly jobs: Jobs;
@@ -64,12 +77,18 @@ export class Application {
   readonly #services = new Map<Module, unknown>();
 
   constructor(modules: readonly Module[], log: Logger, config: Config = readConfig({})) {
-    const { database, metrics, events, vault } = this;
+    const { database, clock, metrics, events, vault } = this;
     const alerts = new Alerts(database, log);
     this.outbound = new Outbound(config.outboundAllow);
     this.redis = config.redis && new Redis(config.redis, log);
     this.settings = new Settings(database, log);
-    const platform = platformModule(this);
+    const access = (): AccessSettings => this.serviceOf(platform).accessSettings;
+    const maxAgeMs = (): number => access().issuerKeysSeconds * 1000;
+    const jwts =
+      config.oidc &&
+      new JwtVerifier(config.oidc, clock, { outbound: this.outbound, log, maxAgeMs });
+    this.authenticator = new Authenticator({ database, clock, settings: access, jwts });
+    const platform = platformModule(this, config.oidc);
     const settings = (): JobSettings => this.serviceOf(platform).jobSettings;
     this.jobs = new Jobs({ database, alerts, settings }, metrics, log);
     this.modules = compose([platform, ...modules]);
@@ -117,7 +136,7 @@ export class Application {
     this.plugins = this.modules.flatMap((module) => module.plugins?.(this.serviceOf(module)) ?? []);
     this.routes = this.#collect(
       'route',
-      (module, service) => module.routes?.(service),
+      (module, service) => module.routes?.(service).map((route) => ofModule(module.name, route)),
       ({ method, path }) => `${method} ${path.replaceAll(/\{.*?\}/g, '{}')}`,
     );
   }

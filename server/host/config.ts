@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { type OidcConfig, oidcConfigOf, oidcVariables } from '../access/oidc/config.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { isPlainHttpUrl } from '../input/rules.ts';
 import { type Network, parseNetwork } from '../outbound/address-guard.ts';
 import { parseRedisUrl, type RedisAddress } from '../redis/address.ts';
+import { parseOrigin } from '../transport/origins.ts';
 import { LOG_LEVELS, type LogLevel } from './logger.ts';
 
 export interface Config {
@@ -22,6 +24,9 @@ export interface Config {
   modules: string[] | undefined;
   logLevel: LogLevel;
   outboundAllow: Network[];
+  /** The other origins whose pages may call the API. */
+  corsOrigins: string[];
+  oidc: OidcConfig | undefined;
   /** The whole environment, trimmed, for modules that have variables of their own. */
   variables: Readonly<Record<string, string | undefined>>;
 }
@@ -47,6 +52,14 @@ const networks = z
     'must list networks with commas, such as 10.0.0.0/8,127.0.0.1/32',
   );
 
+const origins = z
+  .string()
+  .transform((text) => listOf(text).map(parseOrigin))
+  .refine(
+    (list): list is string[] => !list.includes(undefined),
+    'must list origins with commas and without paths, such as https://app.example.com,http://localhost:5173',
+  );
+
 const redisAddress = z
   .string()
   .transform(parseRedisUrl)
@@ -64,7 +77,7 @@ const publicUrl = z
   .transform((text) => new URL(text).href.replace(/\/+$/, ''));
 
 // No rule repeats the value that it refuses: several are secrets.
-const rules = z.object({
+const rules = oidcVariables.extend({
   HOST: z.string().default('127.0.0.1'),
   PORT: z
     .string()
@@ -83,6 +96,7 @@ const rules = z.object({
   BALLAST_SECRET_KEY: secretKey.optional(),
   BALLAST_MODULES: z.string().transform(listOf).optional(),
   BALLAST_OUTBOUND_ALLOW: networks.optional(),
+  BALLAST_CORS_ORIGINS: origins.optional(),
   BALLAST_LOG_LEVEL: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`).default('info'),
 });
 
@@ -107,6 +121,8 @@ export function readConfig(env: Record<string, string | undefined>): Config {
     modules: data.BALLAST_MODULES,
     logLevel: data.BALLAST_LOG_LEVEL,
     outboundAllow: data.BALLAST_OUTBOUND_ALLOW ?? [],
+    corsOrigins: data.BALLAST_CORS_ORIGINS ?? [],
+    oidc: oidcConfigOf(data),
     variables,
   };
 }

@@ -1,8 +1,12 @@
 import { migrations } from '../../migrations/platform/index.ts';
 import { ApiKeys } from '../access/api-keys.ts';
 import type { Authenticator } from '../access/authenticator.ts';
-import { ApiKey } from '../access/entities.ts';
+import { addCallerSchema } from '../access/caller-schema.ts';
+import { ApiKey, ReplacedToken } from '../access/entities.ts';
+import type { OidcConfig } from '../access/oidc/config.ts';
+import { authConfigRoute } from '../access/oidc/route.ts';
 import { addApiKeySchema } from '../access/schema.ts';
+import { type AccessSettings, accessSettings } from '../access/settings.ts';
 import { AuditEvent } from '../audit/entities.ts';
 import { addAuditSchema } from '../audit/schema.ts';
 import type { RuleChains } from '../chains/chain.ts';
@@ -18,6 +22,7 @@ import { StoredSetting } from '../settings/entities.ts';
 import { addSettingSchema } from '../settings/schema.ts';
 import type { Settings } from '../settings/settings.ts';
 import { DataKey } from '../vault/entities.ts';
+import type { Logger } from './logger.ts';
 import { defineModule, type Module } from './module.ts';
 
 interface HostParts {
@@ -25,33 +30,55 @@ interface HostParts {
   authenticator: Authenticator;
   events: Events;
   chains: RuleChains;
+  /** Set only after this module has been made, as it is one of them. */
+  modules: readonly Module[];
 }
 
 interface PlatformService {
   limits: LimitSettings;
+  accessSettings: AccessSettings;
   jobSettings: JobSettings;
+  log: Logger;
   jobs: Job[];
 }
 
 /** The host's own tables, settings and fields, declared as any module's are. It is always on. */
-export function platformModule(host: HostParts): Module<PlatformService> {
+export function platformModule(
+  host: HostParts,
+  oidc: OidcConfig | undefined,
+): Module<PlatformService> {
+  const modulesOn = (): string[] => host.modules.map(({ name }) => name);
   return defineModule({
     name: 'platform',
-    entities: [ApiKey, AuditEvent, StoredSetting, PendingEvent, SequencedEvent, EventFeed, DataKey],
+    entities: [
+      ApiKey,
+      ReplacedToken,
+      AuditEvent,
+      StoredSetting,
+      PendingEvent,
+      SequencedEvent,
+      EventFeed,
+      DataKey,
+    ],
     migrations,
-    settings: { ...limitSettings, ...eventSettings, ...jobSettings },
-    create: ({ settings, database }) => ({
+    settings: { ...limitSettings, ...accessSettings, ...eventSettings, ...jobSettings },
+    create: ({ settings, database, log }) => ({
       limits: settings,
+      accessSettings: settings,
+      log,
       jobSettings: settings,
       jobs: [retentionJob(database, settings)],
     }),
     schema({ builder, platform }) {
       addSettingSchema(builder, platform, host.settings);
-      addApiKeySchema(builder, platform, new ApiKeys(host.authenticator));
+      const RoleType = addCallerSchema(builder, platform, modulesOn);
+      addApiKeySchema(builder, platform, RoleType, new ApiKeys(host.authenticator, modulesOn));
       addAuditSchema(builder, platform);
       addEventSchema(builder, host.events);
       addChainSchema(builder, host.chains);
     },
     jobs: (service) => service.jobs,
+    routes: () => [authConfigRoute(oidc)],
+    work: ({ log }) => host.authenticator.lastUse.start(log),
   });
 }

@@ -3,13 +3,14 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { StartupError } from '../errors/startup-error.ts';
+import type { SecretKey } from '../vault/data-key.ts';
 import { adminToken, type Config, secretKey } from './config.ts';
 
 export interface Secrets {
   adminToken: string;
   /** Where the token is kept, unless it came from the environment. */
   adminTokenFile: string | undefined;
-  secretKey: string;
+  secretKey: SecretKey;
 }
 
 /** Instances that share a database must share secrets, so none of them may make its own. */
@@ -26,23 +27,40 @@ export function assertSecretsConfigured(config: Config): void {
   );
 }
 
-function readOrGenerate(path: string, rule: z.ZodType<string>): string {
-  if (!existsSync(path)) {
-    const draft = `${path}.new`;
-    writeFileSync(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
-    renameSync(draft, path);
-  }
+export function randomSecret(): string {
+  return randomBytes(32).toString('hex');
+}
+
+export function secretKeyFile(dataDir: string): string {
+  return join(dataDir, 'secret-key');
+}
+
+export function writeSecret(path: string, secret: string): void {
+  const draft = `${path}.new`;
+  writeFileSync(draft, `${secret}\n`, { mode: 0o600, flush: true });
+  renameSync(draft, path);
+}
+
+export function readSecret(path: string, rule: z.ZodType<string>): string {
   const { data, error } = rule.safeParse(readFileSync(path, 'utf8').trim());
   if (error) throw new StartupError(`The contents of ${path} ${error.issues[0]?.message}.`);
   return data;
 }
 
+function readOrGenerate(path: string, rule: z.ZodType<string>): string {
+  if (!existsSync(path)) writeSecret(path, randomSecret());
+  return readSecret(path, rule);
+}
+
 /** Call it while holding the data folder's lock. */
 export function loadSecrets(config: Config): Secrets {
   const tokenFile = join(config.dataDir, 'admin-token');
+  const file = secretKeyFile(config.dataDir);
   return {
     adminToken: config.adminToken ?? readOrGenerate(tokenFile, adminToken),
     adminTokenFile: config.adminToken ? undefined : tokenFile,
-    secretKey: config.secretKey ?? readOrGenerate(join(config.dataDir, 'secret-key'), secretKey),
+    secretKey: config.secretKey
+      ? { hex: config.secretKey }
+      : { hex: readOrGenerate(file, secretKey), file },
   };
 }

@@ -1,6 +1,8 @@
 import { Admission } from '../operations/admission.ts';
 import { Subscriptions } from '../operations/subscriptions.ts';
 import { Listener } from '../transport/listener.ts';
+import { Origins } from '../transport/origins.ts';
+import { unlockVault } from '../vault/unlock.ts';
 import { Application } from './application.ts';
 import { selectModules } from './composition.ts';
 import type { Config } from './config.ts';
@@ -46,6 +48,7 @@ export async function startServer(
   const listener = new Listener({
     schema,
     routes,
+    origins: new Origins(config.corsOrigins, config.publicUrl),
     plugins: application.plugins,
     database,
     authenticator,
@@ -78,9 +81,9 @@ export async function startServer(
   for (const { module, name } of await application.migrator.up()) {
     log.debug({ module, migration: name }, 'migration applied');
   }
-  await application.vault.open(database.fork(), secrets.secretKey);
   started.defer(() => application.outbound.close());
   const stopLater = (work: Stoppable): void => started.defer(() => work.stop());
+  stopLater(await unlockVault(application, secrets.secretKey, config.dataDir, log));
   stopLater(await application.clock.start(log));
   stopLater(await application.settings.start());
   stopLater(await application.events.start(log));

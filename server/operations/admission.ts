@@ -1,13 +1,21 @@
-import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
+import { Allowances } from '../access/allowances.ts';
+import type { Credential } from '../access/credential.ts';
+import { Fault, RateLimited, REPEAT_ADVICE } from '../errors/fault.ts';
+import { exceedsShare } from '../host/share.ts';
 import type { LimitSettings } from './limit-settings.ts';
+
+const SECOND_MS = 1000;
 
 export function stoppingFault(): Fault {
   return new Fault('UNAVAILABLE', `This instance is stopping. ${REPEAT_ADVICE}`);
 }
 
-/** Bounds the requests under way, and knows when the last has finished. */
+/** Bounds the requests under way and each caller's part of them, and knows when all have finished. */
 export class Admission {
   readonly #limits: LimitSettings;
+  readonly #rates = new Allowances(SECOND_MS);
+  /** Requests without a token count as one caller's. */
+  readonly #byCaller = new Map<string | undefined, number>();
   #running = 0;
   #idle: PromiseWithResolvers<void> | undefined;
 
@@ -19,14 +27,25 @@ export class Admission {
     return this.#running;
   }
 
-  async run<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.#running >= this.#limits.maxRunning) {
+  async run<Result>(caller: Credential | undefined, work: () => Promise<Result>): Promise<Result> {
+    const { maxRunning } = this.#limits;
+    if (this.#running >= maxRunning) {
       throw new Fault('OVERLOADED', `Too many requests are under way. ${REPEAT_ADVICE}`);
     }
+    const id = caller?.id;
+    const own = this.#byCaller.get(id) ?? 0;
+    if (exceedsShare(own, 1, this.#running, maxRunning)) {
+      throw new RateLimited(`This caller has its share of ${own} requests under way.`, SECOND_MS);
+    }
+    if (caller) this.#keepToRate(caller);
+    this.#byCaller.set(id, own + 1);
     this.#running++;
     try {
       return await work();
     } finally {
+      const left = (this.#byCaller.get(id) ?? 1) - 1;
+      if (left > 0) this.#byCaller.set(id, left);
+      else this.#byCaller.delete(id);
       if (--this.#running === 0) this.#idle?.resolve();
     }
   }
@@ -36,5 +55,12 @@ export class Admission {
       this.#idle = Promise.withResolvers();
       await this.#idle.promise;
     }
+  }
+
+  #keepToRate({ id, requestsPerSecond }: Credential): void {
+    const rate = requestsPerSecond ?? this.#limits.defaultRequestsPerSecond;
+    const waitMs = rate > 0 ? this.#rates.take(id, rate) : 0;
+    if (waitMs === 0) return;
+    throw new RateLimited(`This caller is over its rate of ${rate} a second.`, waitMs);
   }
 }

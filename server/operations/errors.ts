@@ -1,5 +1,5 @@
 import { GraphQLError } from 'graphql';
-import { Fault } from '../errors/fault.ts';
+import { Fault, RateLimited } from '../errors/fault.ts';
 import { mask } from '../errors/masking.ts';
 import { ValidationError } from '../errors/user-errors.ts';
 import type { RequestTrace } from '../host/request-context.ts';
@@ -37,6 +37,7 @@ export function presentErrors(error: unknown, trace: RequestTrace): GraphQLError
     code: shown.code,
     requestId,
     ...(shown instanceof Fault && { retryable: shown.retryable }),
+    ...(shown instanceof RateLimited && { retryAfterSeconds: shown.retryAfterSeconds }),
     ...(shown instanceof ValidationError && { issues: shown.issues }),
   };
   return [restate(shown.message, extensions, located)];

@@ -8,6 +8,15 @@ export const limitSettings = {
     max: 1_000_000,
     description: 'Requests that one instance works on at once. More are refused as OVERLOADED.',
   }),
+  defaultRequestsPerSecond: setting.integer({
+    key: 'platform.limits.default_requests_per_second',
+    default: 0,
+    min: 0,
+    max: 1_000_000,
+    description:
+      'The rate, on each instance, of each person and of each key that has none of its own. ' +
+      'More are refused as RATE_LIMITED. 0 is no limit.',
+  }),
   maxSubscriptions: setting.integer({
     key: 'platform.limits.max_subscriptions',
     default: 10_000,

@@ -13,7 +13,7 @@ import {
 } from 'graphql';
 import type { Counter, Histogram } from 'prom-client';
 import { type Authenticator, missingToken } from '../access/authenticator.ts';
-import type { Caller } from '../access/caller.ts';
+import type { Credential } from '../access/credential.ts';
 import type { Database } from '../database/database.ts';
 import type { Metrics } from '../host/metrics.ts';
 import { type Departure, RequestContext, type RequestTrace } from '../host/request-context.ts';
@@ -23,6 +23,7 @@ import { presentErrors } from './errors.ts';
 import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
 import type { Subscriptions } from './subscriptions.ts';
+import { Turns } from './turns.ts';
 import { assertVariablesWithinLimits } from './variables.ts';
 
 const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
@@ -34,6 +35,8 @@ export interface OperationRequest {
   extensions?: Record<string, unknown> | null;
   http?: HttpExchange;
   authorization: unknown;
+  /** The peer's network address. */
+  address: string | undefined;
   trace: RequestTrace;
   departure: Departure;
   /** Cuts the connection of a subscriber that has stopped reading. */
@@ -62,12 +65,15 @@ interface Summary {
 export class Operations {
   readonly #parts: OperationParts;
   readonly #documents: Documents;
+  readonly #turns: Turns;
+  readonly #commitsItself = new WeakMap<OperationDefinitionNode, boolean>();
   readonly #durations: Histogram<'field'>;
   readonly #errors: Counter<'code'>;
 
   constructor(parts: OperationParts) {
     this.#parts = parts;
     this.#documents = new Documents(parts.schema);
+    this.#turns = new Turns(() => parts.database.store.isExhausted());
     this.#durations = parts.metrics.histogram(
       'graphql_duration_seconds',
       'Time to answer a GraphQL request, by its first root field.',
@@ -83,7 +89,11 @@ export class Operations {
     const summary: Summary = { field: 'none' };
     let result: ExecutionResult | ResultStream;
     try {
-      result = await this.#parts.admission.run(() => this.#execute(request, summary));
+      const { authenticator, admission } = this.#parts;
+      // Before admission, so that bad tokens take no places.
+      const caller = await authenticator.authenticate(request.authorization, request.address);
+      summary.caller = caller?.id;
+      result = await admission.run(caller, () => this.#execute(request, caller, summary));
     } catch (error) {
       result = { errors: this.#present([error], request.trace) };
     }
@@ -96,12 +106,11 @@ export class Operations {
 
   async #execute(
     request: OperationRequest,
+    caller: Credential | undefined,
     summary: Summary,
   ): Promise<ExecutionResult | ResultStream> {
-    const { schema, database, authenticator } = this.#parts;
+    const { schema, database } = this.#parts;
     const { trace } = request;
-    const caller = await authenticator.authenticate(request.authorization);
-    summary.caller = caller?.id;
     const { document, needsCaller } = this.#documents.prepare(request.query);
     if (needsCaller && !caller) throw missingToken();
     assertVariablesWithinLimits(request.variables);
@@ -122,7 +131,8 @@ export class Operations {
       return this.#subscribe(args, caller, request);
     const execute = async (): Promise<ExecutionResult> =>
       this.#masked(await executeRootSelectionSet(args), trace);
-    if (args.operation.operation !== 'mutation' || !caller) return execute();
+    if (!caller) return execute();
+    if (args.operation.operation !== 'mutation') return this.#turns.run(caller.id, execute);
     const mutation: Mutation = {
       context: args.contextValue as RequestContext,
       document,
@@ -132,15 +142,26 @@ export class Operations {
       http: request.http,
       rootFields: () => rootFieldsOf(args),
     };
-    return this.#parts.plugins.reduceRight(
+    const wrapped = this.#parts.plugins.reduceRight(
       (run, plugin) => () => plugin.aroundMutation(mutation, run),
       execute,
-    )();
+    );
+    return this.#takesNoTurn(args) ? wrapped() : this.#turns.run(caller.id, wrapped);
+  }
+
+  /** Group commit has connections of its own, and an outside call holds none while it waits. */
+  #takesNoTurn(args: ValidatedExecutionArgs): boolean {
+    let known = this.#commitsItself.get(args.operation);
+    if (known === undefined) {
+      known = rootFieldsOf(args).every(({ rules }) => rules.commitsItself);
+      this.#commitsItself.set(args.operation, known);
+    }
+    return known;
   }
 
   async #subscribe(
     validated: ValidatedExecutionArgs,
-    caller: Caller,
+    caller: Credential,
     { trace, disconnect }: OperationRequest,
   ): Promise<ExecutionResult | ResultStream> {
     const subscription = this.#parts.subscriptions.open(caller, disconnect);

@@ -1,5 +1,5 @@
-import { type Authenticator, invalidToken } from '../access/authenticator.ts';
-import type { Caller } from '../access/caller.ts';
+import type { Authenticator } from '../access/authenticator.ts';
+import type { Credential } from '../access/credential.ts';
 import { Fault } from '../errors/fault.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, startLoop } from '../host/loop.ts';
@@ -12,12 +12,18 @@ const WATCH_PAUSE_MS = 500;
 export class Subscription extends AbortController {
   /** Since when the transport has been unable to take the next result. */
   stalledSince: number | undefined;
+  readonly credential: Credential;
   readonly disconnect: () => void;
 
-  constructor(disconnect: () => void) {
+  constructor(credential: Credential, disconnect: () => void) {
     super();
+    this.credential = credential;
     this.disconnect = disconnect;
   }
+}
+
+function end(subscription: Subscription, reason: Fault | undefined): void {
+  if (reason) subscription.abort(reason);
 }
 
 /** The open subscriptions of one instance. */
@@ -36,7 +42,7 @@ export class Subscriptions {
   }
 
   /** Takes a place, which is given back when the subscription aborts. */
-  open(caller: Caller, disconnect: () => void): Subscription {
+  open(caller: Credential, disconnect: () => void): Subscription {
     if (this.#stopped) throw stoppingFault();
     const { maxSubscriptions, maxSubscriptionsPerKey } = this.#limits;
     const own = this.#byCaller.get(caller.id) ?? new Set();
@@ -52,7 +58,7 @@ export class Subscriptions {
         `This instance has its limit of ${maxSubscriptions} subscriptions open.`,
       );
     }
-    const subscription = new Subscription(disconnect);
+    const subscription = new Subscription(caller, disconnect);
     this.#byCaller.set(caller.id, own.add(subscription));
     this.#count++;
     subscription.signal.addEventListener('abort', () => {
@@ -63,31 +69,39 @@ export class Subscriptions {
     return subscription;
   }
 
-  /** Ends those that have stopped reading, and those whose key was revoked. */
+  /** Ends those that have stopped reading, and those whose token has stopped working. */
   watch(authenticator: Authenticator, log: Logger): Loop {
     return startLoop('watching subscriptions', WATCH_PAUSE_MS, log, async () => {
       this.#dropStalled();
-      for (const id of await authenticator.revokedAmong([...this.#byCaller.keys()])) {
-        this.#end(id, invalidToken());
+      const ofKeys: Subscription[] = [];
+      for (const subscription of this.#all()) {
+        const { credential } = subscription;
+        // A key's expiry can be changed, so the database is asked for that.
+        if (credential.kind === 'API_KEY') ofKeys.push(subscription);
+        else end(subscription, authenticator.expiryOf(credential));
       }
+      const hashes = new Set(ofKeys.map(({ credential }) => credential.tokenHash));
+      const refused = await authenticator.refusedAmong([...hashes]);
+      for (const one of ofKeys) end(one, refused.get(one.credential.tokenHash));
     });
   }
 
   stop(): void {
     this.#stopped = true;
-    for (const id of this.#byCaller.keys()) this.#end(id, stoppingFault());
+    const reason = stoppingFault();
+    for (const subscription of this.#all()) subscription.abort(reason);
   }
 
   #dropStalled(): void {
     const cutoff = performance.now() - this.#limits.stalledSeconds * 1000;
-    for (const subscription of this.#byCaller.values().flatMap((own) => own)) {
+    for (const subscription of this.#all()) {
       if (subscription.stalledSince === undefined || subscription.stalledSince > cutoff) continue;
       subscription.abort();
       subscription.disconnect();
     }
   }
 
-  #end(callerId: string, reason: Fault): void {
-    for (const subscription of this.#byCaller.get(callerId) ?? []) subscription.abort(reason);
+  #all(): Iterable<Subscription> {
+    return this.#byCaller.values().flatMap((own) => own);
   }
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { type Builder, createBuilder } from './builder.ts';
 import { guardFields } from './guards.ts';
+import { Owners } from './owners.ts';
 import { addPlatformTypes, type Platform } from './platform.ts';
 
 export interface SchemaPart {
@@ -21,10 +22,14 @@ function withoutEmptySubscription(schema: GraphQLSchema): GraphQLSchema {
 function build(parts: SchemaPart[]): GraphQLSchema {
   const builder = createBuilder();
   const platform = addPlatformTypes(builder);
-  for (const part of parts) part.add(builder, platform);
+  const owners = new Owners(builder);
+  for (const part of parts) {
+    owners.current = part.owner;
+    part.add(builder, platform);
+  }
   const schema = withoutEmptySubscription(builder.toSchema());
   assertValidSchema(schema);
-  guardFields(schema);
+  guardFields(schema, owners);
   return schema;
 }
 

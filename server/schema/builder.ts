@@ -12,6 +12,8 @@ import type { RequestContext } from '../host/request-context.ts';
 export interface FieldRules<Args> {
   /** Required on a root field. A nested field may ask for more than its root did. */
   access?: Access<Args>;
+  /** Lets in keys that are limited to other modules than this field's. */
+  forAnyModule?: boolean;
   /** `own`: the cost of resolving it once. `items`: the most that it returns, if it is a list. */
   cost?: { own?: number; items?: number };
   /** Its resolver refuses NUL, lone surrogates and impossible dates itself, with `check`. */

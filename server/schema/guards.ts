@@ -6,22 +6,25 @@ import {
   isIntrospectionType,
   isObjectType,
 } from 'graphql';
-import { authorize } from '../access/caller.ts';
+import { authorize, requireModule } from '../access/caller.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { RequestContext, RootOutcome } from '../host/request-context.ts';
 import { assertStorableArguments } from '../input/arguments.ts';
 import { rulesOf } from './builder.ts';
+import type { Owners } from './owners.ts';
 import { asResult, errorClassesOf } from './results.ts';
 
 type Field = GraphQLField<unknown, RequestContext, object>;
 type Resolver = GraphQLFieldResolver<unknown, RequestContext, object>;
 
 /** Access comes first, so that a caller without it learns nothing, not even what is valid. */
-function withChecks(field: Field, resolve: Resolver): Resolver {
-  const { access, checksOwnInput } = rulesOf(field);
+function withChecks(field: Field, owner: string | undefined, resolve: Resolver): Resolver {
+  const { access, checksOwnInput, forAnyModule } = rulesOf(field);
+  const module = forAnyModule ? undefined : owner;
   const checksInput = field.args.length > 0 && !checksOwnInput;
-  if (!access && !checksInput) return resolve;
+  if (!access && !module && !checksInput) return resolve;
   return (source, args, context, info) => {
+    if (module) requireModule(context.caller, module);
     if (access) authorize(context.caller, access, args);
     if (checksInput) assertStorableArguments(field.args, args);
     return resolve(source, args, context, info);
@@ -53,7 +56,7 @@ function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): 
 }
 
 /** Puts the access rules, input checks and typed errors around every field's own resolver. */
-export function guardFields(schema: GraphQLSchema): void {
+export function guardFields(schema: GraphQLSchema, owners: Owners): void {
   const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()];
   for (const type of Object.values(schema.getTypeMap())) {
     if (!isObjectType(type) || isIntrospectionType(type)) continue;
@@ -64,10 +67,11 @@ export function guardFields(schema: GraphQLSchema): void {
           `${type.name}.${field.name} does not say who may call it: add access: { role, tenants }.`,
         );
       }
-      if (field.subscribe) field.subscribe = withChecks(field, field.subscribe);
+      const owner = owners.moduleBehind(type.name, field.name);
+      if (field.subscribe) field.subscribe = withChecks(field, owner, field.subscribe);
       field.resolve = withTypedErrors(
         field,
-        withChecks(field, field.resolve ?? defaultFieldResolver),
+        withChecks(field, owner, field.resolve ?? defaultFieldResolver),
         type === schema.getMutationType(),
       );
     }

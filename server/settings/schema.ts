@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mayUseModule } from '../access/caller.ts';
 import { NotFoundError, ValidationError } from '../errors/user-errors.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
@@ -77,10 +78,12 @@ export function addSettingSchema(builder: Builder, platform: Platform, settings:
   builder.queryField('settings', (t) =>
     t.field({
       type: [Setting],
-      description: 'The settings of the modules that are on, by key.',
+      description: 'The settings of the modules that are on and that the caller may use, by key.',
       access: { role: 'VIEWER', tenants: 'none' },
       args: { module: t.arg.string({ required: false, description: "Only this module's." }) },
-      resolve: (_, { module }) => settings.list(module),
+      forAnyModule: true,
+      resolve: (_, { module }, { caller }) =>
+        settings.list(module).filter((state) => mayUseModule(caller, state.module)),
     }),
   );
 
@@ -89,6 +92,7 @@ export function addSettingSchema(builder: Builder, platform: Platform, settings:
       type: SettingSetResult,
       description: 'Sets a value. It is in force at once on this instance, and on all within 2 s.',
       access: { role: 'ADMIN', tenants: 'none' },
+      forAnyModule: true,
       args: platform.inputArg(SettingSetInput),
       resolve: (_, { input: { key, value } }, request) =>
         request.transaction((transaction) => settings.set(transaction, request.caller, key, value)),
@@ -97,6 +101,7 @@ export function addSettingSchema(builder: Builder, platform: Platform, settings:
       type: SettingResetResult,
       description: 'Returns a setting to its default, as quickly as `settingSet` changes it.',
       access: { role: 'ADMIN', tenants: 'none' },
+      forAnyModule: true,
       args: platform.inputArg(SettingResetInput),
       resolve: (_, { input }, request) =>
         request.transaction((transaction) =>

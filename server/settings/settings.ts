@@ -1,4 +1,4 @@
-import type { Caller } from '../access/caller.ts';
+import { type Caller, requireModule } from '../access/caller.ts';
 import { audit } from '../audit/audit.ts';
 import type { Database } from '../database/database.ts';
 import { query } from '../database/query.ts';
@@ -76,6 +76,7 @@ export class Settings {
     value: unknown,
   ): Promise<SettingState> {
     const declared = this.#find(key);
+    requireModule(caller, declared.module);
     const next = { ...declared, value: parse(declared.rule, value, ['value']), isDefault: false };
     await this.#recordChange(transaction, caller, 'settingSet', next);
     await transaction.query(
@@ -88,6 +89,7 @@ export class Settings {
 
   async reset(transaction: Transaction, caller: Caller, key: string): Promise<SettingState> {
     const next = this.#resolve(this.#find(key), new Map());
+    requireModule(caller, next.module);
     await this.#recordChange(transaction, caller, 'settingReset', next);
     await transaction.em.nativeDelete(StoredSetting, { key });
     return next;

@@ -26,11 +26,11 @@ interface Exchange {
 const METHOD_NOT_ALLOWED = 'METHOD_NOT_ALLOWED';
 
 /** How Yoga is to answer a request in which nothing ran. */
-function httpOf({ code, retryable }: Record<string, unknown>): object {
+function httpOf({ code, retryable, retryAfterSeconds = 1 }: Record<string, unknown>): object {
   if (code === METHOD_NOT_ALLOWED) return { status: 405, headers: { allow: 'POST' } };
   const status = statusOfCode(code);
   if (status === 401) return { status, headers: { 'www-authenticate': 'Bearer' } };
-  if (retryable) return { status, headers: { 'retry-after': '1' } };
+  if (retryable) return { status, headers: { 'retry-after': String(retryAfterSeconds) } };
   // `spec`: GraphQL over HTTP wants 200 for these when the client accepts only application/json.
   return status ? { status } : { status: 400, spec: true };
 }
@@ -94,6 +94,7 @@ function run(
       setHeader: (name, value) => void res.setHeader(name, value),
     },
     authorization: req.headers.authorization,
+    address: req.socket.remoteAddress,
     trace,
     departure: new HttpDeparture(res),
     disconnect: () => res.destroy(),

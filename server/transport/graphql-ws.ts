@@ -19,6 +19,7 @@ const ANY_QUERY = parse('{ __typename }');
 
 interface Peer {
   socket: WebSocket;
+  address: string | undefined;
   /** The operations that have not been answered yet, by their ids. */
   running: Map<string, AbortController>;
 }
@@ -38,7 +39,8 @@ export class GraphqlSockets {
     this.#log = log;
     this.#protocol = makeServer<Record<string, unknown>, Peer>({
       // graphql-ws wants arguments to execute. It gets the finished result as their root value.
-      onSubscribe: async ({ connectionParams, extra: { socket, running } }, id, payload) => {
+      onSubscribe: async ({ connectionParams, extra }, id, payload) => {
+        const { socket, address, running } = extra;
         const departure = new AbortController();
         running.set(id, departure);
         const result = await operations.run({
@@ -47,6 +49,7 @@ export class GraphqlSockets {
           operationName: payload.operationName,
           extensions: payload.extensions,
           authorization: connectionParams?.authorization ?? connectionParams?.Authorization,
+          address,
           trace: new RequestTrace(randomUUID(), log),
           departure,
           disconnect: () => socket.terminate(),
@@ -70,7 +73,9 @@ export class GraphqlSockets {
     if (this.#stopping || this.count >= LIMITS.webSockets) {
       refuseUpgrade(stream, '503 Service Unavailable');
     } else {
-      this.#sockets.handleUpgrade(request, stream, head, (socket) => this.#serve(socket));
+      this.#sockets.handleUpgrade(request, stream, head, (socket) =>
+        this.#serve(socket, request.socket.remoteAddress),
+      );
     }
   }
 
@@ -88,7 +93,7 @@ export class GraphqlSockets {
     clearTimeout(impatience);
   }
 
-  #serve(socket: WebSocket): void {
+  #serve(socket: WebSocket, address: string | undefined): void {
     const fail = (error: unknown): void => {
       this.#log.error({ err: error }, 'a WebSocket message failed');
       socket.close(CloseCode.InternalServerError, 'Internal error.');
@@ -107,7 +112,7 @@ export class GraphqlSockets {
             else handle(data.toString()).catch(fail);
           }),
       },
-      { socket, running },
+      { socket, address, running },
     );
     dropWhenSilent(socket);
     // ws closes the socket itself, with the right code, after a frame that is bad or too large.

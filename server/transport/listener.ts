@@ -11,6 +11,7 @@ import { type OperationParts, Operations } from '../operations/operations.ts';
 import { GRAPHIQL_ASSETS, serveGraphiql } from './graphiql-files.ts';
 import { createGraphqlHandler } from './graphql-http.ts';
 import { GraphqlSockets, refuseUpgrade } from './graphql-ws.ts';
+import type { Origins } from './origins.ts';
 import { reply, replyJson } from './reply.ts';
 import { type OpenRoute, type Route, Routes } from './routes.ts';
 
@@ -21,6 +22,7 @@ const SLOW_CLIENT_GRACE_MS = 10_000;
 
 export interface ListenerParts extends OperationParts {
   routes: (Route | OpenRoute)[];
+  origins: Origins;
   log: Logger;
   /** What keeps the server from being ready; empty when it is. */
   problems(): Promise<string[]>;
@@ -64,8 +66,10 @@ export class Listener {
       },
       (request, response) => this.#accept(request, response),
     ).on('upgrade', (request, stream, head) => {
-      if (pathOf(request) === '/graphql') this.#sockets.upgrade(request, stream, head);
-      else refuseUpgrade(stream, '404 Not Found');
+      if (pathOf(request) !== '/graphql') refuseUpgrade(stream, '404 Not Found');
+      // Browsers apply no CORS to WebSockets, so the server must.
+      else if (!parts.origins.allows(request)) refuseUpgrade(stream, '403 Forbidden');
+      else this.#sockets.upgrade(request, stream, head);
     });
     parts.metrics.gauge('websockets', 'Open WebSocket connections.', () => this.#sockets.count);
   }
@@ -129,6 +133,7 @@ export class Listener {
     trace: RequestTrace,
   ): Promise<void> {
     const path = pathOf(request);
+    if (this.#parts.origins.intercept(request, response, path === '/graphql')) return;
     if (path === '/graphql') {
       const wantsPage = request.method === 'GET' && request.headers.accept?.includes('text/html');
       return wantsPage ? serveGraphiql(response, path) : this.#graphql(request, response, trace);

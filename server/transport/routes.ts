@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Counter } from 'prom-client';
 import { missingToken } from '../access/authenticator.ts';
 import { type Access, authorize } from '../access/caller.ts';
-import { Fault } from '../errors/fault.ts';
+import { Fault, RateLimited } from '../errors/fault.ts';
 import { mask } from '../errors/masking.ts';
 import type { UserError } from '../errors/user-errors.ts';
 import { RequestContext, type RequestTrace } from '../host/request-context.ts';
@@ -125,6 +125,8 @@ export class Routes {
     const answer = await this.#run(route, response, { params, query }, trace).catch(
       (error: unknown) => {
         const shown = mask(error, trace.log);
+        if (shown instanceof RateLimited)
+          response.setHeader('retry-after', shown.retryAfterSeconds);
         return route.refuse?.(shown) ?? plainRefusal(shown);
       },
     );
@@ -151,14 +153,17 @@ export class Routes {
         params: decodeParams(address.params),
         body: await readBody(request),
       };
-      return admission.run(() => route.handle(open));
+      return admission.run(undefined, () => route.handle(open));
     }
-    const caller = await authenticator.authenticate(request.headers.authorization);
+    const caller = await authenticator.authenticate(
+      request.headers.authorization,
+      request.socket.remoteAddress,
+    );
     if (!caller) throw missingToken();
     const params = decodeParams(address.params);
     authorize(caller, route.access, params);
     const body = await readBody(request);
     const context = new RequestContext(database, caller, trace, new HttpDeparture(response));
-    return admission.run(() => route.handle({ ...address, params, body }, context));
+    return admission.run(caller, () => route.handle({ ...address, params, body }, context));
   }
 }

@@ -1,37 +1,7 @@
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHmac,
-  hkdfSync,
-  randomBytes,
-  timingSafeEqual,
-} from 'node:crypto';
-import type { EntityManager } from '../database/store.ts';
-import { StartupError } from '../errors/startup-error.ts';
-import { DataKey } from './entities.ts';
+import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
+import { KEY_BYTES, seal, unseal } from './sealing.ts';
 
-const ALGORITHM = 'aes-256-gcm';
-const KEY_BYTES = 32;
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
 const SIGNATURE_LENGTH = 32;
-const ONLY_KEY = { id: 1 };
-
-function seal(key: Buffer, text: string): string {
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(ALGORITHM, key, nonce);
-  const parts = [nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()];
-  return Buffer.concat(parts).toString('base64');
-}
-
-function unseal(key: Buffer, sealed: string): string {
-  const bytes = Buffer.from(sealed, 'base64');
-  const decipher = createDecipheriv(ALGORITHM, key, bytes.subarray(0, NONCE_BYTES), {
-    authTagLength: TAG_BYTES,
-  }).setAuthTag(bytes.subarray(-TAG_BYTES));
-  const body = bytes.subarray(NONCE_BYTES, -TAG_BYTES);
-  return Buffer.concat([decipher.update(body), decipher.final()]).toString();
-}
 
 /** Keeps secrets of one purpose. What it encrypts, no other can decrypt. */
 export interface Cipher {
@@ -73,25 +43,11 @@ export class Vault {
     };
   }
 
-  /** A server whose modules keep no secrets does not tie the database to its key. */
-  async open(em: EntityManager, secretKey: string): Promise<void> {
-    if (this.#keys.size === 0) return;
-    const wrappingKey = Buffer.from(secretKey, 'hex');
-    const fresh = {
-      ...ONLY_KEY,
-      sealed: seal(wrappingKey, randomBytes(KEY_BYTES).toString('hex')),
-    };
-    await em.createQueryBuilder(DataKey).insert(fresh).onConflict('id').ignore().execute();
-    const { sealed } = await em.findOneOrFail(DataKey, ONLY_KEY);
-    let dataKey: Buffer;
-    try {
-      dataKey = Buffer.from(unseal(wrappingKey, sealed), 'hex');
-    } catch {
-      throw new StartupError(
-        "BALLAST_SECRET_KEY is not the key of this database's secrets: set it to the one that " +
-          'the database was first started with.',
-      );
-    }
+  get isUsed(): boolean {
+    return this.#keys.size > 0;
+  }
+
+  open(dataKey: Buffer): void {
     for (const label of this.#keys.keys()) {
       this.#keys.set(label, Buffer.from(hkdfSync('sha256', dataKey, '', label, KEY_BYTES)));
     }

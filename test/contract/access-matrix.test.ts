@@ -8,8 +8,9 @@ import { rulesOf } from '../../server/schema/builder.ts';
 import type { Client, Reply } from '../support/client.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { type RootField, requestFor, rootFields } from '../support/generated-requests.ts';
+import { keyWith } from '../support/keys-api.ts';
 import { notes } from '../support/notes-module.ts';
-import { createKey } from '../support/platform-api.ts';
+import { createKey, setSetting } from '../support/platform-api.ts';
 import { STREAMING } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 
@@ -18,11 +19,20 @@ const modules = [...bundledModules, notes];
 const { schema } = new Application(modules, createLogger('silent'));
 const roots = rootFields(schema);
 const [OWN, FOREIGN] = ['own-tenant', 'foreign-tenant'];
+const FOR_ANY_MODULE = [
+  'caller',
+  'modules',
+  'eventCursor',
+  'settings',
+  'settingSet',
+  'settingReset',
+];
 
 describe('every root field', () => {
   const on = deploy(anyDatabase(), modules);
   const unlimited = new Map<string, Client>();
   let limited: Client;
+  let onlyNotes: Client;
   let serial = 0;
 
   async function call(
@@ -59,6 +69,8 @@ describe('every root field', () => {
   beforeAll(async () => {
     for (const role of ROLES) unlimited.set(role, (await createKey(on.a, role)).client);
     limited = (await createKey(on.a, 'ADMIN', [OWN])).client;
+    onlyNotes = (await keyWith(on.a, { modules: ['notes'] })).client;
+    await setSetting(on.a, 'platform.access.failed_sign_ins_per_minute', 1_000_000);
     // Twice over, as some mutations need what others make.
     for (const { operation, field } of [...roots, ...roots]) {
       if (operation === 'mutation') await call(on.a, operation, field, FOREIGN);
@@ -67,6 +79,7 @@ describe('every root field', () => {
 
   for (const { operation, field } of roots) {
     const { role, tenants } = rulesOf(field).access!;
+    const isOpenToNotes = field.name.startsWith('note') || FOR_ANY_MODULE.includes(field.name);
 
     it(`${field.name} needs ${role}`, async () => {
       expect(refusal(await call(on.a.as(null), operation, field, OWN))).toBe('UNAUTHENTICATED');
@@ -77,6 +90,11 @@ describe('every root field', () => {
         expect(refusal(await call(client, operation, field, OWN)), held).toBe(expected);
       }
       if (operation === 'mutation') expect(role).not.toBe('VIEWER');
+    });
+
+    it(`${field.name} ${isOpenToNotes ? 'serves' : 'refuses'} a key limited to notes`, async () => {
+      const reply = await call(onlyNotes, operation, field, OWN);
+      expect(refusal(reply)).toBe(isOpenToNotes ? undefined : 'FORBIDDEN');
     });
 
     it(`${field.name} keeps a limited key from a foreign tenant`, async () => {
@@ -120,6 +138,8 @@ describe('every root field', () => {
       expect.arrayContaining([
         'apiKeys',
         'apiKeyCreate',
+        'apiKeyUpdate',
+        'apiKeyRotate',
         'apiKeyRevoke',
         'settingSet',
         'settingReset',

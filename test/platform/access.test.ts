@@ -1,19 +1,41 @@
 import { expect, it } from 'vitest';
+import type { Client } from '../support/client.ts';
 import { deploy, describeOnBoth } from '../support/deployment.ts';
 import { Hotel } from '../support/hotel.ts';
-import { withNotes } from '../support/notes-module.ts';
+import {
+  CALLER,
+  inSeconds,
+  keyWith,
+  refusalOf,
+  rotateKey,
+  updateKey,
+} from '../support/keys-api.ts';
+import { notes, withNotes } from '../support/notes-module.ts';
 import {
   allPages,
   auditEvents,
   createKey,
   KEY_CREATE,
   revokeKey,
+  SETTINGS,
+  setSetting,
 } from '../support/platform-api.ts';
+import { STREAMING } from '../support/transports.ts';
+import { until } from '../support/until.ts';
 
 const READ = '{ stockHotels { nodes { hotelId } } }';
 
 describeOnBoth('API keys', (kind) => {
   const on = deploy(kind, withNotes);
+
+  /** Resolves once the first instance has it open. */
+  async function subscribe(transport: keyof typeof STREAMING, { token }: Client) {
+    const query = `subscription { noteWritten(tenantId: "${transport}") { text } }`;
+    const stream = STREAMING[transport](on.a.as(token), query);
+    const { written } = on.servers[0]!.application.serviceOf(notes);
+    await until('it is open', () => written.listenerCount(transport));
+    return stream;
+  }
 
   it('work at once on every instance, and stop everywhere once revoked', async () => {
     const key = await createKey(on.a, 'VIEWER');
@@ -117,5 +139,114 @@ describeOnBoth('API keys', (kind) => {
       query: '{ __typename ...Q } fragment Q on Query { noteGreeting }',
     });
     expect([response.status, response.headers.get('www-authenticate')]).toEqual([401, 'Bearer']);
+  });
+
+  it.concurrent('tell their holder who it is, and which modules are on', async () => {
+    const expiresAt = inSeconds(600);
+    const terms = { name: 'desk', tenantIds: ['h'], modules: ['notes'], expiresAt };
+    const { id, client } = await keyWith(on.a, { ...terms, role: 'VIEWER' });
+    const limits = { ...terms, role: 'VIEWER', isLimitedToModules: true };
+    expect(await client.data(CALLER)).toEqual({
+      caller: { ...limits, id, kind: 'API_KEY', actor: `desk (${id})` },
+      modules: ['platform', 'inventory', 'notes'],
+    });
+    expect((await on.a.data(CALLER)).caller).toMatchObject({
+      kind: 'ADMIN_TOKEN',
+      tenantIds: null,
+    });
+  });
+
+  it.concurrent('expire with their subscriptions, and work again when given more time', async () => {
+    const { id, client } = await keyWith(on.a, {});
+    using stream = await subscribe('SSE', client);
+    const expireSoon = () => updateKey(on.b, { id, expiresAt: inSeconds(0.5) });
+    await until(
+      'an expiry arrives in time',
+      async () => (await expireSoon()).__typename === 'ApiKey',
+    );
+    await until('the subscription ends', () => stream.ended);
+    expect(stream.results).toMatchObject([
+      { errors: [{ extensions: { code: 'UNAUTHENTICATED' } }] },
+    ]);
+    expect(await refusalOf(on.b.as(client.token))).toContain(
+      'UNAUTHENTICATED: This token expired at',
+    );
+    await expect(rotateKey(on.a, { id })).rejects.toThrow('rotate it with a new expiresAt');
+    expect(await updateKey(on.a, { id, expiresAt: null })).toMatchObject({ name: 'a key' });
+    expect(await refusalOf(client)).toBeUndefined();
+  });
+
+  it.concurrent('show their last use, on whichever instance it was', async () => {
+    const { id, client } = await keyWith(on.a, {});
+    const lastUse = async () => {
+      const { apiKeys } = await on.a.data('{ apiKeys(first: 100) { nodes { id lastUsedAt } } }');
+      return Date.parse(apiKeys.nodes.find((key: { id: string }) => key.id === id).lastUsedAt);
+    };
+    expect(await lastUse()).toBeNaN();
+    const usedAt = Date.now();
+    await on.b.as(client.token).data(CALLER);
+    // The instance knows the database's clock only to within a round trip.
+    expect(await until('it is written', lastUse)).toBeGreaterThan(usedAt - 1000);
+  });
+
+  it.concurrent('are rotated with an overlap, after which only the new token works', async () => {
+    const { id, client: first } = await keyWith(on.a, {});
+    const second = await rotateKey(on.a, { id });
+    const third = await rotateKey(on.b, { id });
+    for (const client of [first, second, third])
+      expect((await client.data(CALLER)).caller.id).toBe(id);
+
+    using stream = await subscribe('graphql-ws', third);
+    const fourth = await rotateKey(on.a, { id, overlapSeconds: 1 });
+    await until('the subscription ends', () => stream.ended);
+    for (const { token } of [first, second, third])
+      expect(await refusalOf(on.a.as(token))).toContain('UNAUTHENTICATED');
+    expect(await refusalOf(fourth)).toBeUndefined();
+    const trail = await auditEvents(on.a, { target: id, action: 'apiKeyRotate' });
+    expect(trail).toHaveLength(3);
+    expect(JSON.stringify(trail)).not.toContain('blst_');
+  });
+
+  it.concurrent('lose all their tokens when revoked, and cannot be rotated back', async () => {
+    const { id, client } = await keyWith(on.a, {});
+    const rotated = await rotateKey(on.a, { id });
+    await revokeKey(on.a, id);
+    for (const one of [client, rotated]) expect(await refusalOf(one)).toContain('revoked');
+    await expect(rotateKey(on.a, { id })).rejects.toThrow('ConflictError');
+    expect(await updateKey(on.a, { id, expiresAt: null })).toEqual({ __typename: 'ConflictError' });
+  });
+
+  it.concurrent('are refused with terms that make no sense', async () => {
+    await expect(keyWith(on.a, { expiresAt: inSeconds(-5) })).rejects.toThrow('["expiresAt"]');
+    for (const modules of [[], ['gateway']])
+      await expect(keyWith(on.a, { modules })).rejects.toThrow('["modules"]');
+    await expect(keyWith(on.a, { requestsPerSecond: 0 })).rejects.toThrow('["requestsPerSecond"]');
+    const { id } = await keyWith(on.a, {});
+    await expect(rotateKey(on.a, { id, overlapSeconds: -1 })).rejects.toThrow('ValidationError');
+    await expect(rotateKey(on.a, { id: 'nonsense' })).rejects.toThrow('NotFoundError');
+  });
+
+  it.concurrent("keep to their modules in routes, settings and other modules' types", async () => {
+    const hotel = await Hotel.stocked(on.a, 5);
+    await hotel.place('k');
+    const { client: stock } = await keyWith(on.a, { modules: ['inventory'] });
+    const { client: other } = await keyWith(on.a, { modules: ['notes', 'platform'] });
+    const path = `/internal/resource/hotels/${hotel.id}/room-types/double/deduct`;
+    expect((await other.post(path, hotel.op())).status).toBe(403);
+    expect(await (await stock.post(path, hotel.op())).json()).toMatchObject({
+      data: { remain: 3 },
+    });
+
+    const noteOfHold = `{ hold(hotelId: "${hotel.id}", key: "k") { qty note { text } } }`;
+    expect(await stock.send(noteOfHold)).toMatchObject({
+      data: { hold: { qty: 1 } },
+      errors: [{ path: ['hold', 'note'], extensions: { code: 'FORBIDDEN' } }],
+    });
+
+    const { settings } = await stock.data(SETTINGS);
+    expect(new Set(settings.map(({ module }) => module))).toEqual(new Set(['inventory']));
+    await expect(setSetting(stock, 'notes.text.tone', 'warm')).rejects.toThrow('FORBIDDEN');
+    // It could make itself a key without the limit.
+    await expect(keyWith(other, {})).rejects.toThrow('FORBIDDEN');
   });
 });

@@ -111,7 +111,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       cost: { items: MAX_BATCH_OPS },
       checksOwnInput: true,
       commitsItself: 'repeatable',
-      resolve: (_, { input }) => service.applyMany(input.ops),
+      resolve: (_, { input }, { caller }) => service.applyMany(input.ops, undefined, caller.id),
     }),
   );
 

@@ -1,0 +1,50 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database } from '../database/database.ts';
+import { secretKey } from '../host/config.ts';
+import type { Logger } from '../host/logger.ts';
+import { type Stoppable, startLoop } from '../host/loop.ts';
+import { readSecret } from '../host/secrets.ts';
+import { addSecretKey, retireEarlierKeys, type SecretKey } from './data-key.ts';
+
+const LOOK_PAUSE_MS = 250;
+
+/** Only one process can open the embedded database, so a new key is left for it in this file. */
+export function handoverFile(dataDir: string): string {
+  return join(dataDir, 'secret-key.next');
+}
+
+/**
+ * Takes over the key that was left, if any, and gives the one to go on with. Wherever a crash comes,
+ * the key that the next start reads still works, and that start finishes the rest.
+ */
+export async function takeHandover(
+  database: Database,
+  dataDir: string,
+  current: SecretKey,
+): Promise<SecretKey> {
+  const file = handoverFile(dataDir);
+  if (!existsSync(file)) return current;
+  const next = { ...current, hex: readSecret(file, secretKey) };
+  await addSecretKey(database, current, next);
+  if (current.file) {
+    renameSync(file, current.file);
+    await retireEarlierKeys(database, next);
+  } else {
+    // The variable may still hold the old key at the next start, so that one stays.
+    rmSync(file);
+  }
+  return next;
+}
+
+export function watchHandover(
+  database: Database,
+  dataDir: string,
+  key: SecretKey,
+  log: Logger,
+): Stoppable {
+  let current = key;
+  return startLoop('taking over a new secret key', LOOK_PAUSE_MS, log, async () => {
+    current = await takeHandover(database, dataDir, current);
+  });
+}
