@@ -8,9 +8,14 @@ export {
 } from './access/caller.ts';
 export { PLATFORM_TENANT, tenantId, tenantList } from './access/tenants.ts';
 export type { Alert } from './alerts/alerts.ts';
-export { type AuditedChange, audit } from './audit/audit.ts';
+export { type AuditedChange, audit, auditAll } from './audit/audit.ts';
 export type { Rule, RuleChain } from './chains/chain.ts';
 export { runCli } from './cli/cli.ts';
+export { Remote, type RemoteFlags, remoteCommand } from './cli/remote.ts';
+export { choiceOf, readId, readTime, readWholeNumber } from './csv/cells.ts';
+export { type DateOrder, readDate } from './csv/dates.ts';
+export { cellError, FileError } from './csv/file-error.ts';
+export type { Row } from './csv/rows.ts';
 export type { StoreClock } from './database/clock.ts';
 export { column } from './database/columns.ts';
 export type { Database } from './database/database.ts';
@@ -34,6 +39,7 @@ export {
   sortKey,
 } from './database/page.ts';
 export { databaseNow, query } from './database/query.ts';
+export { scan } from './database/scan.ts';
 export { sharedLoad } from './database/shared-load.ts';
 export { LostRace, withShortLocks } from './database/short-locks.ts';
 export type { EntityManager } from './database/store.ts';
@@ -44,6 +50,12 @@ export { ConflictError, NotFoundError, UserError, ValidationError } from './erro
 export type { Topic } from './events/events.ts';
 export type { Mirror } from './events/mirror.ts';
 export type { FeedEvent } from './events/tail.ts';
+export { exportCommand, importCommand } from './files/commands.ts';
+export { type ExportKind, exportRoute } from './files/export-route.ts';
+export type { Imported, Importer } from './files/import.ts';
+export { type ImportKind, importRoute, importText } from './files/import-route.ts';
+export type { ImportRun } from './files/import-run.ts';
+export { optionOf, switchOption, timeRangeOptions } from './files/options.ts';
 export type { Guard, GuardOptions } from './guard/guard.ts';
 export { printModuleSchema } from './host/application.ts';
 export { type Config, readConfig } from './host/config.ts';

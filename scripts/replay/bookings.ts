@@ -1,3 +1,4 @@
+import { readId, readWholeNumber } from '../../server/csv/cells.ts';
 import { readDate } from '../../server/csv/dates.ts';
 import { cellError, FileError } from '../../server/csv/file-error.ts';
 import { keyword } from '../../server/csv/header.ts';
@@ -6,6 +7,10 @@ import { oneLine } from '../../server/input/rules.ts';
 
 export const COLUMNS = ['booking', 'hotel', 'room_type', 'check_in', 'nights', 'status'] as const;
 type Column = (typeof COLUMNS)[number];
+const LAYOUT = {
+  columns: { booking: [], hotel: [], room_type: [], check_in: [], nights: [], status: [] },
+  needs: [COLUMNS],
+};
 
 // Leaves room in the API's 256 characters for what a run adds to a hotel's name.
 const MAX_NAME_LENGTH = 200;
@@ -41,19 +46,6 @@ function hotelName(text: string): string {
   return tidy(text).toLowerCase();
 }
 
-function readName({ line, cells }: Row<Column>, column: Column): string {
-  const text = cells[column];
-  if (text === '') throw new FileError(`${column} is empty: fill it in, or remove the row.`, line);
-  if (NAME.safeParse(text).success) return text;
-  throw cellError(line, column, text, `must be one line of up to ${MAX_NAME_LENGTH} characters`);
-}
-
-function readNights({ line, cells }: Row<Column>): number {
-  // A spreadsheet may write 2 as 2.00, but 2.000 may be two thousand.
-  if (/^\d+([.,]00?)?$/.test(cells.nights)) return Number.parseInt(cells.nights, 10);
-  throw cellError(line, 'nights', cells.nights, 'must be a plain whole number, 0 or more');
-}
-
 function readCheckedOut({ line, cells }: Row<Column>): boolean {
   const checkedOut = CHECKED_OUT.get(keyword(tidy(cells.status)));
   if (checkedOut !== undefined) return checkedOut;
@@ -63,10 +55,10 @@ function readCheckedOut({ line, cells }: Row<Column>): boolean {
 function toBooking(row: Row<Column>): Booking {
   return {
     line: row.line,
-    id: readName(row, 'booking'),
-    roomType: tidy(readName(row, 'room_type')).toUpperCase(),
+    id: readId(row, 'booking', NAME),
+    roomType: tidy(readId(row, 'room_type', NAME)).toUpperCase(),
     checkIn: readDate(row, 'check_in'),
-    nights: readNights(row),
+    nights: readWholeNumber(row, 'nights', 0),
     checkedOut: readCheckedOut(row),
   };
 }
@@ -77,8 +69,8 @@ export async function readBookings(
   only?: string,
 ): Promise<[hotel: string, bookings: Booking[]][]> {
   const hotels = new Map<string, Map<string, Booking>>();
-  for await (const row of readRows(text, COLUMNS)) {
-    const hotel = hotelName(readName(row, 'hotel'));
+  for await (const row of readRows(text, LAYOUT)) {
+    const hotel = hotelName(readId(row, 'hotel', NAME));
     const booking = toBooking(row);
     const bookings = hotels.get(hotel) ?? new Map<string, Booking>();
     const first = bookings.get(booking.id);

@@ -2,6 +2,8 @@ import type { Caller } from '../access/caller.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { AuditEvent } from './entities.ts';
 
+const ROWS_PER_INSERT = 500;
+
 export interface AuditedChange {
   /** The name of the mutation. */
   action: string;
@@ -20,4 +22,16 @@ export async function audit(
   change: AuditedChange,
 ): Promise<void> {
   await transaction.em.insert(AuditEvent, { ...change, actor: caller.actor });
+}
+
+/** For a change of many things. */
+export async function auditAll(
+  transaction: Transaction,
+  { actor }: Caller,
+  changes: AuditedChange[],
+): Promise<void> {
+  for (let start = 0; start < changes.length; start += ROWS_PER_INSERT) {
+    const rows = changes.slice(start, start + ROWS_PER_INSERT).map((one) => ({ ...one, actor }));
+    await transaction.em.insertMany(AuditEvent, rows);
+  }
 }

@@ -6,6 +6,14 @@ import { migrateCommand } from './migrate.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 
+/** A long report to a pipe is still being written, and would be cut short. */
+async function exit(code: number): Promise<never> {
+  for (const output of [process.stdout, process.stderr]) {
+    if (output.writableLength > 0) await new Promise((resolve) => output.write('', resolve));
+  }
+  process.exit(code);
+}
+
 /** Runs the `ballast` command with these modules, and ends the process. */
 export async function runCli(modules: readonly Module[]): Promise<never> {
   const program = new Command('ballast')
@@ -24,7 +32,7 @@ export async function runCli(modules: readonly Module[]): Promise<never> {
     await program.parseAsync();
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
-    process.exit(1);
+    return exit(1);
   }
-  process.exit(0);
+  return exit(0);
 }

@@ -26,7 +26,22 @@ test('refuses a date that can mean two days, and names both', () => {
   );
 });
 
-test.each(['', '2031-02-29', '2031-13-01', '13/5/31', '47969', '1 Mai 2031', '2031-05-01T23:00Z'])(
+test.each([
+  ['03/04/2031', 'DMY', '2031-04-03'],
+  ['03/04/2031', 'MDY', '2031-03-04'],
+  ['3 April 2031', 'MDY', '2031-04-03'],
+  ['2031/3/4', 'DMY', '2031-03-04'],
+] as const)('reads %s in the order %s as %s', (day, order, date) => {
+  expect(readDate({ line: 7, cells: { day } }, 'day', order)).toBe(date);
+});
+
+test('refuses a date that contradicts the order given', () => {
+  expect(() => readDate({ line: 7, cells: { day: '13/5/2031' } }, 'day', 'MDY')).toThrow(
+    'is not a day that exists in the order MDY',
+  );
+});
+
+test.each(['2031-02-29', '2031-13-01', '13/5/31', '47969', '1 Mai 2031', '2031-05-01T23:00Z'])(
   'refuses "%s"',
   (text) => {
     expect(() => read(text)).toThrow(`Line 7: day "${text}" is not a day that exists`);

@@ -26,21 +26,26 @@ const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th)?`;
 const YEAR = String.raw`(?<year>\d{4})`;
 const GAP = '[-/., ]+';
 
-const SPELLINGS = [
-  `${YEAR}${GAP}${MONTH}${GAP}${DAY}`,
-  `${DAY}${GAP}${MONTH}${GAP}${YEAR}`,
-  `${MONTH}${GAP}${DAY}${GAP}${YEAR}`,
-  `${YEAR}年${MONTH}月${DAY}日`,
-  String.raw`${YEAR}(?<month>\d\d)(?<day>\d\d)`,
-].map((spelling) => new RegExp(`^${spelling}$`));
+/** Settles dates such as 03/04/2031: day first, or month first. */
+export const DATE_ORDERS = ['DMY', 'MDY'] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
 
-/** Every day that the text can mean. */
-function readings(text: string): string[] {
+const SPELLINGS = [
+  { form: `${YEAR}${GAP}${MONTH}${GAP}${DAY}` },
+  { form: `${DAY}${GAP}${MONTH}${GAP}${YEAR}`, order: 'DMY' },
+  { form: `${MONTH}${GAP}${DAY}${GAP}${YEAR}`, order: 'MDY' },
+  { form: `${YEAR} ?年 ?${MONTH} ?月 ?${DAY} ?[日号]` },
+  { form: String.raw`${YEAR}(?<month>\d\d)(?<day>\d\d)` },
+].map(({ form, order }) => ({ pattern: new RegExp(`^${form}$`), order }));
+
+/** Every day that the text can mean. A month that is spelt out needs no order. */
+function readings(text: string, fileOrder: DateOrder | undefined): string[] {
   const plain = text.normalize('NFKC').toLowerCase().replaceAll(/\s+/g, ' ');
   const withoutTime = plain.replace(ZONED_MIDNIGHT, '').replace(LOCAL_TIME, '');
-  const dates = SPELLINGS.flatMap((spelling) => {
-    const { year, month, day } = spelling.exec(withoutTime)?.groups ?? {};
+  const dates = SPELLINGS.flatMap(({ pattern, order }) => {
+    const { year, month, day } = pattern.exec(withoutTime)?.groups ?? {};
     if (!year || !month || !day) return [];
+    if (Number(month) && fileOrder && order && order !== fileOrder) return [];
     const number = Number(month) || MONTHS.findIndex((name) => name.startsWith(month)) + 1;
     return `${year}-${String(number).padStart(2, '0')}-${day.padStart(2, '0')}`;
   });
@@ -48,13 +53,19 @@ function readings(text: string): string[] {
 }
 
 /** A cell as YYYY-MM-DD. One that can mean two days is refused, never guessed. */
-export function readDate<Column extends string>(row: Row<Column>, column: Column): string {
-  const text = row.cells[column];
+export function readDate<Column extends string>(
+  { line, cells }: Row<Column>,
+  column: Column,
+  order?: DateOrder,
+): string {
+  const text = cells[column];
   if (isCalendarDate(text)) return text;
-  const [date, other] = readings(text);
+  const [date, other] = readings(text, order);
   if (date && !other) return date;
   const cause = other
-    ? `is ambiguous, as it may mean ${date} or ${other}`
-    : 'is not a day that exists, with a four-digit year and no time zone';
-  throw cellError(row.line, column, text, `${cause}: write dates as YYYY-MM-DD`);
+    ? `is ambiguous, as it may mean ${date} or ${other}: give the date order ` +
+      '(--date-order or dateOrder) as DMY or MDY, or'
+    : `is not a day that exists${order ? ` in the order ${order}` : ''}, ` +
+      'with a four-digit year and no time zone:';
+  throw cellError(line, column, text, `${cause} write dates as YYYY-MM-DD`);
 }

@@ -2,13 +2,23 @@ const MAX_QUOTED_LENGTH = 60;
 
 /** A mistake in a file that its owner can mend. The message is shown without a stack. */
 export class FileError extends Error {
+  readonly line: number | undefined;
+
   constructor(message: string, line?: number) {
     super(line === undefined ? message : `Line ${line}: ${message}`);
+    this.line = line;
   }
+}
+
+export function quoted(value: string): string {
+  return JSON.stringify(
+    value.length > MAX_QUOTED_LENGTH ? `${value.slice(0, MAX_QUOTED_LENGTH)}…` : value,
+  );
 }
 
 /** `cause` continues the sentence: `Line 7: nights "two" is not a whole number.` */
 export function cellError(line: number, column: string, value: string, cause: string): FileError {
-  const shown = value.length > MAX_QUOTED_LENGTH ? `${value.slice(0, MAX_QUOTED_LENGTH)}…` : value;
-  return new FileError(`${column} ${JSON.stringify(shown)} ${cause}.`, line);
+  if (value === '')
+    return new FileError(`${column} is empty: fill it in, or remove the row.`, line);
+  return new FileError(`${column} ${quoted(value)} ${cause}.`, line);
 }

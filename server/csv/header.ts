@@ -6,13 +6,25 @@ const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_HEADER_LINE = 100;
 const MAX_ROW_BYTES = 1024 * 1024;
 
+/** The columns that a reader knows. */
+export interface Layout<Column extends string> {
+  /** Each with its other names. */
+  columns: Record<Column, readonly string[]>;
+  /** A header must name all the columns of one of these lists. */
+  needs: readonly (readonly NoInfer<Column>[])[];
+}
+
 export interface Header<Column extends string> {
   line: number;
   /** Where it begins in the text. */
   offset: number;
   separator: string;
-  width: number;
+  /** As keywords. */
+  names: string[];
+  /** -1 for a column that the file lacks. */
   positions: [Column, number][];
+  /** The names of the columns that are not read, as the file spells them. */
+  ignored: string[];
 }
 
 /** The same for `Hotel ID`, `hotel-id` and `hotel_id`. */
@@ -44,25 +56,54 @@ function firstRow(text: string, separator: string): string[] {
   }
 }
 
-/** The first line of `start` that names every column under some separator. */
+/** Where each column is named. Its own name outranks its other ones, which may mean something else. */
+function placesOf<Column extends string>(
+  names: string[],
+  { columns }: Layout<Column>,
+): Map<Column, number[]> {
+  const placesNamed = (spellings: readonly string[]): number[] =>
+    spellings.flatMap((spelling) => {
+      const wanted = keyword(spelling);
+      return names.flatMap((name, at) => (name === wanted ? at : []));
+    });
+  return new Map(
+    (Object.keys(columns) as Column[]).map((column) => {
+      const own = placesNamed([column]);
+      return [column, own.length > 0 ? own : placesNamed(columns[column])];
+    }),
+  );
+}
+
+/** The first line of `start` that names all the columns that are needed, under some separator. */
 export function findHeader<Column extends string>(
   start: string,
-  columns: readonly Column[],
+  layout: Layout<Column>,
 ): Header<Column> {
-  let nearest = { line: 0, missing: columns };
+  let nearest = { line: 0, found: 0, missing: [] as Column[] };
   const lineStarts = [0, ...start.matchAll(LINE_END).map((end) => end.index + end[0].length)];
   for (const [index, offset] of lineStarts.slice(0, MAX_HEADER_LINE).entries()) {
     const line = index + 1;
     for (const separator of SEPARATORS) {
-      const names = firstRow(start.slice(offset), separator).map(keyword);
-      const missing = columns.filter((column) => !names.includes(keyword(column)));
-      if (missing.length === 0) return { line, offset, separator, ...layOut(names, columns, line) };
-      if (missing.length < nearest.missing.length) nearest = { line, missing };
+      const cells = firstRow(start.slice(offset), separator);
+      const names = cells.map(keyword);
+      const places = placesOf(names, layout);
+      for (const needed of layout.needs) {
+        const missing = needed.filter((column) => places.get(column)?.length === 0);
+        if (missing.length === 0) {
+          return { line, offset, separator, names, ...layOut(cells, places, line) };
+        }
+        const found = needed.length - missing.length;
+        if (found > nearest.found) nearest = { line, found, missing };
+      }
     }
   }
-  const needs = `name the columns ${columns.join(', ')}, separated by commas, semicolons or tabs.`;
+  const lists = layout.needs.map((needed) => needed.join(', ')).join('; or else ');
+  const needs = `name the columns ${lists}, separated by commas, semicolons or tabs.`;
   throw nearest.line === 0
-    ? new FileError(`There is no header: one of the first ${MAX_HEADER_LINE} lines must ${needs}`)
+    ? new FileError(
+        `There is no header: one of the first ${MAX_HEADER_LINE} lines must ${needs} ` +
+          'If one does, the file was read in the wrong encoding.',
+      )
     : new FileError(
         `the header lacks ${nearest.missing.join(', ')}. It must ${needs}`,
         nearest.line,
@@ -70,16 +111,18 @@ export function findHeader<Column extends string>(
 }
 
 function layOut<Column extends string>(
-  names: string[],
-  columns: readonly Column[],
+  cells: string[],
+  places: Map<Column, number[]>,
   line: number,
-): Pick<Header<Column>, 'width' | 'positions'> {
-  const positions = columns.map((column): [Column, number] => {
-    const position = names.indexOf(keyword(column));
-    if (position !== names.lastIndexOf(keyword(column))) {
-      throw new FileError(`the header names ${column} twice: remove or rename one.`, line);
-    }
-    return [column, position];
+): Pick<Header<Column>, 'positions' | 'ignored'> {
+  const positions = [...places].map(([column, [position = -1, second]]): [Column, number] => {
+    if (second === undefined) return [column, position];
+    const both = `${JSON.stringify(cells[position])} and ${JSON.stringify(cells[second])}`;
+    throw new FileError(
+      `the header names ${column} twice, as ${both}: remove or rename one.`,
+      line,
+    );
   });
-  return { width: names.length, positions };
+  const read = new Set(positions.map(([, position]) => position));
+  return { positions, ignored: cells.filter((cell, at) => cell.trim() !== '' && !read.has(at)) };
 }

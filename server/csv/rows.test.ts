@@ -2,7 +2,10 @@ import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { readRows } from './rows.ts';
 
-const COLUMNS = ['hotel_id', 'total'];
+const COLUMNS = {
+  columns: { hotel_id: ['酒店'], total: ['rooms left'] },
+  needs: [['hotel_id', 'total']],
+};
 
 async function read(text: string) {
   const rows = [];
@@ -19,6 +22,8 @@ test.each([
   ['another order and spelling', ' TOTAL ,"Hotel ID"\n 5 , "h1"\n6," h2 "\n'],
   ['a title', 'The "total", by hotel\nsep=;\n\nhotel_id;total\nh1;5\nh2;6\n'],
   ['empty rows and trailing separators', 'hotel_id,total\n\nh1,5,,\n,\n  \nh2,6\n\n'],
+  ['other names', '酒店,Rooms left\nh1,5\nh2,6\n'],
+  ['a column beside another of its names', '酒店,hotel_id,total\n东方,h1,5\n西湖,h2,6\n'],
   ['a repeated header', 'hotel_id,total\nh1,5\nhotel_id,total\nh2,6\n'],
 ])('reads a table with %s', async (_, text) => {
   expect((await read(text)).map((row) => row.cells)).toEqual([

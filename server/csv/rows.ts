@@ -1,40 +1,54 @@
 import { pipeline } from 'node:stream';
 import { CsvError, parse } from 'csv-parse';
 import { FileError } from './file-error.ts';
-import { dialect, findHeader, type Header, keyword, LINE_END } from './header.ts';
+import { unguard } from './formula-guard.ts';
+import { dialect, findHeader, type Header, keyword, type Layout, LINE_END } from './header.ts';
 
 const HEADER_SEARCH_LENGTH = 64 * 1024;
 
 export interface Row<Column extends string> {
   /** Where it begins, as an editor counts. */
   line: number;
-  /** Trimmed, and empty where the row ends early. */
+  /** Trimmed, and empty where the row ends early or the file lacks the column. */
   cells: Record<Column, string>;
+}
+
+export interface Listeners<Column extends string> {
+  onHeader?(header: Header<Column>): void;
+  /** Without it, a row that has too many cells ends the reading. */
+  onBadRow?(error: FileError): void;
 }
 
 /** Undefined for a row without data: an empty one, or the header, which joined files repeat. */
 function toRow<Column extends string>(
   record: string[],
   line: number,
-  { width, positions, separator }: Header<Column>,
-): Row<Column> | undefined {
+  { names, positions, separator }: Header<Column>,
+): Row<Column> | FileError | undefined {
   const filled = record.findLastIndex((cell) => cell.trim() !== '') + 1;
   if (filled === 0) return undefined;
-  if (filled > width) {
-    throw new FileError(
-      `the row has ${filled} cells and the header ${width}: ` +
+  if (filled > names.length) {
+    return new FileError(
+      `the row has ${filled} cells and the header ${names.length}: ` +
         `put quotes around a value that contains ${JSON.stringify(separator)}.`,
       line,
     );
   }
-  const cells = positions.map(([column, at]) => [column, record[at]?.trim() ?? ''] as const);
-  if (cells.every(([column, cell]) => keyword(cell) === keyword(column))) return undefined;
-  return { line, cells: Object.fromEntries(cells) as Record<Column, string> };
+  if (positions.every(([, at]) => at < 0 || keyword(record[at] ?? '') === names[at])) {
+    return undefined;
+  }
+  const cells = {} as Record<Column, string>;
+  for (const [column, at] of positions) {
+    const cell = at < 0 ? '' : (record[at] ?? '');
+    cells[column] = unguard(cell) ?? cell.trim();
+  }
+  return { line, cells };
 }
 
 async function* parseRows<Column extends string>(
   fromHeader: AsyncIterable<string>,
   header: Header<Column>,
+  listeners: Listeners<Column>,
 ): AsyncGenerator<Row<Column>> {
   // Counted here, as the parser takes a quoted CRLF for two lines.
   let line = header.line;
@@ -52,7 +66,10 @@ async function* parseRows<Column extends string>(
     // A failure of the source destroys the parser, and so surfaces in this loop.
     for await (const record of pipeline(fromHeader, parser, () => {})) {
       const row = toRow(record, lines.shift() ?? line, header);
-      if (row) yield row;
+      if (!(row instanceof FileError)) {
+        if (row) yield row;
+      } else if (listeners.onBadRow) listeners.onBadRow(row);
+      else throw row;
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
@@ -67,7 +84,8 @@ async function* parseRows<Column extends string>(
 /** Streams these columns of a table as people save it, whatever their order and spelling. */
 export async function* readRows<Column extends string>(
   text: AsyncIterable<string>,
-  columns: readonly Column[],
+  layout: Layout<Column>,
+  listeners: Listeners<Column> = {},
 ): AsyncGenerator<Row<Column>> {
   const chunks = text[Symbol.asyncIterator]();
   try {
@@ -77,8 +95,9 @@ export async function* readRows<Column extends string>(
       if (chunk.done) break;
       start += chunk.value;
     }
-    const header = findHeader(start, columns);
-    yield* parseRows(prepend(start.slice(header.offset), chunks), header);
+    const header = findHeader(start, layout);
+    listeners.onHeader?.(header);
+    yield* parseRows(prepend(start.slice(header.offset), chunks), header, listeners);
   } finally {
     await chunks.return?.();
   }

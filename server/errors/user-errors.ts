@@ -26,8 +26,8 @@ export class ValidationError extends UserError {
   readonly code = 'VALIDATION_FAILED';
   readonly issues: ValidationIssue[];
 
-  constructor(issues: ValidationIssue[]) {
-    const shown = issues.slice(0, MAX_ISSUES);
+  constructor(issues: ValidationIssue[], maxIssues: number = MAX_ISSUES) {
+    const shown = issues.slice(0, maxIssues);
     const sentences = shown.map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
     super(sentences.join('; '));
     this.issues = shown;

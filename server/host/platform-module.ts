@@ -15,6 +15,7 @@ import { EventFeed, PendingEvent, SequencedEvent } from '../events/entities.ts';
 import type { Events } from '../events/events.ts';
 import { eventSettings, retentionJob } from '../events/retention.ts';
 import { addEventSchema } from '../events/schema.ts';
+import { FinishedImport, StagedChunk } from '../files/entities.ts';
 import type { Job } from '../jobs/job.ts';
 import { type JobSettings, jobSettings } from '../jobs/settings.ts';
 import { type LimitSettings, limitSettings } from '../operations/limit-settings.ts';
@@ -59,6 +60,8 @@ export function platformModule(
       SequencedEvent,
       EventFeed,
       DataKey,
+      FinishedImport,
+      StagedChunk,
     ],
     migrations,
     settings: { ...limitSettings, ...accessSettings, ...eventSettings, ...jobSettings },

@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { StartupError } from '../errors/startup-error.ts';
 import type { SecretKey } from '../vault/data-key.ts';
 import { adminToken, type Config, secretKey } from './config.ts';
+import { adminTokenFile } from './data-folder.ts';
 
 export interface Secrets {
   adminToken: string;
@@ -54,7 +55,7 @@ function readOrGenerate(path: string, rule: z.ZodType<string>): string {
 
 /** Call it while holding the data folder's lock. */
 export function loadSecrets(config: Config): Secrets {
-  const tokenFile = join(config.dataDir, 'admin-token');
+  const tokenFile = adminTokenFile(config.dataDir);
   const file = secretKeyFile(config.dataDir);
   return {
     adminToken: config.adminToken ?? readOrGenerate(tokenFile, adminToken),

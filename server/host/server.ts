@@ -6,6 +6,7 @@ import { unlockVault } from '../vault/unlock.ts';
 import { Application } from './application.ts';
 import { selectModules } from './composition.ts';
 import type { Config } from './config.ts';
+import { publishAddress } from './data-folder.ts';
 import { createLogger, type Logger } from './logger.ts';
 import { type Stoppable, stopAll } from './loop.ts';
 import type { Module } from './module.ts';
@@ -101,6 +102,7 @@ export async function startServer(
   const url = await listener.listen(config.host, config.port);
   started.defer(() => listener.stop());
   application.listeningUrl = url;
+  if (!database.isShared) started.use(publishAddress(config.dataDir, url));
   jobs.work(declaredJobs);
   for (const module of application.modules) {
     if (module.work) workers.push(module.work(application.serviceOf(module)));

@@ -80,7 +80,7 @@ export function addResults(builder: Builder): Results {
       issues: t.expose('issues', {
         type: [Issue],
         cost: { items: 20 },
-        description: 'The first 20 things that are wrong.',
+        description: 'The first 20 things that are wrong; for a file, the first 10,000.',
       }),
     }),
   });

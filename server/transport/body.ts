@@ -3,6 +3,14 @@ import { Fault } from '../errors/fault.ts';
 import { LIMITS } from '../host/limits.ts';
 import { decodeBytes } from './text.ts';
 
+const BODY_TIMEOUT_MS = 60_000;
+/** How long a streamed request or reply may stand still. */
+export const STREAM_IDLE_MS = 60_000;
+
+function cutOff(): Fault {
+  return new Fault('UNAVAILABLE', 'The request was cut off.');
+}
+
 function tooLarge(): Fault {
   return new Fault('LIMIT_EXCEEDED', `A request body may have at most ${LIMITS.bodyBytes} bytes.`);
 }
@@ -22,11 +30,29 @@ export function readBody(request: IncomingMessage): Promise<string> {
       request.off('data', collect);
       reject(tooLarge());
     };
-    const cutOff = (): void => reject(new Fault('UNAVAILABLE', 'The request was cut off.'));
-    if (request.destroyed) return cutOff();
+    if (request.destroyed) return reject(cutOff());
+    const impatience = setTimeout(() => request.complete || request.destroy(), BODY_TIMEOUT_MS);
     request
       .on('data', collect)
       .on('end', () => resolve(Buffer.concat(chunks)))
-      .on('error', cutOff);
+      .on('error', () => reject(cutOff()))
+      .on('close', () => {
+        clearTimeout(impatience);
+        if (!request.complete) reject(cutOff());
+      });
   }).then(decodeBytes);
+}
+
+/** The body as it arrives. If its reader leaves early, the connection stays open for the refusal. */
+export async function* streamBody(request: IncomingMessage): AsyncGenerator<Uint8Array> {
+  const { socket } = request;
+  socket.setTimeout(STREAM_IDLE_MS);
+  try {
+    yield* request.iterator({ destroyOnReturn: false });
+  } catch {
+    throw cutOff();
+  } finally {
+    socket.setTimeout(0);
+    request.resume();
+  }
 }

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
+import { urlOf } from '../host/data-folder.ts';
 import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { type OperationParts, Operations } from '../operations/operations.ts';
@@ -17,7 +18,8 @@ import { type OpenRoute, type Route, Routes } from './routes.ts';
 
 // Longer than the minute for which load balancers usually keep an idle connection.
 const KEEP_ALIVE_MS = 65_000;
-const UPLOAD_TIMEOUT_MS = 60_000;
+// For files. Any other body has a minute.
+const UPLOAD_TIMEOUT_MS = 3_600_000;
 const SLOW_CLIENT_GRACE_MS = 10_000;
 
 export interface ListenerParts extends OperationParts {
@@ -86,7 +88,7 @@ export class Listener {
       );
     }
     const bound = this.#server.address() as AddressInfo;
-    return `http://${host.includes(':') ? `[${host}]` : host}:${bound.port}`;
+    return urlOf(host, bound.port);
   }
 
   async stop(): Promise<void> {
@@ -96,6 +98,7 @@ export class Listener {
     this.#sockets.refuseNewWork();
     subscriptions.stop();
     await this.#allAnswered();
+    this.#routes.cutStreams();
     await admission.idle();
     // The results of the last operations are on their way to their sockets.
     await nextTurn();

@@ -1,13 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import type { Counter } from 'prom-client';
 import { missingToken } from '../access/authenticator.ts';
 import { type Access, authorize } from '../access/caller.ts';
 import { Fault, RateLimited } from '../errors/fault.ts';
+import { codeOf } from '../errors/inspect.ts';
 import { mask } from '../errors/masking.ts';
 import type { UserError } from '../errors/user-errors.ts';
 import { RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { OperationParts } from '../operations/operations.ts';
-import { readBody } from './body.ts';
+import { readBody, STREAM_IDLE_MS, streamBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
 import { reply, replyJson } from './reply.ts';
 import { decodeEscapes } from './text.ts';
@@ -18,8 +20,10 @@ export interface RouteRequest {
   /** The path's `{name}` segments, decoded. */
   params: RouteParams;
   query: URLSearchParams;
-  /** As it was sent: a form is not decoded. */
+  /** As it was sent: a form is not decoded. Empty for a route that streams. */
   body: string;
+  /** The body of a route that streams, which must limit its size itself. */
+  upload(): AsyncIterable<Uint8Array>;
 }
 
 /** `body` is sent as JSON. A redirect is a status, a `location` header and an empty `text`. */
@@ -27,6 +31,8 @@ export type RouteReply = { status: number; headers?: Record<string, string> } & 
   | { body: unknown }
   | { text: string }
   | { html: string }
+  /** Give its `content-type`. If it fails, the connection is cut, so that no part passes for all. */
+  | { stream: AsyncIterable<string> }
 );
 
 /** A plain HTTP endpoint, under the same access rules and limits as a root field. */
@@ -35,22 +41,37 @@ export interface Route {
   /** Such as `/hotels/{hotelId}/deduct`. */
   path: string;
   access: Required<Access<RouteParams>>;
+  /** Its request or reply may be long. It is cut off when the server stops, and `signal` aborts. */
+  streams?: boolean;
+  /** Names a header that may carry the bare token, in place of `Authorization`. */
+  tokenHeader?(): string | undefined;
   handle(request: RouteRequest, context: RequestContext): Promise<RouteReply>;
   /** Words a refusal for the route's callers. Internal errors arrive masked. */
   refuse?(error: Fault | UserError): RouteReply;
 }
 
 /** A route that needs no token, such as a vendor's callback. It must check its callers itself. */
-export interface OpenRoute extends Omit<Route, 'access' | 'handle'> {
+export interface OpenRoute extends Omit<Route, 'access' | 'handle' | 'streams' | 'tokenHeader'> {
   access: 'open';
   handle(request: RouteRequest): Promise<RouteReply>;
 }
 
-function send(response: ServerResponse, answer: RouteReply): void {
+function send(response: ServerResponse, answer: RouteReply): Promise<void> | void {
   const { status, headers } = answer;
+  if ('stream' in answer) {
+    response.setTimeout(STREAM_IDLE_MS);
+    response.writeHead(status, { 'x-content-type-options': 'nosniff', ...headers });
+    return pipeline(answer.stream, response);
+  }
   if ('body' in answer) return replyJson(response, status, answer.body, headers);
   const [type, content] = 'html' in answer ? ['html', answer.html] : ['plain', answer.text];
   reply(response, status, content, { 'content-type': `text/${type}; charset=utf-8`, ...headers });
+}
+
+function credentialsOf({ headers }: IncomingMessage, route: Route): string | undefined {
+  const name = route.tokenHeader?.()?.toLowerCase();
+  const token = name && Object.hasOwn(headers, name) && String(headers[name]);
+  return token ? `Bearer ${token.replace(/^bearer +/i, '')}` : headers.authorization;
 }
 
 function decodeParams(params: RouteParams): RouteParams {
@@ -74,7 +95,7 @@ function match(pattern: string, path: string): RouteParams | undefined {
 
 const STATUS_OF_CODE: Record<string, number> = { NOT_FOUND: 404, CONFLICT: 409, RATE_LIMITED: 429 };
 
-function plainRefusal(error: Fault | UserError): RouteReply {
+export function plainRefusal(error: Fault | UserError): { status: number; body: object } {
   const { code, message } = error;
   const status = error instanceof Fault ? error.status : (STATUS_OF_CODE[code] ?? 400);
   return { status, body: { code, message } };
@@ -84,6 +105,7 @@ export class Routes {
   readonly #routes: (Route | OpenRoute)[];
   readonly #parts: OperationParts;
   readonly #replies: Counter<'route' | 'status'>;
+  readonly #streams = new Set<ServerResponse>();
 
   constructor(routes: (Route | OpenRoute)[], parts: OperationParts) {
     this.#routes = routes;
@@ -92,6 +114,10 @@ export class Routes {
       'route',
       'status',
     ]);
+  }
+
+  cutStreams(): void {
+    for (const response of this.#streams) response.destroy();
   }
 
   async handle(
@@ -122,16 +148,20 @@ export class Routes {
     const { route, params } = found;
     const started = performance.now();
     const query = new URLSearchParams(request.url?.slice(path.length));
-    const answer = await this.#run(route, response, { params, query }, trace).catch(
-      (error: unknown) => {
-        const shown = mask(error, trace.log);
+    try {
+      await this.#run(route, response, { params, query }, trace);
+    } catch (error) {
+      const hasLeft = codeOf(error) === 'ERR_STREAM_PREMATURE_CLOSE';
+      const shown = hasLeft ? undefined : mask(error, trace.log);
+      if (shown && !response.headersSent) {
         if (shown instanceof RateLimited)
           response.setHeader('retry-after', shown.retryAfterSeconds);
-        return route.refuse?.(shown) ?? plainRefusal(shown);
-      },
-    );
-    send(response, answer);
-    const { status } = answer;
+        await send(response, route.refuse?.(shown) ?? plainRefusal(shown));
+      }
+    } finally {
+      this.#streams.delete(response);
+    }
+    const status = response.statusCode;
     this.#replies.inc({ route: route.path, status });
     trace.log.info(
       { route: route.path, status, ms: Math.round(performance.now() - started) },
@@ -142,28 +172,36 @@ export class Routes {
   async #run(
     route: Route | OpenRoute,
     response: ServerResponse,
-    address: Omit<RouteRequest, 'body'>,
+    address: Pick<RouteRequest, 'params' | 'query'>,
     trace: RequestTrace,
-  ): Promise<RouteReply> {
+  ): Promise<void> {
     const { authenticator, admission, database } = this.#parts;
     const request = response.req;
+    const upload = (): AsyncIterable<Uint8Array> => streamBody(request);
     if (route.access === 'open') {
       const open = {
         ...address,
         params: decodeParams(address.params),
         body: await readBody(request),
+        upload,
       };
-      return admission.run(undefined, () => route.handle(open));
+      return admission.run(undefined, async () => send(response, await route.handle(open)));
     }
     const caller = await authenticator.authenticate(
-      request.headers.authorization,
+      credentialsOf(request, route),
       request.socket.remoteAddress,
     );
     if (!caller) throw missingToken();
     const params = decodeParams(address.params);
     authorize(caller, route.access, params);
-    const body = await readBody(request);
+    if (route.streams) this.#streams.add(response);
+    const given = {
+      ...address,
+      params,
+      body: route.streams ? '' : await readBody(request),
+      upload,
+    };
     const context = new RequestContext(database, caller, trace, new HttpDeparture(response));
-    return admission.run(caller, () => route.handle({ ...address, params, body }, context));
+    return admission.run(caller, async () => send(response, await route.handle(given, context)));
   }
 }

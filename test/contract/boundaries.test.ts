@@ -12,7 +12,9 @@ interface Import {
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const sources = globSync('{server,modules,migrations}/**/!(*.test).ts', { cwd: ROOT });
 const imports: Import[] = sources.flatMap((from) =>
-  [...read(from).matchAll(/(?:\bfrom |\bimport ?\(?)'([^']+)'/g)].map(([, to]) => ({
+  [
+    ...read(from).matchAll(/(?:(?:^(?:import|export|\}).* from|^import) |\bimport\()'([^']+)'/gm),
+  ].map(([, to]) => ({
     from,
     to: to!.startsWith('.') ? normalize(join(dirname(from), to!)) : to!,
   })),

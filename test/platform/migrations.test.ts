@@ -44,6 +44,11 @@ describeOnBoth('migrations', (kind) => {
     await using application = await open(store.env);
     await application.migrator.up();
     const { em } = application.database.store;
+    // The embedded template's server may have had the time to add monthly partitions.
+    const months = `select tablename from pg_tables where tablename ~ '_[0-9]{4}_[0-9]{2}$'`;
+    for (const { tablename } of await query<{ tablename: string }>(em.fork(), months)) {
+      await query(em.fork(), `drop table ${tablename}`);
+    }
     const difference = await em
       .getPlatform()
       .getSchemaGenerator(em.getDriver(), em)

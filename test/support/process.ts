@@ -61,6 +61,9 @@ export async function spawnBallast(env: Env, options?: SpawnOptions) {
     env: cleanEnv({ PORT: '0', ...env }),
     ...options,
   });
-  const [, url] = await server.printed(/ready at (\S+)\/graphql/);
+  const [, url] = await server.printed(/ready at (\S+)\/graphql/).catch(async (error) => {
+    await server.kill('SIGKILL');
+    throw error;
+  });
   return { ...server, url: url! };
 }

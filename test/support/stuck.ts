@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { until } from './until.ts';
 
 /** A transaction that has run one statement and hangs, until it is disposed of. */
 export async function stuckTransaction(url: string, text: string, values?: unknown[]) {
@@ -7,11 +8,18 @@ export async function stuckTransaction(url: string, text: string, values?: unkno
   await client.query('begin');
   await client.query(text, values);
   let ended: Promise<unknown> | undefined;
-  const end = async () => {
-    ended ??= client.query('rollback').then(() => client.end());
+  const endWith = async (statement: string) => {
+    ended ??= client.query(statement).then(() => client.end());
     await ended;
   };
-  return { end, [Symbol.asyncDispose]: end };
+  const end = () => endWith('rollback');
+  const blocksSomeone = () =>
+    until('a statement waits for the stuck transaction', async () => {
+      const waiting =
+        'select from pg_locks where not granted and pg_backend_pid() = any(pg_blocking_pids(pid))';
+      return (await client.query(waiting)).rowCount;
+    });
+  return { end, commit: () => endWith('commit'), blocksSomeone, [Symbol.asyncDispose]: end };
 }
 
 export function lockNight(url: string, hotelId: string, date: string) {

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { oneLine } from '../input/rules.ts';
+import { cellError } from './file-error.ts';
+import { keyword } from './header.ts';
+import type { Row } from './rows.ts';
+
+const ROUNDED = /^\d+([.,]\d+)?E\+\d+$/i;
+const ONE_LINE = oneLine();
+const ZONED_TIME = z.iso.datetime({ offset: true });
+
+const PLAIN_NUMBER = /^(\d+)(?:[.,]0+)?$/;
+const GROUPED_NUMBER = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?$/;
+
+/** An id or a name, which is never read as a number. */
+export function readId<Column extends string>(
+  { line, cells }: Row<Column>,
+  column: Column,
+  rule: z.ZodType<string> = ONE_LINE,
+): string {
+  const text = cells[column];
+  if (ROUNDED.test(text)) {
+    const cause =
+      'is a number that a spreadsheet has rounded into scientific notation, and its digits are ' +
+      'lost: format the column as text, and take the ids from their source again';
+    throw cellError(line, column, text, cause);
+  }
+  const { data, error } = rule.safeParse(text);
+  if (error) throw cellError(line, column, text, error.issues[0]?.message ?? 'is not valid');
+  return data;
+}
+
+/** Takes 12, 12.00 and 1,200. It refuses 1,000, which is one where decimals follow a comma. */
+export function readWholeNumber<Column extends string>(
+  { line, cells }: Row<Column>,
+  column: Column,
+  min: number,
+  max: number = 2 ** 31 - 1,
+): number {
+  const text = cells[column];
+  const plain = text.normalize('NFKC');
+  const [number, other] = [PLAIN_NUMBER, GROUPED_NUMBER].flatMap((spelling) => {
+    const digits = spelling.exec(plain)?.[1];
+    return digits ? Number(digits.replaceAll(/\D/g, '')) : [];
+  });
+  if (other !== undefined) {
+    const cause = `is ambiguous, as it may mean ${number} or ${other}: write it in digits alone`;
+    throw cellError(line, column, text, cause);
+  }
+  if (number !== undefined && number >= min && number <= max) return number;
+  throw cellError(line, column, text, `must be a whole number from ${min} to ${max}`);
+}
+
+/** Makes a reader of one of these values, by its own name or another, in any letter case. */
+export function choiceOf<Value extends string>(
+  values: Record<Value, readonly string[]>,
+): <Column extends string>(row: Row<Column>, column: Column) => Value {
+  const names = Object.keys(values) as Value[];
+  const byKeyword = new Map(
+    names.flatMap((value) => [value, ...values[value]].map((name) => [keyword(name), value])),
+  );
+  return ({ line, cells }, column) => {
+    const value = byKeyword.get(keyword(cells[column]));
+    if (value) return value;
+    throw cellError(line, column, cells[column], `must be one of ${names.join(', ')}`);
+  };
+}
+
+/** An instant in ISO form. Without a zone it could be hours off, so that is refused. */
+export function readTime<Column extends string>(
+  { line, cells }: Row<Column>,
+  column: Column,
+): string {
+  // PostgreSQL writes 2031-05-01 12:00:00+08.
+  const iso = cells[column]
+    .toUpperCase()
+    .replace(' ', 'T')
+    .replace(/ ?(Z|UTC)$/, 'Z')
+    .replace(/(?<=:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/, (_, hours: string, minutes = '00') => {
+      return `${hours}:${minutes}`;
+    });
+  const time = ZONED_TIME.safeParse(iso).success ? new Date(iso).toISOString() : '';
+  if (/^[1-9]/.test(time)) return time;
+  const cause = 'must be a time with its zone, such as 2031-05-01T12:00:00+08:00';
+  throw cellError(line, column, cells[column], cause);
+}

@@ -1,0 +1,114 @@
+import { createWriteStream } from 'node:fs';
+import { open, rename, rm } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { type Command, Option } from 'commander';
+import { ProgressLine } from '../cli/progress.ts';
+import { Remote, type RemoteFlags, remoteCommand } from '../cli/remote.ts';
+import { codeOf, messageOf } from '../errors/inspect.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import type { ExportKind } from './export-route.ts';
+import type { Imported } from './import.ts';
+import { COMMON_IMPORT_OPTIONS, type ImportKind, type ImportNews } from './import-route.ts';
+import type { OptionRules } from './options.ts';
+
+type Flags = RemoteFlags & Record<string, unknown>;
+
+/** Gives the command a flag for each query parameter, and returns how to read them back. */
+function addFlags(command: Command, rules: OptionRules): (flags: Flags) => object {
+  for (const [name, rule] of Object.entries(rules)) {
+    const flag = `--${name.replaceAll(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+    const { success: isOptional, data: preset } = rule.safeParse(undefined);
+    const option = new Option(preset === false ? flag : `${flag} <value>`, rule.description);
+    command.addOption(option.makeOptionMandatory(!isOptional));
+  }
+  return (flags) => Object.fromEntries(Object.entries(flags).filter(([name]) => name in rules));
+}
+
+function report({ rows, counts, warnings, dryRun, duplicated }: Imported): void {
+  const figures = Object.entries({ rows, ...counts })
+    .map(([name, count]) => `${name}: ${count.toLocaleString('en')}`)
+    .join(', ');
+  const verdict = duplicated
+    ? 'This file was imported before under this id, so nothing changed'
+    : dryRun
+      ? 'The file can be imported. This was a dry run, so nothing changed'
+      : 'Imported';
+  console.log(`${verdict} (${figures}).`);
+  for (const warning of warnings) console.log(`Warning: ${warning}`);
+}
+
+async function* bytesOf(path: string, progress: ProgressLine): AsyncGenerator<Buffer> {
+  try {
+    await using file = await open(path);
+    const { size } = await file.stat();
+    let done = 0;
+    for await (const piece of file.createReadStream() as AsyncIterable<Buffer>) {
+      yield piece;
+      done += piece.length;
+      progress.show('uploading', done, size);
+    }
+  } catch (error) {
+    throw new StartupError(`Cannot read ${path} (${messageOf(error)}).`);
+  }
+}
+
+async function upload(
+  remote: Remote,
+  name: string,
+  path: string,
+  query: object,
+): Promise<Imported> {
+  using progress = new ProgressLine();
+  const reply = await remote.send(`/imports/${name}`, {
+    query: { ...query, progress: true },
+    body: Readable.from(bytesOf(path, progress)),
+    type: 'text/csv',
+  });
+  try {
+    for await (const line of createInterface({ input: reply })) {
+      const news = JSON.parse(line) as ImportNews;
+      if ('result' in news) return news.result;
+      if ('error' in news) throw new StartupError(news.error.message);
+      progress.show(news.progress.step, news.progress.done, news.progress.total);
+    }
+  } catch (error) {
+    if (error instanceof StartupError) throw error;
+  }
+  throw new StartupError(
+    'The connection was lost, and the file was applied wholly or not at all: run the same command again.',
+  );
+}
+
+export function importCommand(name: string, kind: ImportKind): Command {
+  const command = remoteCommand(name, kind.description).argument('<file>', 'a CSV file');
+  const queryOf = addFlags(command, { ...kind.options, ...COMMON_IMPORT_OPTIONS });
+  return command.action(async (path: string, flags: Flags) => {
+    report(await upload(new Remote(flags), kind.name, path, queryOf(flags)));
+  });
+}
+
+/** Written aside, so that a file under the name asked for is always whole. */
+async function save(csv: Readable, path: string): Promise<void> {
+  const draft = `${path}.part`;
+  try {
+    await pipeline(csv, createWriteStream(draft));
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+export function exportCommand(name: string, kind: ExportKind): Command {
+  const command = remoteCommand(name, kind.description).argument('[file]', 'default: the output');
+  const queryOf = addFlags(command, kind.options);
+  return command.action(async (path: string | undefined, flags: Flags) => {
+    const csv = await new Remote(flags).send(`/exports/${kind.name}`, { query: queryOf(flags) });
+    await (path ? save(csv, path) : pipeline(csv, process.stdout)).catch((error: unknown) => {
+      // A reader such as `head` has all that it wants.
+      if (codeOf(error) === 'EPIPE') return;
+      throw new StartupError(`The export is not complete (${messageOf(error)}).`);
+    });
+  });
+}

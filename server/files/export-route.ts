@@ -1,0 +1,52 @@
+import type { Access } from '../access/caller.ts';
+import { BYTE_ORDER_MARK, type Cell, csvLines } from '../csv/write.ts';
+import type { RequestContext } from '../host/request-context.ts';
+import type { Route } from '../transport/routes.ts';
+import { type OptionRules, type OptionsOf, readOptions } from './options.ts';
+
+/** A list that can be exported, through `GET /exports/{name}` and a command. */
+export interface ExportKind<Rules extends OptionRules = OptionRules> {
+  name: string;
+  description: string;
+  access: Required<Access<unknown>>;
+  options: Rules;
+}
+
+export interface Table<Row> {
+  /** Each column's name in the file, with the property that it shows. */
+  columns: Record<string, keyof Row>;
+  pages: AsyncIterable<Row[]>;
+}
+
+async function* csvOf<Row>({ columns, pages }: Table<Row>): AsyncGenerator<string> {
+  const properties = Object.values(columns);
+  yield BYTE_ORDER_MARK + csvLines([Object.keys(columns)]);
+  for await (const page of pages) {
+    yield csvLines(page.map((row) => properties.map((property) => row[property] as Cell)));
+  }
+}
+
+/** What `tableFor` throws is an ordinary refusal, as nothing has been sent by then. */
+export function exportRoute<Rules extends OptionRules, Row>(
+  { name, access, options }: ExportKind<Rules>,
+  tableFor: (
+    options: OptionsOf<Rules>,
+    request: RequestContext,
+  ) => Table<Row> | Promise<Table<Row>>,
+): Route {
+  return {
+    method: 'GET',
+    path: `/exports/${name}`,
+    access,
+    streams: true,
+    handle: async ({ query }, request) => ({
+      status: 200,
+      headers: {
+        'content-type': 'text/csv; charset=utf-8',
+        'content-disposition': `attachment; filename="${name}.csv"`,
+        'cache-control': 'no-store',
+      },
+      stream: csvOf(await tableFor(readOptions(options, query), request)),
+    }),
+  };
+}

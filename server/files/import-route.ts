@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { z } from 'zod';
+import type { Access } from '../access/caller.ts';
+import { DATE_ORDERS, type DateOrder } from '../csv/dates.ts';
+import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
+import { mask } from '../errors/masking.ts';
+import type { RequestContext } from '../host/request-context.ts';
+import { oneLine } from '../input/rules.ts';
+import type { Route, RouteReply, RouteRequest } from '../transport/routes.ts';
+import { Import, type Imported, type Importer } from './import.ts';
+import type { ImportProgress } from './import-run.ts';
+import {
+  type OptionRules,
+  type OptionsOf,
+  optionOf,
+  readOptions,
+  switchOption,
+} from './options.ts';
+import { DatabaseStage, memoryStage } from './stage.ts';
+import { decodeFile, encodingOption, textAsFile } from './text.ts';
+
+const MAX_ROWS = 1_000_000;
+// Each holds a connection for long, and requests have ten.
+const MAX_AT_ONCE = 2;
+const PROGRESS_MS = 500;
+
+/** A kind of file that can be imported, through `POST /imports/{name}` and a command. */
+export interface ImportKind<Rules extends OptionRules = OptionRules> {
+  name: string;
+  description: string;
+  access: Required<Access<unknown>>;
+  /** Its own, beside those that every import has. */
+  options: Rules;
+}
+
+export type ImportOptions<Rules extends OptionRules> = OptionsOf<Rules> & {
+  importId?: string | undefined;
+  dryRun: boolean;
+  dateOrder?: DateOrder | undefined;
+};
+
+/** A line of the reply to `?progress=true`. The last is a result or an error. */
+export type ImportNews =
+  | { progress: ImportProgress }
+  | { result: Imported }
+  | { error: { code: string; message: string } };
+
+export const COMMON_IMPORT_OPTIONS: {
+  importId: z.ZodType<string | undefined>;
+  dryRun: z.ZodType<boolean>;
+  encoding: z.ZodType<TextDecoder>;
+  dateOrder: z.ZodType<DateOrder | undefined>;
+} = {
+  importId: oneLine().optional().describe('your name for this import; a repeat changes nothing'),
+  dryRun: switchOption.describe('check the file, and change nothing'),
+  encoding: encodingOption.describe('such as gbk, utf-16 or utf-16be (default: utf-8)'),
+  dateOrder: optionOf(DATE_ORDERS).optional().describe('DMY or MDY, for dates such as 03/04/2031'),
+};
+
+/** For a mutation, which has the whole file in an argument. */
+export async function importText<Column extends string>(
+  request: RequestContext,
+  importer: Importer<Column>,
+  input: { name: string; importId: string; dryRun: boolean; maxRows: number; csv: string },
+): Promise<Imported> {
+  const one = new Import(importer, { ...input, stage: memoryStage() });
+  await one.read(textAsFile(input.csv));
+  return one.apply(request);
+}
+
+/** Its lines also keep proxies from taking a long import for a dead connection. */
+async function* news(
+  outcome: Promise<ImportNews>,
+  latest: () => ImportProgress,
+): AsyncGenerator<string> {
+  try {
+    for (let last: ImportNews | undefined; !last; ) {
+      last = await Promise.race([outcome, sleep(PROGRESS_MS, undefined)]);
+      yield `${JSON.stringify(last ?? { progress: latest() })}\n`;
+    }
+  } finally {
+    // The request counts as under way until its transaction has ended.
+    await outcome;
+  }
+}
+
+export function importRoute<Rules extends OptionRules, Column extends string>(
+  { name, access, options: ownRules }: ImportKind<Rules>,
+  importerFor: (options: ImportOptions<Rules>, request: RequestContext) => Importer<Column>,
+): Route {
+  const rules = { ...COMMON_IMPORT_OPTIONS, progress: switchOption };
+  let running = 0;
+
+  async function handle(http: RouteRequest, request: RequestContext): Promise<RouteReply> {
+    const options = readOptions({ ...ownRules, ...rules }, http.query) as OptionsOf<Rules> &
+      OptionsOf<typeof rules>;
+    const importer = importerFor(options, request);
+    if (running >= MAX_AT_ONCE) {
+      throw new Fault('OVERLOADED', `${MAX_AT_ONCE} such imports are under way. ${REPEAT_ADVICE}`);
+    }
+    await using reading = new AsyncDisposableStack();
+    running++;
+    reading.defer(() => {
+      running--;
+    });
+    const stage = reading.use(new DatabaseStage(request));
+    const { importId, dryRun } = options;
+    const one = new Import(importer, { name, importId, dryRun, maxRows: MAX_ROWS, stage });
+    await one.read(decodeFile(http.upload(), options.encoding));
+
+    const applying = reading.move();
+    let latest: ImportProgress = { step: 'checking', done: 0, total: 0 };
+    const applied = one
+      .apply(request, (progress) => {
+        latest = progress;
+      })
+      .finally(() => applying.disposeAsync());
+    if (!options.progress) return { status: 200, body: await applied };
+    const outcome = applied.then(
+      (result): ImportNews => ({ result }),
+      (error: unknown): ImportNews => {
+        const { code, message } = mask(error, request.trace.log);
+        return { error: { code, message } };
+      },
+    );
+    const headers = { 'content-type': 'application/x-ndjson', 'x-accel-buffering': 'no' };
+    return { status: 200, headers, stream: news(outcome, () => latest) };
+  }
+
+  return { method: 'POST', path: `/imports/${name}`, access, streams: true, handle };
+}

@@ -1,0 +1,99 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Caller } from '../access/caller.ts';
+import { FileError } from '../csv/file-error.ts';
+import type { Transaction } from '../database/transaction.ts';
+import { NothingDone } from '../errors/fault.ts';
+import type { RequestContext } from '../host/request-context.ts';
+import { MAX_NAMED_PROBLEMS, type ProblemKind, type Problems } from './problems.ts';
+
+const CHUNK_ROWS = 5000;
+
+export interface ImportProgress {
+  step: 'checking' | 'applying';
+  done: number;
+  total: number;
+}
+
+/** The transaction of an import, in which the file's rows are the temporary table `staged`. */
+export class ImportRun {
+  readonly transaction: Transaction;
+  readonly caller: Caller;
+  /** True when nothing will be written, so nothing needs a lock. */
+  readonly dryRun: boolean;
+  readonly warnings: string[] = [];
+  readonly #signal: AbortSignal;
+  readonly #problems: Problems;
+  readonly #onProgress: ((progress: ImportProgress) => void) | undefined;
+
+  constructor(
+    transaction: Transaction,
+    { caller, signal }: RequestContext,
+    parts: { dryRun: boolean; problems: Problems; onProgress?: (progress: ImportProgress) => void },
+  ) {
+    this.transaction = transaction;
+    this.caller = caller;
+    this.dryRun = parts.dryRun;
+    this.#signal = signal;
+    this.#problems = parts.problems;
+    this.#onProgress = parts.onProgress;
+  }
+
+  /** Refuses the file if `sql` finds rows. Each has a `line`, and a `cause` without a full stop. */
+  async refuse(kind: ProblemKind, sql: string, parameters?: unknown[]): Promise<void> {
+    const rows = await this.transaction.query<{ line: number; cause: string; count: number }>(
+      `select line, cause, (count(*) over ())::int as count from (${sql}) as problem
+       order by line limit ${MAX_NAMED_PROBLEMS}`,
+      parameters,
+    );
+    const errors = rows.map(({ line, cause }) => new FileError(`${cause}.`, line));
+    this.#problems.add(kind, errors, rows[0]?.count);
+    await this.#pause();
+  }
+
+  /** The number of rows that `from`, the rest of a statement, finds. */
+  async count(from: string, parameters?: unknown[]): Promise<number> {
+    const [row] = await this.transaction.query<{ count: number }>(
+      `select count(*)::int as count from ${from}`,
+      parameters,
+    );
+    return row?.count ?? 0;
+  }
+
+  /** Makes a temporary table of what `select` finds, with its rows numbered for `inChunks`. */
+  async derive(table: string, select: string, order: string): Promise<void> {
+    await this.transaction.query(
+      `create temporary table ${table} as
+       select (row_number() over (order by ${order}))::int as position, * from (${select}) as derived`,
+    );
+    await this.transaction.query(`create index on ${table} (position)`);
+    await this.transaction.query(`analyze ${table}`);
+    await this.#pause();
+  }
+
+  /** Works through a derived table in order, and shows progress. `chunk` is SQL for a FROM. */
+  async inChunks(
+    table: string,
+    work: (chunk: string, size: number) => Promise<unknown>,
+  ): Promise<void> {
+    const total = await this.count(table);
+    for (let done = 0; done < total && this.#problems.count === 0; done += CHUNK_ROWS) {
+      await this.advance({ step: 'applying', done, total });
+      await work(
+        `(select * from ${table} where position > ${done} and position <= ${done + CHUNK_ROWS}
+          order by position) as chunk`,
+        Math.min(CHUNK_ROWS, total - done),
+      );
+    }
+  }
+
+  async advance(progress: ImportProgress): Promise<void> {
+    this.#onProgress?.(progress);
+    await this.#pause();
+  }
+
+  /** The embedded database runs on the event loop. */
+  async #pause(): Promise<void> {
+    await nextTurn();
+    if (this.#signal.aborted) throw new NothingDone('The import was cut off.');
+  }
+}

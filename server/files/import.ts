@@ -1,0 +1,182 @@
+import { createHash, hash } from 'node:crypto';
+import { FileError, quoted } from '../csv/file-error.ts';
+import type { Layout } from '../csv/header.ts';
+import { type Row, readRows } from '../csv/rows.ts';
+import type { Transaction } from '../database/transaction.ts';
+import { Fault } from '../errors/fault.ts';
+import { ConflictError } from '../errors/user-errors.ts';
+import type { RequestContext } from '../host/request-context.ts';
+import { FinishedImport } from './entities.ts';
+import { type ImportProgress, ImportRun } from './import-run.ts';
+import { Problems } from './problems.ts';
+import type { Stage } from './stage.ts';
+
+const CHUNK_ROWS = 2000;
+const MAX_NAMED_COLUMNS = 20;
+
+/** How one file is read and applied. It is made afresh for each. */
+export interface Importer<Column extends string> {
+  /** What changes the meaning of the rows, such as a mode. Part of what an `importId` stands for. */
+  variant?: string;
+  layout: Layout<Column>;
+  /** The SQL columns of `staged`, which `read` fills by name. It also has `line`. */
+  stagedColumns: string;
+  /** Throws `FileError` for a bad row. */
+  read(row: Row<Column>): object;
+  /** Refuses what it must, and counts what `write` would do. It changes nothing. */
+  check(run: ImportRun): Promise<Record<string, number>>;
+  /** What `check` did not lock may have changed, so it may still refuse. */
+  write(run: ImportRun): Promise<void>;
+}
+
+export interface ImportSummary {
+  rows: number;
+  counts: Record<string, number>;
+  warnings: string[];
+}
+
+export interface Imported extends ImportSummary {
+  dryRun: boolean;
+  /** It was imported before under this `importId`, and nothing changed. */
+  duplicated: boolean;
+}
+
+export interface ImportTerms {
+  /** The kind of file, within which an `importId` is unique. */
+  name: string;
+  importId: string | undefined;
+  dryRun: boolean;
+  maxRows: number;
+  stage: Stage;
+}
+
+/** One import: first `read`, outside any transaction, and then `apply`. */
+export class Import<Column extends string> {
+  readonly #importer: Importer<Column>;
+  readonly #terms: ImportTerms;
+  readonly #problems = new Problems();
+  readonly #warnings: string[] = [];
+  #rows = 0;
+  #digest = '';
+
+  constructor(importer: Importer<Column>, terms: ImportTerms) {
+    this.#importer = importer;
+    this.#terms = terms;
+  }
+
+  async read(text: AsyncIterable<string>): Promise<void> {
+    try {
+      await this.#stageRows(text);
+    } catch (error) {
+      if (!(error instanceof FileError)) throw error;
+      this.#problems.add('invalid', [error]);
+      this.#problems.throwIfAny();
+    }
+  }
+
+  async apply(
+    request: RequestContext,
+    onProgress?: (progress: ImportProgress) => void,
+  ): Promise<Imported> {
+    const { name, importId } = this.#terms;
+    const problems = this.#problems;
+    // The good rows of a bad file are checked too, so that one answer names all that is wrong.
+    const dryRun = this.#terms.dryRun || problems.count > 0;
+    const scope = importId && hash('sha256', JSON.stringify([request.caller.id, name, importId]));
+    return request.transaction(async (transaction) => {
+      const first = scope && problems.count === 0 && (await this.#claim(transaction, scope));
+      if (first) return { ...first, dryRun, duplicated: true };
+      const run = new ImportRun(transaction, request, { dryRun, problems, onProgress });
+      await this.#fillStaged(run);
+      const counts = await this.#importer.check(run);
+      problems.throwIfAny();
+      if (!dryRun) await this.#importer.write(run);
+      problems.throwIfAny();
+      await transaction.query('discard temporary');
+      const summary = { rows: this.#rows, counts, warnings: [...this.#warnings, ...run.warnings] };
+      if (scope && !dryRun)
+        await transaction.em.nativeUpdate(FinishedImport, { scope }, { summary });
+      return { ...summary, dryRun, duplicated: false };
+    });
+  }
+
+  async #stageRows(text: AsyncIterable<string>): Promise<void> {
+    const { stage } = this.#terms;
+    const digest = createHash('sha256').update(this.#importer.variant ?? '');
+    const onBadRow = (error: FileError): void => {
+      this.#countRow();
+      this.#problems.add('invalid', [error]);
+    };
+    let chunk: string[] = [];
+    for await (const row of readRows(text, this.#importer.layout, {
+      onHeader: ({ ignored }) => this.#warnOfColumns(ignored),
+      onBadRow,
+    })) {
+      try {
+        const fields = JSON.stringify(this.#importer.read(row));
+        this.#countRow();
+        digest.update(fields);
+        chunk.push(`{"line":${row.line},${fields.slice(1)}`);
+      } catch (error) {
+        if (!(error instanceof FileError)) throw error;
+        onBadRow(error);
+      }
+      if (chunk.length < CHUNK_ROWS) continue;
+      await stage.add(`[${chunk.join()}]`);
+      chunk = [];
+    }
+    if (this.#rows === 0) throw new FileError('The file has no row below its header.');
+    await stage.add(`[${chunk.join()}]`);
+    this.#digest = digest.digest('hex');
+  }
+
+  #countRow(): void {
+    const { maxRows } = this.#terms;
+    if (++this.#rows <= maxRows) return;
+    throw new Fault('LIMIT_EXCEEDED', `This import may have ${maxRows} rows: split the file.`);
+  }
+
+  /** An optional column under a name that is not known would otherwise be lost unnoticed. */
+  #warnOfColumns(ignored: string[]): void {
+    if (ignored.length === 0) return;
+    const more = ignored.length > MAX_NAMED_COLUMNS ? ', and more' : '';
+    const names = ignored.slice(0, MAX_NAMED_COLUMNS).map(quoted).join(', ');
+    this.#warnings.push(`These columns are not read: ${names}${more}.`);
+  }
+
+  /** Takes the id, unless this is a dry run. If it was taken before, gives that import's summary. */
+  async #claim(transaction: Transaction, scope: string): Promise<ImportSummary | undefined> {
+    if (!this.#terms.dryRun) {
+      await transaction.query(
+        'insert into platform_import (scope, digest) values ($1, $2) on conflict do nothing',
+        [scope, this.#digest],
+      );
+    }
+    const first = await transaction.em.findOne(
+      FinishedImport,
+      { scope },
+      { disableIdentityMap: true },
+    );
+    if (!first || first.digest === this.#digest) return first?.summary ?? undefined;
+    throw new ConflictError(
+      'This importId was used for other rows or another mode: choose a new one.',
+    );
+  }
+
+  async #fillStaged(run: ImportRun): Promise<void> {
+    const { transaction } = run;
+    const columns = `line int, ${this.#importer.stagedColumns}`;
+    await transaction.query(`set local statement_timeout = '10min'`);
+    await transaction.query(`create temporary table staged (${columns})`);
+    let done = 0;
+    for await (const chunk of this.#terms.stage.chunks(transaction)) {
+      await transaction.query(
+        `insert into staged select * from json_to_recordset($1::text::json) as chunk(${columns})`,
+        [chunk],
+      );
+      done = Math.min(done + CHUNK_ROWS, this.#rows);
+      await run.advance({ step: 'checking', done, total: this.#rows });
+    }
+    await transaction.query('analyze staged');
+  }
+}
