@@ -2,7 +2,7 @@
 // LATERAL or ON CONFLICT, which always use the index; a join on JSON may be planned as a full scan.
 import { isUniqueViolation, type Locking, LostRace, type Transaction } from '../../server/index.ts';
 import { type Book, type Entry, type Night, type NightName, nightKey } from './book.ts';
-import type { RoundName } from './inputs.ts';
+import type { RoundName, StockOp } from './inputs.ts';
 import type { Round } from './rounds.ts';
 
 const NIGHT_NAMES = `json_to_recordset($1::text::json) as wanted("hotelId" text, "roomTypeId" text, date date)`;
@@ -51,22 +51,32 @@ export async function createNights(
   );
 }
 
+// Asked in a batch's first statement, which spares a round trip. Its lock on the table also keeps
+// a cut-over from beginning until the batch has committed.
+const LOADING_HOTELS = `from inventory_cutover where state = 'LOADING' and hotel_id`;
+
 export async function readEntries(
   transaction: Transaction,
   book: Book,
-  opIds: string[],
+  ops: StockOp[],
 ): Promise<void> {
-  if (opIds.length === 0) return;
-  const rows = await transaction.query<Entry>(
+  if (ops.length === 0) return;
+  const lists = [ops.map(({ opId }) => opId), [...new Set(ops.map(({ hotelId }) => hotelId))]];
+  const rows = await transaction.query<Entry | { opId: null; hotelId: string }>(
     `select entry.* from json_array_elements_text($1::text::json) as wanted(op_id)
      cross join lateral (
-       select op_id as "opId", kind, outcome, hotel_id as "hotelId", room_type_id as "roomTypeId",
+       select hotel_id as "hotelId", op_id as "opId", kind, outcome, room_type_id as "roomTypeId",
               date, qty, changed, remain
        from inventory_entry where op_id = wanted.op_id and op_scope = '' limit 1
-     ) as entry`,
-    [JSON.stringify(opIds)],
+     ) as entry
+     union all select hotel_id, null, null, null, null, null, null, null, null
+     ${LOADING_HOTELS} = any(array(select json_array_elements_text($2::text::json)))`,
+    lists.map((list) => JSON.stringify(list)),
   );
-  for (const row of rows) book.entries.set(row.opId, row);
+  for (const row of rows) {
+    if (row.opId === null) book.loadingHotels.add(row.hotelId);
+    else book.entries.set(row.opId, row);
+  }
 }
 
 const ROUND_COLUMNS = {
@@ -85,6 +95,7 @@ const ROUND_COLUMNS = {
   refusedRemain: ['refused_remain', 'int'],
   expiresAt: ['expires_at', 'timestamptz'],
   confirmed: ['confirmed', 'boolean'],
+  moved: ['moved', 'boolean'],
   pendingFrom: ['pending_from', 'timestamptz'],
   releaseAnswer: ['release_answer', 'text'],
   createdAt: ['created_at', 'timestamptz'],
@@ -101,7 +112,8 @@ const ROUNDS_OF_HOLD = `
   from inventory_hold_round where hotel_id = wanted."hotelId" and key = wanted.key`;
 
 const READ_ROUNDS = `
-  select statement_timestamp()::timestamptz(3) as now, found.*
+  select statement_timestamp()::timestamptz(3) as now, found.*,
+    (select hotel_id ${LOADING_HOTELS} = wanted."hotelId") as loading
   from json_to_recordset($1::text::json) as wanted("hotelId" text, key text, round int)
   left join lateral (
     (${ROUNDS_OF_HOLD} and round = wanted.round)
@@ -115,10 +127,12 @@ export async function readRounds(
   names: RoundName[],
 ): Promise<void> {
   if (names.length === 0) return;
-  const rows = await transaction.query<Round & { now: string }>(READ_ROUNDS, [
-    JSON.stringify(names),
-  ]);
-  for (const { now, ...round } of rows) {
+  const rows = await transaction.query<Round & { now: string; loading: string | null }>(
+    READ_ROUNDS,
+    [JSON.stringify(names)],
+  );
+  for (const { now, loading, ...round } of rows) {
+    if (loading) book.loadingHotels.add(loading);
     book.now = new Date(now);
     if (!round.holdId) continue;
     // Times arrive as text.
@@ -135,7 +149,8 @@ const SAVE_ROUNDS = `
     as changed(${roundColumns((property, _, type) => `"${property}" ${type}`)})
   on conflict (hotel_id, key, round) do update
     set version = excluded.version, state = excluded.state, confirmed = excluded.confirmed,
-        pending_from = excluded.pending_from, release_answer = excluded.release_answer
+        moved = excluded.moved, pending_from = excluded.pending_from,
+        release_answer = excluded.release_answer
     where stored.version = excluded.version - 1
   returning 1`;
 

@@ -4,8 +4,8 @@ import type { Round } from './rounds.ts';
 
 export type OpKind = StockOp['kind'];
 
-/** SKIPPED: made while stock keeping was off. */
-export type EntryOutcome = 'APPLIED' | 'REFUSED' | 'SKIPPED';
+/** SKIPPED: made while stock keeping was off. OPENING: a count that a cut-over loaded. */
+export type EntryOutcome = 'APPLIED' | 'REFUSED' | 'SKIPPED' | 'OPENING';
 
 export interface NightName {
   hotelId: string;
@@ -41,6 +41,8 @@ export class Book {
   readonly nights = new Map<string, Night>();
   /** Nights that another transaction has locked. */
   readonly skippedNights = new Set<string>();
+  /** Hotels in the middle of a cut-over. */
+  readonly loadingHotels = new Set<string>();
   /** Callers' operations, by opId. */
   readonly entries = new Map<string, Entry>();
   readonly changedNights = new Set<Night>();

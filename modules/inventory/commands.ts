@@ -1,9 +1,10 @@
-import type { Blocked, Locking, Transaction } from '../../server/index.ts';
+import { type Blocked, type Locking, NothingDone, type Transaction } from '../../server/index.ts';
 import { Book, holdKey, type NightName, nightKey } from './book.ts';
 import { lockNights, readEntries, readRounds, saveBook } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
+import { type MoveResult, move, nextRound, nightsOfMove } from './hold-move.ts';
 import * as holds from './holds.ts';
-import type { Placement, RoundName, StockOp } from './inputs.ts';
+import type { Move, Placement, RoundName, StockOp } from './inputs.ts';
 import { applyOps, type StockOpResult, unrecordedOps } from './ledger.ts';
 import { isOver, nightsOfStay } from './rounds.ts';
 
@@ -11,6 +12,7 @@ import { isOver, nightsOfStay } from './rounds.ts';
 export type Command =
   | { type: 'stock'; ops: StockOp[] }
   | { type: 'place'; hold: Placement }
+  | { type: 'move'; hold: Move }
   | { type: 'release'; hold: RoundName; recordOnly: boolean }
   | { type: 'confirm'; hold: RoundName }
   | { type: 'finish'; hold: RoundName; version: number };
@@ -18,12 +20,14 @@ export type Command =
 export interface Results {
   stock: StockOpResult[];
   place: holds.PlaceResult;
+  move: MoveResult;
   release: holds.ReleaseResult;
   confirm: holds.ConfirmResult;
   finish: boolean;
 }
 
-export type Result = Results[Command['type']];
+/** `NothingDone` is to be thrown at the one request that it answers. */
+export type Result = Results[Command['type']] | NothingDone;
 
 /** The rows that a command is known to write before anything is read. */
 export function rowsOf(command: Command): string[] {
@@ -32,20 +36,38 @@ export function rowsOf(command: Command): string[] {
   return [holdKey(command.hold), ...nights.map(nightKey)];
 }
 
+function roundsOf(command: Command): RoundName[] {
+  if (command.type === 'stock') return [];
+  return command.type === 'move' ? [command.hold, nextRound(command.hold)] : [command.hold];
+}
+
+function loadingHotelOf({ loadingHotels }: Book, command: Command): string | undefined {
+  if (loadingHotels.size === 0) return undefined;
+  const parts = command.type === 'stock' ? command.ops : [command.hold];
+  return parts.find(({ hotelId }) => loadingHotels.has(hotelId))?.hotelId;
+}
+
 function nightsToLock(book: Book, command: Command): NightName[] {
+  if (loadingHotelOf(book, command)) return [];
   if (command.type === 'stock') return unrecordedOps(book, command.ops);
   const round = book.round(command.hold);
   if (command.type === 'place') return round ? [] : nightsOfStay(command.hold);
+  if (!round || isOver(round)) return [];
+  if (command.type === 'move') return nightsOfMove(round, command.hold);
   const frees = command.type === 'finish' || (command.type === 'release' && !command.recordOnly);
-  return frees && round && !isOver(round) ? nightsOfStay(round) : [];
+  return frees ? nightsOfStay(round) : [];
 }
 
 function decide(book: Book, command: Command): Result | Blocked {
+  const loading = loadingHotelOf(book, command);
+  if (loading) return new NothingDone(`Hotel ${loading} is being loaded from another system.`);
   switch (command.type) {
     case 'stock':
       return applyOps(book, command.ops);
     case 'place':
       return holds.place(book, command.hold);
+    case 'move':
+      return move(book, command.hold);
     case 'release':
       return holds.release(book, command.hold, command.recordOnly);
     case 'confirm':
@@ -63,13 +85,8 @@ export async function apply(
 ): Promise<(Result | Blocked)[]> {
   const book = new Book(options.keepsStock);
   const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
-  const rounds = commands.flatMap((command) => (command.type === 'stock' ? [] : [command.hold]));
-  await readEntries(
-    transaction,
-    book,
-    ops.map(({ opId }) => opId),
-  );
-  await readRounds(transaction, book, rounds);
+  await readEntries(transaction, book, ops);
+  await readRounds(transaction, book, commands.flatMap(roundsOf));
   const nights = commands.flatMap((command) => nightsToLock(book, command));
   await lockNights(transaction, book, nights, options.locking);
   const results = commands.map((command) => decide(book, command));

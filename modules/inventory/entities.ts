@@ -43,6 +43,8 @@ export const LedgerEntry = defineEntity({
     changed: p.integer(),
     remain: p.integer(),
     holdId: p.uuid().nullable(),
+    /** It happened in another system, and an opening count has its rooms. */
+    loaded: p.boolean().default(false),
   },
   uniques: [{ properties: ['opId', 'opScope'] }],
   indexes: [
@@ -73,6 +75,9 @@ export const HoldRound = defineEntity({
     refusedRemain: p.integer().nullable(),
     expiresAt: column.timestamp().nullable(),
     confirmed: p.boolean(),
+    moved: p.boolean().default(false),
+    /** Loaded by a cut-over that is not complete, and so not yet part of `held`. */
+    uncounted: p.boolean().default(false),
     pendingFrom: column.timestamp().nullable(),
     releaseAnswer: p.text().$type<HoldState>().nullable(),
     createdAt: column.timestamp(),
@@ -87,3 +92,18 @@ export const HoldRound = defineEntity({
   ],
 });
 export type HoldRound = InferEntity<typeof HoldRound>;
+
+export const Cutover = defineEntity({
+  name: 'Cutover',
+  tableName: 'inventory_cutover',
+  properties: {
+    hotelId: column.identifier().primary(),
+    state: p.text().$type<'LOADING' | 'COMPLETE' | 'DISCARDED'>(),
+    openingRooms: p.bigint('number'),
+    operations: p.integer(),
+    holds: p.integer(),
+    beganAt: column.createdAt(),
+    endedAt: column.timestamp().nullable(),
+  },
+});
+export type Cutover = InferEntity<typeof Cutover>;

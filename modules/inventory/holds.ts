@@ -22,7 +22,7 @@ export type PlaceResult = HoldChange | InsufficientStockError | ConflictError;
 export type ReleaseResult = HoldChange | ConflictError;
 export type ConfirmResult = HoldChange | NotFoundError | ConflictError;
 
-const STAY = ['roomTypeId', 'checkIn', 'checkOut', 'qty'] as const;
+export const STAY = ['roomTypeId', 'checkIn', 'checkOut', 'qty'] as const;
 
 function entryId(kind: OpKind, round: Round, nightSuffix: string): string {
   return kind === 'DEDUCT'
@@ -31,7 +31,7 @@ function entryId(kind: OpKind, round: Round, nightSuffix: string): string {
 }
 
 /** Takes or frees the rooms of a round, with an entry for each night. */
-function postNights(book: Book, kind: OpKind, round: Round): void {
+export function postNights(book: Book, kind: OpKind, round: Round): void {
   const nights = nightsOfStay(round);
   const qty = round.qty ?? 0;
   for (const [index, night] of nights.entries()) {
@@ -57,7 +57,7 @@ function refusalToBegin(book: Book, name: RoundName): ConflictError | undefined 
   return undefined;
 }
 
-function begin(book: Book, name: RoundName, facts: Partial<Round>): Round {
+export function begin(book: Book, name: RoundName, facts: Partial<Round>): Round {
   const round: Round = {
     hotelId: name.hotelId,
     key: name.key,
@@ -67,6 +67,7 @@ function begin(book: Book, name: RoundName, facts: Partial<Round>): Round {
     state: 'DONE',
     tookRooms: false,
     confirmed: false,
+    moved: false,
     createdAt: book.now,
   };
   book.addRound(round);
@@ -74,11 +75,17 @@ function begin(book: Book, name: RoundName, facts: Partial<Round>): Round {
   return round;
 }
 
-function placeAnswer(round: Round, duplicated: boolean): PlaceResult {
+export function placeAnswer(round: Round, duplicated: boolean): PlaceResult {
   if (round.refusedDate) {
     return new InsufficientStockError(round.refusedDate, round.refusedRemain ?? 0, duplicated);
   }
   return { hold: { ...toHold(round, 'HELD'), expiresAt: round.expiresAt }, duplicated };
+}
+
+export function wasMoved(book: Book, round: Round): ConflictError {
+  return new ConflictError(
+    `Round ${round.round} of this hold was moved: its current round is ${book.latestRound(round)?.round}.`,
+  );
 }
 
 function replayPlace(round: Round, input: Placement): PlaceResult {
@@ -140,6 +147,7 @@ function changeOf(round: Round, state: HoldState, duplicated: boolean): HoldChan
 export function release(book: Book, name: RoundName, recordOnly: boolean): ReleaseResult | Blocked {
   const round = book.round(name) ?? refusalToBegin(book, name) ?? begin(book, name, {});
   if (round instanceof ConflictError) return round;
+  if (round.moved) return wasMoved(book, round);
   if (round.releaseAnswer) return changeOf(round, round.releaseAnswer, true);
   if (!isOver(round)) {
     if (recordOnly) leavePending(book, round);
@@ -154,6 +162,7 @@ export function confirm(book: Book, name: RoundName): ConfirmResult {
   const round = book.round(name);
   if (!round) return new NotFoundError(`This hold has no round ${name.round}.`);
   if (round.confirmed) return changeOf(round, 'HELD', true);
+  if (round.moved) return wasMoved(book, round);
   const state = stateAt(round, book.now);
   if (state !== 'HELD') {
     return new ConflictError(

@@ -1,9 +1,13 @@
 import { migrations } from '../../migrations/inventory/index.ts';
 import { defineModule } from '../../server/index.ts';
-import { HoldRound, LedgerEntry, StockNight } from './entities.ts';
+import { inventoryCommands } from './cli.ts';
+import { Cutover, HoldRound, LedgerEntry, StockNight } from './entities.ts';
+import { fileRoutes } from './files/routes.ts';
 import { stockRoutes } from './routes.ts';
 import { addCalendarSchema } from './schema/calendar.ts';
+import { addCutoverSchema } from './schema/cutover.ts';
 import { addHoldSchema } from './schema/holds.ts';
+import { addImportSchema } from './schema/import.ts';
 import { addLedgerSchema } from './schema/ledger.ts';
 import { addStockSchema } from './schema/stock.ts';
 import { Inventory } from './service.ts';
@@ -17,12 +21,15 @@ export type { Inventory };
 
 export const inventory = defineModule({
   name: 'inventory',
-  entities: [StockNight, LedgerEntry, HoldRound],
+  entities: [StockNight, LedgerEntry, HoldRound, Cutover],
+  commands: inventoryCommands,
   migrations,
   settings,
   create: (context) => new Inventory(context),
   schema(kit) {
     const { StockOpKind } = addStockSchema(kit);
+    addImportSchema(kit);
+    addCutoverSchema(kit);
     return {
       ...addCalendarSchema(kit),
       ...addLedgerSchema(kit, StockOpKind),
@@ -30,6 +37,6 @@ export const inventory = defineModule({
     };
   },
   jobs: (service) => [service.compensation],
-  routes: stockRoutes,
+  routes: (service) => [...stockRoutes(service), ...fileRoutes(service)],
   stop: (service) => service.drain(),
 });

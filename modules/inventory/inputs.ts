@@ -5,9 +5,9 @@ import { daysBetween } from './dates.ts';
 export const MAX_BATCH_OPS = 1000;
 export const MAX_STAY_NIGHTS = 365;
 export const MAX_CALENDAR_NIGHTS = 731;
-const MAX_TOTAL = 1_000_000;
+export const MAX_TOTAL = 1_000_000;
 const MAX_RANGES = 10_000;
-const MAX_NIGHTS_SET = 50_000;
+export const MAX_NIGHTS_SET = 50_000;
 
 // A rule about two dates has nothing to add while one of them is not a date.
 const ifPartsAreValid = { when: ({ issues }: z.core.ParsePayload) => issues.length === 0 };
@@ -27,6 +27,18 @@ export type StockOp = z.output<typeof stockOp>;
 export const roundName = z.object({ hotelId: id, key: id, round: wholeNumber(0) });
 export type RoundName = z.output<typeof roundName>;
 
+export const STAY_LENGTH = `must be 1 to ${MAX_STAY_NIGHTS} days after`;
+
+export function isStayLength({
+  checkIn,
+  checkOut,
+}: {
+  checkIn: string;
+  checkOut: string;
+}): boolean {
+  return checkIn < checkOut && daysBetween(checkIn, checkOut) <= MAX_STAY_NIGHTS;
+}
+
 export const placement = roundName
   .extend({
     roomTypeId: id,
@@ -35,16 +47,26 @@ export const placement = roundName
     qty: wholeNumber(1),
     ttlSeconds: wholeNumber(1).nullish(),
   })
-  .refine(
-    ({ checkIn, checkOut }) =>
-      checkIn < checkOut && daysBetween(checkIn, checkOut) <= MAX_STAY_NIGHTS,
-    {
-      ...ifPartsAreValid,
-      path: ['checkOut'],
-      message: `must be 1 to ${MAX_STAY_NIGHTS} days after checkIn`,
-    },
-  );
+  .refine(isStayLength, {
+    ...ifPartsAreValid,
+    path: ['checkOut'],
+    message: `${STAY_LENGTH} checkIn`,
+  });
 export type Placement = z.output<typeof placement>;
+
+export const move = roundName
+  .extend({
+    round: wholeNumber(0, 2 ** 31 - 2),
+    roomTypeId: id.nullish(),
+    checkIn: calendarDate.nullish(),
+    checkOut: calendarDate.nullish(),
+    qty: wholeNumber(1).nullish(),
+  })
+  .refine(({ roomTypeId, checkIn, checkOut, qty }) => roomTypeId ?? checkIn ?? checkOut ?? qty, {
+    ...ifPartsAreValid,
+    message: 'must give a new roomTypeId, checkIn, checkOut or qty',
+  });
+export type Move = z.output<typeof move>;
 
 const dateRange = z
   .object({ from: calendarDate, to: calendarDate })

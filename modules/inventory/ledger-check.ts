@@ -3,6 +3,9 @@ import type { NightName } from './book.ts';
 
 export const MAX_LISTED_MISMATCHES = 1000;
 
+/** SQL for what an entry adds to its night. */
+export const MOVED = `case kind when 'DEDUCT' then changed else -changed end`;
+
 export interface Mismatch extends NightName {
   /** Null when entries took rooms on a night that has no row. */
   used: number | null;
@@ -22,10 +25,11 @@ const CHECK = `
   with stock as (
     select * from inventory_stock where $1::text[] is null or hotel_id = any($1)
   ), ledger as (
-    select hotel_id, room_type_id, date, sum(moved) as used,
+    select hotel_id, room_type_id, date, sum(moved) filter (where not loaded) as used,
            sum(moved) filter (where hold_id is not null) as held
-    from inventory_entry, lateral (select case kind when 'DEDUCT' then changed else -changed end) as m(moved)
-    where changed <> 0 and ($1::text[] is null or hotel_id = any($1))
+    from inventory_entry, lateral (select ${MOVED}) as m(moved)
+    where changed <> 0 and (not loaded or hold_id is not null)
+      and ($1::text[] is null or hotel_id = any($1))
     group by hotel_id, room_type_id, date
   ), compared as (
     select hotel_id as "hotelId", room_type_id as "roomTypeId", date, stock.used, stock.held,

@@ -26,6 +26,8 @@ export interface Round extends RoundName, Stay {
   /** As the place answered it, even once confirmed. */
   expiresAt?: Date | null;
   confirmed: boolean;
+  /** It is DONE because the next round took its place. */
+  moved: boolean;
   /** From when it is RELEASE_PENDING: its expiry, or a release that could not finish. */
   pendingFrom?: Date | null;
   /** The state that its first release answered with. */

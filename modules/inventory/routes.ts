@@ -46,6 +46,7 @@ export function stockRoutes(inventory: Inventory): Route[] {
     method: 'POST',
     path: `/internal/resource/hotels/{hotelId}/room-types/{roomTypeId}/${action}`,
     access: { role: 'SERVICE', tenants: ({ hotelId = '' }) => hotelId },
+    tokenHeader: () => inventory.settings.tokenHeader,
     async handle(request) {
       const { hotelId = '', roomTypeId = '' } = request.params;
       const result = await inventory.applyOne({ kind, hotelId, roomTypeId, ...fieldsOf(request) });

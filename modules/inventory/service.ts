@@ -4,6 +4,7 @@ import {
   GroupCommit,
   type Job,
   type ModuleContext,
+  NothingDone,
   parse,
   StayedLocked,
   type Transaction,
@@ -12,6 +13,7 @@ import {
 import type { StockChanges } from './changes.ts';
 import { apply, type Command, type Result, type Results, rowsOf } from './commands.ts';
 import { compensationJob } from './compensation.ts';
+import type { MoveResult } from './hold-move.ts';
 import type { ConfirmResult, PlaceResult, ReleaseResult } from './holds.ts';
 import * as inputs from './inputs.ts';
 import type { StockOpResult } from './ledger.ts';
@@ -24,12 +26,14 @@ import type { InventorySettings } from './settings.ts';
 export class Inventory {
   readonly compensation: Job;
   readonly changes: StockChanges;
+  readonly settings: ModuleContext<InventorySettings>['settings'];
   readonly #commits: GroupCommit<Command, Result>;
 
   constructor(context: ModuleContext<InventorySettings>) {
     const { database, settings, metrics } = context;
     const changes: StockChanges = context.events.topic('inventory.stock');
     this.changes = changes;
+    this.settings = settings;
     const batchSizes = metrics.histogram(
       'inventory_batch_requests',
       'Requests answered by one commit.',
@@ -89,6 +93,10 @@ export class Inventory {
     return this.#write({ type: 'place', hold: parse(inputs.placement, input) }, transaction);
   }
 
+  async moveHold(input: inputs.Move, transaction?: Transaction): Promise<MoveResult> {
+    return this.#write({ type: 'move', hold: parse(inputs.move, input) }, transaction);
+  }
+
   async confirmHold(input: inputs.RoundName, transaction?: Transaction): Promise<ConfirmResult> {
     return this.#write({ type: 'confirm', hold: parse(inputs.roundName, input) }, transaction);
   }
@@ -108,15 +116,16 @@ export class Inventory {
     return this.#commits.drain();
   }
 
-  #write<Kind extends Command>(
+  async #write<Kind extends Command>(
     command: Kind,
     transaction?: Transaction,
     callerId?: string,
   ): Promise<Results[Kind['type']]> {
-    let result: Promise<Result>;
-    if (transaction) result = this.#commits.applyWithin(transaction, command);
-    else if (callerId) result = this.#commits.submitFor(callerId, command);
-    else result = this.#commits.submit(command);
-    return result as Promise<Results[Kind['type']]>;
+    let result: Result;
+    if (transaction) result = await this.#commits.applyWithin(transaction, command);
+    else if (callerId) result = await this.#commits.submitFor(callerId, command);
+    else result = await this.#commits.submit(command);
+    if (result instanceof NothingDone) throw result;
+    return result as Results[Kind['type']];
   }
 }

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { setting } from '../../server/index.ts';
 
 const DAY_SECONDS = 86_400;
@@ -20,6 +21,15 @@ export const settings = {
     max: DAY_SECONDS,
     description: 'How often the compensation job looks for holds to finish.',
   }),
+  tokenHeader: {
+    ...setting.text({
+      key: 'inventory.routes.token_header',
+      default: '',
+      description:
+        'A header, such as X-Internal-Token, in which callers of the REST routes may send their token.',
+    }),
+    rule: z.string().regex(/^[\w-]{0,100}$/, 'must be the name of a header, or empty'),
+  },
   maxQueued: setting.integer({
     key: 'inventory.queue.max_operations',
     default: 20_000,

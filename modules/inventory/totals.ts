@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
-  audit,
+  type AuditedChange,
+  auditAll,
   type Caller,
   ConflictError,
   parse,
@@ -37,6 +38,18 @@ function asRanges(nights: Target[]): Omit<StockRange, 'hotelId'>[] {
     else ranges.push({ roomTypeId, from: date, to: date, total });
   }
   return ranges;
+}
+
+/** A row for each hotel. */
+export function auditOfTotals(action: string, before: Target[], after: Target[]): AuditedChange[] {
+  const replaced = Map.groupBy(before, ({ hotelId }) => hotelId);
+  return [...Map.groupBy(after, ({ hotelId }) => hotelId)].map(([hotelId, nights]) => ({
+    action,
+    target: hotelId,
+    tenantId: hotelId,
+    before: { ranges: asRanges(replaced.get(hotelId) ?? []) },
+    after: { ranges: asRanges(nights) },
+  }));
 }
 
 /** Returns the totals that it replaced. */
@@ -85,16 +98,8 @@ export async function setTotals(
       // The embedded database runs on the event loop.
       await nextTurn();
     }
-    return Map.groupBy(before, ({ hotelId }) => hotelId);
+    return before;
   });
-  for (const [hotelId, nights] of Map.groupBy(targets, ({ hotelId }) => hotelId)) {
-    await audit(transaction, caller, {
-      action: 'stockSet',
-      target: hotelId,
-      tenantId: hotelId,
-      before: { ranges: asRanges(replaced.get(hotelId) ?? []) },
-      after: { ranges: asRanges(nights) },
-    });
-  }
+  await auditAll(transaction, caller, auditOfTotals('stockSet', replaced, targets));
   return targets.length;
 }

@@ -27,9 +27,9 @@ const step: fc.Arbitrary<Step> = fc.oneof(
     }),
   },
   {
-    weight: 6,
+    weight: 9,
     arbitrary: fc.record({
-      type: fc.constant('place'),
+      type: fc.constantFrom('place', 'place', 'move'),
       key,
       round,
       day: between(1, 2),
@@ -65,7 +65,8 @@ describeOnBoth('random histories', (kind) => {
           qty: next.qty,
         });
       case 'place':
-        return hotel.place(next.key, {
+      case 'move':
+        return hotel[next.type](next.key, {
           round: next.round,
           checkIn: may(next.day),
           checkOut: may(next.day + next.nights),

@@ -3,7 +3,7 @@ import { deploy, describeOnBoth } from '../support/deployment.ts';
 import { Hotel, may } from '../support/hotel.ts';
 import { allPages, overrideSetting, setEverywhere } from '../support/platform-api.ts';
 
-const CONFLICT = { __typename: 'ConflictError' };
+const CONFLICT = expect.objectContaining({ __typename: 'ConflictError' });
 
 describeOnBoth('holds', (kind) => {
   const on = deploy(kind);

@@ -3,7 +3,7 @@ export type Step =
   | { type: 'set'; day: number; total: number }
   | { type: 'switch'; enabled: boolean }
   | { type: 'deduct' | 'release'; opId: string; day: number; qty: number }
-  | { type: 'place'; key: string; round: number; day: number; nights: number; qty: number }
+  | { type: 'place' | 'move'; key: string; round: number; day: number; nights: number; qty: number }
   | { type: 'releaseHold' | 'confirm'; key: string; round: number };
 
 interface Round {
@@ -11,6 +11,7 @@ interface Round {
   stay?: string;
   days: number[];
   qty: number;
+  moved?: boolean;
   answers: Record<string, object>;
 }
 
@@ -45,6 +46,8 @@ export class Model {
         this.#ops.set(step.opId, { fingerprint, answer });
         return { ...answer, duplicated: false };
       }
+      case 'move':
+        return this.#moveHold(step);
       case 'place':
       case 'releaseHold':
       case 'confirm':
@@ -67,6 +70,27 @@ export class Model {
     return { __typename: 'StockChange', changed, remain: this.#remain(day) };
   }
 
+  #moveHold(step: Extract<Step, { nights: number }>) {
+    const rounds = this.#holds.get(step.key) ?? [];
+    const [old, next] = rounds.slice(step.round);
+    const stay = `${step.day} ${step.nights} ${step.qty}`;
+    const answer = { hold: { round: step.round + 1, state: 'HELD' } };
+    if (!old) return { __typename: 'NotFoundError' };
+    if (old.moved && next?.stay === stay) return { ...answer, duplicated: true };
+    if (old.state !== 'HELD') return CONFLICT;
+    const takesRooms = this.#enabled || old.days.length > 0;
+    const days = Array.from({ length: takesRooms ? step.nights : 0 }, (_, at) => step.day + at);
+    const own = (day: number) => (old.days.includes(day) ? old.qty : 0);
+    const short = days.find((day) => this.#remain(day) + own(day) < step.qty);
+    if (short) return { __typename: 'InsufficientStockError', remain: this.#remain(short) };
+    for (const day of old.days) this.nights.get(day)!.held -= old.qty;
+    for (const day of days) this.nights.get(day)!.held += step.qty;
+    Object.assign(old, { state: 'DONE', moved: true });
+    const answers = { place: answer, ...(old.answers.confirm && { confirm: answer }) };
+    rounds.push({ state: 'HELD', stay, days, qty: step.qty, answers });
+    return { ...answer, duplicated: false };
+  }
+
   #hold(step: Extract<Step, { key: string }>) {
     const rounds = this.#holds.get(step.key) ?? [];
     this.#holds.set(step.key, rounds);
@@ -80,7 +104,7 @@ export class Model {
     }
     if (stay && stay !== round.stay) return CONFLICT;
     if (round.answers[step.type]) return { ...round.answers[step.type], duplicated: true };
-    if (step.type === 'confirm' && round.state !== 'HELD') return CONFLICT;
+    if (round.moved || (step.type === 'confirm' && round.state !== 'HELD')) return CONFLICT;
 
     let refusal: object | undefined;
     if (step.type === 'place') {

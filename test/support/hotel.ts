@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { graphql } from '../generated/gql.ts';
 import type {
+  HoldMoveInput,
   HoldPlaceInput,
   LedgerEntryFilter,
   StockBatchOpInput,
@@ -50,8 +51,20 @@ const PLACE = graphql(`
     }
   }
 `);
+const MOVE = graphql(`
+  mutation Move($input: HoldMoveInput!) {
+    holdMove(input: $input) {
+      __typename
+      ...Change
+      ... on InsufficientStockError { date remain duplicated }
+      ... on UserError { message }
+    }
+  }
+`);
 const HOLD_RELEASE = graphql(`
-  mutation HoldRelease($input: HoldReleaseInput!) { holdRelease(input: $input) { __typename ...Change } }
+  mutation HoldRelease($input: HoldReleaseInput!) {
+    holdRelease(input: $input) { __typename ...Change ... on UserError { message } }
+  }
 `);
 const CONFIRM = graphql(`
   mutation Confirm($input: HoldConfirmInput!) { holdConfirm(input: $input) { __typename ...Change } }
@@ -150,6 +163,11 @@ export class Hotel {
     const stay = { roomTypeId: 'double', checkIn: may(1), checkOut: may(2), qty: 1 };
     const input = { hotelId: this.id, key, round: 0, ...stay, ...rest };
     return (await this.client.data(PLACE, { input })).holdPlace;
+  }
+
+  async move(key: string, changes: Partial<HoldMoveInput>) {
+    const input = { hotelId: this.id, key, round: 0, ...changes };
+    return (await this.client.data(MOVE, { input })).holdMove;
   }
 
   async releaseHold(key: string, round = 0) {

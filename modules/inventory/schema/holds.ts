@@ -17,7 +17,7 @@ const STATE_VALUES: Record<HoldState, string> = {
   HELD: 'It has its rooms.',
   REFUSED: 'A night fell short, so it took nothing.',
   RELEASE_PENDING: 'It has expired or been released, and its rooms are not free yet.',
-  DONE: 'It has been released, and has no rooms.',
+  DONE: 'It has been released or moved, and has no rooms.',
 };
 
 const HOTEL = { description: 'The hotel.' };
@@ -63,7 +63,7 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
   });
 
   const HoldChangeType = builder.objectRef<HoldChange>('HoldChange').implement({
-    description: 'What a place, confirm or release did, frozen at its first call.',
+    description: 'What a place, move, confirm or release did, frozen at its first call.',
     fields: (t) => ({
       hold: t.expose('hold', {
         type: HoldType,
@@ -98,6 +98,21 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
       }),
     }),
   });
+  const HoldMoveInput = builder.inputType('HoldMoveInput', {
+    description: 'A live round, and what is to change in its stay. The rest stays as it is.',
+    fields: (t) => ({
+      ...roundFields(t),
+      round: t.int({ description: 'The round that it replaces.' }),
+      roomTypeId: t.id({ required: false, description: 'The new room type.' }),
+      checkIn: t.field({ type: 'Date', required: false, description: 'The new first night.' }),
+      checkOut: t.field({
+        type: 'Date',
+        required: false,
+        description: 'The new morning of departure.',
+      }),
+      qty: t.int({ required: false, description: 'The new number of rooms on each night.' }),
+    }),
+  });
   const HoldConfirmInput = builder.inputType('HoldConfirmInput', {
     description: 'A round to confirm.',
     fields: roundFields,
@@ -124,6 +139,11 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
   const errors = [ConflictError, ValidationError];
   const HoldPlaceResult = platform.result('HoldPlaceResult', HoldChangeType, [
     InsufficientStockError,
+    ...errors,
+  ]);
+  const HoldMoveResult = platform.result('HoldMoveResult', HoldChangeType, [
+    InsufficientStockError,
+    NotFoundError,
     ...errors,
   ]);
   const HoldConfirmResult = platform.result('HoldConfirmResult', HoldChangeType, [
@@ -173,6 +193,16 @@ export function addHoldSchema({ builder, platform, service }: SchemaKit<Inventor
         'Takes all nights of a stay or none. A round can begin once the one before is DONE or REFUSED.',
       args: platform.inputArg(HoldPlaceInput),
       resolve: (_, { input }) => service.placeHold(input),
+    }),
+    holdMove: t.field({
+      ...rules,
+      commitsItself: 'repeatable',
+      type: HoldMoveResult,
+      description:
+        'Changes the stay of a HELD round as the next round, in one step, and keeps its expiry. ' +
+        'If the new stay does not fit, the old one stands, and the refusal is not frozen.',
+      args: platform.inputArg(HoldMoveInput),
+      resolve: (_, { input }) => service.moveHold(input),
     }),
     holdConfirm: t.field({
       ...rules,

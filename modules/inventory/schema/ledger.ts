@@ -15,6 +15,7 @@ const OUTCOME_VALUES: Record<EntryOutcome, string> = {
   APPLIED: 'It ran, and moved `changed` rooms.',
   REFUSED: 'There was too little stock, or no calendar row.',
   SKIPPED: 'It, or its hold, was made while `inventory.stock.enabled` was false.',
+  OPENING: 'A cut-over loaded, or corrected, what the old system had used.',
 };
 
 export function addLedgerSchema(
@@ -32,7 +33,7 @@ export function addLedgerSchema(
     fields: (t) => ({
       id: t.exposeID('id', { description: 'Names this entry.' }),
       opId: t.exposeString('opId', {
-        description: "The caller's opId, or the id that a hold made.",
+        description: "The caller's opId, or the id that a hold or a cut-over made.",
       }),
       kind: t.expose('kind', { type: StockOpKind, description: 'Its direction.' }),
       outcome: t.expose('outcome', { type: Outcome, description: 'What became of it.' }),
@@ -45,6 +46,9 @@ export function addLedgerSchema(
       holdId: t.exposeID('holdId', {
         nullable: true,
         description: "The hold that wrote it. Null for a caller's own operation.",
+      }),
+      loaded: t.exposeBoolean('loaded', {
+        description: 'True if it happened in the old system: an OPENING entry has its rooms.',
       }),
       createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was written.' }),
     }),

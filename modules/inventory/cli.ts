@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { exportCommand, importCommand } from '../../server/index.ts';
+import { beginCommand, completeCommand, discardCommand, statusCommand } from './cutover/cli.ts';
+import * as kinds from './files/kinds.ts';
+
+export function inventoryCommands(): Command[] {
+  return [
+    new Command('stock')
+      .description('import and export the calendar of a running server')
+      .addCommand(importCommand('import', kinds.calendarImport))
+      .addCommand(exportCommand('export', kinds.calendarExport)),
+    new Command('ledger')
+      .description('export the ledger of a running server')
+      .addCommand(exportCommand('export', kinds.ledgerExport)),
+    new Command('cutover')
+      .description("move hotels from another system's ledger onto a running server")
+      .addCommand(beginCommand())
+      .addCommand(importCommand('counts', kinds.countsImport))
+      .addCommand(importCommand('operations', kinds.operationsImport))
+      .addCommand(importCommand('holds', kinds.holdsImport))
+      .addCommand(statusCommand())
+      .addCommand(completeCommand())
+      .addCommand(discardCommand()),
+  ];
+}

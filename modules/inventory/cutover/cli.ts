@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { Remote, type RemoteFlags, remoteCommand, StartupError } from '../../../server/index.ts';
+
+const FIELDS = 'hotelId state openingRooms operations holds';
+
+interface Shown {
+  hotelId: string;
+  state: string;
+  openingRooms: number;
+  operations: number;
+  holds: number;
+}
+
+interface StatusPage {
+  cutovers: { nodes: Shown[]; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
+}
+
+function show({ hotelId, state, openingRooms, operations, holds }: Shown): void {
+  const loaded = `opening room-nights: ${openingRooms}, operations: ${operations}, holds: ${holds}`;
+  console.log(`${hotelId}: ${state} (${loaded})`);
+}
+
+function stepCommand(name: string, mutation: string, description: string): Command {
+  return remoteCommand(name, description)
+    .argument('<hotel...>', 'the ids of the hotels')
+    .action(async (hotelIds: string[], flags: RemoteFlags) => {
+      const { result } = await new Remote(flags).graphql<{
+        result: { cutovers: Shown[] } | { message: string };
+      }>(
+        `mutation ($input: CutoverInput!) { result: ${mutation}(input: $input) {
+          ... on CutoverChange { cutovers { ${FIELDS} } } ... on UserError { message } } }`,
+        { input: { hotelIds } },
+      );
+      if ('message' in result) throw new StartupError(result.message);
+      result.cutovers.forEach(show);
+    });
+}
+
+export const beginCommand = (): Command =>
+  stepCommand('begin', 'cutoverBegin', 'hold back the operations of hotels, so as to load them');
+
+export const completeCommand = (): Command =>
+  stepCommand('complete', 'cutoverComplete', 'declare the load complete, and let operations in');
+
+export const discardCommand = (): Command =>
+  stepCommand('discard', 'cutoverDiscard', 'remove what was loaded, and call the cut-over off');
+
+export function statusCommand(): Command {
+  return remoteCommand('status', 'list the cut-overs, and what each has loaded').action(
+    async (flags: RemoteFlags) => {
+      const remote = new Remote(flags);
+      let after: string | null = null;
+      do {
+        const { cutovers }: StatusPage = await remote.graphql(
+          `query ($after: String) { cutovers(first: 100, after: $after) {
+            nodes { ${FIELDS} } pageInfo { hasNextPage endCursor } } }`,
+          { after },
+        );
+        if (cutovers.nodes.length === 0) console.log('No cut-over has begun.');
+        cutovers.nodes.forEach(show);
+        after = cutovers.pageInfo.hasNextPage ? cutovers.pageInfo.endCursor : null;
+      } while (after);
+    },
+  );
+}

@@ -1,0 +1,124 @@
+import {
+  type Caller,
+  cellError,
+  type DateOrder,
+  type Importer,
+  type ImportRun,
+  type Row,
+  readDate,
+  readId,
+  readTime,
+  readWholeNumber,
+} from '../../../server/index.ts';
+import { QTY_NAMES, ROOM_COLUMNS, roomReader, STAGED_ROOM } from '../files/columns.ts';
+import { isStayLength, MAX_TOTAL, STAY_LENGTH } from '../inputs.ts';
+import { findHotels, recount, refuseAfterCompletion, STAGED_HOTELS } from './load.ts';
+
+const MAX_ROUND = 1_000_000;
+
+const COLUMNS = {
+  ...ROOM_COLUMNS,
+  key: ['hold_key', 'booking', 'booking_id', '订单号', '预订号', '业务键'],
+  round: ['轮次'],
+  check_in: ['arrival', '入住日期', '入住'],
+  check_out: ['departure', '离店日期', '离店'],
+  qty: QTY_NAMES,
+  expires_at: ['expires', 'expiry', '过期时间', '到期时间'],
+};
+type Column = keyof typeof COLUMNS;
+
+const STAY = 'room_type_id, check_in, check_out, qty';
+
+const REST_WARNING =
+  'If your callers go on using the REST routes, load no holds: a plain release spares what holds ' +
+  'have taken, so only holdRelease would free these rooms.';
+
+async function check(run: ImportRun): Promise<Record<string, number>> {
+  run.warnings.push(REST_WARNING);
+  await findHotels(run);
+  await run.derive(
+    'live',
+    `select hotel_id, key, round, ${STAY}, expires_at, min(line) as line from staged
+     group by hotel_id, key, round, ${STAY}, expires_at`,
+    'line',
+  );
+  await run.refuse(
+    'invalid',
+    `select max(line) as line,
+       format('this hold is also on line %s: keep only its live round', min(line)) as cause
+     from live group by hotel_id, key having count(*) > 1`,
+  );
+  const ofHold =
+    'select from inventory_hold_round where (hotel_id, key) = (live.hotel_id, live.key)';
+  await run.derive(
+    'changing',
+    `select hotel_id, key, round, ${STAY}, expires_at, line from live where not exists (
+       ${ofHold} and (round, ${STAY}) = (live.round, ${STAY.replaceAll(/\w+/g, 'live.$&')})
+         and expires_at is not distinct from live.expires_at)`,
+    'hotel_id, key',
+  );
+  await refuseAfterCompletion(run);
+  await run.refuse(
+    'conflict',
+    `select live.line, 'Ballast has a hold of its own under this key' as cause
+     from changing as live join hotel using (hotel_id)
+     where state is distinct from 'COMPLETE' and exists (${ofHold} and not uncounted)`,
+  );
+  const left = await run.count(
+    `inventory_hold_round left join live using (hotel_id, key)
+     where uncounted and hotel_id in (${STAGED_HOTELS}) and line is null`,
+  );
+  if (left > 0) {
+    run.warnings.push(
+      `Holds that stay from an earlier file: ${left}. If they have ended, discard the load and begin again.`,
+    );
+  }
+  return { changed: await run.count('changing') };
+}
+
+/** A later file replaces a hold, which may have gone on to another round meanwhile. */
+async function write(run: ImportRun): Promise<void> {
+  await run.transaction.query(
+    'delete from inventory_hold_round where (hotel_id, key) in (select hotel_id, key from changing)',
+  );
+  await run.inChunks('changing', (chunk) =>
+    run.transaction.query(
+      `insert into inventory_hold_round (hotel_id, key, round, ${STAY}, expires_at, pending_from,
+         hold_id, version, state, took_rooms, confirmed, uncounted, created_at)
+       select hotel_id, key, round, ${STAY}, expires_at, expires_at,
+         gen_random_uuid(), 1, 'HELD', true, false, true, now() from ${chunk}`,
+    ),
+  );
+  const loaded = 'select count(*) from inventory_hold_round where uncounted';
+  await recount(run, 'cutoverHolds', 'holds', loaded);
+}
+
+function readStay(row: Row<Column>, dateOrder: DateOrder | undefined): object {
+  const checkIn = readDate(row, 'check_in', dateOrder);
+  const checkOut = readDate(row, 'check_out', dateOrder);
+  if (!isStayLength({ checkIn, checkOut })) {
+    throw cellError(row.line, 'check_out', row.cells.check_out, `${STAY_LENGTH} check_in`);
+  }
+  return { check_in: checkIn, check_out: checkOut, qty: readWholeNumber(row, 'qty', 1, MAX_TOTAL) };
+}
+
+export function holdsImporter(caller: Caller, dateOrder: DateOrder | undefined): Importer<Column> {
+  const readRoom = roomReader(caller);
+  return {
+    layout: {
+      columns: COLUMNS,
+      needs: [['hotel_id', 'key', 'round', 'room_type_id', 'check_in', 'check_out', 'qty']],
+    },
+    stagedColumns: `${STAGED_ROOM}, key text collate "C", round int, check_in date, check_out date,
+      qty int, expires_at timestamptz`,
+    read: (row) => ({
+      ...readRoom(row),
+      key: readId(row, 'key'),
+      round: readWholeNumber(row, 'round', 0, MAX_ROUND),
+      ...readStay(row, dateOrder),
+      expires_at: row.cells.expires_at === '' ? null : readTime(row, 'expires_at'),
+    }),
+    check,
+    write,
+  };
+}

@@ -1,0 +1,137 @@
+import {
+  type Caller,
+  cellError,
+  choiceOf,
+  type DateOrder,
+  FileError,
+  type Importer,
+  type ImportRun,
+  type Row,
+  readDate,
+  readId,
+  readWholeNumber,
+} from '../../../server/index.ts';
+import type { OpKind } from '../book.ts';
+import {
+  NIGHT_COLUMNS,
+  QTY_NAMES,
+  ROOM_COLUMNS,
+  roomReader,
+  STAGED_ROOM,
+} from '../files/columns.ts';
+import { stockOp } from '../inputs.ts';
+import { findHotels, recount, refuseAfterCompletion } from './load.ts';
+
+const COLUMNS = {
+  op_id: ['operation_id', '操作ID', '操作编号', '幂等键'],
+  kind: ['op_type', 'type', 'action', '类型', '操作类型'],
+  ...ROOM_COLUMNS,
+  date: NIGHT_COLUMNS.date,
+  qty: QTY_NAMES,
+  changed: ['变更数量', '变动数量', '实际变更'],
+  remain: ['remaining', '剩余', '剩余数量', '剩余库存'],
+  outcome: ['result', '结果'],
+};
+type Column = keyof typeof COLUMNS;
+
+const FACTS = 'kind, outcome, hotel_id, room_type_id, date, qty, changed, remain';
+
+const readKind = choiceOf<OpKind>({ DEDUCT: ['扣减', '占用'], RELEASE: ['释放', '回补'] });
+const readOutcome = choiceOf({
+  APPLIED: ['success', 'ok', '成功'],
+  REFUSED: ['insufficient', '库存不足', '拒绝'],
+  SKIPPED: ['跳过'],
+});
+
+/** A result that Ballast could not have given would be replayed as a lie. */
+function readResult(row: Row<Column>): object {
+  const { line, cells } = row;
+  const kind = readKind(row, 'kind');
+  const qty = readWholeNumber(row, 'qty', 1);
+  const changed = readWholeNumber(row, 'changed', 0, qty);
+  if (kind === 'DEDUCT' && changed === 0 && cells.outcome === '') {
+    const advice = 'give its outcome, as REFUSED or SKIPPED';
+    throw new FileError(`this deduct took no rooms, which can mean two things: ${advice}.`, line);
+  }
+  const outcome = cells.outcome === '' ? 'APPLIED' : readOutcome(row, 'outcome');
+  if (kind === 'RELEASE' && outcome === 'REFUSED') {
+    throw cellError(line, 'outcome', cells.outcome, 'is not possible for a release');
+  }
+  const expected = outcome !== 'APPLIED' ? 0 : kind === 'DEDUCT' ? qty : changed;
+  if (changed !== expected) {
+    throw cellError(
+      line,
+      'changed',
+      cells.changed,
+      `must be ${expected} for this ${outcome} ${kind}`,
+    );
+  }
+  return { kind, outcome, qty, changed, remain: readWholeNumber(row, 'remain', 0) };
+}
+
+/** The other operation may be another tenant's, so this says nothing about it. */
+function refuseTakenIds(run: ImportRun): Promise<void> {
+  const of = (table: string): string => FACTS.replaceAll(/\w+/g, `${table}.$&`);
+  return run.refuse(
+    'conflict',
+    `select line, 'op_id is in the ledger already, for another operation or result' as cause
+     from staged join inventory_entry as known on known.op_id = staged.op_id and op_scope = ''
+     where (${of('known')}) <> (${of('staged')})`,
+  );
+}
+
+async function check(run: ImportRun): Promise<Record<string, number>> {
+  await findHotels(run);
+  await run.derive(
+    'changing',
+    `select op_id, ${FACTS}, min(line) as line from staged
+     where not exists (select from inventory_entry where op_id = staged.op_id and op_scope = '')
+     group by op_id, ${FACTS}`,
+    'line',
+  );
+  await run.refuse(
+    'invalid',
+    `select max(line) as line,
+       format('op_id is also on line %s, with another operation or result', min(line)) as cause
+     from changing group by op_id having count(*) > 1`,
+  );
+  await refuseTakenIds(run);
+  await refuseAfterCompletion(run);
+  return { added: await run.count('changing') };
+}
+
+async function write(run: ImportRun): Promise<void> {
+  await run.inChunks('changing', async (chunk, size) => {
+    const added = await run.transaction.query(
+      `insert into inventory_entry (op_id, ${FACTS}, op_scope, loaded)
+       select op_id, ${FACTS}, '', true from ${chunk} on conflict do nothing returning 1`,
+    );
+    // Another hotel's caller has used an id since the check.
+    if (added.length < size) await refuseTakenIds(run);
+  });
+  const loaded = `select count(*) from inventory_entry where loaded and hold_id is null`;
+  await recount(run, 'cutoverOperations', 'operations', loaded);
+}
+
+export function operationsImporter(
+  caller: Caller,
+  dateOrder: DateOrder | undefined,
+): Importer<Column> {
+  const readRoom = roomReader(caller);
+  return {
+    layout: {
+      columns: COLUMNS,
+      needs: [['op_id', 'kind', 'hotel_id', 'room_type_id', 'date', 'qty', 'changed', 'remain']],
+    },
+    stagedColumns: `op_id text collate "C", ${STAGED_ROOM}, date date, kind text, outcome text,
+      qty int, changed int, remain int`,
+    read: (row) => ({
+      ...readRoom(row),
+      op_id: readId(row, 'op_id', stockOp.shape.opId),
+      date: readDate(row, 'date', dateOrder),
+      ...readResult(row),
+    }),
+    check,
+    write,
+  };
+}

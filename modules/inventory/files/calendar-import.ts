@@ -1,0 +1,158 @@
+import {
+  auditAll,
+  type Caller,
+  type DateOrder,
+  type Importer,
+  type ImportRun,
+  readWholeNumber,
+} from '../../../server/index.ts';
+import { type Night, nightKey } from '../book.ts';
+import { publishChanges, type StockChanges } from '../changes.ts';
+import { MAX_TOTAL } from '../inputs.ts';
+import { auditOfTotals } from '../totals.ts';
+import {
+  NIGHT_COLUMNS,
+  NIGHT_IN_WORDS,
+  ROOM_COLUMNS,
+  readNights,
+  roomReader,
+  STAGED_ROOM,
+  TOTAL_NAMES,
+} from './columns.ts';
+import { AS_NIGHT, limitNights, NIGHT_ORDER, STAGED_NIGHTS } from './nights.ts';
+
+export const IMPORT_MODES = ['SET', 'ADD'] as const;
+export type ImportMode = (typeof IMPORT_MODES)[number];
+
+export interface CalendarTerms {
+  mode: ImportMode;
+  dateOrder?: DateOrder | null;
+  maxNights: number;
+}
+
+const COLUMNS = {
+  ...ROOM_COLUMNS,
+  ...NIGHT_COLUMNS,
+  total: [...TOTAL_NAMES, 'stock', '库存', '库存数量', '房量', '数量'],
+};
+
+/** SQL for the total that a night ends with, from the stored one and the file's. */
+function outcome(mode: ImportMode, stored: string, given: string): string {
+  return mode === 'SET' ? given : `coalesce(${stored}, 0) + ${given}`;
+}
+
+function refuseMisfits(run: ImportRun, mode: ImportMode, nights: string): Promise<void> {
+  return run.refuse(
+    'conflict',
+    `select distinct on (line) line, case when wanted < used
+       then format('%s has %s used, so its total cannot be %s', ${NIGHT_IN_WORDS}, used, wanted)
+       else format('%s would have a total of %s, and may have ${MAX_TOTAL}', ${NIGHT_IN_WORDS}, wanted)
+     end as cause
+     from ${nights} left join inventory_stock using (${NIGHT_ORDER}),
+       lateral (select ${outcome(mode, 'total', 'given')}) as outcome(wanted)
+     where wanted < used or wanted > ${MAX_TOTAL} order by line, date`,
+  );
+}
+
+async function check(
+  run: ImportRun,
+  { mode, maxNights }: CalendarTerms,
+): Promise<Record<string, number>> {
+  await limitNights(run, maxNights);
+  await run.derive(
+    'night',
+    `select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,
+            min(line) as line, max(line) as last_line, min(total) <> max(total) as differs
+     from ${STAGED_NIGHTS} group by ${NIGHT_ORDER}`,
+    NIGHT_ORDER,
+  );
+  if (mode === 'SET') {
+    await run.refuse(
+      'invalid',
+      `select distinct on (last_line) last_line as line, format(
+         '%s has more than one total in this file, from line %s on: keep one', ${NIGHT_IN_WORDS}, line
+       ) as cause from night where differs order by last_line, date`,
+    );
+  } else {
+    const repeated = await run.count('night where line < last_line');
+    if (repeated > 0) run.warnings.push(`Nights on several lines get their sum: ${repeated}.`);
+  }
+  // What stays as it is takes no lock, so a calendar that is sent every hour holds up no sale.
+  await run.derive(
+    'changing',
+    `select line, ${NIGHT_ORDER}, given, total is null as is_new
+     from night left join inventory_stock using (${NIGHT_ORDER})
+     where total is distinct from ${outcome(mode, 'total', 'given')}`,
+    NIGHT_ORDER,
+  );
+  await refuseMisfits(run, mode, 'changing');
+  return {
+    nights: await run.count('night'),
+    created: await run.count('changing where is_new'),
+    changed: await run.count('changing where not is_new'),
+  };
+}
+
+function write(run: ImportRun, mode: ImportMode, changes: StockChanges): Promise<void> {
+  const { transaction, caller } = run;
+  const total = outcome(mode, 'stored.total', 'excluded.total');
+  return run.inChunks('changing', async (chunk, size) => {
+    const before = await transaction.query<Night>(
+      `select locked.* from ${chunk} cross join lateral (
+         select ${AS_NIGHT} from inventory_stock
+         where (${NIGHT_ORDER}) = (chunk.hotel_id, chunk.room_type_id, chunk.date) for no key update
+       ) as locked`,
+    );
+    const after = await transaction.query<Night>(
+      `insert into inventory_stock as stored (${NIGHT_ORDER}, total, used, held)
+       select ${NIGHT_ORDER}, given, 0, 0 from ${chunk}
+       on conflict (${NIGHT_ORDER}) do update set total = ${total}
+         where ${total} between stored.used and ${MAX_TOTAL}
+       returning ${AS_NIGHT}`,
+    );
+    if (after.length < size) return refuseOvertaken(run, mode, chunk, after);
+    await publishChanges(changes, transaction, after);
+    await auditAll(transaction, caller, auditOfTotals('stockImport', before, after));
+  });
+}
+
+/** Names the nights of a chunk that fitted at the check, and were changed by others since. */
+async function refuseOvertaken(
+  run: ImportRun,
+  mode: ImportMode,
+  chunk: string,
+  written: Night[],
+): Promise<void> {
+  await run.transaction.query(
+    `delete from changing where concat_ws(e'\\n', ${NIGHT_ORDER})
+       in (select json_array_elements_text($1::text::json))`,
+    [JSON.stringify(written.map(nightKey))],
+  );
+  await refuseMisfits(run, mode, chunk);
+}
+
+export function calendarImporter(
+  terms: CalendarTerms,
+  caller: Caller,
+  changes: StockChanges,
+): Importer<keyof typeof COLUMNS> {
+  const readRoom = roomReader(caller);
+  return {
+    variant: terms.mode,
+    layout: {
+      columns: COLUMNS,
+      needs: [
+        ['hotel_id', 'room_type_id', 'total', 'date'],
+        ['hotel_id', 'room_type_id', 'total', 'from', 'to'],
+      ],
+    },
+    stagedColumns: `${STAGED_ROOM}, first date, last date, total int`,
+    read: (row) => ({
+      ...readRoom(row),
+      ...readNights(row, terms.dateOrder ?? undefined),
+      total: readWholeNumber(row, 'total', 0, MAX_TOTAL),
+    }),
+    check: (run) => check(run, terms),
+    write: (run) => write(run, terms.mode, changes),
+  };
+}

@@ -1,0 +1,72 @@
+import {
+  calendarDate,
+  type ExportKind,
+  type ImportKind,
+  oneLine,
+  optionOf,
+  timeRangeOptions,
+} from '../../../server/index.ts';
+import { IMPORT_MODES } from './calendar-import.ts';
+
+// Each row's hotel is checked against the key as it is read.
+const WRITE = { role: 'OPERATOR', tenants: 'filtered' } as const;
+const READ = { role: 'VIEWER', tenants: 'filtered' } as const;
+
+const room = {
+  hotelId: oneLine().optional().describe('only this hotel'),
+  roomTypeId: oneLine().optional().describe('only this room type'),
+};
+
+export const calendarImport = {
+  name: 'stock',
+  description: 'load totals: hotel_id, room_type_id, total, and date or from and to',
+  access: WRITE,
+  options: { mode: optionOf(IMPORT_MODES).describe('SET the totals, or ADD to them') },
+} satisfies ImportKind;
+
+export const countsImport = {
+  name: 'cutover-counts',
+  description: 'load opening counts: hotel_id, room_type_id, date, used, and optionally total',
+  access: WRITE,
+  options: {},
+} satisfies ImportKind;
+
+export const operationsImport = {
+  name: 'cutover-operations',
+  description:
+    'load finished operations: op_id, kind, hotel_id, room_type_id, date, qty, changed, remain, ' +
+    'and optionally outcome',
+  access: WRITE,
+  options: {},
+} satisfies ImportKind;
+
+export const holdsImport = {
+  name: 'cutover-holds',
+  description:
+    'load live holds: hotel_id, key, round, room_type_id, check_in, check_out, qty, and ' +
+    'optionally expires_at',
+  access: WRITE,
+  options: {},
+} satisfies ImportKind;
+
+export const calendarExport = {
+  name: 'stock',
+  description: 'write the calendar as CSV',
+  access: READ,
+  options: {
+    ...room,
+    from: calendarDate.optional().describe('the first night'),
+    to: calendarDate.optional().describe('the last night, included'),
+  },
+} satisfies ExportKind;
+
+export const ledgerExport = {
+  name: 'ledger',
+  description: 'write ledger entries as CSV, oldest first',
+  access: READ,
+  options: {
+    ...room,
+    date: calendarDate.optional().describe('only this night'),
+    ...timeRangeOptions,
+  },
+} satisfies ExportKind;

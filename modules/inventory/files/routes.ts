@@ -1,0 +1,83 @@
+import {
+  during,
+  exportRoute,
+  given,
+  importRoute,
+  type Route,
+  scan,
+  ValidationError,
+  visibleTenants,
+} from '../../../server/index.ts';
+import { countsImporter } from '../cutover/counts.ts';
+import { holdsImporter } from '../cutover/holds.ts';
+import { operationsImporter } from '../cutover/operations.ts';
+import { LedgerEntry, StockNight } from '../entities.ts';
+import type { Inventory } from '../service.ts';
+import { calendarImporter } from './calendar-import.ts';
+import * as kinds from './kinds.ts';
+import { MAX_FILE_NIGHTS } from './nights.ts';
+
+function importRoutes({ changes }: Inventory): Route[] {
+  return [
+    importRoute(kinds.calendarImport, ({ importId, dryRun, ...terms }, { caller }) => {
+      if (terms.mode === 'ADD' && !importId && !dryRun) {
+        const cause = '(--import-id) is needed with ADD, or a repeat would add the rooms again';
+        throw ValidationError.at('importId', cause);
+      }
+      return calendarImporter({ ...terms, maxNights: MAX_FILE_NIGHTS }, caller, changes);
+    }),
+    importRoute(kinds.countsImport, ({ dateOrder }, { caller }) =>
+      countsImporter(caller, dateOrder, changes),
+    ),
+    importRoute(kinds.operationsImport, ({ dateOrder }, { caller }) =>
+      operationsImporter(caller, dateOrder),
+    ),
+    importRoute(kinds.holdsImport, ({ dateOrder }, { caller }) => holdsImporter(caller, dateOrder)),
+  ];
+}
+
+function exportRoutes(): Route[] {
+  return [
+    exportRoute(kinds.calendarExport, ({ hotelId, roomTypeId, from, to }, { em, caller }) => {
+      const date = from || to ? given({ $gte: from, $lte: to }) : undefined;
+      const where = given({ hotelId: visibleTenants(caller, hotelId), roomTypeId, date });
+      return {
+        pages: scan(em, StockNight, where, ['hotelId', 'roomTypeId', 'date']),
+        columns: {
+          hotel_id: 'hotelId',
+          room_type_id: 'roomTypeId',
+          date: 'date',
+          total: 'total',
+          used: 'used',
+          held: 'held',
+        },
+      };
+    }),
+    exportRoute(kinds.ledgerExport, ({ hotelId, from, to, ...exact }, { em, caller }) => {
+      const hotelIds = visibleTenants(caller, hotelId);
+      const where = given({ ...exact, hotelId: hotelIds, createdAt: during(from, to) });
+      return {
+        pages: scan(em, LedgerEntry, where, ['createdAt', 'id']),
+        columns: {
+          id: 'id',
+          created_at: 'createdAt',
+          op_id: 'opId',
+          kind: 'kind',
+          outcome: 'outcome',
+          hotel_id: 'hotelId',
+          room_type_id: 'roomTypeId',
+          date: 'date',
+          qty: 'qty',
+          changed: 'changed',
+          remain: 'remain',
+          hold_id: 'holdId',
+          loaded: 'loaded',
+        },
+      };
+    }),
+  ];
+}
+
+export function fileRoutes(inventory: Inventory): Route[] {
+  return [...importRoutes(inventory), ...exportRoutes()];
+}
