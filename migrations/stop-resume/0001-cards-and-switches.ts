@@ -19,7 +19,10 @@ export const cardsAndSwitches: Migration = {
       carrier_id uuid not null,
       state text collate "C" not null,
       version integer not null default 0,
+      state_at timestamptz(3),
       last_switch_at timestamptz(3),
+      switch_ended_at timestamptz(3),
+      switch_error jsonb,
       stop_doubt_at timestamptz(3),
       resume_doubt_at timestamptz(3),
       recheck_at timestamptz(3),
@@ -36,7 +39,7 @@ export const cardsAndSwitches: Migration = {
       ['retired', '(iccid) where retired_at is not null'],
       [
         'error',
-        `(iccid) where ${CHECKS.map((check) => `${check}_error is not null`).join(' or ')}`,
+        `(iccid) where ${[...CHECKS, 'switch'].map((kind) => `${kind}_error is not null`).join(' or ')}`,
       ],
       ...CHECKS.map((check) => [
         check,

@@ -7,6 +7,7 @@ export const records: Migration = {
       id uuid not null,
       created_at timestamptz(3) not null default clock_timestamp(),
       switch_request_id uuid,
+      report_id text,
       card_id uuid not null,
       carrier_id uuid not null,
       action text not null,

@@ -2,5 +2,6 @@ import type { Migration } from '../../server/index.ts';
 import { cardsAndSwitches } from './0001-cards-and-switches.ts';
 import { records } from './0002-records.ts';
 import { polling } from './0003-polling.ts';
+import { reports } from './0004-reports.ts';
 
-export const migrations: Migration[] = [cardsAndSwitches, records, polling];
+export const migrations: Migration[] = [cardsAndSwitches, records, polling, reports];

@@ -1,5 +1,6 @@
 import type { Topic, Transaction } from '../../server/index.ts';
 import type { Card } from './entities.ts';
+import type { CardError } from './states.ts';
 
 export type CardAspect = 'REGISTRATION' | 'STATE' | 'USAGE' | 'REAL_NAME' | 'LAST_ERROR';
 
@@ -11,6 +12,16 @@ export type CardFacts = Pick<
 /** A card's facts at the moment that some of them changed. */
 export type CardChange = CardFacts & { changed: CardAspect[] };
 export type CardChanges = Topic<CardChange>;
+
+/** Sets or clears the last error of a locked card's switches, and tells whether that is news. */
+export function noteSwitchError(card: Card, error: CardError | null): CardAspect[] {
+  const earlier = card.switchError;
+  card.switchError = error;
+  // Messages may quote a time or a trace id, which would make every failure an event.
+  return earlier?.category === error?.category && earlier?.code === error?.code
+    ? []
+    : ['LAST_ERROR'];
+}
 
 /** Call it while the cards are locked. One with nothing `changed` makes no event. */
 export function publishCardChanges(

@@ -14,7 +14,7 @@ import type { ErrorCategory } from '../error-classification/index.ts';
 import { Card } from './entities.ts';
 import type { CardState } from './states.ts';
 
-const ERRORS = ['statusError', 'usageError', 'realNameError'] as const;
+const ERRORS = ['statusError', 'usageError', 'realNameError', 'switchError'] as const;
 
 export type CardFilter = Filter<{
   carrierId: string;

@@ -92,6 +92,8 @@ export class Cards {
     if (carrierId !== card.carrierId || retired !== (card.retiredAt != null))
       changed.push('REGISTRATION');
     if (input.state && input.state !== card.state) changed.push('STATE');
+    // Confirming the state is a word on it too, which an older report must not overrule.
+    if (input.state) card.stateAt = await databaseNow(em);
     if (changed.length === 0) return card;
     if (
       card.recheckAt ||

@@ -26,8 +26,13 @@ export const Card = defineEntity({
      * A status that was asked for under another version says nothing.
      */
     version: p.integer().default(0),
+    /** When a switch or a correction last gave the state. A check has `statusCheckedAt`. */
+    stateAt: column.timestamp().nullable(),
     /** The end of the last call that changed the card, or may have. */
     lastSwitchAt: column.timestamp().nullable(),
+    /** The end of the last call to switch, whatever came of it. `switchError` is that call's. */
+    switchEndedAt: column.timestamp().nullable(),
+    switchError: lastError(),
     /** When a stop, and a resume, last ended in doubt. Either may still land after that. */
     stopDoubtAt: column.timestamp().nullable(),
     resumeDoubtAt: column.timestamp().nullable(),
@@ -62,7 +67,8 @@ export const Card = defineEntity({
     {
       name: 'stop_resume_card_error_index',
       properties: ['iccid'],
-      where: 'status_error is not null or usage_error is not null or real_name_error is not null',
+      where:
+        'status_error is not null or usage_error is not null or real_name_error is not null or switch_error is not null',
     },
     {
       name: 'stop_resume_card_status_index',

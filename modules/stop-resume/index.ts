@@ -5,10 +5,12 @@ import { gateway } from '../gateway/index.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
 import { PollingRule } from './polling/entities.ts';
 import { SwitchRecord } from './records/entity.ts';
+import { SwitchReport } from './reports/entity.ts';
 import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
 import { addPollingSchema } from './schema/polling.ts';
 import { addRecordSchema } from './schema/records.ts';
+import { addReportSchema } from './schema/reports.ts';
 import { addSwitchSchema } from './schema/switches.ts';
 import { addStopResumeTypes } from './schema/types.ts';
 import { StopResume } from './service.ts';
@@ -19,14 +21,15 @@ export type { Card, StopResume, SwitchRequest };
 export const stopResume = defineModule({
   name: 'stop-resume',
   requires: { gateway, errorClassification },
-  entities: [Card, SwitchRequest, BulkSwitch, SwitchRecord, CarrierRule, PollingRule],
+  entities: [Card, SwitchRequest, BulkSwitch, SwitchRecord, SwitchReport, CarrierRule, PollingRule],
   migrations,
   settings,
   create: (context) => new StopResume(context),
   schema(kit) {
     const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
     addCardSchema(kit, types);
-    addRecordSchema(kit, types);
+    const RecordType = addRecordSchema(kit, types);
+    addReportSchema(kit, types, RecordType);
     const switchTypes = addSwitchSchema(kit, types);
     addBulkSchema(kit, { ...types, ...switchTypes });
     addPollingSchema(kit, types);

@@ -5,6 +5,7 @@ import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
 import { Polling } from './polling/polling.ts';
 import { Records } from './records/records.ts';
+import { Reports } from './reports/reports.ts';
 import type { Context } from './settings.ts';
 import { Switches } from './switches/switches.ts';
 
@@ -14,6 +15,7 @@ export class StopResume {
   readonly cards: Cards;
   readonly carriers: Carriers;
   readonly records: Records;
+  readonly reports: Reports;
   readonly switches: Switches;
   readonly polling: Polling;
 
@@ -24,6 +26,7 @@ export class StopResume {
     this.carriers = new Carriers(context);
     this.polling = new Polling(context, this.cardChanges);
     this.records = new Records(context);
+    this.reports = new Reports(context, this.cardChanges);
     this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);
   }
 

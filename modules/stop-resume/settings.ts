@@ -1,4 +1,5 @@
 import { type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
+import type { ErrorClassification } from '../error-classification/index.ts';
 import type { Gateway } from '../gateway/index.ts';
 
 const DAY_SECONDS = 86_400;
@@ -65,4 +66,7 @@ export const settings = {
 };
 
 export type Settings = SettingValues<typeof settings>;
-export type Context = ModuleContext<typeof settings, { gateway: Gateway }>;
+export type Context = ModuleContext<
+  typeof settings,
+  { gateway: Gateway; errorClassification: ErrorClassification }
+>;

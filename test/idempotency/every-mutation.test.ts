@@ -64,6 +64,7 @@ describe('every bundled mutation with a key, on the embedded database', () => {
     cardResume: card,
     cardRetire: card,
     cardStop: card,
+    cardSwitchReport: async () => ({ ...(await card()), finishedAt: new Date() }),
     cardUpdate: card,
     carrierCall: async () => ({ ...call(), parameters: await card() }),
     carrierDelete: ownCarrier,

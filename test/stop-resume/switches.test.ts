@@ -68,12 +68,14 @@ describeOnBoth('switching cards', (kind) => {
       fleet.sandbox.configure({ script: [{ kind: 'hang-after', operation: 'STOP_CARD' }] });
       expect(await switchCard(on.a, 'STOP', { iccid: fleet.iccid, ...MANUAL })).toMatchObject({
         state: 'UNCONFIRMED',
-        card: { state: 'UNKNOWN' },
+        card: { state: 'UNKNOWN', switchError: { category: 'TIMEOUT' } },
       });
       expect(await fleet.reaches('SUCCEEDED')).toMatchObject({
         state: 'STOPPED',
         records: [{ outcome: 'UNKNOWN', errorCategory: 'TIMEOUT' }],
       });
+      const { card } = await on.b.data(`{ card(iccid: "${fleet.iccid}") { switchError { at } } }`);
+      expect(card.switchError).toBeNull();
       expect(fleet.sent()).toEqual(['STOP_CARD']);
     });
 

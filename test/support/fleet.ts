@@ -14,7 +14,7 @@ const SWITCH = graphql(`
   }
   fragment Switched on CardSwitchResult {
     __typename
-    ... on SwitchRequest { id state card { state } error { category } }
+    ... on SwitchRequest { id state card { state switchError { category } } error { category } }
   }
 `);
 

@@ -15,6 +15,7 @@ export const SwitchRecord = defineEntity({
     id: p.uuid().primary(),
     createdAt: column.createdAt().primary(),
     switchRequestId: p.uuid().nullable(),
+    reportId: p.text().nullable(),
     cardId: p.uuid(),
     carrierId: p.uuid(),
     action: p.text().$type<SwitchAction>(),

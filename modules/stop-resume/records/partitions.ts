@@ -8,7 +8,7 @@ import {
 
 const TABLE = 'stop_resume_record';
 const DEFAULT = `${TABLE}_default`;
-const ROWS_AT_A_TIME = 20_000;
+export const ROWS_AT_A_TIME = 20_000;
 
 /** A month in UTC, counted from January of year 0. */
 export type Month = number;
@@ -17,7 +17,7 @@ export function monthOf(time: Date): Month {
   return time.getUTCFullYear() * 12 + time.getUTCMonth();
 }
 
-function startOf(month: Month): string {
+export function startOf(month: Month): string {
   return new Date(Date.UTC(Math.floor(month / 12), month % 12)).toISOString();
 }
 
@@ -67,7 +67,7 @@ function deleteSome(condition: string): string {
 }
 
 /** Runs a statement that counts its rows, until it has had them all. */
-async function exhaust(em: EntityManager, sql: string, signal: AbortSignal): Promise<void> {
+export async function exhaust(em: EntityManager, sql: string, signal: AbortSignal): Promise<void> {
   for (;;) {
     signal.throwIfAborted();
     const [row] = await query<{ count: number }>(em, sql);

@@ -1,4 +1,5 @@
 import { databaseNow, type Job, type Transaction } from '../../../server/index.ts';
+import { expireReports } from '../reports/expiry.ts';
 import type { Context } from '../settings.ts';
 import {
   createMonth,
@@ -48,6 +49,11 @@ async function plan({ database, settings }: Context, signal: AbortSignal): Promi
       key: 'expire',
       what: 'delete expired rows from the DEFAULT partition',
       run: (transaction) => expireInDefault(transaction, oldestKept, signal),
+    },
+    {
+      key: 'reports',
+      what: 'forget the ids of expired reports',
+      run: (transaction) => expireReports(transaction, oldestKept, signal),
     },
   ];
 }

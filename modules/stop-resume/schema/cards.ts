@@ -89,7 +89,7 @@ function addCardChanges(
     STATE: 'Its state.',
     USAGE: 'Its data usage.',
     REAL_NAME: 'Its real-name status.',
-    LAST_ERROR: 'A check began to fail, fails in another way, or works again.',
+    LAST_ERROR: 'A check or its switches began to fail, fail in another way, or work again.',
   });
 
   const Change = platform.feedEvent<CardChange>('CardChange', {
@@ -158,6 +158,12 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       }),
       usedBytes: t.exposeFloat('usedBytes', USED_BYTES),
       realNameVerified: t.exposeBoolean('realNameVerified', VERIFIED),
+      switchError: t.expose('switchError', {
+        type: types.CardError,
+        nullable: true,
+        description:
+          'Why the last call to switch it failed, or is in doubt. Null if nothing went wrong.',
+      }),
       retiredAt: t.expose('retiredAt', {
         type: 'DateTime',
         nullable: true,

@@ -1,4 +1,5 @@
-import type { SchemaKit } from '../../../server/index.ts';
+import type { ObjectRef } from '@pothos/core';
+import type { SchemaKit, Types } from '../../../server/index.ts';
 import { cardsById } from '../card-lookups.ts';
 import type { SwitchRecord } from '../records/entity.ts';
 import { listRecords, MAX_RANGE_DAYS, recordsOfCard } from '../records/lookups.ts';
@@ -17,7 +18,7 @@ const OUTCOMES: Record<SwitchOutcome, string> = {
 export function addRecordSchema(
   { builder, platform, service }: SchemaKit<StopResume>,
   types: StopResumeTypes,
-): void {
+): ObjectRef<Types, SwitchRecord> {
   const Outcome = platform.enumOf('SwitchOutcome', 'How one call to switch ended.', OUTCOMES);
 
   const RecordType = builder.objectRef<SwitchRecord>('StopResumeRecord').implement({
@@ -27,6 +28,10 @@ export function addRecordSchema(
       switchRequestId: t.exposeID('switchRequestId', {
         nullable: true,
         description: 'The `id` of the request that it served. Null if there was none.',
+      }),
+      reportId: t.exposeString('reportId', {
+        nullable: true,
+        description: 'The report that told of it. Null if Ballast made the call.',
       }),
       card: t.field({
         type: types.Card,
@@ -63,10 +68,13 @@ export function addRecordSchema(
       }),
       durationMs: t.exposeInt('durationMs', {
         nullable: true,
-        description: 'How long the call took. Null if its sender died in mid-call.',
+        description:
+          'How long the call took. Null if its sender died in mid-call, or did not report it.',
       }),
-      actor: t.exposeString('actor', { description: 'Who asked, as the audit trail names them.' }),
-      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was written.' }),
+      actor: t.exposeString('actor', {
+        description: 'Who asked or reported, as the audit trail names them.',
+      }),
+      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When the call ended.' }),
     }),
   });
 
@@ -116,4 +124,5 @@ export function addRecordSchema(
       resolve: (_, { filter, ...page }, { em }) => listRecords(em, filter, page),
     }),
   );
+  return RecordType;
 }

@@ -1,18 +1,18 @@
 import { databaseNow, type EntityManager, type Transaction } from '../../../server/index.ts';
 import type { Failure, Outcome } from '../../gateway/index.ts';
+import { noteSwitchError } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { BulkSwitch, type Card, SwitchRequest } from '../entities.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
-import { type CardError, type RequestState, WANTED_STATE } from '../states.ts';
+import { type CardError, DOUBT_AT, type RequestState } from '../states.ts';
 import { liveRequestsOf, type Requests } from './requests.ts';
-import { endingOf, retrySeconds, secondsUntil, waitSeconds } from './rules.ts';
+import { cardStateAfter, endingOf, retrySeconds, secondsUntil, waitSeconds } from './rules.ts';
 
 export const CONFIRM_JOB = 'stop-resume.confirm';
 export const RECHECK_JOB = 'stop-resume.recheck';
 const ALERT_AT_ATTEMPT = 10;
 
-const DOUBT_AT = { STOP: 'stopDoubtAt', RESUME: 'resumeDoubtAt' } as const;
 const OPPOSITE = { STOP: 'RESUME', RESUME: 'STOP' } as const;
 
 /** One start of a request. Its number and lease fence it: only this attempt can end it. */
@@ -121,11 +121,13 @@ export class Attempts {
       await this.#requests.move(transaction, request, state, { error, doubtSince });
       await this.#requests.wakeSuccessor(transaction, card.id);
     }
-    if (state === 'SUCCEEDED')
-      await this.#requests.noteState(transaction, card, WANTED_STATE[request.action]);
+    const cardState = cardStateAfter(request.action, outcome);
+    if (cardState) card.stateAt = now;
+    card.switchEndedAt = now;
+    const also = noteSwitchError(card, error);
+    await this.#requests.noteState(transaction, card, cardState ?? card.state, also);
     if (state === 'UNCONFIRMED') {
       card[DOUBT_AT[request.action]] = now;
-      await this.#requests.noteState(transaction, card, 'UNKNOWN');
       const delaySeconds = settings.confirmDelaySeconds;
       await jobs.enqueue(transaction, CONFIRM_JOB, { id: request.id }, { delaySeconds });
     }

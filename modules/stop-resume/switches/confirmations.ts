@@ -1,12 +1,13 @@
 import { ConflictError, Deferral, databaseNow, type Transaction } from '../../../server/index.ts';
 import { CarrierCallError, type Failure } from '../../gateway/index.ts';
+import { noteSwitchError } from '../card-changes.ts';
 import { lockCard } from '../cards.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import { type CardState, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
 import type { Patience } from './patience.ts';
-import { liveRequestsOf, type Requests } from './requests.ts';
+import { lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
 import { doubtSeconds, pauseSeconds, secondsUntil, settlementOf } from './rules.ts';
 
 const BUSY_CARD_SECONDS = 1;
@@ -176,16 +177,15 @@ export class Confirmations {
     const cause = failure ?? { ...NO_STATE, message: `${finding}: the card is ${found}.` };
     const error = settlement.state === 'FAILED' ? cardErrorOf(cause, askedAt) : null;
     await this.#requests.move(transaction, request, settlement.state, { error });
+    const isLastCall = (card.switchEndedAt ?? 0) <= (request.doubtSince ?? 0);
+    if (isLastCall)
+      await this.#requests.noteState(transaction, card, card.state, noteSwitchError(card, error));
     await this.#requests.wakeSuccessor(transaction, request.cardId);
     return undefined;
   }
 
   async #restoreWantedState(transaction: Transaction, card: Card): Promise<void> {
-    const last = await transaction.em.findOne(
-      SwitchRequest,
-      { cardId: card.id, state: { $ne: 'CANCELLED' } },
-      { orderBy: { rank: 'desc' } },
-    );
+    const last = await lastRequestOf(transaction.em, card.id);
     if (last?.state === 'QUEUED') throw new Deferral(BUSY_CARD_SECONDS);
     if (!last || card.state === WANTED_STATE[last.action]) return;
     await this.#context.alert(

@@ -28,6 +28,15 @@ export function liveRequestsOf(em: EntityManager, cardId: string): Promise<Switc
   return em.find(SwitchRequest, { cardId, state: LIVE_STATES }, { refresh: true });
 }
 
+/** The request that says which state was last asked of Ballast. */
+export function lastRequestOf(em: EntityManager, cardId: string): Promise<SwitchRequest | null> {
+  return em.findOne(
+    SwitchRequest,
+    { cardId, state: { $ne: 'CANCELLED' } },
+    { orderBy: { rank: 'desc' } },
+  );
+}
+
 /** Every change to a request, and to its card's state, each with its event. */
 export class Requests {
   readonly changes: Topic<RequestChange>;

@@ -1,7 +1,14 @@
 import type { Outcome } from '../../gateway/index.ts';
 import type { SwitchRequest } from '../entities.ts';
 import type { Settings } from '../settings.ts';
-import type { CardState, RequestState, SwitchOutcome, SwitchSource } from '../states.ts';
+import {
+  type CardState,
+  type RequestState,
+  type SwitchAction,
+  type SwitchOutcome,
+  type SwitchSource,
+  WANTED_STATE,
+} from '../states.ts';
 
 const LONGEST_RETRY_SECONDS = 300;
 const LONGEST_CONFIRM_PAUSE_SECONDS = 900;
@@ -68,6 +75,15 @@ export function endingOf(result: Outcome): Ending {
     case 'BUSINESS':
       return { outcome: 'FAILED', state: 'FAILED' };
   }
+}
+
+/** Undefined if the call says nothing of the card's state. */
+export function cardStateAfter(
+  action: SwitchAction,
+  outcome: SwitchOutcome,
+): CardState | undefined {
+  if (outcome === 'FAILED') return undefined;
+  return outcome === 'SUCCEEDED' || outcome === 'ALREADY_DONE' ? WANTED_STATE[action] : 'UNKNOWN';
 }
 
 export function retrySeconds(attemptCount: number, baseSeconds: number): number {

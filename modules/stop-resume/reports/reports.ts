@@ -1,0 +1,132 @@
+import {
+  type Caller,
+  ConflictError,
+  databaseNow,
+  type EntityManager,
+  isUniqueViolation,
+  parse,
+  type Transaction,
+  timeOrderedId,
+} from '../../../server/index.ts';
+import { type CardChanges, publishCardChanges } from '../card-changes.ts';
+import { lockCard, noSuchCard } from '../cards.ts';
+import type { Card } from '../entities.ts';
+import { SwitchRecord } from '../records/entity.ts';
+import type { Context } from '../settings.ts';
+import type { SwitchAction } from '../states.ts';
+import { cardErrorOf } from '../switches/attempts.ts';
+import { lastRequestOf } from '../switches/requests.ts';
+import { SwitchReport } from './entity.ts';
+import {
+  checkFinishedAt,
+  fingerprintOf,
+  type Report,
+  type ReportInput,
+  reportInput,
+} from './input.ts';
+import { outcomeOf } from './outcome.ts';
+import { applyReport } from './precedence.ts';
+
+export interface Reported {
+  record: SwitchRecord;
+  applied: boolean;
+  duplicated: boolean;
+}
+
+function reportIdConflict(): ConflictError {
+  return new ConflictError('This reportId was used for another report: choose a new one.');
+}
+
+async function answer(
+  em: EntityManager,
+  { recordId, endedAt, applied }: SwitchReport,
+  duplicated: boolean,
+): Promise<Reported> {
+  const record = await em.findOneOrFail(SwitchRecord, { id: recordId, createdAt: endedAt });
+  return { record, applied, duplicated };
+}
+
+/** A recheck restores Ballast's last request, which would undo a later switch the other way. */
+async function dropOverruledRecheck(
+  em: EntityManager,
+  card: Card,
+  action: SwitchAction,
+): Promise<void> {
+  const last = card.recheckAt && (await lastRequestOf(em, card.id));
+  if (!last || last.state === 'QUEUED' || last.state === 'RUNNING') return;
+  if (last.action !== action) card.recheckAt = null;
+}
+
+/** Takes in switches that others made with a carrier client of their own. It never calls a carrier. */
+export class Reports {
+  readonly #context: Context;
+  readonly #changes: CardChanges;
+
+  constructor(context: Context, changes: CardChanges) {
+    this.#context = context;
+    this.#changes = changes;
+  }
+
+  /** Once for each `reportId`. */
+  async take(transaction: Transaction, caller: Caller, input: ReportInput): Promise<Reported> {
+    const { em } = transaction;
+    const report = parse(reportInput, input);
+    const card = await lockCard(transaction, { iccid: report.iccid });
+    const now = await databaseNow(em);
+    checkFinishedAt(report.finishedAt, now, this.#context.settings.keptMonths);
+    const first = await em.findOne(SwitchReport, { reportId: report.reportId });
+    if (first && first.fingerprint !== fingerprintOf(report)) throw reportIdConflict();
+    if (first) return answer(em, first, true);
+    if (!card) throw noSuchCard();
+    return answer(em, await this.#write(transaction, caller, card, report, now), false);
+  }
+
+  async #write(
+    transaction: Transaction,
+    { actor }: Caller,
+    card: Card,
+    report: Report,
+    now: Date,
+  ): Promise<SwitchReport> {
+    const { em } = transaction;
+    const { reportId, action, finishedAt, source, scene, attempt, durationMs } = report;
+    const { id: cardId, carrierId } = card;
+    const endedAt = finishedAt < now ? finishedAt : now;
+    const { outcome, failure } = outcomeOf(
+      this.#context.deps.errorClassification,
+      carrierId,
+      report,
+    );
+    const error = failure && outcome !== 'ALREADY_DONE' ? cardErrorOf(failure, endedAt) : null;
+    const { applied, changed } = applyReport(card, { action, outcome, error, finishedAt, endedAt });
+    if (applied) await dropOverruledRecheck(em, card, action);
+    await em.flush();
+
+    const recordId = timeOrderedId();
+    const kept = { reportId, fingerprint: fingerprintOf(report), recordId, endedAt, applied };
+    await em.insert(SwitchReport, { ...kept }).catch((cause: unknown) => {
+      // The card's lock keeps out a true repeat, so this is a report about another card.
+      throw isUniqueViolation(cause) ? reportIdConflict() : cause;
+    });
+    // Not through `Records.write`, which goes on without the record: a reporter can send it again.
+    await em.insert(SwitchRecord, {
+      id: recordId,
+      createdAt: endedAt,
+      reportId,
+      cardId,
+      carrierId,
+      action,
+      source,
+      scene,
+      actor,
+      attempt,
+      outcome,
+      errorCategory: failure?.category ?? null,
+      carrierCode: failure?.carrierCode ?? null,
+      message: failure?.message ?? null,
+      durationMs,
+    });
+    await publishCardChanges(this.#changes, transaction, [{ ...card, changed }]);
+    return kept;
+  }
+}
