@@ -2,6 +2,7 @@ import { migrations } from '../../migrations/notifications/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { queueAlert } from './alerts.ts';
 import { Attempt, Channel, Notification, QueuedAlert } from './entities.ts';
+import { notificationExportRoute, notificationsCommand } from './export.ts';
 import { addChannelSchema } from './schema/channels.ts';
 import { addInterventionSchema } from './schema/interventions.ts';
 import { addNotificationSchema } from './schema/notifications.ts';
@@ -29,6 +30,8 @@ export const notifications = defineModule({
     addInterventionSchema(kit, types);
     return { Notification: types.Notification, ...addChannelSchema(kit, types) };
   },
+  routes: () => [notificationExportRoute()],
+  commands: () => [notificationsCommand()],
   work: (service) => service.dispatcher.start(),
   onAlert: (service, alert, transaction) =>
     queueAlert(service.outbox, service.settings, alert, transaction),

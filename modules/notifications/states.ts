@@ -1,15 +1,17 @@
 import type { Settings } from './settings.ts';
 
-export type NotificationState =
-  | 'READY'
-  | 'CLAIMED'
-  | 'SENDING'
-  | 'ACCEPTED'
-  | 'RETRY_WAIT'
-  | 'FAILED_RETRYABLE'
-  | 'PAUSED_CONFIGURATION'
-  | 'UNKNOWN'
-  | 'CLOSED';
+export const NOTIFICATION_STATES = [
+  'READY',
+  'CLAIMED',
+  'SENDING',
+  'ACCEPTED',
+  'RETRY_WAIT',
+  'FAILED_RETRYABLE',
+  'PAUSED_CONFIGURATION',
+  'UNKNOWN',
+  'CLOSED',
+] as const;
+export type NotificationState = (typeof NOTIFICATION_STATES)[number];
 
 export type AttemptOutcome = 'ACCEPTED' | 'NOT_SENT' | 'THROTTLED' | 'REFUSED' | 'UNKNOWN';
 

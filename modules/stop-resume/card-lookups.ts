@@ -39,24 +39,25 @@ function withErrors({ hasError, errorCategory }: CardFilter): FilterQuery<Card>[
   ];
 }
 
+export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
+  const { carrierId, state, retired } = filter;
+  const prefix = filter.iccidPrefix?.trim().toUpperCase();
+  return [
+    given({ state, carrierId: carrierId == null ? null : [carrierId].filter(isUuid) }),
+    { retiredAt: retired ? { $ne: null } : null },
+    // As a range, where no character of it is a wildcard. `~` sorts behind letters and digits.
+    prefix ? { iccid: { $gte: prefix, $lt: `${prefix}~` } } : {},
+    ...withErrors(filter),
+  ];
+}
+
 export function listCards(
   em: EntityManager,
   filter: CardFilter,
   page: PageRequest,
 ): Promise<Page<Card>> {
-  const { carrierId, state, retired } = filter;
-  const prefix = filter.iccidPrefix?.trim().toUpperCase();
-  return findPage(em, Card, page, {
-    where: [
-      given({ state, carrierId: carrierId == null ? null : [carrierId].filter(isUuid) }),
-      { retiredAt: retired ? { $ne: null } : null },
-      // As a range, where no character of it is a wildcard. `~` sorts behind letters and digits.
-      prefix ? { iccid: { $gte: prefix, $lt: `${prefix}~` } } : {},
-      ...withErrors(filter),
-    ],
-    keys: { iccid: sortKey.text },
-    direction: 'asc',
-  });
+  const where = cardsMatching(filter);
+  return findPage(em, Card, page, { where, keys: { iccid: sortKey.text }, direction: 'asc' });
 }
 
 export async function cardsById(em: EntityManager, ids: string[]): Promise<Map<string, Card>> {

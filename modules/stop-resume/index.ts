@@ -3,6 +3,8 @@ import { defineModule, stopAll } from '../../server/index.ts';
 import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
+import { fileCommands } from './files/kinds.ts';
+import { fileRoutes } from './files/routes.ts';
 import { PollingRule } from './polling/entities.ts';
 import { SwitchRecord } from './records/entity.ts';
 import { SwitchReport } from './reports/entity.ts';
@@ -35,6 +37,8 @@ export const stopResume = defineModule({
     addPollingSchema(kit, types);
     return { Card: types.Card, SwitchRequest: switchTypes.Request };
   },
+  routes: fileRoutes,
+  commands: fileCommands,
   jobs: (service) => service.jobs(),
   start: (service) => service.records.start(),
   work(service) {

@@ -2,7 +2,15 @@ import type { ErrorCategory } from '../error-classification/index.ts';
 
 export type CardState = 'ACTIVE' | 'STOPPED' | 'UNKNOWN';
 export type SwitchAction = 'STOP' | 'RESUME';
-export type SwitchOutcome = 'SUCCEEDED' | 'ALREADY_DONE' | 'ACCEPTED' | 'FAILED' | 'UNKNOWN';
+
+export const SWITCH_OUTCOMES = [
+  'SUCCEEDED',
+  'ALREADY_DONE',
+  'ACCEPTED',
+  'FAILED',
+  'UNKNOWN',
+] as const;
+export type SwitchOutcome = (typeof SWITCH_OUTCOMES)[number];
 
 export const SWITCH_SOURCES = ['MANUAL', 'AUTOMATIC', 'CHANNEL_THRESHOLD', 'AUTO_RENEWAL'] as const;
 export type SwitchSource = (typeof SWITCH_SOURCES)[number];

@@ -1,5 +1,6 @@
 import type { FilterQuery } from '@mikro-orm/core';
 import {
+  during,
   type EntityManager,
   type Filter,
   findPage,
@@ -36,23 +37,27 @@ function newestFirst(
   return findPage(em, SwitchRecord, page, { where, keys, direction: 'desc' });
 }
 
+export async function recordsMatching(
+  em: EntityManager,
+  { from, to, carrierId, iccid, ...values }: Partial<RecordFilter>,
+): Promise<FilterQuery<SwitchRecord>[]> {
+  const where: FilterQuery<SwitchRecord>[] = [given({ ...values, createdAt: during(from, to) })];
+  if (carrierId != null) where.push({ carrierId: [carrierId].filter(isUuid) });
+  if (iccid != null) where.push({ cardId: (await findCard(em, iccid))?.id ?? [] });
+  return where;
+}
+
 export async function listRecords(
   em: EntityManager,
-  { from, to, carrierId, iccid, ...values }: RecordFilter,
+  filter: RecordFilter,
   page: PageRequest,
 ): Promise<Page<SwitchRecord>> {
-  const spanMs = to.getTime() - from.getTime();
+  const spanMs = filter.to.getTime() - filter.from.getTime();
   if (spanMs < 0) throw ValidationError.at('filter.to', 'must not be before from');
   if (spanMs > MAX_RANGE_DAYS * DAY_MS) {
     throw ValidationError.at('filter.to', `must be at most ${MAX_RANGE_DAYS} days after from`);
   }
-  const where: FilterQuery<SwitchRecord>[] = [
-    { createdAt: { $gte: from, $lt: to } },
-    given(values),
-  ];
-  if (carrierId != null) where.push({ carrierId: [carrierId].filter(isUuid) });
-  if (iccid != null) where.push({ cardId: (await findCard(em, iccid))?.id ?? [] });
-  return newestFirst(em, where, page);
+  return newestFirst(em, await recordsMatching(em, filter), page);
 }
 
 export function recordsOfCard(

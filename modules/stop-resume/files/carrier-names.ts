@@ -1,0 +1,52 @@
+import { isUuid, ValidationError } from '../../../server/index.ts';
+import type { Carrier } from '../../gateway/index.ts';
+
+const fold = (text: string): string => text.normalize('NFKC').toLowerCase().replaceAll(/\s+/g, ' ');
+
+/** Carriers as people name them in files and flags: by code, id or name. */
+export class CarrierNames {
+  readonly #byId: ReadonlyMap<string, Carrier>;
+  readonly #byCode: Map<string, Carrier[]>;
+  readonly #byFoldedCode: Map<string, Carrier[]>;
+  readonly #byFoldedName: Map<string, Carrier[]>;
+
+  constructor(byId: ReadonlyMap<string, Carrier>) {
+    this.#byId = byId;
+    this.#byCode = Map.groupBy(byId.values(), ({ code }) => code);
+    this.#byFoldedCode = Map.groupBy(byId.values(), ({ code }) => fold(code));
+    this.#byFoldedName = Map.groupBy(byId.values(), ({ name }) => fold(name));
+  }
+
+  /** A problem continues a sentence that begins with the text. */
+  find(text: string): { id: string } | { problem: string } {
+    // Exports write the code, so the exact one outranks every other reading.
+    const exact = this.#byCode.get(text)?.[0] ?? this.#byId.get(text.toLowerCase());
+    if (exact) return exact;
+    const folded = fold(text);
+    const [one, other] = new Set([
+      ...(this.#byFoldedCode.get(folded) ?? []),
+      ...(this.#byFoldedName.get(folded) ?? []),
+    ]);
+    if (!one) return { problem: "is no carrier's code, name or id: the query carriers lists them" };
+    return other ? { problem: `may mean ${one.code} or ${other.code}: give the code` } : one;
+  }
+
+  /** For a filter. A deleted carrier, whose records and retired cards stay, has only its id. */
+  idOf(option: string | undefined): string | undefined {
+    if (option === undefined) return undefined;
+    const found = this.find(option);
+    if ('id' in found) return found.id;
+    if (isUuid(option)) return option;
+    throw ValidationError.at('carrier', found.problem);
+  }
+
+  /** The id, for a carrier that has been deleted. */
+  codeOf(id: string): string {
+    return this.#byId.get(id)?.code ?? id;
+  }
+
+  /** By id. */
+  codes(): Record<string, string> {
+    return Object.fromEntries(this.#byId.values().map(({ id, code }) => [id, code]));
+  }
+}

@@ -1,0 +1,76 @@
+import { Command } from 'commander';
+import {
+  type ExportKind,
+  exportCommand,
+  type ImportKind,
+  importCommand,
+  oneLine,
+  optionOf,
+  switchOption,
+  timeRangeOptions,
+} from '../../../server/index.ts';
+import { ERROR_CATEGORIES } from '../../error-classification/index.ts';
+import { iccid } from '../iccid.ts';
+import { SWITCH_OUTCOMES, SWITCH_SOURCES } from '../states.ts';
+
+const READ = { role: 'VIEWER', tenants: 'none' } as const;
+const carrier = oneLine().optional().describe("only this carrier's, by code, name or id");
+const category = optionOf(ERROR_CATEGORIES).optional();
+
+export const CARD_IMPORT = {
+  name: 'cards',
+  description:
+    'register the cards of a CSV file, with the columns iccid, carrier and, if known, state',
+  // It corrects states, as cardUpdate does.
+  access: { role: 'OPERATOR', tenants: 'none' },
+  options: {
+    trustZeros: switchOption.describe('accept ICCIDs whose last zeros look like rounding'),
+  },
+} satisfies ImportKind;
+
+export const CARD_EXPORT = {
+  name: 'cards',
+  description: 'write the cards that are not retired as CSV, by ICCID',
+  access: READ,
+  options: {
+    carrier,
+    state: optionOf(['ACTIVE', 'STOPPED', 'UNKNOWN'])
+      .optional()
+      .describe('only ACTIVE, STOPPED or UNKNOWN ones'),
+    iccidPrefix: oneLine().optional().describe('only ICCIDs that begin so'),
+    hasError: switchOption.describe('only with a last error'),
+    errorCategory: category.describe('only with a last error of this category'),
+    retired: switchOption.describe('retired cards in place of the others'),
+  },
+} satisfies ExportKind;
+
+export const SWITCH_EXPORT = {
+  name: 'switches',
+  description: 'write the records of calls to switch cards as CSV, oldest first',
+  access: READ,
+  options: {
+    ...timeRangeOptions,
+    carrier,
+    iccid: iccid.optional().describe("only this card's"),
+    action: optionOf(['STOP', 'RESUME']).optional().describe('only STOP or RESUME'),
+    source: optionOf(SWITCH_SOURCES)
+      .optional()
+      .describe(`only one of ${SWITCH_SOURCES.join(', ')}`),
+    outcome: optionOf(SWITCH_OUTCOMES)
+      .optional()
+      .describe(`only one of ${SWITCH_OUTCOMES.join(', ')}`),
+    errorCategory: category.describe('only with an error of this category'),
+  },
+} satisfies ExportKind;
+
+export function fileCommands(): Command[] {
+  return [
+    new Command('cards')
+      .description('import and export SIM cards')
+      .addCommand(importCommand('import', CARD_IMPORT))
+      .addCommand(exportCommand('export', CARD_EXPORT)),
+    new Command('switches')
+      .description('export switch records')
+      .addCommand(exportCommand('export', SWITCH_EXPORT)),
+  ];
+}

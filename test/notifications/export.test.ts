@@ -1,0 +1,47 @@
+import { parse } from 'csv-parse/sync';
+import { it } from 'vitest';
+import { notifications } from '../../modules/notifications/index.ts';
+import { anyDatabase, deploy } from '../support/deployment.ts';
+import { exportFile } from '../support/files.ts';
+import { Tenant } from '../support/notifications-api.ts';
+import { createKey } from '../support/platform-api.ts';
+import { runBallast } from '../support/process.ts';
+
+const on = deploy(anyDatabase(), [notifications]);
+
+const rowsOf = (csv: string) => parse<Record<string, string>>(csv, { columns: true, bom: true });
+
+it.concurrent('exports notifications oldest first, narrowed by each filter', async ({ expect }) => {
+  const tenant = new Tenant(on.a);
+  const old = await tenant.deliver({ subject: '=1+1, "1 May"', reason: 'STORAGE_FAILURE' });
+  const recent = await tenant.deliver({ recordId: 'record-2' });
+  const list = async (filter = {}) =>
+    rowsOf((await exportFile(on.b, 'notifications', { tenantId: tenant.id, ...filter })).text);
+  const [first, second] = await list();
+  expect([first, second]).toMatchObject([
+    { id: old.id, created_at: old.createdAt, subject: `'=1+1, "1 May"`, content: old.content },
+    { id: recent.id, state: 'PAUSED_CONFIGURATION', problem: recent.problem, attempt_count: '0' },
+  ]);
+  for (const [filter, rows] of [
+    [{ to: recent.createdAt }, [first]],
+    [{ from: recent.createdAt }, [second]],
+    [{ reason: 'storage_failure' }, [first]],
+    [{ recordId: 'record-2' }, [second]],
+    [{ state: 'paused_configuration', channel: 'default' }, [first, second]],
+    [{ state: 'accepted' }, []],
+    [{ channel: 'other' }, []],
+  ] as const)
+    expect(await list(filter), JSON.stringify(filter)).toEqual(rows);
+});
+
+it.concurrent("gives a tenant's key only its own, also through the command", async ({ expect }) => {
+  const [own, other] = [new Tenant(on.a), new Tenant(on.a)];
+  await Promise.all([own.report(), other.report()]);
+  const { client, token } = await createKey(on.a, 'VIEWER', [own.id]);
+  const { output } = await runBallast(['notifications', 'export'], {
+    BALLAST_URL: on.b.url,
+    BALLAST_TOKEN: token,
+  });
+  expect(rowsOf(output)).toMatchObject([{ tenant_id: own.id }]);
+  expect((await exportFile(client, 'notifications', { tenantId: other.id })).status).toBe(403);
+});
