@@ -66,7 +66,7 @@ export async function readHotelCalendar(
 }
 
 /** The values of a column after `$1`. It jumps through the index, where DISTINCT would read it all. */
-function distinctValues(name: string, condition: string): string {
+export function distinctValues(name: string, condition: string): string {
   const next = (after: string): string =>
     `(select min(${name}) from inventory_stock where ${condition} and ${name} > ${after})`;
   return `

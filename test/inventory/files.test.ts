@@ -95,6 +95,24 @@ describeOnBoth('calendar files', (kind) => {
     expect(await totalsOf(hotel)).toEqual([5, 5]);
   });
 
+  it('refuse a new id that looks like a misspelling of another', async () => {
+    const hotel = new Hotel(on.a, `007${Date.now()}`);
+    await hotel.set({ total: 1 });
+    const rooms = [`${hotel.id},Double`, `${hotel.id},ｄｏｕｂｌｅ`, `${hotel.id.slice(2)},double`];
+    const rows = [...rooms, `${hotel.id},12`, `${hotel.id},12.0`].map(
+      (room) => `${room},${may(1)},2`,
+    );
+    const { message } = await importFile(on.a, 'stock', [HEADER, ...rows], SET);
+    expect(message.match(/^Line \d|like "[^"]*"/gm)).toEqual(
+      [
+        [2, 'double'],
+        [3, 'double'],
+        [4, hotel.id],
+        [6, '12'],
+      ].flatMap(([line, id]) => [`Line ${line}`, `like "${id}"`]),
+    );
+  });
+
   it("check every row's hotel against the key", async () => {
     const [own, other] = [new Hotel(on.a), await Hotel.stocked(on.a, 1)];
     const { client } = await createKey(on.a, 'OPERATOR', [own.id]);

@@ -16,6 +16,7 @@ import {
   STAGED_ROOM,
   TOTAL_NAMES,
 } from '../files/columns.ts';
+import { refuseLookalikes } from '../files/lookalikes.ts';
 import { AS_NIGHT, NIGHT_ORDER } from '../files/nights.ts';
 import { MAX_TOTAL } from '../inputs.ts';
 import { MOVED } from '../ledger-check.ts';
@@ -73,6 +74,7 @@ async function findChanges(run: ImportRun): Promise<void> {
 
 async function check(run: ImportRun): Promise<Record<string, number>> {
   await findHotels(run);
+  await refuseLookalikes(run);
   await run.refuse(
     'invalid',
     `select max(line) as line, format('%s has other counts in this file, from line %s on: keep one',

@@ -19,6 +19,7 @@ import {
   STAGED_ROOM,
   TOTAL_NAMES,
 } from './columns.ts';
+import { refuseLookalikes } from './lookalikes.ts';
 import { AS_NIGHT, limitNights, NIGHT_ORDER, STAGED_NIGHTS } from './nights.ts';
 
 export const IMPORT_MODES = ['SET', 'ADD'] as const;
@@ -59,6 +60,7 @@ async function check(
   { mode, maxNights }: CalendarTerms,
 ): Promise<Record<string, number>> {
   await limitNights(run, maxNights);
+  await refuseLookalikes(run);
   await run.derive(
     'night',
     `select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,
