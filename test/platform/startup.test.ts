@@ -50,6 +50,11 @@ describe('starting', () => {
       { stockDeduct: { changed: 2, remain: 8, duplicated: true } },
     ]);
 
+    const exported = await runBallast(['stock', 'export'], {
+      BALLAST_DATA_DIR: join(folder.path, '.ballast'),
+    });
+    expect(exported.output).toContain('h1,double,2031-05-01,10,2,0');
+
     await expectOneLine(
       { BALLAST_DATA_DIR: join(folder.path, '.ballast') },
       'Another Ballast process is using the data folder',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { until } from './until.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
-const MAIN = join(ROOT, 'dist/lib/modules/main.js');
+export const MAIN = join(ROOT, 'dist/lib/modules/main.js');
 
 export type Env = Record<string, string | undefined>;
 
