@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { LeftOutReporter } from './test/support/left-out-reporter.ts';
+import { NODE_FLAGS } from './test/support/process.ts';
 
 export default defineConfig({
   test: {
@@ -11,6 +12,7 @@ export default defineConfig({
     experimental: { viteModuleRunner: false, nodeLoader: false },
     // Servers keep no global state, so files can share a worker, with its loaded and warm code.
     isolate: false,
+    execArgv: NODE_FLAGS,
     // Tests spend much of their time waiting for leases and windows.
     maxWorkers: Math.min(availableParallelism() * 2, 8),
     testTimeout: 60_000,

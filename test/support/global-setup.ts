@@ -1,7 +1,6 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
+import { prepare, ROOT, type Step } from '../../scripts/build.ts';
 import { SECRETS } from './client.ts';
 import { createDatabase, sql, startPostgres } from './postgres.ts';
 import { type Env, spawnBallast } from './process.ts';
@@ -25,6 +24,13 @@ async function setUpByServer(env: Env) {
   if (code !== 0) throw new Error(output);
 }
 
+const EMBEDDED_TEMPLATE: Step = {
+  name: 'an embedded database for the tests to copy',
+  inputs: ['migrations/**/*.ts', 'server/{database,jobs,vault}/*.ts'],
+  output: '.build/embedded',
+  make: (folder) => setUpByServer({ BALLAST_DATA_DIR: folder }),
+};
+
 async function startPostgresWithTemplate() {
   const server = await startPostgres({ fsync: false });
   if (!server) return undefined;
@@ -36,9 +42,8 @@ async function startPostgresWithTemplate() {
 }
 
 export default async function setup(project: TestProject) {
-  const template = mkdtempSync(join(tmpdir(), 'ballast-template-'));
   const [, postgres, valkey] = await Promise.all([
-    setUpByServer({ BALLAST_DATA_DIR: template }),
+    prepare([EMBEDDED_TEMPLATE]),
     startPostgresWithTemplate(),
     sharedValkey(),
   ]);
@@ -52,10 +57,9 @@ export default async function setup(project: TestProject) {
   project.provide('canStartValkey', Boolean(valkey && valkeyProgram()));
   project.provide('postgresUrl', postgres?.url ?? null);
   project.provide('postgresTemplate', postgres?.template ?? '');
-  project.provide('embeddedTemplate', template);
+  project.provide('embeddedTemplate', join(ROOT, EMBEDDED_TEMPLATE.output));
   return async () => {
     await postgres?.stop();
     await valkey?.[Symbol.asyncDispose]();
-    rmSync(template, { recursive: true, force: true });
   };
 }

@@ -6,6 +6,12 @@ import { until } from './until.ts';
 export const ROOT = join(import.meta.dirname, '../..');
 export const MAIN = join(ROOT, 'dist/lib/modules/main.js');
 
+/** A test ends before optimising the embedded database's WebAssembly would pay. */
+export const NODE_FLAGS = ['--liftoff-only'];
+
+// A first start makes the embedded database, which is slow on a busy machine.
+const START_PATIENCE_MS = 120_000;
+
 export type Env = Record<string, string | undefined>;
 
 /** This environment without what would configure Ballast, so that no test reaches real data. */
@@ -38,11 +44,15 @@ export function startProgram(program: string, args: string[], options: SpawnOpti
       return exited;
     },
     printed: (pattern: RegExp) =>
-      until(`${program} prints ${pattern}`, () => {
-        const match = pattern.exec(output);
-        if (!match && ended) throw new Error(`It ended without printing ${pattern}:\n${output}`);
-        return match;
-      }),
+      until(
+        `${program} prints ${pattern}`,
+        () => {
+          const match = pattern.exec(output);
+          if (!match && ended) throw new Error(`It ended without printing ${pattern}:\n${output}`);
+          return match;
+        },
+        START_PATIENCE_MS,
+      ),
     async [Symbol.asyncDispose]() {
       child.kill('SIGKILL');
       await exited;
@@ -52,12 +62,13 @@ export function startProgram(program: string, args: string[], options: SpawnOpti
 
 /** Runs the built command to its end. */
 export function runBallast(args: string[], env: Env) {
-  return startProgram(process.execPath, [MAIN, ...args], { env: cleanEnv(env) }).exited;
+  return startProgram(process.execPath, [...NODE_FLAGS, MAIN, ...args], { env: cleanEnv(env) })
+    .exited;
 }
 
 /** The built server as a process of its own, for tests that signal or kill it. */
 export async function spawnBallast(env: Env, options?: SpawnOptions) {
-  const server = startProgram(process.execPath, [MAIN, 'serve'], {
+  const server = startProgram(process.execPath, [...NODE_FLAGS, MAIN, 'serve'], {
     env: cleanEnv({ PORT: '0', ...env }),
     ...options,
   });

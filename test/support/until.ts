@@ -3,8 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const PATIENCE_MS = 40_000;
 
 /** Waits until `look` gives something truthy, and returns that. */
-export async function until<Value>(what: string, look: () => Value | Promise<Value>) {
-  const deadline = performance.now() + PATIENCE_MS;
+export async function until<Value>(
+  what: string,
+  look: () => Value | Promise<Value>,
+  patienceMs = PATIENCE_MS,
+) {
+  const deadline = performance.now() + patienceMs;
   while (performance.now() < deadline) {
     const value = await look();
     if (value) return value;
