@@ -1,6 +1,12 @@
 import { Command } from 'commander';
 import { exportCommand, importCommand } from '../../server/index.ts';
-import { beginCommand, completeCommand, discardCommand, statusCommand } from './cutover/cli.ts';
+import {
+  beginCommand,
+  cancelCommand,
+  completeCommand,
+  restartCommand,
+  statusCommand,
+} from './cutover/cli.ts';
 import * as kinds from './files/kinds.ts';
 
 export function inventoryCommands(): Command[] {
@@ -20,6 +26,7 @@ export function inventoryCommands(): Command[] {
       .addCommand(importCommand('holds', kinds.holdsImport))
       .addCommand(statusCommand())
       .addCommand(completeCommand())
-      .addCommand(discardCommand()),
+      .addCommand(restartCommand())
+      .addCommand(cancelCommand()),
   ];
 }

@@ -98,7 +98,7 @@ export const Cutover = defineEntity({
   tableName: 'inventory_cutover',
   properties: {
     hotelId: column.identifier().primary(),
-    state: p.text().$type<'LOADING' | 'COMPLETE' | 'DISCARDED'>(),
+    state: p.text().$type<'LOADING' | 'COMPLETE' | 'CANCELLED'>(),
     openingRooms: p.bigint('number'),
     operations: p.integer(),
     holds: p.integer(),

@@ -24,8 +24,8 @@ test.each([
   ['2,old town,A,2031-05-01,2,In-House', 'Line 3: status "In-House" must be Check-Out,'],
   ['1,old town,B,2031-06-01,1,Canceled', 'Line 3: booking "1" is also on line 2'],
   ['2,old town,A,2031-05-01,-1,Canceled', 'Line 3: nights "-1" must be'],
-  ['2,old town,A,2031-05-01,1.000,Canceled', 'Line 3: nights "1.000" must be'],
-  ['2,old town,A,2031-05-01,,Canceled', 'Line 3: nights "" must be'],
+  ['2,old town,A,2031-05-01,1.000,Canceled', 'Line 3: nights "1.000" is ambiguous'],
+  ['2,old town,A,2031-05-01,,Canceled', 'Line 3: nights is empty'],
   ['2,old town,,2031-05-01,1,Canceled', 'Line 3: room_type is empty'],
 ])('refuses %s', async (row, message) => {
   await expect(read([FIRST, row])).rejects.toThrow(message);

@@ -39,9 +39,12 @@ test.each([
   expect(() => readWholeNumber(row(text), 'cell', 0)).toThrow(cause);
 });
 
-test.each(['8.986E+19', '8,986e+19', '1E+15'])('refuses the id %s as rounded', (text) => {
-  expect(() => readId(row(text), 'cell')).toThrow('a spreadsheet has rounded');
-});
+test.each(['8.986E+19', '8,986e+19', '1E+15', '8.986E19'])(
+  'refuses the id %s as rounded',
+  (text) => {
+    expect(() => readId(row(text), 'cell')).toThrow('a spreadsheet has rounded');
+  },
+);
 
 test.each(['2031-05-01T04:00:00Z', '2031-05-01 12:00:00+08', '2031-05-01 12:00:00.000 +0800'])(
   'reads the time %s',
@@ -72,4 +75,8 @@ test('writes any text so that it begins no formula, and reads it back unchanged'
     }),
     { seed: 8, numRuns: 1000 },
   );
+});
+
+test.each(['#N/A', '#REF!', '#DIV/0!', '#NAME?', '####'])('refuses the error %s as an id', (id) => {
+  expect(() => readId({ line: 2, cells: { id } }, 'id')).toThrow("a spreadsheet's error");
 });

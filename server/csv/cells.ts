@@ -4,7 +4,8 @@ import { cellError } from './file-error.ts';
 import { keyword } from './header.ts';
 import type { Row } from './rows.ts';
 
-const ROUNDED = /^\d+([.,]\d+)?E\+\d+$/i;
+const ROUNDED = /^\d+([.,]\d+E\+?|E\+)\d+$/i;
+const FORMULA_ERROR = /^#(N\/A|[A-Z/0]+[!?]|#{2,})$/;
 const ONE_LINE = oneLine();
 const ZONED_TIME = z.iso.datetime({ offset: true });
 
@@ -13,12 +14,16 @@ const GROUPED_NUMBER = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]
 
 /** An id or a name, which is never read as a number. */
 export function readId<Column extends string>(
-  { line, cells }: Row<Column>,
+  { line, cells, guarded }: Row<Column>,
   column: Column,
   rule: z.ZodType<string> = ONE_LINE,
 ): string {
   const text = cells[column];
-  if (ROUNDED.test(text)) {
+  const isMeant = guarded?.includes(column);
+  if (!isMeant && FORMULA_ERROR.test(text)) {
+    throw cellError(line, column, text, "is a spreadsheet's error: mend the cell, and save again");
+  }
+  if (!isMeant && ROUNDED.test(text)) {
     const cause =
       'is a number that a spreadsheet has rounded into scientific notation, and its digits are ' +
       'lost: format the column as text, and take the ids from their source again';

@@ -1,10 +1,10 @@
 // An apostrophe before a cell tells a spreadsheet that it is text. It is set and removed by one
 // rule, so that every text comes back as it was, and a name such as 't Zand keeps its own.
-const NEEDS_GUARD = /^'*[=+\-@＝＋－＠\s]|^'+\d+$|\s$/;
+const NEEDS_GUARD = /^'*[=+\-@＝＋－＠#\s]|^'+\d+$|^'*[\d.,]+E\+?\d+$|\s$/i;
 /** How other programs keep a long number from being rounded. */
 const NUMBER_AS_TEXT = /^(?:'(\d+)|="(\w+)")$/;
 
-/** Keeps a text from being run as a formula, or trimmed. */
+/** Keeps a text from being run as a formula, taken for a rounded number or an error, or trimmed. */
 export function guard(text: string): string {
   return NEEDS_GUARD.test(text) ? `'${text}` : text;
 }

@@ -4,11 +4,10 @@ import { FileError } from './file-error.ts';
 export const LINE_END: RegExp = /\r\n?|\n/g;
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_HEADER_LINE = 100;
-const MAX_ROW_BYTES = 1024 * 1024;
 
 /** The columns that a reader knows. */
 export interface Layout<Column extends string> {
-  /** Each with its other names. */
+  /** Each with its other names, the surest first. */
   columns: Record<Column, readonly string[]>;
   /** A header must name all the columns of one of these lists. */
   needs: readonly (readonly NoInfer<Column>[])[];
@@ -42,7 +41,6 @@ export function dialect(separator: string): Options {
     record_delimiter: ['\r\n', '\n', '\r'],
     trim: true,
     relax_column_count: true,
-    max_record_size: MAX_ROW_BYTES,
   };
 }
 
@@ -56,20 +54,15 @@ function firstRow(text: string, separator: string): string[] {
   }
 }
 
-/** Where each column is named. Its own name outranks its other ones, which may mean something else. */
+/** Where each column is named. Its surest name outranks the others, which may mean something else. */
 function placesOf<Column extends string>(
   names: string[],
   { columns }: Layout<Column>,
 ): Map<Column, number[]> {
-  const placesNamed = (spellings: readonly string[]): number[] =>
-    spellings.flatMap((spelling) => {
-      const wanted = keyword(spelling);
-      return names.flatMap((name, at) => (name === wanted ? at : []));
-    });
   return new Map(
     (Object.keys(columns) as Column[]).map((column) => {
-      const own = placesNamed([column]);
-      return [column, own.length > 0 ? own : placesNamed(columns[column])];
+      const best = [column, ...columns[column]].map(keyword).find((name) => names.includes(name));
+      return [column, names.flatMap((name, at) => (name === best ? at : []))];
     }),
   );
 }

@@ -44,6 +44,7 @@ test.each([
   ['hotel_id,total\nh1,1,000', 'Line 2: the row has 3 cells and the header 2'],
   ['hotel_id,total\nh1,5\n"h2,6\nh3,7\n', 'Line 3: a quote is out of place'],
   ['hotel_id,total\n"h1,5\n"h2",6\n', 'Line 2: a quote is out of place'],
+  ['hotel_id,total\nh1,1,000\nh"2,6\n', 'Line 2: the row has 3 cells'],
 ])('refuses %j', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);
 });
@@ -69,4 +70,15 @@ test('passes on a failure of its source, rather than ending early', async () => 
   }
   const rows = Readable.from(readRows(failing(), COLUMNS));
   await expect(rows.toArray()).rejects.toThrow('The disk is gone.');
+});
+
+test('refuses an endless row of separators', async () => {
+  async function* endless() {
+    yield 'hotel_id,total\nh1,5';
+    for (;;) yield ','.repeat(65_536);
+  }
+  const layout = { columns: { hotel_id: [], total: [] }, needs: [['total'] as const] };
+  await expect(Array.fromAsync(readRows(endless(), layout))).rejects.toThrow(
+    'Line 2: the row is longer',
+  );
 });

@@ -1,16 +1,18 @@
-import { pipeline } from 'node:stream';
-import { CsvError, parse } from 'csv-parse';
+import { parse } from 'csv-parse';
 import { FileError } from './file-error.ts';
 import { unguard } from './formula-guard.ts';
 import { dialect, findHeader, type Header, keyword, type Layout, LINE_END } from './header.ts';
 
 const HEADER_SEARCH_LENGTH = 64 * 1024;
+const MAX_ROW_LENGTH = 1024 * 1024;
 
 export interface Row<Column extends string> {
   /** Where it begins, as an editor counts. */
   line: number;
   /** Trimmed, and empty where the row ends early or the file lacks the column. */
   cells: Record<Column, string>;
+  /** The cells that were marked as text, and so are no spreadsheet's doing. */
+  guarded?: string[];
 }
 
 export interface Listeners<Column extends string> {
@@ -37,48 +39,52 @@ function toRow<Column extends string>(
   if (positions.every(([, at]) => at < 0 || keyword(record[at] ?? '') === names[at])) {
     return undefined;
   }
-  const cells = {} as Record<Column, string>;
+  const row: Row<Column> = { line, cells: {} as Record<Column, string> };
   for (const [column, at] of positions) {
     const cell = at < 0 ? '' : (record[at] ?? '');
-    cells[column] = unguard(cell) ?? cell.trim();
+    const text = unguard(cell);
+    row.cells[column] = text ?? cell.trim();
+    if (text !== undefined) (row.guarded ??= []).push(column);
   }
-  return { line, cells };
+  return row;
 }
 
-async function* parseRows<Column extends string>(
-  fromHeader: AsyncIterable<string>,
-  header: Header<Column>,
-  listeners: Listeners<Column>,
-): AsyncGenerator<Row<Column>> {
+/** The records of each piece of text. Those before a mistake are given before it is thrown. */
+async function* parseRecords(
+  text: AsyncIterable<string>,
+  header: Header<string>,
+): AsyncGenerator<{ line: number; cells: string[] }[]> {
   // Counted here, as the parser takes a quoted CRLF for two lines.
   let line = header.line;
-  const lines: number[] = [];
+  let unfinished = 0;
+  const records: { line: number; cells: string[] }[] = [];
   const parser = parse({
     ...dialect(header.separator),
-    on_record(record) {
-      lines.push(line);
-      for (const cell of record) line += cell.match(LINE_END)?.length ?? 0;
+    on_record(cells) {
+      records.push({ line, cells });
+      for (const cell of cells) line += cell.match(LINE_END)?.length ?? 0;
       line++;
-      return record;
+      unfinished = 0;
+      return null;
     },
-  });
-  try {
-    // A failure of the source destroys the parser, and so surfaces in this loop.
-    for await (const record of pipeline(fromHeader, parser, () => {})) {
-      const row = toRow(record, lines.shift() ?? line, header);
-      if (!(row instanceof FileError)) {
-        if (row) yield row;
-      } else if (listeners.onBadRow) listeners.onBadRow(row);
-      else throw row;
-    }
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw new FileError(
-      'a quote is out of place or never closed: put quotes around the whole value, ' +
-        'and double those inside it.',
-      line,
+  }).on('error', () => {});
+  async function* feed(piece?: string): AsyncGenerator<typeof records> {
+    unfinished += piece?.length ?? 0;
+    const error = await new Promise((done) =>
+      piece ? parser.write(piece, done) : parser.end(done),
     );
+    yield records.splice(0);
+    if (error) {
+      const advice = 'put quotes around the whole value, and double those inside it';
+      throw new FileError(`a quote is out of place or never closed: ${advice}.`, line);
+    }
+    // The parser's own limit does not count separators.
+    if (unfinished > MAX_ROW_LENGTH) {
+      throw new FileError('the row is longer than 1 MiB, or a quote is never closed.', line);
+    }
   }
+  for await (const piece of text) if (piece) yield* feed(piece);
+  yield* feed();
 }
 
 /** Streams these columns of a table as people save it, whatever their order and spelling. */
@@ -97,7 +103,15 @@ export async function* readRows<Column extends string>(
     }
     const header = findHeader(start, layout);
     listeners.onHeader?.(header);
-    yield* parseRows(prepend(start.slice(header.offset), chunks), header, listeners);
+    for await (const records of parseRecords(prepend(start.slice(header.offset), chunks), header)) {
+      for (const { cells, line } of records) {
+        const row = toRow(cells, line, header);
+        if (!(row instanceof FileError)) {
+          if (row) yield row;
+        } else if (listeners.onBadRow) listeners.onBadRow(row);
+        else throw row;
+      }
+    }
   } finally {
     await chunks.return?.();
   }

@@ -1,10 +1,13 @@
 import type { Config } from '../host/config.ts';
 import type { Logger } from '../host/logger.ts';
+import { Slots } from './slots.ts';
 import type { Entity, EntityManager, Store } from './store.ts';
 import { Transaction, type Work } from './transaction.ts';
 
 /** The database of one server. It can be handed out before it is opened. */
 export class Database {
+  /** For transactions that last minutes, which must leave most connections to other requests. */
+  readonly longWork: Slots = new Slots(3);
   #store: Store | undefined;
 
   get store(): Store {

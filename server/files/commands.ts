@@ -10,7 +10,7 @@ import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { ExportKind } from './export-route.ts';
 import type { Imported } from './import.ts';
-import { COMMON_IMPORT_OPTIONS, type ImportKind, type ImportNews } from './import-route.ts';
+import { type ImportKind, type ImportNews, optionRulesOf } from './import-route.ts';
 import type { OptionRules } from './options.ts';
 
 type Flags = RemoteFlags & Record<string, unknown>;
@@ -83,7 +83,7 @@ async function upload(
 
 export function importCommand(name: string, kind: ImportKind): Command {
   const command = remoteCommand(name, kind.description).argument('<file>', 'a CSV file');
-  const queryOf = addFlags(command, { ...kind.options, ...COMMON_IMPORT_OPTIONS });
+  const queryOf = addFlags(command, optionRulesOf(kind));
   return command.action(async (path: string, flags: Flags) => {
     report(await upload(new Remote(flags), kind.name, path, queryOf(flags)));
   });

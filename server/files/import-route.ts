@@ -20,8 +20,7 @@ import { DatabaseStage, memoryStage } from './stage.ts';
 import { decodeFile, encodingOption, textAsFile } from './text.ts';
 
 const MAX_ROWS = 1_000_000;
-// Each holds a connection for long, and requests have ten.
-const MAX_AT_ONCE = 2;
+const MAX_AT_ONCE_PER_CALLER = 2;
 const PROGRESS_MS = 500;
 
 /** A kind of file that can be imported, through `POST /imports/{name}` and a command. */
@@ -29,6 +28,8 @@ export interface ImportKind<Rules extends OptionRules = OptionRules> {
   name: string;
   description: string;
   access: Required<Access<unknown>>;
+  /** It takes no `importId`: a repeat is harmless anyway, or what it loaded may be removed. */
+  withoutImportId?: boolean;
   /** Its own, beside those that every import has. */
   options: Rules;
 }
@@ -45,7 +46,7 @@ export type ImportNews =
   | { result: Imported }
   | { error: { code: string; message: string } };
 
-export const COMMON_IMPORT_OPTIONS: {
+const COMMON_OPTIONS: {
   importId: z.ZodType<string | undefined>;
   dryRun: z.ZodType<boolean>;
   encoding: z.ZodType<TextDecoder>;
@@ -56,6 +57,11 @@ export const COMMON_IMPORT_OPTIONS: {
   encoding: encodingOption.describe('such as gbk, utf-16 or utf-16be (default: utf-8)'),
   dateOrder: optionOf(DATE_ORDERS).optional().describe('DMY or MDY, for dates such as 03/04/2031'),
 };
+
+export function optionRulesOf({ options, withoutImportId }: ImportKind): OptionRules {
+  const { importId, ...common } = COMMON_OPTIONS;
+  return { ...options, ...(!withoutImportId && { importId }), ...common };
+}
 
 /** For a mutation, which has the whole file in an argument. */
 export async function importText<Column extends string>(
@@ -85,24 +91,25 @@ async function* news(
 }
 
 export function importRoute<Rules extends OptionRules, Column extends string>(
-  { name, access, options: ownRules }: ImportKind<Rules>,
+  kind: ImportKind<Rules>,
   importerFor: (options: ImportOptions<Rules>, request: RequestContext) => Importer<Column>,
 ): Route {
-  const rules = { ...COMMON_IMPORT_OPTIONS, progress: switchOption };
-  let running = 0;
+  const { name, access } = kind;
+  const rules = { ...optionRulesOf(kind), progress: switchOption };
+  const underWay = new Set<RequestContext>();
 
   async function handle(http: RouteRequest, request: RequestContext): Promise<RouteReply> {
-    const options = readOptions({ ...ownRules, ...rules }, http.query) as OptionsOf<Rules> &
-      OptionsOf<typeof rules>;
+    const options = readOptions(rules, http.query) as OptionsOf<Rules> &
+      OptionsOf<typeof COMMON_OPTIONS & typeof rules>;
     const importer = importerFor(options, request);
-    if (running >= MAX_AT_ONCE) {
-      throw new Fault('OVERLOADED', `${MAX_AT_ONCE} such imports are under way. ${REPEAT_ADVICE}`);
+    const own = [...underWay].filter(({ caller }) => caller.id === request.caller.id);
+    if (own.length >= MAX_AT_ONCE_PER_CALLER) {
+      const reason = `This caller has ${MAX_AT_ONCE_PER_CALLER} such imports under way.`;
+      throw new Fault('OVERLOADED', `${reason} ${REPEAT_ADVICE}`);
     }
     await using reading = new AsyncDisposableStack();
-    running++;
-    reading.defer(() => {
-      running--;
-    });
+    underWay.add(request);
+    reading.defer(() => void underWay.delete(request));
     const stage = reading.use(new DatabaseStage(request));
     const { importId, dryRun } = options;
     const one = new Import(importer, { name, importId, dryRun, maxRows: MAX_ROWS, stage });

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Caller } from '../access/caller.ts';
 import { FileError } from '../csv/file-error.ts';
+import { LOCK_TIMEOUT_MS } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { NothingDone } from '../errors/fault.ts';
 import type { RequestContext } from '../host/request-context.ts';
@@ -48,6 +49,19 @@ export class ImportRun {
     const errors = rows.map(({ line, cause }) => new FileError(`${cause}.`, line));
     this.#problems.add(kind, errors, rows[0]?.count);
     await this.#pause();
+  }
+
+  /** Waits for other imports that share a value of this text column of `staged`. */
+  async takeTurnsBy(column: string): Promise<void> {
+    if (this.dryRun) return;
+    await this.transaction.query(`set local lock_timeout = '10min'`);
+    // The values share 256 locks, as a database has room for few.
+    await this.transaction.query(
+      `select pg_advisory_xact_lock(hashtext($1), lock)
+       from (select distinct hashtext(${column}) & 255 as lock from staged order by 1) as locks`,
+      [column],
+    );
+    await this.transaction.query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
   }
 
   /** The number of rows that `from`, the rest of a statement, finds. */

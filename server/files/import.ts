@@ -83,7 +83,7 @@ export class Import<Column extends string> {
     // The good rows of a bad file are checked too, so that one answer names all that is wrong.
     const dryRun = this.#terms.dryRun || problems.count > 0;
     const scope = importId && hash('sha256', JSON.stringify([request.caller.id, name, importId]));
-    return request.transaction(async (transaction) => {
+    return request.longTransaction(async (transaction) => {
       const first = scope && problems.count === 0 && (await this.#claim(transaction, scope));
       if (first) return { ...first, dryRun, duplicated: true };
       const run = new ImportRun(transaction, request, { dryRun, problems, onProgress });

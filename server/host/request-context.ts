@@ -85,6 +85,12 @@ export class RequestContext {
     return loader.load(key) as Promise<Value>;
   }
 
+  /** Like `transaction`, for one that may last minutes: it waits for its turn first. */
+  longTransaction<Result>(work: Work<Result>): Promise<Result> {
+    if (this.#open) return this.transaction(work);
+    return this.#database.longWork.run(() => this.transaction(work));
+  }
+
   /** Joins the transaction that is open on this request, or else opens one. */
   async transaction<Result>(work: Work<Result>): Promise<Result> {
     if (this.#open) return this.#open.savepoint(work);

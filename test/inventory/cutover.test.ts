@@ -16,7 +16,7 @@ function load(hotel: Hotel, part: keyof typeof HEADERS, rows: string[], options 
   return importFile(hotel.client, `cutover-${part}`, lines, options);
 }
 
-async function step(hotel: Hotel, name: 'Begin' | 'Complete' | 'Discard') {
+async function step(hotel: Hotel, name: 'Begin' | 'Complete' | 'Restart' | 'Cancel') {
   const { result } = await hotel.client.data(
     `mutation ($id: ID!) { result: cutover${name}(input: { hotelIds: [$id] }) {
       ... on CutoverChange { cutovers { state openingRooms operations holds } }
@@ -127,7 +127,8 @@ describeOnBoth('a cut-over', (kind) => {
     ]) {
       expect(late).toMatchObject({ status: 409, message: expect.stringContaining('is complete') });
     }
-    expect(await step(hotel, 'Discard')).toMatchObject({ code: 'CONFLICT' });
+    expect(await step(hotel, 'Restart')).toMatchObject({ code: 'CONFLICT' });
+    expect(await step(hotel, 'Cancel')).toMatchObject({ code: 'CONFLICT' });
     expect(await hotel.check()).toMatchObject({ mismatchCount: 0 });
   });
 
@@ -188,20 +189,28 @@ describeOnBoth('a cut-over', (kind) => {
     ).toEqual(like('days after check_in', 'with its zone', 'also on line 4'));
   });
 
-  it('is not complete while holds exceed the counts, and can be discarded', async () => {
+  it('is not complete while holds exceed the counts, and can be restarted or cancelled', async () => {
     const hotel = await Hotel.stocked(on.a, 5);
     await hotel.place('own');
+    await hotel.set({ from: may(2), total: 5 });
+    await hotel.deduct({ date: may(2) });
     await step(hotel, 'Begin');
     await loadAll(hotel);
-    expect(await hotel.used()).toEqual([4, 2]);
+    expect(await hotel.used()).toEqual([4, 3]);
     await load(hotel, 'counts', [`${may(2)},1,`]);
     expect((await step(hotel, 'Complete')).message).toContain(
       `on ${may(2)}, and its opening count is 1`,
     );
-    expect(await step(hotel, 'Discard')).toMatchObject({ state: 'DISCARDED', operations: 0 });
+    expect(await step(hotel, 'Restart')).toMatchObject({ state: 'LOADING', operations: 0 });
+    await expect(hotel.deduct()).rejects.toMatchObject(RETRYABLE);
+    expect(await load(hotel, 'counts', [`${may(2)},1,`], { importId: 'a' })).toMatchObject({
+      status: 400,
+    });
+    await loadAll(hotel);
+    expect(await step(hotel, 'Cancel')).toMatchObject({ state: 'CANCELLED', operations: 0 });
     expect(await hotel.hold('stay')).toBeNull();
     expect(await hotel.deduct({ opId: `${hotel.id}-sold` })).toMatchObject({ duplicated: false });
-    expect(await hotel.used()).toEqual([2, 0]);
+    expect(await hotel.used()).toEqual([2, 1]);
     expect(await hotel.check()).toMatchObject({ mismatchCount: 0 });
     expect(await step(hotel, 'Begin')).toMatchObject({ state: 'LOADING' });
   });

@@ -111,6 +111,17 @@ describeOnBoth('calendar files', (kind) => {
         [6, '12'],
       ].flatMap(([line, id]) => [`Line ${line}`, `like "${id}"`]),
     );
+    const allowed = { ...SET, allowSimilarIds: true };
+    expect(await importFile(on.a, 'stock', [HEADER, ...rows], allowed)).toMatchObject({ rows: 5 });
+  });
+
+  it('leave one file or the other when two race, never a mix', async () => {
+    const hotel = await Hotel.stocked(on.a, 5, 10);
+    await Promise.all([
+      stockImport(on.a, { csv: fileOf(hotel, 5, 5) }),
+      stockImport(on.b, { csv: fileOf(hotel, 10, 10) }),
+    ]);
+    expect(new Set(await totalsOf(hotel)).size).toBe(1);
   });
 
   it("check every row's hotel against the key", async () => {
@@ -134,14 +145,14 @@ describeOnBoth('calendar files', (kind) => {
 
   it('read a Chinese spreadsheet, in GBK or UTF-16, and a given date order', async () => {
     const hotel = new Hotel(on.a);
-    const sheet = `五月库存\r\n\r\n总数;备注;房型;日期;Hotel ID\r\n7;好;double;2031年5月1日;${hotel.id}\r\n;;;;\r\n8;;double;02/05/2031;${hotel.id}\r\n`;
+    const sheet = `五月库存\r\n\r\n总数;房型;房型编号;日期;Hotel ID\r\n7;好;double;2031年5月1日;${hotel.id}\r\n;;;;\r\n8;;double;02/05/2031;${hotel.id}\r\n`;
     const utf16 = Buffer.from(`\uFEFF${sheet}`, 'utf16le');
     expect(await importFile(on.a, 'stock', utf16, SET)).toMatchObject({
       message: expect.stringContaining('--encoding'),
     });
     expect(
       await importFile(on.a, 'stock', utf16, { ...SET, encoding: 'utf-16', dateOrder: 'dmy' }),
-    ).toMatchObject({ rows: 2, warnings: ['These columns are not read: "备注".'] });
+    ).toMatchObject({ rows: 2, warnings: ['These columns are not read: "房型".'] });
     const gbk = Buffer.concat([
       Buffer.from('d7dccafd', 'hex'),
       Buffer.from(`\thotel_id\troom_type_id\tdate\r9\t${hotel.id}\tdouble\t2031/5/3`),
@@ -165,7 +176,17 @@ describeOnBoth('calendar files', (kind) => {
 
   it('export formulas as text, and import their own export unchanged', async () => {
     const hotel = new Hotel(on.a, `=${crypto.randomUUID()}`);
-    const types = ['@sum(1)', '-2', "'t Zand", ' padded ', 'a,"b";c', '007', '大床房'];
+    const types = [
+      '@sum(1)',
+      '-2',
+      "'t Zand",
+      ' padded ',
+      'a,"b";c',
+      '007',
+      '大床房',
+      '1E+5',
+      '#N/A',
+    ];
     await hotel.set(...types.map((roomTypeId) => ({ roomTypeId, to: '2032-04-30', total: 3 })));
     const { text, lines } = await exportFile(on.a, 'stock', { hotelId: hotel.id });
     expect(lines).toHaveLength(1 + types.length * 366);

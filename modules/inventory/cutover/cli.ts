@@ -42,8 +42,11 @@ export const beginCommand = (): Command =>
 export const completeCommand = (): Command =>
   stepCommand('complete', 'cutoverComplete', 'declare the load complete, and let operations in');
 
-export const discardCommand = (): Command =>
-  stepCommand('discard', 'cutoverDiscard', 'remove what was loaded, and call the cut-over off');
+export const restartCommand = (): Command =>
+  stepCommand('restart', 'cutoverRestart', 'remove what was loaded, so as to load it afresh');
+
+export const cancelCommand = (): Command =>
+  stepCommand('cancel', 'cutoverCancel', 'call it off, once callers are back on the old system');
 
 export function statusCommand(): Command {
   return remoteCommand('status', 'list the cut-overs, and what each has loaded').action(

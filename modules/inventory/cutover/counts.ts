@@ -72,9 +72,9 @@ async function findChanges(run: ImportRun): Promise<void> {
   );
 }
 
-async function check(run: ImportRun): Promise<Record<string, number>> {
+async function check(run: ImportRun, allowSimilarIds: boolean): Promise<Record<string, number>> {
   await findHotels(run);
-  await refuseLookalikes(run);
+  if (!allowSimilarIds) await refuseLookalikes(run);
   await run.refuse(
     'invalid',
     `select max(line) as line, format('%s has other counts in this file, from line %s on: keep one',
@@ -130,7 +130,7 @@ async function write(run: ImportRun, changes: StockChanges): Promise<void> {
 
 export function countsImporter(
   caller: Caller,
-  dateOrder: DateOrder | undefined,
+  { dateOrder, allowSimilarIds }: { dateOrder?: DateOrder; allowSimilarIds: boolean },
   changes: StockChanges,
 ): Importer<keyof typeof COLUMNS> {
   const readRoom = roomReader(caller);
@@ -143,7 +143,7 @@ export function countsImporter(
       used: readWholeNumber(row, 'used', 0, MAX_TOTAL),
       total: row.cells.total === '' ? null : readWholeNumber(row, 'total', 0, MAX_TOTAL),
     }),
-    check,
+    check: (run) => check(run, allowSimilarIds),
     write: (run) => write(run, changes),
   };
 }

@@ -70,7 +70,7 @@ async function check(run: ImportRun): Promise<Record<string, number>> {
   );
   if (left > 0) {
     run.warnings.push(
-      `Holds that stay from an earlier file: ${left}. If they have ended, discard the load and begin again.`,
+      `Holds that stay from an earlier file: ${left}. If they have ended, run "ballast cutover restart" and load afresh.`,
     );
   }
   return { changed: await run.count('changing') };

@@ -13,7 +13,7 @@ export async function findHotels(run: ImportRun): Promise<void> {
      select hotel_id, line, state
      from (select hotel_id, min(line) as line from staged group by 1 order by 1) as named
      left join lateral (
-       select state from inventory_cutover where hotel_id = named.hotel_id and state <> 'DISCARDED'
+       select state from inventory_cutover where hotel_id = named.hotel_id and state <> 'CANCELLED'
        ${run.dryRun ? '' : 'for no key update'}
      ) as cutover on true`,
   );

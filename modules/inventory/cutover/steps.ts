@@ -25,6 +25,8 @@ const hotelList = z
   .max(MAX_HOTELS, `must be at most ${MAX_HOTELS}`)
   .transform((ids) => [...new Set(ids)]);
 
+const BY_HOTEL = { orderBy: { hotelId: 'asc' }, refresh: true } as const;
+
 export interface Step {
   transaction: Transaction;
   caller: Caller;
@@ -38,7 +40,7 @@ async function lock({ transaction, hotelIds }: Step): Promise<Cutover[]> {
   const cutovers = await transaction.em.find(
     Cutover,
     { hotelId: wanted },
-    { orderBy: { hotelId: 'asc' }, lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true },
+    { ...BY_HOTEL, lockMode: LockMode.PESSIMISTIC_WRITE },
   );
   const [missing] = new Set(wanted).difference(new Set(cutovers.map(({ hotelId }) => hotelId)));
   if (missing !== undefined) throw new NotFoundError(`Hotel ${missing} has no cut-over.`);
@@ -57,6 +59,12 @@ function record({ transaction, caller }: Step, action: string, cutovers: Cutover
 export async function begin(step: Step): Promise<Cutover[]> {
   const { transaction } = step;
   const hotelIds = parse(hotelList, step.hotelIds, ['hotelIds']);
+  const kept = await transaction.em.count(Cutover, {
+    hotelId: hotelIds,
+    state: { $ne: 'CANCELLED' },
+  });
+  if (kept === hotelIds.length)
+    return transaction.em.find(Cutover, { hotelId: hotelIds }, BY_HOTEL);
   const begun = await withShortLocks(transaction, async () => {
     // Every batch of operations reads this table first, so this waits for those under way.
     await transaction.query('lock table inventory_cutover in access exclusive mode');
@@ -64,7 +72,7 @@ export async function begin(step: Step): Promise<Cutover[]> {
       `insert into inventory_cutover (hotel_id, state, opening_rooms, operations, holds)
        select json_array_elements_text($1::text::json), 'LOADING', 0, 0, 0
        on conflict (hotel_id) do update set state = 'LOADING', began_at = now(), ended_at = null
-         where inventory_cutover.state = 'DISCARDED'
+         where inventory_cutover.state = 'CANCELLED'
        returning hotel_id as id`,
       [JSON.stringify(hotelIds)],
     );
@@ -89,12 +97,16 @@ const HELD_BY_NIGHT = `(
   select ${NIGHT_ORDER}, sum(qty)::float8 as rooms from (${NIGHTS_OF_HOLDS}) as night group by ${NIGHT_ORDER}
 ) as loaded`;
 
+const OPENING_BY_NIGHT = `
+  select ${NIGHT_ORDER}, sum(${MOVED})::int as opened from inventory_entry
+  where hotel_id = $1 and outcome = 'OPENING' group by ${NIGHT_ORDER}`;
+
 /** Marks the part of the opening counts that is the holds'. It waits until both are final. */
 async function countHolds({ transaction, changes }: Step, hotelId: string): Promise<void> {
   const [short] = await transaction.query<Night & { rooms: number }>(
-    `select room_type_id as "roomTypeId", date, rooms, coalesce(used - held, 0) as used
-     from ${HELD_BY_NIGHT} left join inventory_stock using (${NIGHT_ORDER})
-     where rooms > coalesce(used - held, 0) order by ${NIGHT_ORDER} limit 1`,
+    `select room_type_id as "roomTypeId", date, rooms, coalesce(opened, 0) as used
+     from ${HELD_BY_NIGHT} left join (${OPENING_BY_NIGHT}) as opening using (${NIGHT_ORDER})
+     where rooms > coalesce(opened, 0) order by ${NIGHT_ORDER} limit 1`,
     [hotelId],
   );
   if (short) {
@@ -120,7 +132,9 @@ async function countHolds({ transaction, changes }: Step, hotelId: string): Prom
   await publishChanges(changes, transaction, nights);
 }
 
-async function unload({ transaction, changes }: Step, hotelId: string): Promise<void> {
+/** Totals stay. No operation has seen what it removes. */
+async function unload({ transaction, changes }: Step, cutover: Cutover): Promise<void> {
+  const { hotelId } = Object.assign(cutover, { openingRooms: 0, operations: 0, holds: 0 });
   const nights = await transaction.query<Night>(
     `with rounds as (
        delete from inventory_hold_round where hotel_id = $1 and uncounted
@@ -136,34 +150,34 @@ async function unload({ transaction, changes }: Step, hotelId: string): Promise<
   await publishChanges(changes, transaction, nights);
 }
 
-/** Ends the loads among the hotels. Those that ended in the same way before are left as they are. */
-async function end(
+/** Takes the hotels from LOADING to `state`. Those that ended in it before are left as they are. */
+async function advance(
   step: Step,
   action: string,
-  state: 'COMPLETE' | 'DISCARDED',
-  finish: (cutover: Cutover) => Promise<void>,
+  state: Cutover['state'],
+  work: (cutover: Cutover) => Promise<void>,
 ): Promise<Cutover[]> {
   const cutovers = await lock(step);
-  const loading = cutovers.filter((cutover) => cutover.state !== state);
+  const other = cutovers.find((one) => one.state !== 'LOADING' && one.state !== state);
+  if (other) throw new ConflictError(`The cut-over of hotel ${other.hotelId} is ${other.state}.`);
+  const loading = cutovers.filter((one) => one.state === 'LOADING');
+  const endedAt = state === 'LOADING' ? null : await databaseNow(step.transaction.em);
   for (const cutover of loading) {
-    if (cutover.state !== 'LOADING') {
-      throw new ConflictError(`The cut-over of hotel ${cutover.hotelId} is ${cutover.state}.`);
-    }
-    await finish(cutover);
-    Object.assign(cutover, { state, endedAt: await databaseNow(step.transaction.em) });
+    await work(cutover);
+    Object.assign(cutover, { state, endedAt });
   }
   await record(step, action, loading);
   return cutovers;
 }
 
 export function complete(step: Step): Promise<Cutover[]> {
-  return end(step, 'cutoverComplete', 'COMPLETE', ({ hotelId }) => countHolds(step, hotelId));
+  return advance(step, 'cutoverComplete', 'COMPLETE', ({ hotelId }) => countHolds(step, hotelId));
 }
 
-/** Totals stay. No operation has seen what it removes. */
-export function discard(step: Step): Promise<Cutover[]> {
-  return end(step, 'cutoverDiscard', 'DISCARDED', async (cutover) => {
-    await unload(step, cutover.hotelId);
-    Object.assign(cutover, { openingRooms: 0, operations: 0, holds: 0 });
-  });
+export function restart(step: Step): Promise<Cutover[]> {
+  return advance(step, 'cutoverRestart', 'LOADING', (cutover) => unload(step, cutover));
+}
+
+export function cancel(step: Step): Promise<Cutover[]> {
+  return advance(step, 'cutoverCancel', 'CANCELLED', (cutover) => unload(step, cutover));
 }

@@ -28,6 +28,7 @@ export type ImportMode = (typeof IMPORT_MODES)[number];
 export interface CalendarTerms {
   mode: ImportMode;
   dateOrder?: DateOrder | null;
+  allowSimilarIds: boolean;
   maxNights: number;
 }
 
@@ -57,10 +58,12 @@ function refuseMisfits(run: ImportRun, mode: ImportMode, nights: string): Promis
 
 async function check(
   run: ImportRun,
-  { mode, maxNights }: CalendarTerms,
+  { mode, allowSimilarIds, maxNights }: CalendarTerms,
 ): Promise<Record<string, number>> {
   await limitNights(run, maxNights);
-  await refuseLookalikes(run);
+  // Two files that each lock only what they change could otherwise leave a mix of both.
+  await run.takeTurnsBy('hotel_id');
+  if (!allowSimilarIds) await refuseLookalikes(run);
   await run.derive(
     'night',
     `select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,

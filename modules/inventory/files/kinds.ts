@@ -4,6 +4,7 @@ import {
   type ImportKind,
   oneLine,
   optionOf,
+  switchOption,
   timeRangeOptions,
 } from '../../../server/index.ts';
 import { IMPORT_MODES } from './calendar-import.ts';
@@ -11,6 +12,8 @@ import { IMPORT_MODES } from './calendar-import.ts';
 // Each row's hotel is checked against the key as it is read.
 const WRITE = { role: 'OPERATOR', tenants: 'filtered' } as const;
 const READ = { role: 'VIEWER', tenants: 'filtered' } as const;
+
+const allowSimilarIds = switchOption.describe('take ids such as 1 and 01 for two');
 
 const room = {
   hotelId: oneLine().optional().describe('only this hotel'),
@@ -21,14 +24,18 @@ export const calendarImport = {
   name: 'stock',
   description: 'load totals: hotel_id, room_type_id, total, and date or from and to',
   access: WRITE,
-  options: { mode: optionOf(IMPORT_MODES).describe('SET the totals, or ADD to them') },
+  options: {
+    mode: optionOf(IMPORT_MODES).describe('SET the totals, or ADD to them'),
+    allowSimilarIds,
+  },
 } satisfies ImportKind;
 
 export const countsImport = {
   name: 'cutover-counts',
   description: 'load opening counts: hotel_id, room_type_id, date, used, and optionally total',
   access: WRITE,
-  options: {},
+  withoutImportId: true,
+  options: { allowSimilarIds },
 } satisfies ImportKind;
 
 export const operationsImport = {
@@ -37,6 +44,7 @@ export const operationsImport = {
     'load finished operations: op_id, kind, hotel_id, room_type_id, date, qty, changed, remain, ' +
     'and optionally outcome',
   access: WRITE,
+  withoutImportId: true,
   options: {},
 } satisfies ImportKind;
 
@@ -46,6 +54,7 @@ export const holdsImport = {
     'load live holds: hotel_id, key, round, room_type_id, check_in, check_out, qty, and ' +
     'optionally expires_at',
   access: WRITE,
+  withoutImportId: true,
   options: {},
 } satisfies ImportKind;
 

@@ -1,7 +1,7 @@
 import type { ImportRun } from '../../../server/index.ts';
 import { distinctValues } from '../calendar.ts';
 
-const ADVICE = 'spell them alike or, if they are two, create this one with stockSet';
+const ADVICE = 'spell them alike or, if they are two, give --allow-similar-ids or allowSimilarIds';
 
 /** SQL for an id without what typing and spreadsheets change: case, width, zeros, a final point. */
 function plain(id: string): string {

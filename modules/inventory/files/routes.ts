@@ -26,8 +26,8 @@ function importRoutes({ changes }: Inventory): Route[] {
       }
       return calendarImporter({ ...terms, maxNights: MAX_FILE_NIGHTS }, caller, changes);
     }),
-    importRoute(kinds.countsImport, ({ dateOrder }, { caller }) =>
-      countsImporter(caller, dateOrder, changes),
+    importRoute(kinds.countsImport, (options, { caller }) =>
+      countsImporter(caller, options, changes),
     ),
     importRoute(kinds.operationsImport, ({ dateOrder }, { caller }) =>
       operationsImporter(caller, dateOrder),

@@ -8,14 +8,14 @@ import {
   ValidationError,
   visibleTenants,
 } from '../../../server/index.ts';
-import { begin, complete, discard, MAX_HOTELS, type Step } from '../cutover/steps.ts';
+import { begin, cancel, complete, MAX_HOTELS, restart, type Step } from '../cutover/steps.ts';
 import { Cutover } from '../entities.ts';
 import type { Inventory } from '../service.ts';
 
 const STATE_VALUES: Record<Cutover['state'], string> = {
   LOADING: 'Its operations get a retryable error, and record nothing.',
   COMPLETE: 'Its operations run, for good.',
-  DISCARDED: 'What was loaded is gone, and its operations run. It may begin again.',
+  CANCELLED: 'What was loaded is gone, and its operations run. It may begin again.',
 };
 
 export function addCutoverSchema({ builder, platform, service }: SchemaKit<Inventory>): void {
@@ -35,7 +35,7 @@ export function addCutoverSchema({ builder, platform, service }: SchemaKit<Inven
       endedAt: t.expose('endedAt', {
         type: 'DateTime',
         nullable: true,
-        description: 'When it was completed or discarded. Null while it is LOADING.',
+        description: 'When it was completed or cancelled. Null while it is LOADING.',
       }),
     }),
   });
@@ -46,7 +46,7 @@ export function addCutoverSchema({ builder, platform, service }: SchemaKit<Inven
   });
 
   const CutoverChange = builder.objectRef<{ cutovers: Cutover[] }>('CutoverChange').implement({
-    description: 'A step of a cut-over. Repeating it changes nothing.',
+    description: 'A step of a cut-over.',
     fields: (t) => ({
       cutovers: t.expose('cutovers', {
         type: [CutoverType],
@@ -102,5 +102,6 @@ export function addCutoverSchema({ builder, platform, service }: SchemaKit<Inven
     );
   addStep('cutoverBegin', begin, 'Holds back operations, so that a ledger can be loaded.');
   addStep('cutoverComplete', complete, 'Declares the load complete, and lets operations in.');
-  addStep('cutoverDiscard', discard, 'Removes a load that is not complete. Totals stay.');
+  addStep('cutoverRestart', restart, 'Removes what was loaded, and goes on holding back.');
+  addStep('cutoverCancel', cancel, 'Removes what was loaded, and lets operations in without it.');
 }

@@ -41,6 +41,10 @@ export function addImportSchema({ builder, platform, service }: SchemaKit<Invent
         defaultValue: false,
         description: 'Only checks the file, and leaves `importId` unused.',
       }),
+      allowSimilarIds: t.boolean({
+        defaultValue: false,
+        description: 'Without it, a new id that looks like another, as 01 does like 1, is refused.',
+      }),
       dateOrder: t.field({
         type: DateOrder,
         required: false,

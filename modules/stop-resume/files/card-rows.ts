@@ -13,11 +13,11 @@ export const LAYOUT: Importer<CardColumn>['layout'] = {
     iccid: words('sim_iccid card_iccid iccid_number', 'iccid号 iccid号码 iccid卡号 卡号 sim卡号'),
     carrier: words(
       'carrier_code carrier_name carrier_id operator',
-      '运营商 运营商编码 运营商代码 运营商名称 运营商id 所属运营商',
+      '运营商编码 运营商代码 运营商id 运营商 运营商名称 所属运营商',
     ),
     state: words(
-      'status card_state card_status sim_state sim_status',
-      '状态 卡状态 卡片状态 sim卡状态',
+      'card_state card_status sim_state sim_status status',
+      '卡状态 卡片状态 sim卡状态 状态',
     ),
   },
   needs: [['iccid', 'carrier']],
