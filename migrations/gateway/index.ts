@@ -1,5 +1,6 @@
 import type { Migration } from '../../server/index.ts';
 import { limiterWindows } from './0001-limiter-windows.ts';
 import { carriersAndFigures } from './0002-carriers-and-figures.ts';
+import { protocols } from './0003-protocols.ts';
 
-export const migrations: Migration[] = [limiterWindows, carriersAndFigures];
+export const migrations: Migration[] = [limiterWindows, carriersAndFigures, protocols];

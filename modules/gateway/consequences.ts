@@ -24,6 +24,20 @@ export interface Refusal {
   otherwise?: ErrorCategory;
 }
 
+export type Classified = Pick<Failure, 'category' | 'message' | 'carrierCode'>;
+
+/** A refusal as callers see it, given what the rules made of it. */
+export function classified(
+  { code, message, secrets, otherwise }: Refusal,
+  { category, rule }: { category: ErrorCategory; rule?: unknown },
+): Classified {
+  return {
+    category: rule ? category : (otherwise ?? category),
+    message: maskMessage(message, secrets) || 'The carrier gave no reason.',
+    carrierCode: code && maskMessage(code, secrets).slice(0, MAX_CODE_LENGTH).toWellFormed(),
+  };
+}
+
 /** What follows from the result of a call, whether the gateway made it or a caller reports it. */
 export class Consequences {
   readonly #context: Context;
@@ -37,19 +51,22 @@ export class Consequences {
     this.#recorder = recorder;
   }
 
-  classify(
-    { carrier, operation }: Call,
-    { code, message, secrets, otherwise }: Refusal,
-  ): Pick<Failure, 'category' | 'message' | 'carrierCode'> {
-    const { category, rule } = this.#context.deps.errorClassification.classifyFailure(
-      { operation, message, code, carrierId: carrier.id },
-      secrets,
+  classify({ carrier, operation }: Call, refusal: Refusal): Classified {
+    const { code, message, secrets } = refusal;
+    const failure = { operation, message, code, carrierId: carrier.id };
+    return classified(
+      refusal,
+      this.#context.deps.errorClassification.classifyFailure(failure, secrets),
     );
-    return {
-      category: rule ? category : (otherwise ?? category),
-      message: maskMessage(message, secrets) || 'The carrier gave no reason.',
-      carrierCode: code && maskMessage(code, secrets).slice(0, MAX_CODE_LENGTH).toWellFormed(),
-    };
+  }
+
+  /** A token that has run out is counted, and is no reason for an alert. */
+  countRejectedToken({ carrier, operation }: Call, durationMs: number): void {
+    this.#recorder.noteCall(
+      { carrierId: carrier.id, operation },
+      'ACCOUNT_CONFIGURATION',
+      durationMs,
+    );
   }
 
   async follow(

@@ -3,6 +3,14 @@ import { column } from '../../server/index.ts';
 
 export type LimiterMode = 'OBSERVE' | 'ENFORCE';
 
+export interface StoredProtocol {
+  strategy: string;
+  /** JSON as text, as jsonb would reorder the fields of a body. */
+  definition: string;
+  /** By name, each encrypted. */
+  sealedSecrets: Record<string, string>;
+}
+
 export const Carrier = defineEntity({
   name: 'Carrier',
   tableName: 'gateway_carrier',
@@ -11,12 +19,29 @@ export const Carrier = defineEntity({
     code: column.identifier().unique(),
     name: p.text(),
     baseUrl: p.text().nullable(),
+    /** Null for the default protocol. */
+    protocol: p.json<StoredProtocol>().nullable(),
     safeOperations: p.json<string[]>(),
     enabled: p.boolean(),
     createdAt: column.createdAt(),
   },
 });
 export type Carrier = InferEntity<typeof Carrier>;
+
+/** A carrier's token, and the lease of the instance that is fetching one. */
+export const CarrierToken = defineEntity({
+  name: 'CarrierToken',
+  tableName: 'gateway_token',
+  properties: {
+    carrierId: p.uuid().primary(),
+    /** Instances differ in their configuration for a moment, and must not trade tokens then. */
+    fingerprint: column.identifier().primary(),
+    sealed: p.text().nullable(),
+    expiresAt: column.timestamp().nullable(),
+    lease: p.uuid().nullable(),
+    leaseEndsAt: column.timestamp().nullable(),
+  },
+});
 
 export const LimitGroup = defineEntity({
   name: 'LimitGroup',

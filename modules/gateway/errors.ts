@@ -22,7 +22,7 @@ export interface Failure {
   message: string;
   carrierCode: string | null;
   durationMs: number;
-  /** False only if the request certainly did not leave. */
+  /** False only if the request certainly did not leave, or was turned away for its token. */
   mayHaveArrived: boolean;
 }
 

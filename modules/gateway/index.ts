@@ -1,12 +1,21 @@
 import { migrations } from '../../migrations/gateway/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { errorClassification } from '../error-classification/index.ts';
-import { Carrier, LimitGroup, MinuteCount, PermitReport, SecondCount } from './entities.ts';
+import {
+  Carrier,
+  CarrierToken,
+  LimitGroup,
+  MinuteCount,
+  PermitReport,
+  SecondCount,
+} from './entities.ts';
 import { limiterEntities } from './limiter/entities.ts';
 import { sandboxCommand } from './sandbox/command.ts';
 import { addCallSchema } from './schema/calls.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
 import { addGroupSchema } from './schema/groups.ts';
+import { addPreviewSchema } from './schema/preview.ts';
+import { addProtocolSchema } from './schema/protocols.ts';
 import { addSampleSchema } from './schema/samples.ts';
 import { addStatsSchema } from './schema/stats.ts';
 import { addGatewayTypes } from './schema/types.ts';
@@ -17,12 +26,29 @@ export type { Attempt, AttemptObserver, CallRequest, CarrierReply } from './call
 export type { Outcome } from './calls/outcome.ts';
 export { CarrierCallError, type Failure, RateLimitedError } from './errors.ts';
 export type { ExemptionSource } from './figures/results.ts';
+export type {
+  Protocol,
+  ProtocolCall,
+  ProtocolStrategy,
+  Reply,
+  TokenGrant,
+  TokenProtocol,
+  WireRequest,
+} from './protocols/protocol.ts';
 export type { Carrier, Gateway };
 
 export const gateway = defineModule({
   name: 'gateway',
   requires: { errorClassification },
-  entities: [Carrier, LimitGroup, PermitReport, MinuteCount, SecondCount, ...limiterEntities],
+  entities: [
+    Carrier,
+    CarrierToken,
+    LimitGroup,
+    PermitReport,
+    MinuteCount,
+    SecondCount,
+    ...limiterEntities,
+  ],
   migrations,
   settings,
   create: (context) => new Gateway(context),
@@ -30,6 +56,8 @@ export const gateway = defineModule({
     const types = addGatewayTypes(kit, kit.refs.errorClassification);
     for (const add of [
       addCarrierSchema,
+      addProtocolSchema,
+      addPreviewSchema,
       addGroupSchema,
       addCallSchema,
       addStatsSchema,

@@ -5,6 +5,8 @@ import type { Carrier } from './entities.ts';
 export const CHANGING_OPERATIONS: readonly string[] = ['STOP_CARD', 'START_CARD', 'SET_SPEED_TIER'];
 const QUERIES: readonly string[] = ['QUERY_STATUS', 'QUERY_USAGE', 'QUERY_REAL_NAME'];
 export const BUILT_IN_OPERATIONS: readonly string[] = [...CHANGING_OPERATIONS, ...QUERIES];
+/** The request for a carrier's token, in groups, rules and previews. */
+export const FETCH_TOKEN = 'FETCH_TOKEN';
 
 /** A name becomes one segment of a path, where dots alone would name another. */
 export const operationName: z.ZodString = oneLine()

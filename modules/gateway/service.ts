@@ -1,6 +1,14 @@
 import { LockMode } from '@mikro-orm/core';
-import type { EntityManager, Job, Mirror, StoreClock, Transaction } from '../../server/index.ts';
+import type {
+  EntityManager,
+  Job,
+  Mirror,
+  StoreClock,
+  StrategyRegistry,
+  Transaction,
+} from '../../server/index.ts';
 import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from './calls/calls.ts';
+import { Wire } from './calls/wire.ts';
 import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { Consequences } from './consequences.ts';
@@ -14,13 +22,20 @@ import { PostgresWindows } from './limiter/postgres-store.ts';
 import { RedisWindows } from './limiter/redis-store.ts';
 import { OwnCalls, type Permit } from './own-calls.ts';
 import { type PermitRequest, Permits } from './permits.ts';
+import { Previews } from './protocols/preview.ts';
+import type { ProtocolStrategy } from './protocols/protocol.ts';
+import { Protocols } from './protocols/protocols.ts';
 import type { Context, Settings } from './settings.ts';
+import { Tokens } from './tokens/tokens.ts';
 
 /** Throws to refuse a call. */
 export type ApiCallGuard = (em: EntityManager, request: CallRequest) => Promise<void>;
 
-/** Other modules use the methods. The fields are wired here for this module's own schema. */
+/** Other modules use the methods and `protocols`. The other fields are wired here for this module's own schema. */
 export class Gateway {
+  /** Register in `create`. */
+  readonly protocols: StrategyRegistry<ProtocolStrategy>;
+  readonly previews: Previews;
   readonly directory: Mirror<Directory>;
   readonly configuration: Configuration;
   readonly ownCalls: OwnCalls;
@@ -33,6 +48,7 @@ export class Gateway {
   readonly #recorder: Recorder;
   readonly #permits: Permits;
   readonly #calls: Calls;
+  readonly #protocols: Protocols;
 
   constructor(context: Context) {
     const { database, redis, settings, metrics, log } = context;
@@ -41,14 +57,20 @@ export class Gateway {
     this.#settings = settings;
     this.#limiter = limiter;
     this.directory = context.mirror('gateway.configuration', (em) => Directory.read(em));
-    this.configuration = new Configuration(this.directory);
+    const protocols = new Protocols(context.vault.cipher('gateway.secret'));
+    this.#protocols = protocols;
+    this.protocols = protocols.strategies;
+    this.previews = new Previews(context, protocols);
+    this.configuration = new Configuration(this.directory, protocols);
     this.clock = context.clock;
     this.#recorder = new Recorder(context, this.clock);
     this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
     const consequences = new Consequences(context, this.#permits, this.#recorder);
     const cipher = context.vault.cipher('gateway.permit');
     this.ownCalls = new OwnCalls(cipher, this.clock, this.#permits, consequences);
-    this.#calls = new Calls(context, this.#permits, consequences);
+    const parts = { permits: this.#permits, consequences, wire: new Wire(context, this.#permits) };
+    const tokens = new Tokens(context, { ...parts, directory: this.directory });
+    this.#calls = new Calls(context, { ...parts, protocols, tokens });
     this.samples = new Samples(context, this.clock, this.directory);
     this.expiry = expiryJob(context);
     context.stopping.addEventListener('abort', () => limiter.endWaiting());
@@ -60,6 +82,11 @@ export class Gateway {
 
   findCarrier(id: string): Promise<Carrier | undefined> {
     return this.#permits.findCarrier(id);
+  }
+
+  /** The built-in operations, and then all that the configuration names. */
+  operations(): string[] {
+    return this.directory.value.operations((carrier) => this.#protocols.operationsOf(carrier));
   }
 
   /** For a module that stores a carrier's id: it cannot be deleted before the transaction ends. */
@@ -89,7 +116,7 @@ export class Gateway {
 
   /**
    * Never call it inside a transaction. Throws `CarrierCallError`. After any other error, such as
-   * `RateLimitedError`, nothing that could change a card was sent.
+   * `RateLimitedError`, nothing was sent that the carrier could act on.
    */
   call(request: CallRequest): Promise<CarrierReply> {
     return this.#calls.call(request);

@@ -1,26 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ConflictError, type OutboundResult, ValidationError } from '../../../server/index.ts';
-import type { ErrorCategory } from '../../error-classification/index.ts';
+import { ValidationError } from '../../../server/index.ts';
 import type { Call, Consequences } from '../consequences.ts';
 import { CarrierCallError, type Failure, RateLimitedError } from '../errors.ts';
-import { WINDOW_MS } from '../limiter/plan.ts';
 import { isSafe } from '../operations.ts';
-import type { Pass, PermitRequest, Permits } from '../permits.ts';
+import type { PermitRequest, Permits } from '../permits.ts';
+import type { Account } from '../protocols/account.ts';
+import { isObject } from '../protocols/json.ts';
+import type { Protocols } from '../protocols/protocols.ts';
 import type { Context } from '../settings.ts';
-import { type Outcome, outcomeOf, type Success } from './outcome.ts';
-import { wireRequest } from './protocol.ts';
+import type { Token } from '../tokens/store.ts';
+import type { Tokens } from '../tokens/tokens.ts';
+import { type Outcome, outcomeOf, PASSING, type Success, unsent } from './outcome.ts';
+import type { Ready, Wire } from './wire.ts';
 
-const MAX_REPLY_BYTES = 1024 * 1024;
 const FIRST_RETRY_MS = 100;
-const PASSING: ErrorCategory[] = ['TIMEOUT', 'NETWORK', 'UPSTREAM_FAULT'];
-
-const LOST_PERMIT: Failure = {
-  category: 'RATE_LIMITED',
-  message: 'The permit went stale, and there was no other.',
-  carrierCode: null,
-  durationMs: 0,
-  mayHaveArrived: false,
-};
+const LOST_PERMIT = unsent('RATE_LIMITED', 'The limiter gave no further permit.');
 
 export interface Attempt extends Call {
   parameters: Record<string, unknown>;
@@ -30,7 +24,10 @@ export interface Attempt extends Call {
 }
 
 export interface AttemptObserver {
-  /** The permit is held, and nothing is sent yet. Throwing ends the call unsent. Keep it quick. */
+  /**
+   * Nothing is sent yet, and the permit is held, unless the attempt is about to fail for want of a
+   * token or a parameter. Throwing ends the call unsent. Keep it quick.
+   */
   before?(attempt: Attempt): Promise<void> | void;
   /** Its errors are logged, and change nothing. */
   after?(attempt: Attempt, outcome: Outcome): Promise<void> | void;
@@ -50,86 +47,127 @@ export interface CarrierReply extends Success {
   wouldLimit: boolean;
 }
 
-function secretsAmong(parameters: Record<string, unknown>): string[] {
-  return Object.entries(parameters)
-    .filter(
-      ([name, value]) => /pass|pwd|secret|token|key|sign/i.test(name) && typeof value === 'string',
-    )
-    .map(([, value]) => value as string);
+interface Parts {
+  permits: Permits;
+  consequences: Consequences;
+  protocols: Protocols;
+  tokens: Tokens;
+  wire: Wire;
 }
 
-/** Calls carriers: a permit for each attempt, and a second attempt only where that is safe. */
+/** What lasts from one attempt of a call to the next. */
+interface Progress {
+  request: CallRequest;
+  account: Account;
+  /** A call gives up its token only once. */
+  hasDroppedToken: boolean;
+  /** Requests that were sent again with a new token, each within its attempt. */
+  resends: number;
+}
+
+type Prepared = (Ready & { token?: Token }) | Failure;
+type Ended = { outcome: Outcome; wouldLimit: boolean };
+
+/** Calls carriers: a permit for each request, and a second request only where that is safe. */
 export class Calls {
   readonly observers: AttemptObserver[] = [];
   readonly #context: Context;
-  readonly #permits: Permits;
-  readonly #consequences: Consequences;
+  readonly #parts: Parts;
 
-  constructor(context: Context, permits: Permits, consequences: Consequences) {
+  constructor(context: Context, parts: Parts) {
     this.#context = context;
-    this.#permits = permits;
-    this.#consequences = consequences;
+    this.#parts = parts;
   }
 
   async call(request: CallRequest): Promise<CarrierReply> {
     const { operation, signal } = request;
-    const parameters = (request.parameters ?? {}) as Record<string, unknown>;
-    if (typeof parameters !== 'object' || Array.isArray(parameters)) {
-      throw ValidationError.at('parameters', 'must be a JSON object');
-    }
-    const carrier = await this.#permits.admit(request);
-    if (!carrier.baseUrl) throw new ConflictError(`The carrier ${carrier.code} has no baseUrl.`);
+    const parameters = request.parameters ?? {};
+    if (!isObject(parameters)) throw ValidationError.at('parameters', 'must be a JSON object');
+    const carrier = await this.#parts.permits.admit(request);
+    const account = this.#parts.protocols.accountOf(carrier);
+    const progress = { request, account, hasDroppedToken: false, resends: 0 };
     const maxAttempts = isSafe(carrier, operation) ? this.#context.settings.maxAttempts : 1;
     const timeoutMs = this.#context.settings.timeoutSeconds * 1000;
     let failure: Failure | undefined;
     for (let number = 1; ; number++) {
       const attempt = { carrier, operation, parameters, number, timeoutMs };
-      const { outcome, wouldLimit } = await this.#attempt(request, attempt).catch(
+      const { outcome, wouldLimit } = await this.#attempt(progress, attempt).catch(
         (error: unknown) => {
           // What the carrier did says more than that there was no room to ask it again.
           throw failure && error instanceof RateLimitedError
-            ? new CarrierCallError(failure, number - 1)
+            ? new CarrierCallError(failure, number - 1 + progress.resends)
             : error;
         },
       );
-      if ('data' in outcome) return { ...outcome, attempts: number, wouldLimit };
+      const attempts = number + progress.resends;
+      if ('data' in outcome) return { ...outcome, attempts, wouldLimit };
       failure = { ...outcome, mayHaveArrived: outcome.mayHaveArrived || !!failure?.mayHaveArrived };
       const isOver = signal?.aborted || this.#context.stopping.aborted;
       if (number >= maxAttempts || isOver || !PASSING.includes(failure.category)) {
-        throw new CarrierCallError(failure, number);
+        throw new CarrierCallError(failure, attempts);
       }
       await sleep(FIRST_RETRY_MS * 2 ** Math.min(number - 1, 4) * (1 + Math.random()));
     }
   }
 
-  async #attempt(
-    request: CallRequest,
-    attempt: Attempt,
-  ): Promise<{ outcome: Outcome; wouldLimit: boolean }> {
-    const { timeoutMs } = attempt;
-    const chain = request.observer ? [...this.observers, request.observer] : this.observers;
-    // Longer than any call can last, in case this instance dies before it can shorten the hold.
-    const first = await this.#permits.take({ ...request, strictHoldMs: timeoutMs + 3 * WINDOW_MS });
+  /** Observers also see an attempt that cannot be sent, so that their records say why. */
+  async #attempt(progress: Progress, attempt: Attempt): Promise<Ended> {
+    const { observer: own } = progress.request;
+    const chain = own ? [...this.observers, own] : this.observers;
+    const prepared = await this.#prepare(progress, attempt);
     try {
       for (const observer of chain) await observer.before?.(attempt);
     } catch (error) {
-      this.#permits.giveBack(first);
+      if ('pass' in prepared) this.#parts.permits.giveBack(prepared.pass);
       throw error;
     }
-    const { pass, result, durationMs } = await this.#send(first, attempt, request).catch(
-      async (error: unknown) => {
-        await this.#tell(chain, attempt, LOST_PERMIT);
-        throw error;
-      },
+    const ended = await this.#send(progress, attempt, prepared).catch(async (error: unknown) => {
+      await this.#tell(chain, attempt, LOST_PERMIT);
+      throw error;
+    });
+    await this.#tell(chain, attempt, ended.outcome);
+    return ended;
+  }
+
+  async #prepare({ request, account }: Progress, attempt: Attempt): Promise<Prepared> {
+    const { carrier, operation, parameters, timeoutMs } = attempt;
+    const { tokens, wire } = this.#parts;
+    const protocol = account.protocol.token;
+    const token =
+      protocol && (await tokens.get({ request, carrier, account, protocol, timeoutMs }));
+    if (token && 'category' in token) return token;
+    const ready = await wire.prepare(request, attempt, (stamp) =>
+      account.exchange({ ...stamp, operation, parameters, token: token?.value ?? '' }),
     );
-    this.#permits.noteAnswer(pass);
-    const secrets = secretsAmong(attempt.parameters);
-    const outcome = outcomeOf(result, durationMs, (refusal) =>
-      this.#consequences.classify(attempt, { ...refusal, secrets }),
+    return 'pass' in ready ? { ...ready, token } : ready;
+  }
+
+  async #send(progress: Progress, attempt: Attempt, prepared: Prepared): Promise<Ended> {
+    if (!('pass' in prepared)) return { outcome: prepared, wouldLimit: false };
+    const { consequences, tokens, wire } = this.#parts;
+    const { request, account } = progress;
+    const returned = await wire.send(prepared, () => request.mayLeave?.() ?? true);
+    const { result, reading, durationMs } = returned;
+    const rejection = reading && account.tokenRejection(result, reading);
+    if (rejection && prepared.token && !progress.hasDroppedToken) {
+      progress.hasDroppedToken = true;
+      await tokens.drop(prepared.token);
+      // A switch goes again only on the carrier's word that it did nothing.
+      if (rejection === 'CERTAIN' || isSafe(attempt.carrier, attempt.operation)) {
+        consequences.countRejectedToken(attempt, durationMs);
+        const again = await this.#prepare(progress, attempt);
+        if ('pass' in again) progress.resends++;
+        return this.#send(progress, attempt, again);
+      }
+    }
+    const { secrets } = prepared.exchange;
+    const outcome = outcomeOf(
+      returned,
+      (refusal) => consequences.classify(attempt, { ...refusal, secrets }),
+      rejection === 'CERTAIN' ? 'ACCOUNT_CONFIGURATION' : undefined,
     );
-    await this.#consequences.follow(attempt, durationMs, 'data' in outcome ? undefined : outcome);
-    await this.#tell(chain, attempt, outcome);
-    return { outcome, wouldLimit: pass.wouldLimit };
+    await consequences.follow(attempt, durationMs, 'data' in outcome ? undefined : outcome);
+    return { outcome, wouldLimit: returned.pass.wouldLimit };
   }
 
   async #tell(chain: AttemptObserver[], attempt: Attempt, outcome: Outcome): Promise<void> {
@@ -140,31 +178,5 @@ export class Calls {
         this.#context.log.error({ err: error }, 'an attempt observer failed');
       }
     }
-  }
-
-  /** The permit is judged with the connection open, so a slow handshake cannot make it late. */
-  async #send(
-    pass: Pass,
-    attempt: Attempt,
-    request: CallRequest,
-  ): Promise<{ pass: Pass; result: OutboundResult; durationMs: number }> {
-    const isWanted = (): boolean => request.mayLeave?.() ?? true;
-    const started = performance.now();
-    const result = await this.#context.outbound.send({
-      ...wireRequest(attempt.carrier.baseUrl ?? '', attempt.operation, attempt.parameters),
-      timeoutMs: attempt.timeoutMs,
-      maxReplyBytes: MAX_REPLY_BYTES,
-      mayLeave: () => {
-        const leaves = isWanted() && this.#permits.isFresh(pass);
-        // Counted in the second that it leaves, however long its answer takes.
-        if (leaves) this.#permits.use(pass);
-        return leaves;
-      },
-    });
-    if (result.outcome === 'not-sent' && result.reason === 'WITHHELD' && isWanted()) {
-      return this.#send(await this.#permits.retake(pass), attempt, request);
-    }
-    if (result.outcome === 'not-sent') this.#permits.use(pass);
-    return { pass, result, durationMs: Math.round(performance.now() - started) };
   }
 }

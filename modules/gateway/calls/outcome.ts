@@ -1,8 +1,18 @@
-import type { OutboundResult, Unanswered } from '../../../server/index.ts';
+import { type Answer, asOneLine, type Unanswered } from '../../../server/index.ts';
 import type { ErrorCategory } from '../../error-classification/index.ts';
-import type { Refusal } from '../consequences.ts';
+import type { Classified, Refusal } from '../consequences.ts';
 import type { Failure } from '../errors.ts';
-import { readReply } from './protocol.ts';
+import type { Reading } from '../protocols/account.ts';
+
+export const MAX_REPLY_BYTES = 1024 * 1024;
+/** The failures that a second try may not meet. */
+export const PASSING: readonly ErrorCategory[] = ['TIMEOUT', 'NETWORK', 'UPSTREAM_FAULT'];
+
+/** What came back for a request, and what the protocol made of it. */
+export type Returned<Data = unknown> = { durationMs: number } & (
+  | { result: Answer; reading: Reading<Data> }
+  | { result: Unanswered; reading?: undefined }
+);
 
 export interface Success {
   data: unknown;
@@ -26,12 +36,30 @@ function categoryOfStatus(status: number): ErrorCategory | undefined {
   return undefined;
 }
 
+export function unsent(category: ErrorCategory, message: string): Failure {
+  return { category, message, carrierCode: null, durationMs: 0, mayHaveArrived: false };
+}
+
+/** What a failed fetch of the token means for the call that needed it, which was never sent. */
+export function tokenFailureOf(failure: Failure): Failure {
+  // Any other category, such as ALREADY_IN_TARGET_STATE, would be taken as news of the card.
+  const isPassing = [...PASSING, 'UPSTREAM_THROTTLED'].includes(failure.category);
+  const category = isPassing ? failure.category : 'ACCOUNT_CONFIGURATION';
+  return {
+    ...failure,
+    category,
+    message: asOneLine(`No token: ${failure.message}`, 500),
+    mayHaveArrived: false,
+  };
+}
+
+/** `unmatched` is the category of a refusal that neither a rule nor its status explains. */
 export function outcomeOf(
-  result: OutboundResult,
-  durationMs: number,
-  classify: (refusal: Refusal) => Pick<Failure, 'category' | 'message' | 'carrierCode'>,
+  { result, reading, durationMs }: Returned,
+  classify: (refusal: Refusal) => Classified,
+  unmatched?: ErrorCategory,
 ): Outcome {
-  if (result.outcome !== 'answered') {
+  if (!reading) {
     const { reason, message, outcome } = result;
     const mayHaveArrived = outcome === 'possibly-sent';
     return {
@@ -43,11 +71,12 @@ export function outcomeOf(
     };
   }
   const { status } = result;
-  const reply = readReply(result);
+  const reply = 'problem' in reading ? undefined : reading;
   if (reply?.succeeded && status < 300) return { data: reply.data, durationMs };
   const arrived = { durationMs, mayHaveArrived: true };
   const otherwise = categoryOfStatus(status);
-  if (reply && !reply.succeeded) return { ...classify({ ...reply, otherwise }), ...arrived };
+  if (reply && !reply.succeeded)
+    return { ...classify({ ...reply, otherwise: otherwise ?? unmatched }), ...arrived };
   // A 4xx is a clear refusal even without words. Anything else leaves open what the carrier did.
   const category = otherwise ?? (status >= 400 && !reply ? 'BAD_REQUEST' : 'UPSTREAM_FAULT');
   const message = `The carrier answered HTTP ${status}, outside its protocol.`;

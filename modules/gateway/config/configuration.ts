@@ -12,20 +12,33 @@ import {
   parse,
   type Transaction,
 } from '../../../server/index.ts';
-import { Carrier, LimitGroup } from '../entities.ts';
+import { Carrier, CarrierToken, LimitGroup } from '../entities.ts';
+import {
+  fingerprintOf,
+  type ProtocolInput,
+  type Protocols,
+  secretNamesOf,
+} from '../protocols/protocols.ts';
 import { type Directory, noSuchCarrier } from './directory.ts';
 import { carrierFields, groupFields } from './rules.ts';
 
-type CarrierInput = Filter<z.input<typeof carrierFields>>;
+type CarrierInput = Filter<z.input<typeof carrierFields>> & { protocol?: ProtocolInput | null };
 type GroupInput = Filter<z.input<typeof groupFields>>;
 type Named = { id: string };
 
 /** Throws a `ConflictError` if something still needs the carrier, or else removes what it kept. */
 export type CarrierDeletionStep = (transaction: Transaction, carrier: Carrier) => Promise<void>;
 
-/** A VIEWER reads the audit trail, and a path may hold a token. */
-function carrierView({ code, name, baseUrl, safeOperations, enabled }: Carrier): object {
-  return { code, name, origin: baseUrl && new URL(baseUrl).origin, safeOperations, enabled };
+/** A VIEWER reads the audit trail, and a path or a definition may hold a token. */
+function carrierView(carrier: Carrier): object {
+  const { code, name, baseUrl, safeOperations, enabled } = carrier;
+  const protocol = carrier.protocol && {
+    strategy: carrier.protocol.strategy,
+    secretNames: secretNamesOf(carrier.protocol),
+    fingerprint: fingerprintOf(carrier),
+  };
+  const origin = baseUrl && new URL(baseUrl).origin;
+  return { code, name, origin, protocol: protocol ?? null, safeOperations, enabled };
 }
 
 function groupView(group: LimitGroup): object {
@@ -41,8 +54,10 @@ function merged<Input extends object>(stored: object, input: Input, nullable: ke
 export class Configuration {
   readonly beforeCarrierDeletion: CarrierDeletionStep[] = [];
   readonly #directory: Mirror<Directory>;
+  readonly #protocols: Protocols;
 
-  constructor(directory: Mirror<Directory>) {
+  constructor(directory: Mirror<Directory>, protocols: Protocols) {
+    this.#protocols = protocols;
     this.#directory = directory;
   }
 
@@ -54,7 +69,12 @@ export class Configuration {
   ): Promise<Carrier> {
     const { em } = await this.#begin(transaction);
     const stored = input.id === undefined ? undefined : await findCarrier(transaction, input.id);
-    const fields = parse(carrierFields, merged(stored ?? {}, input, 'baseUrl'));
+    const fields = {
+      ...parse(carrierFields, merged(stored ?? {}, input, 'baseUrl')),
+      ...(input.protocol !== undefined && {
+        protocol: input.protocol && this.#protocols.seal(input.protocol, stored?.protocol),
+      }),
+    };
     const namesake = await em.findOne(Carrier, { code: fields.code });
     if (namesake && namesake !== stored) {
       throw new ConflictError('There is a carrier with this code: choose another.');
@@ -62,6 +82,8 @@ export class Configuration {
     const before = stored ? carrierView(stored) : null;
     const carrier = stored ? Object.assign(stored, fields) : em.create(Carrier, fields);
     await em.flush();
+    const fingerprint = { $ne: fingerprintOf(carrier) };
+    await em.nativeDelete(CarrierToken, { carrierId: carrier.id, fingerprint });
     const action = stored ? 'carrierUpdate' : 'carrierCreate';
     await audit(transaction, caller, {
       action,
@@ -80,6 +102,7 @@ export class Configuration {
     const groups = await em.find(LimitGroup, { carrierId: id });
     const before = { ...carrierView(carrier), groups: groups.map(groupView) };
     await em.remove([carrier, ...groups]).flush();
+    await em.nativeDelete(CarrierToken, { carrierId: id });
     await audit(transaction, caller, { action: 'carrierDelete', target: id, before, after: null });
     return carrier;
   }

@@ -32,11 +32,12 @@ export class Directory {
     return this.#byOperation.get(scoped(carrierId, operation));
   }
 
-  /** The built-in ones, and then all that a group or carrier names. */
-  operations(): string[] {
+  /** The built-in ones, and then all that a group, carrier or protocol names. */
+  operations(ofProtocol: (carrier: Carrier) => string[]): string[] {
     const named = [
       ...this.groups.flatMap(({ operations }) => operations),
       ...this.carriers.values().flatMap(({ safeOperations }) => safeOperations),
+      ...this.carriers.values().flatMap(ofProtocol),
     ];
     return [...new Set([...BUILT_IN_OPERATIONS, ...named.sort()])];
   }

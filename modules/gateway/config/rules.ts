@@ -10,16 +10,15 @@ const operations = z
   .max(MAX_OPERATIONS, `must be at most ${MAX_OPERATIONS}`)
   .transform((names) => [...new Set(names)]);
 
+export const baseUrl: z.ZodString = oneLine(2000).refine(
+  (url) => isPlainHttpUrl(url) && !/[?#]/.test(url),
+  'must be an HTTPS URL with no user, query or fragment',
+);
+
 export const carrierFields = z.object({
   code: oneLine(),
   name: oneLine(),
-  baseUrl: oneLine(2000)
-    .refine(
-      (url) => isPlainHttpUrl(url) && !/[?#]/.test(url),
-      'must be an HTTPS URL with no user, query or fragment',
-    )
-    .nullable()
-    .default(null),
+  baseUrl: baseUrl.nullable().default(null),
   safeOperations: operations
     .refine(
       (names) => !names.some((name) => CHANGING_OPERATIONS.includes(name)),

@@ -51,7 +51,7 @@ function addErrors({ platform }: SchemaKit<Gateway>, { ErrorCategory }: GatewayT
       }),
       durationMs: t.exposeInt('durationMs', DURATION),
       mayHaveArrived: t.exposeBoolean('mayHaveArrived', {
-        description: 'False only if no request left.',
+        description: 'False only if no request left, or the carrier turned it away for its token.',
       }),
       attempts: t.exposeInt('attempts', ATTEMPTS),
     }),
@@ -160,7 +160,8 @@ export function addCallSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
     }),
     carrierCall: t.field({
       type: platform.result('CarrierCallResult', Reply, [CarrierCallError, ...REFUSALS]),
-      description: 'Calls a carrier under its limits. Only safe operations are ever sent twice.',
+      description:
+        'Calls a carrier under its limits. Only safe operations are ever repeated in doubt.',
       args: platform.inputArg(CallInput),
       commitsItself: 'once',
       access,

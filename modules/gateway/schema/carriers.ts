@@ -14,7 +14,7 @@ import { CONFIGURE, type GatewayTypes, READ } from './types.ts';
 
 const CODE = 'Names it in files and for people. It is unique.';
 const NAME = 'For people.';
-const BASE_URL = 'Where the gateway calls it, by the default protocol.';
+const BASE_URL = 'Where the gateway calls it.';
 const SAFE = 'Operations besides the built-in queries that may be sent twice, and so are retried.';
 const ENABLED = 'While it is off, it gets no permit and no call.';
 
@@ -43,6 +43,11 @@ export function addCarrierSchema(
 
   const optionalFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
     baseUrl: t.string({ required: false, description: BASE_URL }),
+    protocol: t.field({
+      type: types.ProtocolInput,
+      required: false,
+      description: 'How the gateway speaks to it, if not by the default protocol.',
+    }),
     safeOperations: t.stringList({ required: false, description: SAFE }),
     enabled: t.boolean({ required: false, description: ENABLED }),
   });
@@ -57,7 +62,9 @@ export function addCarrierSchema(
   });
 
   const UpdateInput = builder.inputType('CarrierUpdateInput', {
-    description: 'Changes to a carrier. What is left out stays; null removes the `baseUrl`.',
+    description:
+      'Changes to a carrier. What is left out stays; null removes the `baseUrl`, or the ' +
+      '`protocol` with its secrets.',
     fields: (t) => ({
       id: t.id({ description: "The carrier's id." }),
       code: t.string({ required: false, description: CODE }),

@@ -1,4 +1,4 @@
-import type { EnumRef, ObjectRef } from '@pothos/core';
+import type { EnumRef, InputObjectRef, ObjectRef } from '@pothos/core';
 import type { SchemaKit, Types } from '../../../server/index.ts';
 import {
   ERROR_CATEGORIES,
@@ -12,6 +12,7 @@ import {
   EXEMPTION_SOURCES,
   type ExemptionSource,
 } from '../figures/results.ts';
+import type { ProtocolInput } from '../protocols/protocols.ts';
 import type { Gateway } from '../service.ts';
 
 export const READ = { role: 'VIEWER', tenants: 'none' } as const;
@@ -44,6 +45,7 @@ interface ClassificationTypes {
 export interface GatewayTypes extends ClassificationTypes {
   Carrier: ObjectRef<Types, Carrier>;
   LimitGroup: ObjectRef<Types, LimitGroup>;
+  ProtocolInput: InputObjectRef<Types, ProtocolInput>;
   Mode: EnumRef<Types, LimiterMode>;
   Source: EnumRef<Types, ExemptionSource>;
   /** Gives a type the four counts of the limiter's decisions. */
@@ -61,8 +63,9 @@ export function addGatewayTypes(
     description: 'What the forms of the gateway and its classification offer.',
     fields: (t) => ({
       operations: t.stringList({
-        description: 'The built-in operations, and then all that a group or carrier names.',
-        resolve: () => service.directory.value.operations(),
+        description:
+          'The built-in operations, and then all that a group, carrier or protocol names.',
+        resolve: () => service.operations(),
       }),
       categories: t.field({
         type: [classification.ErrorCategory],
@@ -94,6 +97,7 @@ export function addGatewayTypes(
     ...classification,
     Carrier: builder.objectRef<Carrier>('Carrier'),
     LimitGroup: builder.objectRef<LimitGroup>('LimitGroup'),
+    ProtocolInput: builder.inputRef<ProtocolInput>('CarrierProtocolInput'),
     Mode,
     Source,
     addCounts(type) {

@@ -1,0 +1,122 @@
+// The shape of a configured protocol. docs/carrier-protocols.md explains each part.
+import { z } from 'zod';
+import { wholeNumber } from '../../../../server/index.ts';
+import { baseUrl } from '../../config/rules.ts';
+import { operationName } from '../../operations.ts';
+import { expression } from './expressions.ts';
+
+// The HTTP client sets these itself, or refuses them.
+const RESERVED_HEADERS =
+  /^(host|content-length|connection|keep-alive|transfer-encoding|upgrade|expect)$/;
+
+export const headerName: z.ZodType<string> = z
+  .string()
+  .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be the name of a header')
+  .toLowerCase()
+  .refine((name) => !RESERVED_HEADERS.test(name), 'is a header that cannot be set');
+
+const template = z.string('must be a text');
+const fields = z.record(z.string(), template);
+const headers = z.record(headerName, template, {
+  error: (issue) => (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined),
+});
+const jsonObject = z.record(z.string(), z.unknown());
+
+const request = {
+  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('POST'),
+  path: template.refine(
+    (path) => /^(\/[^?#\\\s]*)?$/.test(path.replaceAll(/\{\{[^{}]*\}\}/g, 'x')),
+    'must be empty or begin with /, and have no space, ? or #: put a query under "query"',
+  ),
+  query: fields.optional(),
+  headers: headers.optional(),
+  json: z.union([jsonObject, z.array(z.unknown())], 'must be an object or a list').optional(),
+  form: fields.optional(),
+};
+
+const verdict = z.strictObject({
+  success: expression.optional(),
+  code: expression.optional(),
+  message: expression.optional(),
+});
+
+const placed = { in: z.enum(['HEADER', 'QUERY', 'BODY']), name: z.string().min(1) };
+
+const signature = {
+  ...placed,
+  algorithm: z.enum(['MD5', 'SHA1', 'SHA256', 'SHA512', 'SM3']),
+  encoding: z.enum(['HEX', 'UPPER_HEX', 'BASE64']).default('HEX'),
+  text: template.default('{{sorted}}'),
+  pairWith: z.string().default('='),
+  joinWith: z.string().default('&'),
+  skipEmpty: z.boolean().default(false),
+};
+
+const fixedAuths = [
+  z.strictObject({ kind: z.literal('HEADER'), name: headerName, value: template }),
+  z.strictObject({ kind: z.literal('BASIC'), user: template, password: template }),
+  z.strictObject({ kind: z.literal('HMAC'), key: template, ...signature }),
+  z.strictObject({ kind: z.literal('DIGEST'), ...signature }),
+] as const;
+
+const tokenAuth = z.strictObject({
+  kind: z.literal('TOKEN'),
+  ...placed,
+  value: template.default('{{token}}'),
+  rejected: expression.optional(),
+  fetch: z.strictObject({
+    ...request,
+    baseUrl: baseUrl.optional(),
+    auth: z.discriminatedUnion('kind', fixedAuths).optional(),
+    reply: verdict.extend({ token: expression, expiresInSeconds: expression.optional() }),
+  }),
+});
+
+const operation = z.strictObject({
+  ...request,
+  reply: verdict
+    .extend({
+      state: expression.optional(),
+      states: z.record(z.string(), z.enum(['ACTIVE', 'STOPPED'])).optional(),
+      pending: expression.optional(),
+      usedBytes: expression.optional(),
+      verified: expression.optional(),
+      data: expression.optional(),
+    })
+    .default({}),
+});
+
+export const definitionShape = z.strictObject({
+  timestamp: z
+    .strictObject({
+      format: z.enum(['SECONDS', 'MILLISECONDS', 'ISO', 'COMPACT', 'DATE_TIME']).default('SECONDS'),
+      utcOffset: z
+        .string()
+        .regex(/^[+-](0\d|1[0-4]):[0-5]\d$/, 'must be written as +08:00')
+        .optional(),
+    })
+    .prefault({}),
+  requestNumberDigits: wholeNumber(8, 32).default(16),
+  auth: z.discriminatedUnion('kind', [...fixedAuths, tokenAuth]).optional(),
+  common: z
+    .strictObject({
+      query: fields.optional(),
+      headers: headers.optional(),
+      json: jsonObject.optional(),
+      form: fields.optional(),
+    })
+    .default({}),
+  reply: verdict.default({}),
+  operations: z
+    .record(operationName, operation, {
+      error: (issue) => (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined),
+    })
+    .refine((all) => Object.keys(all).length > 0, 'must have an operation'),
+});
+
+export type Definition = z.output<typeof definitionShape>;
+export type Auth = NonNullable<Definition['auth']>;
+export type TokenAuth = z.output<typeof tokenAuth>;
+export type Operation = z.output<typeof operation>;
+export type RequestTemplate = Omit<Operation, 'reply'>;
+export type Verdict = z.output<typeof verdict>;

@@ -1,0 +1,74 @@
+import type { Answer, Strategy } from '../../../server/index.ts';
+
+export const MASK = '***';
+
+/** All that a request may be made from. */
+export interface ProtocolCall {
+  /** Without a final slash. */
+  baseUrl: string;
+  operation: string;
+  parameters: Record<string, unknown>;
+  secrets: ReadonlyMap<string, string>;
+  /** Empty in the token's own request, and where the protocol has no token. */
+  token: string;
+  /** The database's time. */
+  now: Date;
+  /** 16 digits that no other request has had, on any instance. */
+  requestNumber: string;
+  /** Nothing will be sent, and each secret and the token is `***`. */
+  isPreview: boolean;
+}
+
+export interface WireRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body?: string;
+  /** What was signed, for the preview. */
+  signedText?: string;
+  /** What was made from secrets, such as a signature: masked wherever a reply quotes it. */
+  secrets?: string[];
+}
+
+export interface Reply<Data = unknown> {
+  /** False says that the carrier refused, and did nothing. */
+  succeeded: boolean;
+  code: string | null;
+  message: string;
+  /** For built-in operations: `{ state }`, `{ usedBytes }`, `{ verified }` or `{ pending }`. */
+  data: Data;
+  /** What could not be read, for the preview. */
+  notes?: string[];
+}
+
+export interface TokenGrant {
+  token: string;
+  /** Null: it is used until the carrier rejects it. */
+  expiresInSeconds: number | null;
+}
+
+/** The gateway fetches the token under the carrier's limit, and shares it among instances. */
+export interface TokenProtocol {
+  request(call: ProtocolCall): WireRequest;
+  /** `data` is null in a refusal. */
+  read(answer: Answer): Reply<TokenGrant | null>;
+  /** True only if the carrier did nothing, because of the token: even a switch is then sent again. */
+  isRejected(answer: Answer): boolean;
+}
+
+/** How one account is spoken to. It makes no call itself. */
+export interface Protocol {
+  /** Its operations, for forms to offer. */
+  operations?: string[];
+  /** Throws a `ValidationError` for a call that it cannot put into a request. */
+  request(call: ProtocolCall): WireRequest;
+  /** Throws for a reply outside the protocol, which leaves open what the carrier did. */
+  read(answer: Answer, operation: string): Reply;
+  token?: TokenProtocol;
+}
+
+export interface ProtocolStrategy extends Strategy {
+  description: string;
+  /** Throws a `ValidationError`, with paths inside the definition, for one that it cannot use. */
+  open(definition: unknown, secretNames: readonly string[]): Protocol;
+}

@@ -1,0 +1,142 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import {
+  type Cipher,
+  ConflictError,
+  oneLine,
+  parse,
+  StrategyRegistry,
+  ValidationError,
+} from '../../../server/index.ts';
+import type { Carrier, StoredProtocol } from '../entities.ts';
+import { Account } from './account.ts';
+import { configured } from './configured/strategy.ts';
+import { defaultProtocol } from './default.ts';
+import { MASK, type Protocol, type ProtocolStrategy } from './protocol.ts';
+
+const MAX_DEFINITION_LENGTH = 65_536;
+const MAX_SECRETS = 20;
+const MAX_SECRET_LENGTH = 8192;
+
+const secret = z.object({
+  name: z
+    .string()
+    .regex(/^[A-Za-z]\w{0,63}$/, 'must be a letter and up to 63 letters, digits or _'),
+  value: z
+    .string('must be a text, or null to remove it')
+    .min(1, 'must not be empty')
+    .max(MAX_SECRET_LENGTH, `must be at most ${MAX_SECRET_LENGTH} characters`)
+    .refine((value) => value !== MASK, 'is the mask: leave the secret out to keep it')
+    .nullable(),
+});
+
+const protocolInput = z.object({
+  strategy: oneLine(),
+  definition: z
+    .unknown()
+    .transform((definition) => JSON.stringify(definition ?? null))
+    .refine(
+      ({ length }) => length <= MAX_DEFINITION_LENGTH,
+      `must be at most ${MAX_DEFINITION_LENGTH} characters of JSON`,
+    ),
+  secrets: z.array(secret).max(MAX_SECRETS, `must be at most ${MAX_SECRETS}`).nullish(),
+});
+
+export interface ProtocolInput {
+  strategy: string;
+  definition?: unknown;
+  secrets?: { name: string; value?: string | null }[] | null;
+}
+
+/** Changes with the address, the definition and each secret, and gives none of them away. */
+export function fingerprintOf({ baseUrl, protocol }: Carrier): string {
+  const secrets = Object.entries(protocol?.sealedSecrets ?? {})
+    .map((one) => one.join())
+    .sort();
+  const parts = [baseUrl, protocol?.strategy, protocol?.definition, secrets];
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+}
+
+export function secretNamesOf(protocol: StoredProtocol | null | undefined): string[] {
+  return Object.keys(protocol?.sealedSecrets ?? {}).sort();
+}
+
+/** Turns a protocol as it is given into what is stored, and that into an account to call. */
+export class Protocols {
+  readonly strategies = new StrategyRegistry<ProtocolStrategy>('carrier protocol', [configured]);
+  readonly #cipher: Cipher;
+  // The directory makes new carriers whenever anything changes.
+  readonly #accounts = new WeakMap<Carrier, Account>();
+
+  constructor(cipher: Cipher) {
+    this.#cipher = cipher;
+  }
+
+  /** Checks it, and encrypts its secrets. Those of `earlier` stay, unless they are given. */
+  seal(input: ProtocolInput, earlier: StoredProtocol | null | undefined): StoredProtocol {
+    const { strategy, definition, secrets } = parse(protocolInput, input, ['protocol']);
+    const sealed = new Map(Object.entries(earlier?.sealedSecrets ?? {}));
+    for (const { name, value } of secrets ?? []) {
+      if (value === null) sealed.delete(name);
+      else sealed.set(name, this.#cipher.encrypt(value));
+    }
+    if (sealed.size > MAX_SECRETS) {
+      throw ValidationError.at('protocol.secrets', `must be at most ${MAX_SECRETS}: remove some`);
+    }
+    const stored = { strategy, definition, sealedSecrets: Object.fromEntries(sealed) };
+    this.open(stored);
+    return stored;
+  }
+
+  /** Throws a `ValidationError`. */
+  open(stored: StoredProtocol | null | undefined): Protocol {
+    if (!stored) return defaultProtocol;
+    const strategy = this.strategies.find(stored.strategy);
+    if (!strategy) {
+      const marks = this.strategies.list().map(({ mark }) => mark);
+      const message = `must be one of ${marks.join(', ')}, or the module of ${stored.strategy} must be on`;
+      throw ValidationError.at('protocol.strategy', message);
+    }
+    try {
+      return strategy.open(JSON.parse(stored.definition), secretNamesOf(stored));
+    } catch (error) {
+      if (!(error instanceof ValidationError)) throw error;
+      throw new ValidationError(
+        error.issues.map(({ path, message }) => ({
+          path: ['protocol', 'definition', ...path],
+          message,
+        })),
+      );
+    }
+  }
+
+  /** Throws a `ConflictError` if the carrier cannot be called. */
+  accountOf(carrier: Carrier): Account {
+    const account = this.#accounts.get(carrier) ?? this.#openAccount(carrier);
+    this.#accounts.set(carrier, account);
+    return account;
+  }
+
+  /** None for a carrier that cannot be called. */
+  operationsOf(carrier: Carrier): string[] {
+    try {
+      return this.accountOf(carrier).protocol.operations ?? [];
+    } catch (error) {
+      if (error instanceof ConflictError) return [];
+      throw error;
+    }
+  }
+
+  #openAccount({ code, baseUrl, protocol }: Carrier): Account {
+    if (!baseUrl) throw new ConflictError(`The carrier ${code} has no baseUrl.`);
+    const secrets = Object.entries(protocol?.sealedSecrets ?? {}).map(
+      ([name, sealed]) => [name, this.#cipher.decrypt(sealed)] as const,
+    );
+    try {
+      return new Account(this.open(protocol), baseUrl, new Map(secrets));
+    } catch (error) {
+      if (!(error instanceof ValidationError)) throw error;
+      throw new ConflictError(`The carrier ${code} cannot be called: ${error.message}`);
+    }
+  }
+}
