@@ -15,7 +15,7 @@ import { defaultProtocol } from './default.ts';
 import { MASK, type Protocol, type ProtocolStrategy } from './protocol.ts';
 
 const MAX_DEFINITION_LENGTH = 65_536;
-const MAX_SECRETS = 20;
+export const MAX_SECRETS = 20;
 const MAX_SECRET_LENGTH = 8192;
 
 const secret = z.object({

@@ -1,7 +1,7 @@
 import type { SchemaKit } from '../../../server/index.ts';
 import type { StoredProtocol } from '../entities.ts';
 import type { ProtocolStrategy } from '../protocols/protocol.ts';
-import { secretNamesOf } from '../protocols/protocols.ts';
+import { MAX_SECRETS, secretNamesOf } from '../protocols/protocols.ts';
 import type { Gateway } from '../service.ts';
 import { CONFIGURE, type GatewayTypes } from './types.ts';
 
@@ -40,11 +40,11 @@ export function addProtocolSchema(
       definition: t.field({
         type: 'JSON',
         description: DEFINITION,
-        cost: { own: 100 },
         resolve: ({ definition }): unknown => JSON.parse(definition),
       }),
       secretNames: t.stringList({
         description: 'The secrets that are stored. Their values are never shown.',
+        cost: { items: MAX_SECRETS },
         resolve: secretNamesOf,
       }),
     }),
