@@ -30,7 +30,7 @@ describeOnBoth('card and switch files', (kind) => {
         '卡状态;ICCID号;运营商',
         `停机;${iccid(1)};${name}`,
         `In use;'${iccid(2)};${code.toUpperCase()}`,
-        `未知;${iccid(3).slice(0, -1)}f;${id}`,
+        `未知;${iccid(3).slice(0, -2)}３f;${id}`,
         `;${iccid(4)};${code}`,
         `suspended;${iccid(1)};${code}`,
       ].join('\r\n');

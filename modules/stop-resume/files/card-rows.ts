@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { cellError, choiceOf, type Importer, type Row, readId } from '../../../server/index.ts';
 import { iccid } from '../iccid.ts';
 import type { CardState } from '../states.ts';
@@ -33,6 +34,9 @@ const readState = choiceOf<CardState>({
   UNKNOWN: ['未知'],
 });
 
+// A Chinese keyboard may give full-width digits.
+const typedIccid = z.string().normalize('NFKC').pipe(iccid);
+
 export const STAGED_COLUMNS = 'iccid text collate "C", carrier_id uuid, state text collate "C"';
 
 export function readCard(
@@ -40,7 +44,7 @@ export function readCard(
   carriers: CarrierNames,
 ): { iccid: string; carrier_id: string; state: CardState | null } {
   const { line, cells } = row;
-  const card = readId(row, 'iccid', iccid);
+  const card = readId(row, 'iccid', typedIccid);
   const carrier = carriers.find(cells.carrier);
   if ('problem' in carrier) throw cellError(line, 'carrier', cells.carrier, carrier.problem);
   return {
