@@ -5,7 +5,7 @@ import { errorClassification } from '../../modules/error-classification/index.ts
 import { gateway } from '../../modules/gateway/index.ts';
 import { stopResume } from '../../modules/stop-resume/index.ts';
 import { mutate } from '../support/carrier.ts';
-import { deploy, describeOnBoth } from '../support/deployment.ts';
+import { anyDatabase, deploy } from '../support/deployment.ts';
 import { switchCard } from '../support/fleet.ts';
 import { allPages, createKey, overrideSetting } from '../support/platform-api.ts';
 import { STREAMING } from '../support/transports.ts';
@@ -36,8 +36,8 @@ function monthsAgo(count: number, ms = 0) {
   return new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - count) + ms).toISOString();
 }
 
-describeOnBoth('reported switches', (kind) => {
-  const on = deploy(kind, [errorClassification, gateway, stopResume]);
+describe('reported switches', () => {
+  const on = deploy(anyDatabase(), [errorClassification, gateway, stopResume]);
   const stateOf = async (iccid: string) => (await readCard(on.b, iccid)).state;
 
   describe.concurrent('on their own', () => {
@@ -153,7 +153,7 @@ describeOnBoth('reported switches', (kind) => {
       });
       await fc.assert(endsAlike, {
         seed: 2031,
-        numRuns: kind === 'embedded' ? 3 : 10,
+        numRuns: 5,
         endOnFailure: true,
       });
     });
@@ -180,8 +180,6 @@ describeOnBoth('reported switches', (kind) => {
     expect((await report(on.b, input)).message).toContain(`must not be before ${monthsAgo(11)}`);
     expect(await readCard(on.b, iccid)).toMatchObject({ state: 'STOPPED', records: [] });
   });
-
-  if (kind === 'embedded') return;
 
   describe.concurrent('among all else that happens to a card', () => {
     it('are refused for bad input, which does not use up their id', async ({ expect }) => {

@@ -120,17 +120,12 @@ export class CardImport implements Importer<CardColumn> {
       `${known} where card.retired_at is not null`,
       'the card is retired, and stays as it is. cardUpdate puts it back.',
     );
-    await warnOf(
-      run,
-      'new_cards where state is null and exists (select from staged where state is not null)',
-      'the state is empty, so the new card is taken to be ACTIVE.',
-    );
   }
 
   async #create(run: ImportRun, chunk: string, size: number): Promise<number> {
     const cards = await run.transaction.query<CardFacts>(
       `insert into stop_resume_card as card (id, iccid, carrier_id, state)
-       select ($1::uuid[])[position % ${size} + 1], iccid, carrier_id, coalesce(state, 'ACTIVE')
+       select ($1::uuid[])[position % ${size} + 1], iccid, carrier_id, coalesce(state, 'UNKNOWN')
        from ${chunk} on conflict (iccid) do nothing returning ${FACTS}`,
       [Array.from({ length: size }, timeOrderedId)],
     );
