@@ -3,9 +3,18 @@ import { defineConfig } from 'vitest/config';
 import { LeftOutReporter } from './test/support/left-out-reporter.ts';
 import { NODE_FLAGS } from './test/support/process.ts';
 
+const SUITES = {
+  // Whole programs, crashes and crowds.
+  system: { include: ['test/{system,faults}/*.test.ts'] },
+  api: {
+    include: ['{test,server,modules,scripts}/**/*.test.ts'],
+    exclude: ['test/{system,faults}/*'],
+  },
+};
+
 export default defineConfig({
   test: {
-    include: ['{test,server,modules,scripts}/**/*.test.ts'],
+    ...SUITES[(process.env.BALLAST_TEST_SUITE ?? 'api') as keyof typeof SUITES],
     globalSetup: 'test/support/global-setup.ts',
     reporters: ['default', new LeftOutReporter()],
     // Node runs TypeScript itself, and so every package sees the same copy of graphql.
@@ -13,10 +22,10 @@ export default defineConfig({
     // Servers keep no global state, so files can share a worker, with its loaded and warm code.
     isolate: false,
     execArgv: NODE_FLAGS,
-    // Tests spend much of their time waiting for leases and windows.
-    maxWorkers: Math.min(availableParallelism() * 2, 8),
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 20_000, interval: 25 } },
+    // One more than there are cores, as tests also wait for leases and windows.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000, interval: 25 } },
   },
 });

@@ -9,6 +9,13 @@ async function become(script: string, args: string[]): Promise<void> {
   await import(pathToFileURL(join(ROOT, script)).href);
 }
 
+async function test(suite: string, args: string[]): Promise<void> {
+  await prepare();
+  await prepare([TEST_TYPES]);
+  const env = { BALLAST_TEST_SUITE: suite, NODE_COMPILE_CACHE: join(ROOT, '.build/compiled') };
+  await tool('vitest', ['run', ...args], env);
+}
+
 const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   build: () => prepare(),
   start: (args) => become('dist/lib/modules/main.js', ['serve', ...args]),
@@ -23,11 +30,8 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
     await import('./write-schema.ts');
     await prepare([TEST_TYPES]);
   },
-  async test(args) {
-    await prepare();
-    await prepare([TEST_TYPES]);
-    await tool('vitest', ['run', ...args], { NODE_COMPILE_CACHE: join(ROOT, '.build/compiled') });
-  },
+  test: (args) => test('api', args),
+  'test:system': (args) => test('system', args),
   async lint() {
     await prepare([TEST_TYPES]);
     await tool('oxlint', ['--type-aware', '--deny-warnings', '--report-unused-disable-directives']);

@@ -105,10 +105,12 @@ export function exportCommand(name: string, kind: ExportKind): Command {
   const queryOf = addFlags(command, kind.options);
   return command.action(async (path: string | undefined, flags: Flags) => {
     const csv = await new Remote(flags).send(`/exports/${kind.name}`, { query: queryOf(flags) });
-    await (path ? save(csv, path) : pipeline(csv, process.stdout)).catch((error: unknown) => {
-      // A reader such as `head` has all that it wants.
-      if (codeOf(error) === 'EPIPE') return;
-      throw new StartupError(`The export is not complete (${messageOf(error)}).`);
-    });
+    await (path ? save(csv, path) : pipeline(csv, process.stdout, { end: false })).catch(
+      (error: unknown) => {
+        // A reader such as `head` has all that it wants.
+        if (codeOf(error) === 'EPIPE') return;
+        throw new StartupError(`The export is not complete (${messageOf(error)}).`);
+      },
+    );
   });
 }

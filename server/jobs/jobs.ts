@@ -1,5 +1,6 @@
 import { PgBoss } from 'pg-boss';
 import type { Counter } from 'prom-client';
+import { query } from '../database/query.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { messageOf } from '../errors/inspect.ts';
 import type { Logger } from '../host/logger.ts';
@@ -10,6 +11,7 @@ import { LONGEST_RETRY_SECONDS } from './deferral.ts';
 import type { Job } from './job.ts';
 import { HEARTBEAT_SECONDS, Worker } from './worker.ts';
 
+const POLL_MS = 1000;
 const SCHEDULE_PAUSE_MS = 250;
 const RETRY_LIMIT = 5;
 const FINISH_TIMEOUT_MS = 10_000;
@@ -29,7 +31,7 @@ export class Jobs {
   readonly #log: Logger;
   readonly #runs: Counter<'job' | 'outcome'>;
   readonly #workers = new Map<string, Worker>();
-  readonly #schedules: Loop[] = [];
+  readonly #loops: Loop[] = [];
   #boss: PgBoss | undefined;
 
   constructor(parts: ClaimParts, metrics: Metrics, log: Logger) {
@@ -97,17 +99,32 @@ export class Jobs {
         onQueueError: (error) => this.#report(error),
       });
       this.#workers.set(job.name, worker);
-      if (job.everySeconds) this.#schedules.push(this.#schedule(job, worker));
+      if (job.everySeconds) this.#loops.push(this.#schedule(job, worker));
     }
+    this.#loops.push(startLoop('polling for jobs', POLL_MS, this.#log, () => this.#poll()));
   }
 
   /** Lets the runs under way finish. */
   stopWork(): Promise<void> {
-    return stopAll([...this.#schedules, ...this.#workers.values()]);
+    return stopAll([...this.#loops, ...this.#workers.values()]);
   }
 
   async close(): Promise<void> {
     await this.#boss?.stop({ timeout: FINISH_TIMEOUT_MS });
+  }
+
+  /** One statement for all queues: a fetch for each would keep an idle instance busy. */
+  async #poll(): Promise<void> {
+    const due = await query<{ name: string }>(
+      this.#parts.database.upkeep(),
+      `select name from json_array_elements_text($1::text::json) as queue(name)
+       cross join lateral (
+         select from pgboss.job where job.name = queue.name and state in ('created', 'retry')
+           and not blocked and start_after <= now() limit 1
+       ) as due`,
+      [JSON.stringify([...this.#workers.keys()])],
+    );
+    for (const { name } of due) this.#workers.get(name)?.expect();
   }
 
   #started(): PgBoss {

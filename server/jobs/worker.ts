@@ -11,7 +11,6 @@ import type { Job } from './job.ts';
 // Without heartbeats, the job of a killed worker would stay active until it expired.
 export const HEARTBEAT_SECONDS = 10;
 const HEARTBEAT_PAUSE_MS = (HEARTBEAT_SECONDS * 1000) / 3;
-const POLL_MS = 1000;
 // Jobs that fall due together share a timer, and those far off are left to the poll.
 const TIMER_STEP_MS = 20;
 const LONGEST_TIMER_MS = 60_000;
@@ -24,7 +23,7 @@ export interface WorkerParts {
 }
 
 /**
- * Runs the jobs of one queue on this instance. One poll fills all the free slots: pg-boss's own
+ * Runs the jobs of one queue on this instance. One fetch fills all the free slots: pg-boss's own
  * workers poll once for each slot, or make a batch wait for its slowest job.
  */
 export class Worker implements Stoppable {
@@ -34,7 +33,7 @@ export class Worker implements Stoppable {
   readonly #running = new Map<Claim, Promise<void>>();
   readonly #timers = new Map<number, NodeJS.Timeout>();
   readonly #stopping = new AbortController();
-  readonly #polling: Loop;
+  readonly #fetching: Loop;
   readonly #heartbeat: Loop;
 
   constructor(job: Job, claims: Claims, parts: WorkerParts) {
@@ -44,7 +43,7 @@ export class Worker implements Stoppable {
     // Every run may listen to this one signal.
     setMaxListeners(0, this.#stopping.signal);
     const { log, onQueueError } = parts;
-    this.#polling = startLoop(`polling ${job.name}`, POLL_MS, log, () =>
+    this.#fetching = startLoop(`fetching ${job.name}`, Infinity, log, () =>
       this.#fill().catch(onQueueError),
     );
     this.#heartbeat = startLoop(`keeping ${job.name}`, HEARTBEAT_PAUSE_MS, log, async () => {
@@ -58,7 +57,7 @@ export class Worker implements Stoppable {
     const inMs = inSeconds * 1000;
     if (this.#stopping.signal.aborted || inMs > LONGEST_TIMER_MS) return;
     if (inMs <= 0) {
-      this.#polling.wake();
+      this.#fetching.wake();
       return;
     }
     const now = performance.now();
@@ -67,7 +66,7 @@ export class Worker implements Stoppable {
     if (this.#timers.has(at)) return;
     const timer = setTimeout(() => {
       this.#timers.delete(at);
-      this.#polling.wake();
+      this.#fetching.wake();
     }, at - now);
     this.#timers.set(at, timer);
   }
@@ -75,7 +74,7 @@ export class Worker implements Stoppable {
   async stop(): Promise<void> {
     this.#stopping.abort();
     for (const timer of this.#timers.values()) clearTimeout(timer);
-    await this.#polling.stop();
+    await this.#fetching.stop();
     await Promise.all(this.#running.values());
     await this.#heartbeat.stop();
   }
@@ -88,7 +87,7 @@ export class Worker implements Stoppable {
     for (const claim of await this.#claims.take(free)) {
       const ended = this.#run(claim).finally(() => {
         this.#running.delete(claim);
-        this.#polling.wake();
+        this.#fetching.wake();
       });
       this.#running.set(claim, ended);
     }

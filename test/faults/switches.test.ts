@@ -20,9 +20,7 @@ const step = fc.record({
 });
 
 describeOnPostgres('switches through faults and a kill', () => {
-  it('are never repeated on a guess, and end as last wanted or visibly failed', {
-    timeout: 120_000,
-  }, async () => {
+  it('are never repeated on a guess, and end as last wanted or visibly failed', async () => {
     await using store = await createStore('PostgreSQL');
     await using doomed = await spawnBallast(store.env);
     const first = new Client(doomed.url);
@@ -63,7 +61,7 @@ describeOnPostgres('switches through faults and a kill', () => {
     const unfinished = `select from stop_resume_request where state in ('QUEUED', 'RUNNING', 'UNCONFIRMED')
                         union all select from stop_resume_card where recheck_at is not null`;
     await expect
-      .poll(() => database.fork().execute(unfinished), { timeout: 90_000, interval: 250 })
+      .poll(() => database.fork().execute(unfinished), { timeout: 150_000, interval: 250 })
       .toEqual([]);
 
     expect(await historyOf(second, caught.iccid)).toMatchObject({

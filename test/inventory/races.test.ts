@@ -17,6 +17,8 @@ describeOnPostgres('races between two instances', () => {
     Promise.all(
       Array.from({ length: count }, (_, index) => call(hotel.via(index % 2 ? on.a : on.b), index)),
     );
+  const patiently: typeof race = (hotel, count, call) =>
+    race(hotel, count, (one, index) => call(one.via(one.client.patient), index));
   const firsts = (results: object[]) =>
     results.filter((result) => 'duplicated' in result && !result.duplicated);
   const queued = () => on.a.metric('ballast_inventory_queued_operations');
@@ -70,14 +72,14 @@ describeOnPostgres('races between two instances', () => {
     const hotel = await Hotel.stocked(on.a, ...Array(6).fill(1000));
     const days = [1, 2, 3, 4, 5, 6];
     const [, , , checks] = await Promise.all([
-      race(hotel, 60, (one, index) => {
+      patiently(hotel, 60, (one, index) => {
         const [checkIn, checkOut] = index % 4 < 2 ? [may(1), may(5)] : [may(3), may(7)];
         return one.place(`k${index}`, { checkIn, checkOut });
       }),
-      race(hotel, 60, (one, index) =>
+      patiently(hotel, 60, (one, index) =>
         one.apply((index % 2 ? days : days.toReversed()).map((day) => ({ date: may(day) }))),
       ),
-      race(hotel, 6, (one, index) =>
+      patiently(hotel, 6, (one, index) =>
         one.set(
           ...(index % 2 ? days : days.toReversed()).map((day) => ({
             from: may(day),
@@ -208,7 +210,7 @@ describeOnPostgres('races between two instances', () => {
     await compensateQuickly();
     const hotel = await Hotel.stocked(on.a, 500);
     const keys = Array.from({ length: 240 }, (_, index) => `k${index}`);
-    await race(hotel, keys.length, (one, index) => one.place(keys[index]!, { ttlSeconds: 1 }));
+    await patiently(hotel, keys.length, (one, index) => one.place(keys[index]!, { ttlSeconds: 1 }));
 
     // One confirm after another, until well past the moment of expiry.
     const confirmed = new Set<string>();

@@ -1,6 +1,8 @@
+import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, it } from 'vitest';
 import { payments } from '../../modules/payments/index.ts';
+import { sdkOf } from '../../modules/payments/providers/alipay-gateway.ts';
 import { readConfig } from '../../server/index.ts';
 import { ALIPAY_CONFIGURE, newRsaKeys, useAlipay } from '../support/alipay.ts';
 import type { Untyped } from '../support/client.ts';
@@ -11,6 +13,13 @@ import { act, deafTo, type Opened, open, read, seen, shop } from './shop.ts';
 
 const REFUND = 'alipay.trade.refund';
 const REFUND_QUERY = 'alipay.trade.fastpay.refund.query';
+
+it("leaves sockets as they were, though Alipay's SDK is loaded", async ({ expect }) => {
+  await sdkOf({ appId: '1', privateKey: 'unused' } as Untyped);
+  const error = new Error('It ends both.');
+  const sockets = [new Socket(), new Socket()].map((socket) => socket.on('error', () => {}));
+  expect(sockets.map((socket) => socket.destroy(error).destroyed)).toEqual([true, true]);
+});
 
 describe('payments', () => {
   const on = deploy(anyDatabase(), [payments, shop]);

@@ -223,7 +223,7 @@ describeOnBoth('switching cards', (kind) => {
     }) => {
       await using fleet = await startFleet(on.a);
       const { iccid, sandbox } = fleet;
-      sandbox.configure({ script: [{ kind: 'pending', landAfterMs: 2500 }] });
+      sandbox.configure({ script: [{ kind: 'pending', landAfterMs: 6000 }] });
       expect(await switchCard(on.a, 'STOP', { iccid, ...MANUAL })).toMatchObject({
         state: 'UNCONFIRMED',
       });

@@ -21,6 +21,8 @@ export interface Reply<Data = Untyped> {
   errors?: { message: string; path?: string[]; extensions: Record<string, unknown> }[];
 }
 
+const LOCK_TIMEOUT = 'Another transaction holds what this needs.';
+
 /** Calls one instance over HTTP with one token. */
 export class Client {
   readonly url: string;
@@ -29,6 +31,11 @@ export class Client {
   constructor(url: string, token: string | null = ADMIN_TOKEN) {
     this.url = url;
     this.token = token;
+  }
+
+  /** The same, but it repeats a request that a lock kept out, as the error tells callers to. */
+  get patient(): Client {
+    return new PatientClient(this.url, this.token);
   }
 
   as(token: string | null) {
@@ -81,5 +88,17 @@ export class Client {
     const text = await (await fetch(`${this.url}/metrics`)).text();
     const line = text.split('\n').find((candidate) => candidate.startsWith(`${name} `));
     return Number(line?.slice(name.length) ?? 0);
+  }
+}
+
+class PatientClient extends Client {
+  override async send<Data = Untyped, Variables = object>(
+    document: Document<Data, Variables>,
+    variables?: NoInfer<Variables>,
+  ) {
+    for (;;) {
+      const reply = await super.send(document, variables);
+      if (!reply.errors?.[0]?.message.startsWith(LOCK_TIMEOUT)) return reply;
+    }
   }
 }

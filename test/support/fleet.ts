@@ -28,7 +28,7 @@ const HISTORY = graphql(`
   }
 `);
 
-export const SETTLE_SECONDS = 4;
+export const SETTLE_SECONDS = 8;
 
 /** Shortens every wait of a switch. */
 export async function hurrySwitches(admins: Client[]) {

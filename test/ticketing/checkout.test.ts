@@ -19,23 +19,23 @@ describe.concurrent('from an order to its refund', () => {
     people = await Promise.all(Array.from({ length: 24 }, () => registerPassenger(on.a)));
     await setEverywhere([on.a, on.b], 'payments.close.poll_seconds', 1);
     await setEverywhere([on.a, on.b], 'ticketing.order.provider_grace_seconds', 2);
-    await setEverywhere([on.a, on.b], 'ticketing.order.payment_timeout_seconds', 8);
+    await setEverywhere([on.a, on.b], 'ticketing.order.payment_timeout_seconds', 15);
   });
 
   const pay = (id: string, client = on.a) =>
     mutate(
-      client,
+      client.patient,
       'ticketOrderPay',
       { id, provider: 'alipay', returnUrl: 'https://shop.test/done' },
       '... on Payment { id payUrl amount }',
     );
   const refund = (id: string, ticketIds?: string[], client = on.a) =>
-    mutate(client, 'ticketOrderRefund', { id, ticketIds }, '... on TicketOrder { state }');
+    mutate(client.patient, 'ticketOrderRefund', { id, ticketIds }, '... on TicketOrder { state }');
   const kept = ({ paid, refunds }: Untyped) =>
     paid - [...refunds.values()].reduce((sum, one) => sum + one, 0);
 
   async function ordered(size = 1) {
-    const train = await Train.create(on.a);
+    const train = await Train.create(on.a.patient);
     const order = await train.buy(people.slice(0, size));
     const { payUrl, id: paymentId } = await pay(order.id);
     return {
@@ -102,9 +102,9 @@ describe.concurrent('from an order to its refund', () => {
 
   it('takes and refunds nothing after the train has left', async ({ expect }) => {
     const { train, order, payUrl, state } = await ordered();
-    const unpaid = await train.buy([people[1]!]);
     await alipay.pay(payUrl);
     await expect.poll(state, POLL).toBe('PAID');
+    const unpaid = await train.buy([people[1]!]);
     await on.sql(
       `update ticketing_run set stops = jsonb_set(stops, '{0,departsAt}', '"2020-01-01T00:00:00Z"') where id = $1`,
       [train.id],
@@ -114,7 +114,7 @@ describe.concurrent('from an order to its refund', () => {
   });
 
   it('keeps money and seats in balance through seeded histories', async ({ expect }) => {
-    const train = await Train.create(on.a);
+    const train = await Train.create(on.a.patient);
     const step = fc.constantFrom(
       'pay',
       'pay quietly',

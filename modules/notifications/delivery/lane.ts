@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Loop, startLoop } from '../../../server/index.ts';
 import type { Destination, Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
@@ -58,7 +59,14 @@ export class Lane {
       return;
     }
     const claim = await this.#claim(destination);
-    if (claim) await this.#start(destination, claim.turn, claim.claimed);
+    if (!claim) return;
+    // A stored channel's revision guards its claim. The relay file has none, so it is read again.
+    const { channel: row } = destination;
+    if (row.sealedTarget || isDeepStrictEqual(await destinations.of(row), destination)) {
+      return this.#start(destination, claim.turn, claim.claimed);
+    }
+    await database.transaction((transaction) => leases.putBack(transaction, claim.claimed));
+    this.wake();
   }
 
   #claim({ channel, kind }: Destination): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {

@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import type { AlipaySdk } from 'alipay-sdk';
 import { z } from 'zod';
 import type { Context } from '../settings.ts';
@@ -30,9 +31,21 @@ export function beijingTime(time: Date): string {
   return new Date(time.getTime() + BEIJING_OFFSET_MS).toISOString().slice(0, 19).replace('T', ' ');
 }
 
-export async function sdkOf(account: AlipayAccount): Promise<AlipaySdk> {
-  // Imported on demand: it brings an HTTP client of its own, which start-up should not pay for.
+const DESTROY_SOCKET = Object.getOwnPropertyDescriptor(Socket.prototype, 'destroy');
+
+/**
+ * On demand, as it brings an HTTP client that Ballast does not use. That client replaces every
+ * socket's `destroy` with one that throws when an error ends two sockets, so this undoes it.
+ */
+async function importSdk(): Promise<{ AlipaySdk: typeof AlipaySdk }> {
   const sdk = await import('alipay-sdk');
+  if (DESTROY_SOCKET) Object.defineProperty(Socket.prototype, 'destroy', DESTROY_SOCKET);
+  else Reflect.deleteProperty(Socket.prototype, 'destroy');
+  return sdk;
+}
+
+export async function sdkOf(account: AlipayAccount): Promise<AlipaySdk> {
+  const sdk = await importSdk();
   const { appId, privateKey, alipayPublicKey, gatewayUrl: gateway } = account;
   return new sdk.AlipaySdk({ appId, privateKey, alipayPublicKey, gateway, keyType: 'PKCS8' });
 }

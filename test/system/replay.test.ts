@@ -51,7 +51,7 @@ function replay(args: string[], content: string | Buffer = BOOKINGS, env: Env = 
 describeOnBoth('the replay with a server of its own', (kind) => {
   test('plays every hotel, agrees with the file, and leaves nothing behind', async () => {
     await using store = kind === 'PostgreSQL' ? await createStore(kind) : undefined;
-    const run = replay(['in.csv.gz'], BOOKINGS, { DATABASE_URL: store?.url });
+    const run = replay(['in.csv.gz'], BOOKINGS, store?.env);
     const { code, output } = await run.exited;
     expect(output).toContain(kind);
     expect(output).toContain('1 with no night skipped');

@@ -13,9 +13,7 @@ function blocksOf(language: string) {
     .join('');
 }
 
-it('runs the commands of docs/adopting.md, and prints what it shows', {
-  timeout: 120_000,
-}, async () => {
+it('runs the commands of docs/adopting.md, and prints what it shows', async () => {
   using folder = temporaryFolder();
   const npx = `npx() { shift; "${process.execPath}" "${MAIN}" "$@"; }`;
   const { code, output } = await startProgram('bash', ['-ec', `${npx}\n${blocksOf('sh')}`], {

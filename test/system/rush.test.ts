@@ -32,7 +32,8 @@ function rushSuite(variables: Env) {
   beforeAll(async () => {
     const { env, url } = started.use(await createStore('PostgreSQL'));
     crowd = (await sql(url, COPY_PASSENGERS, [BUYERS])).map(({ id }) => id);
-    const start = async () => started.use(await startInstance({ ...env, ...variables })).client;
+    const start = async () =>
+      started.use(await startInstance({ ...env, ...variables })).client.patient;
     clients = [await start(), await start()];
   });
   afterAll(() => started.disposeAsync());
