@@ -123,7 +123,10 @@ export class Account {
 
   #secretsOf(request: WireRequest, { token }: CallValues): string[] {
     const plain = [...this.#own.secrets.values(), token, ...(request.secrets ?? [])];
-    const asInForm = plain.map((one) => new URLSearchParams({ '': one }).toString().slice(1));
-    return [...new Set([...plain, ...asInForm])].filter((one) => one !== '');
+    const asSent = plain.flatMap((one) => {
+      const inForm = new URLSearchParams({ '': one }).toString().slice(1);
+      return [inForm, inForm.replaceAll('+', '%20'), encodeURIComponent(one.toWellFormed())];
+    });
+    return [...new Set([...plain, ...asSent])].filter((one) => one !== '');
   }
 }
