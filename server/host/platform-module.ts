@@ -17,6 +17,8 @@ import { eventSettings, retentionJob } from '../events/retention.ts';
 import { addEventSchema } from '../events/schema.ts';
 import { FinishedImport, StagedChunk } from '../files/entities.ts';
 import type { Job } from '../jobs/job.ts';
+import type { Jobs } from '../jobs/jobs.ts';
+import { addJobSchema } from '../jobs/schema.ts';
 import { type JobSettings, jobSettings } from '../jobs/settings.ts';
 import { type LimitSettings, limitSettings } from '../operations/limit-settings.ts';
 import { StoredSetting } from '../settings/entities.ts';
@@ -31,6 +33,7 @@ interface HostParts {
   authenticator: Authenticator;
   events: Events;
   chains: RuleChains;
+  jobs: Jobs;
   /** Set only after this module has been made, as it is one of them. */
   modules: readonly Module[];
 }
@@ -78,6 +81,7 @@ export function platformModule(
       addApiKeySchema(builder, platform, RoleType, new ApiKeys(host.authenticator, modulesOn));
       addAuditSchema(builder, platform);
       addEventSchema(builder, host.events);
+      addJobSchema(builder, platform, host.jobs);
       addChainSchema(builder, host.chains);
     },
     jobs: (service) => service.jobs,

@@ -63,6 +63,12 @@ export class Jobs {
     transaction.afterCommit(() => this.#workers.get(name)?.expect(startAfter));
   }
 
+  /** Gives a failed job one more try. */
+  async retry(transaction: Transaction, name: string, id: string): Promise<void> {
+    await this.#started().retry(name, id, within(transaction));
+    transaction.afterCommit(() => this.#workers.get(name)?.expect());
+  }
+
   /** Makes the queues, after which jobs can be enqueued. */
   async open(jobs: Job[]): Promise<void> {
     const boss = new PgBoss({

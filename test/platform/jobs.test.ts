@@ -14,7 +14,8 @@ import {
   describeOnBoth,
   startInstance,
 } from '../support/deployment.ts';
-import { setEverywhere } from '../support/platform-api.ts';
+import { countTypes } from '../support/hotel.ts';
+import { allPages, setEverywhere } from '../support/platform-api.ts';
 import { until } from '../support/until.ts';
 
 const WIDTH = 20;
@@ -107,7 +108,7 @@ describeOnBoth('jobs', (kind) => {
     expect([await counted('again', 'deferred'), await counted('again', 'failed')]).toEqual([8, 0]);
   });
 
-  it.concurrent('does not give a deferred job back the attempts that it has used', async () => {
+  it.concurrent('does not give a deferred job back the attempts that it has used, but an operator may', async () => {
     await start('attempts', async (count) => {
       if (count === 2) throw new Deferral(0);
       // Leaves it one retry, and no backoff to wait for.
@@ -119,6 +120,20 @@ describeOnBoth('jobs', (kind) => {
     });
     expect(await ended('attempts')).toMatchObject([{ state: 'completed' }, { state: 'failed' }]);
     expect(runsOf('attempts')).toHaveLength(3);
+
+    const listed = () =>
+      allPages(on.a, 'failedJobs', 'name: "chores.attempts",', 'id attemptCount problem');
+    const [job] = await listed();
+    expect(job).toMatchObject({ attemptCount: 2, problem: 'It fails.' });
+    behaviours.delete('attempts');
+    const retry = `mutation { jobRetry(input: { id: "${job.id}" }) { __typename } }`;
+    const answers = await Promise.all([on.a.data(retry), on.b.data(retry)]);
+    expect(countTypes(answers.map(({ jobRetry }) => jobRetry))).toEqual({
+      FailedJob: 1,
+      NotFoundError: 1,
+    });
+    expect(await ended('attempts')).toMatchObject([{ state: 'completed' }, { state: 'completed' }]);
+    expect(await listed()).toEqual([]);
   });
 
   it.concurrent('does not clone a job that its worker had lost when it deferred', async () => {
