@@ -1,4 +1,4 @@
 import { runCli } from '../server/index.ts';
-import { bundledModules } from './index.ts';
+import { bundledModules, demo } from './index.ts';
 
-await runCli(bundledModules);
+await runCli([...bundledModules, demo]);

@@ -35,6 +35,7 @@ export type {
   TokenProtocol,
   WireRequest,
 } from './protocols/protocol.ts';
+export { type SandboxCarrier, startSandboxCarrier } from './sandbox/carrier.ts';
 export type { Carrier, Gateway };
 
 export const gateway = defineModule({

@@ -6,7 +6,7 @@ export function dependenciesOf(module: Module): Record<string, Module> {
   return { ...module.optional, ...module.requires };
 }
 
-/** The modules that `names` turns on, or all of them. */
+/** The modules that `names` turns on, or else the default ones. */
 export function selectModules(available: readonly Module[], names: string[] | undefined): Module[] {
   return [...new Set(names ?? [])].reduce<Module[]>(
     (selected, name) => {
@@ -17,7 +17,7 @@ export function selectModules(available: readonly Module[], names: string[] | un
         `BALLAST_MODULES names "${name}", which is no module: choose from ${known}.`,
       );
     },
-    names ? [] : [...available],
+    names ? [] : available.filter(({ offByDefault }) => !offByDefault),
   );
 }
 

@@ -76,6 +76,8 @@ export interface SchemaKit<Service, Refs = None> {
 interface Manifest {
   /** Lower case, with `-` between words. */
   name: string;
+  /** It runs only when BALLAST_MODULES names it. */
+  offByDefault?: boolean;
   entities?: Entity[];
   migrations?: Migration[];
   /** Subcommands of `ballast`, which get no service or database. Modules may share a group's name. */

@@ -1,0 +1,63 @@
+import { randomInt } from 'node:crypto';
+import type { Api } from './api.ts';
+import { anyOf, count } from './chance.ts';
+
+export const HOTELS = { harbour: 'Harbour Hotel', lakeside: '湖畔酒店' };
+const ROOMS = { single: 12, double: 30, twin: 20, family: 8, suite: 4 };
+const NIGHTS = 42;
+const LIVE_HOLDS = 150;
+
+function day(ahead: number): string {
+  return new Date(Date.now() + ahead * 86_400_000).toLocaleDateString('sv');
+}
+
+/** Near nights and weekends are fuller. */
+function shareSold(ahead: number): number {
+  const isWeekend = [5, 6].includes(new Date(day(ahead)).getUTCDay());
+  return Math.min(1, 0.75 - ahead / 60 + (isWeekend ? 0.3 : 0) + (Math.random() - 0.5) * 0.3);
+}
+
+async function stock(api: Api): Promise<void> {
+  const rooms = Object.keys(HOTELS).flatMap((hotelId) =>
+    Object.entries(ROOMS).map(([roomTypeId, total]) => ({ hotelId, roomTypeId, total })),
+  );
+  await api.make('stockSet', {
+    ranges: rooms.map((room) => ({ ...room, from: day(0), to: day(NIGHTS) })),
+  });
+  const sales = rooms.flatMap(({ total, ...room }) =>
+    count(NIGHTS, (ahead) => ({
+      ...room,
+      date: day(ahead),
+      qty: Math.round(total * shareSold(ahead)),
+    })),
+  );
+  const ops = sales
+    .filter(({ qty }) => qty > 0)
+    .map((sale, index) => ({ ...sale, kind: 'DEDUCT', opId: `agency-${index}` }));
+  await api.ask('stockApply', 'StockApplyInput', { ops });
+}
+
+/** Guests hold rooms, and confirm, leave or let them expire. The oldest cancel, so it never fills up. */
+export async function bookRooms(api: Api): Promise<void> {
+  await api.configure({ 'inventory.compensation.grace_seconds': 30 });
+  await stock(api);
+  const confirmed: object[] = [];
+  api.repeat(700, async (turn) => {
+    const name = { hotelId: anyOf(Object.keys(HOTELS)), key: `booking-${1000 + turn}` };
+    const arrival = randomInt(24);
+    const stay = {
+      roomTypeId: anyOf(Object.keys(ROOMS)),
+      checkIn: day(arrival),
+      checkOut: day(arrival + randomInt(1, 4)),
+    };
+    const placed = await api.ask('holdPlace', 'HoldPlaceInput', {
+      ...name,
+      ...stay,
+      qty: 1,
+      ttlSeconds: 10,
+    });
+    if (placed.message || turn % 8 === 0) return;
+    await api.ask('holdConfirm', 'HoldConfirmInput', name);
+    if (confirmed.push(name) > LIVE_HOLDS) await api.make('holdRelease', confirmed.shift() ?? name);
+  });
+}

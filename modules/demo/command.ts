@@ -1,0 +1,18 @@
+import { Command } from 'commander';
+import { startDemo } from './demo.ts';
+
+export function demoCommand(): Command {
+  return new Command('demo')
+    .description('show everything, with made-up traffic on a throw-away database')
+    .option('--port <number>', 'where it listens (default: any free one)', '0')
+    .action(async ({ port }: { port: string }) => {
+      const signalled = new Promise((resolve) => {
+        for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, resolve);
+      });
+      console.log('Starting the demo ...');
+      await using running = await startDemo(port);
+      console.log(`\nOpen this link, which signs you in:\n\n  ${running.link}\n`);
+      console.log('All its data is made up. Ctrl-C ends it, and leaves nothing behind.');
+      await signalled;
+    });
+}

@@ -1,0 +1,36 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { readConfig, startServer } from '../../server/index.ts';
+import { Api } from './api.ts';
+import { bookRooms } from './bookings.ts';
+import { reportFailures } from './failures.ts';
+import { runFleet } from './fleet.ts';
+import { sellTickets } from './rush.ts';
+import { DEMO_MODULES } from './stage.ts';
+
+/** It reads no variable, so it cannot find a configured database, store or relay. */
+export async function startDemo(port: string): Promise<AsyncDisposable & { link: string }> {
+  await using started = new AsyncDisposableStack();
+  const folder = await mkdtemp(join(tmpdir(), 'ballast-demo-'));
+  started.defer(() => rm(folder, { recursive: true, force: true }));
+  const token = randomBytes(24).toString('base64url');
+  const config = readConfig({
+    PORT: port,
+    BALLAST_DATA_DIR: folder,
+    BALLAST_ADMIN_TOKEN: token,
+    BALLAST_LOG_LEVEL: 'silent',
+    BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32',
+    BALLAST_FAILURE_NOTIFICATION_FILE: join(folder, 'no-relay'),
+  });
+  const server = await startServer(config, DEMO_MODULES);
+  const outsideParties = started.use(new AsyncDisposableStack());
+  started.defer(() => server.stop());
+  const api = started.use(new Api(server.url, token));
+  await bookRooms(api);
+  await reportFailures(api, outsideParties);
+  await runFleet(api, outsideParties);
+  await sellTickets(api);
+  return Object.assign(started.move(), { link: `${server.url}/#token=${token}` });
+}

@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Api } from './api.ts';
+import { HOTELS } from './bookings.ts';
+import { anyOf } from './chance.ts';
+
+const HANGS_EVERY = 7;
+const SUBJECTS = ['Booking import', 'Rate update', 'Invoice run', '订单同步', 'Guest e-mail'];
+const REASONS = ['TIMEOUT', 'INVALID_RESPONSE', 'UPSTREAM_UNAVAILABLE', 'STORAGE_FAILURE'];
+
+async function startReceiver(outsideParties: AsyncDisposableStack): Promise<string> {
+  let requests = 0;
+  const server = createServer((request, response) => {
+    request.resume();
+    if (++requests % HANGS_EVERY !== 2) response.end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  outsideParties.defer(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** One channel's receiver sometimes hangs, and the other channel is off. */
+export async function reportFailures(
+  api: Api,
+  outsideParties: AsyncDisposableStack,
+): Promise<void> {
+  const url = await startReceiver(outsideParties);
+  const webhook = { kind: 'WEBHOOK', url, secret: `whsec_${randomBytes(24).toString('base64')}` };
+  await api.make('channelCreate', { ...webhook, name: 'operations' });
+  await api.make('channelCreate', { ...webhook, name: 'night-desk', enabled: false });
+  await api.configure({
+    'notifications.routing.default_channel': 'operations',
+    'notifications.delivery.timeout_seconds': 3,
+  });
+  api.repeat(2500, (turn) => {
+    const [tenantId, tenantName] = anyOf(Object.entries(HOTELS));
+    const recordId = String(4000 + turn);
+    return api.make('failureReport', {
+      tenantId,
+      tenantName,
+      recordId,
+      executionIdentity: recordId,
+      outcome: 'FINAL_TECHNICAL_FAILURE',
+      subject: `${anyOf(SUBJECTS)} ${recordId}`,
+      stage: anyOf(['fetch', 'parse', 'store']),
+      reason: anyOf(REASONS),
+      channel: turn % 9 === 3 ? 'night-desk' : 'operations',
+    });
+  });
+}

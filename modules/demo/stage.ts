@@ -1,0 +1,48 @@
+import { defineModule, type Job, type Module } from '../../server/index.ts';
+import { webConsole } from '../console/index.ts';
+import { errorClassification } from '../error-classification/index.ts';
+import { gateway } from '../gateway/index.ts';
+import { idempotency } from '../idempotency/index.ts';
+import { inventory } from '../inventory/index.ts';
+import { notifications } from '../notifications/index.ts';
+import { passengers } from '../passengers/index.ts';
+import { payments } from '../payments/index.ts';
+import { stopResume } from '../stop-resume/index.ts';
+import { ticketing } from '../ticketing/index.ts';
+
+export const DRIVEN = {
+  inventory,
+  notifications,
+  errorClassification,
+  gateway,
+  stopResume,
+  idempotency,
+  passengers,
+  payments,
+  ticketing,
+  webConsole,
+};
+
+/** It fails once, so that there is a job to retry. */
+function reportJob(): Job {
+  let hasFailed = false;
+  return {
+    name: 'demo.nightly-report',
+    retryLimit: 0,
+    async run() {
+      if (hasFailed) return;
+      hasFailed = true;
+      throw new Error('The made-up report server was away.');
+    },
+  };
+}
+
+const stage = defineModule({
+  name: 'demo',
+  create: (context) => ({ context, job: reportJob() }),
+  jobs: ({ job }) => [job],
+  start: ({ context: { database, jobs }, job }) =>
+    database.transaction((transaction) => jobs.enqueue(transaction, job.name, {})),
+});
+
+export const DEMO_MODULES: Module[] = [...Object.values(DRIVEN), stage];
