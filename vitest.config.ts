@@ -6,9 +6,10 @@ import { NODE_FLAGS } from './test/support/process.ts';
 const SUITES = {
   // Whole programs, crashes and crowds.
   system: { include: ['test/{system,faults}/*.test.ts'] },
+  browser: { include: ['test/browser/*.test.ts'], fileParallelism: false },
   api: {
     include: ['{test,server,modules,scripts}/**/*.test.ts'],
-    exclude: ['test/{system,faults}/*'],
+    exclude: ['test/{system,faults,browser}/*'],
   },
 };
 

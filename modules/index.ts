@@ -1,4 +1,5 @@
 import type { Module } from '../server/index.ts';
+import { webConsole } from './console/index.ts';
 import { errorClassification } from './error-classification/index.ts';
 import { gateway } from './gateway/index.ts';
 import { idempotency } from './idempotency/index.ts';
@@ -9,6 +10,9 @@ import { payments } from './payments/index.ts';
 import { stopResume } from './stop-resume/index.ts';
 import { ticketing } from './ticketing/index.ts';
 
+export { demo } from './demo/index.ts';
+
+/** Those that are on by default. */
 export const bundledModules: Module[] = [
   inventory,
   notifications,
@@ -19,4 +23,5 @@ export const bundledModules: Module[] = [
   passengers,
   payments,
   ticketing,
+  webConsole,
 ];

@@ -25,10 +25,32 @@ export async function tool(name: string, args: string[], env?: NodeJS.ProcessEnv
   if (code !== 0) process.exit(code);
 }
 
+export const CONSOLE = 'modules/console/app';
+
+function typesOf(name: string, source: string): Step {
+  return {
+    name: `the types of ${name} operations`,
+    inputs: ['codegen.ts', 'schema.graphql', `${source}/!(generated)/**/*.{ts,tsx}`],
+    output: `${source}/generated`,
+    make: (folder) =>
+      tool('graphql-codegen', ['--errors-only'], {
+        CODEGEN_FOLDER: source,
+        CODEGEN_OUTPUT: folder,
+      }),
+  };
+}
+
+export const TEST_TYPES: Step = typesOf("the tests'", 'test');
+export const CONSOLE_TYPES: Step = typesOf("the console's", CONSOLE);
+
 const PRODUCT: Step[] = [
   {
     name: 'the server',
-    inputs: ['{server,modules,migrations}/**/!(*.test).ts', 'tsconfig*.json'],
+    inputs: [
+      '{server,migrations}/**/!(*.test).ts',
+      'modules/{*.ts,console/*.ts,!(console)/**/!(*.test).ts}',
+      'tsconfig*.json',
+    ],
     output: 'dist/lib',
     make: (folder) => tool('tsc', ['--project', 'tsconfig.build.json', '--outDir', folder]),
   },
@@ -38,14 +60,14 @@ const PRODUCT: Step[] = [
     output: 'dist/graphiql',
     make: (folder) => tool('vite', ['build', 'server/transport/graphiql', '--outDir', folder]),
   },
+  CONSOLE_TYPES,
+  {
+    name: 'the console',
+    inputs: [`${CONSOLE}/**/*.*`],
+    output: 'dist/console',
+    make: (folder) => tool('vite', ['build', CONSOLE, '--outDir', folder]),
+  },
 ];
-
-export const TEST_TYPES: Step = {
-  name: "the types of the tests' operations",
-  inputs: ['codegen.ts', 'schema.graphql', 'test/!(generated)/**/*.ts'],
-  output: 'test/generated',
-  make: (folder) => tool('graphql-codegen', ['--errors-only'], { CODEGEN_OUTPUT: folder }),
-};
 
 function fingerprint(step: Step): string {
   const hash = createHash('sha256');

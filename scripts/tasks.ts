@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { prepare, ROOT, TEST_TYPES, tool } from './build.ts';
+import { CONSOLE, CONSOLE_TYPES, prepare, ROOT, TEST_TYPES, tool } from './build.ts';
 
 /** Runs a script in this process, so that signals reach it with nothing in between. */
 async function become(script: string, args: string[]): Promise<void> {
@@ -19,6 +19,7 @@ async function test(suite: string, args: string[]): Promise<void> {
 const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   build: () => prepare(),
   start: (args) => become('dist/lib/modules/main.js', ['serve', ...args]),
+  demo: (args) => become('dist/lib/modules/main.js', ['demo', ...args]),
   replay: (args) => become('scripts/replay/main.ts', args),
   async bench(args) {
     await prepare();
@@ -28,12 +29,13 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   async generate() {
     await prepare([]);
     await import('./write-schema.ts');
-    await prepare([TEST_TYPES]);
+    await prepare([TEST_TYPES, CONSOLE_TYPES]);
   },
   test: (args) => test('api', args),
   'test:system': (args) => test('system', args),
+  'test:browser': (args) => test('browser', args),
   async lint() {
-    await prepare([TEST_TYPES]);
+    await prepare([TEST_TYPES, CONSOLE_TYPES]);
     await tool('oxlint', ['--type-aware', '--deny-warnings', '--report-unused-disable-directives']);
     await tool('biome', ['check']);
   },
@@ -42,8 +44,9 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
     await tool('biome', ['check', '--write']);
   },
   async typecheck() {
-    await prepare([]);
+    await prepare([CONSOLE_TYPES]);
     await tool('tsc', []);
+    await tool('tsc', ['--project', CONSOLE]);
   },
 };
 

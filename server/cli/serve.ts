@@ -11,8 +11,9 @@ function shellQuote(text: string): string {
 
 function welcome({ url, application, adminTokenFile }: RunningServer): string {
   const token = adminTokenFile ? `$(cat ${shellQuote(adminTokenFile)})` : '$BALLAST_ADMIN_TOKEN';
+  const page = application.routes.some(({ path }) => path === '/') ? `\nConsole: ${url}/` : '';
   return `
-Ballast is ready at ${url}/graphql (a browser gets GraphiQL there).
+Ballast is ready at ${url}/graphql (a browser gets GraphiQL there).${page}
 Database: ${application.database.store.description}
 Admin token: in ${adminTokenFile ?? 'BALLAST_ADMIN_TOKEN'}
 

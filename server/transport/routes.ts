@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Counter } from 'prom-client';
 import { missingToken } from '../access/authenticator.ts';
@@ -20,6 +20,8 @@ export interface RouteRequest {
   /** The path's `{name}` segments, decoded. */
   params: RouteParams;
   query: URLSearchParams;
+  /** By their names in lower case. */
+  headers: IncomingHttpHeaders;
   /** As it was sent: a form is not decoded. Empty for a route that streams. */
   body: string;
   /** The body of a route that streams, which must limit its size itself. */
@@ -31,6 +33,8 @@ export type RouteReply = { status: number; headers?: Record<string, string> } & 
   | { body: unknown }
   | { text: string }
   | { html: string }
+  /** Give its `content-type`. */
+  | { bytes: Buffer }
   /** Give its `content-type`. If it fails, the connection is cut, so that no part passes for all. */
   | { stream: AsyncIterable<string> }
 );
@@ -64,6 +68,7 @@ function send(response: ServerResponse, answer: RouteReply): Promise<void> | voi
     return pipeline(answer.stream, response);
   }
   if ('body' in answer) return replyJson(response, status, answer.body, headers);
+  if ('bytes' in answer) return reply(response, status, answer.bytes, headers ?? {});
   const [type, content] = 'html' in answer ? ['html', answer.html] : ['plain', answer.text];
   reply(response, status, content, { 'content-type': `text/${type}; charset=utf-8`, ...headers });
 }
@@ -149,7 +154,7 @@ export class Routes {
     const started = performance.now();
     const query = new URLSearchParams(request.url?.slice(path.length));
     try {
-      await this.#run(route, response, { params, query }, trace);
+      await this.#run(route, response, { params, query, headers: request.headers }, trace);
     } catch (error) {
       const hasLeft = codeOf(error) === 'ERR_STREAM_PREMATURE_CLOSE';
       const shown = hasLeft ? undefined : mask(error, trace.log);
@@ -172,7 +177,7 @@ export class Routes {
   async #run(
     route: Route | OpenRoute,
     response: ServerResponse,
-    address: Pick<RouteRequest, 'params' | 'query'>,
+    address: Pick<RouteRequest, 'params' | 'query' | 'headers'>,
     trace: RequestTrace,
   ): Promise<void> {
     const { authenticator, admission, database } = this.#parts;

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from 'node:fs';
 import { dirname, join, normalize } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { bundledModules } from '../../modules/index.ts';
+import { bundledModules, demo } from '../../modules/index.ts';
 import { ROOT } from '../support/process.ts';
 
 interface Import {
@@ -10,7 +10,8 @@ interface Import {
 }
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
-const sources = globSync('{server,modules,migrations}/**/!(*.test).ts', { cwd: ROOT });
+const sources = globSync('{server,modules,migrations}/**/!(*.test).{ts,tsx}', { cwd: ROOT });
+const CONSOLE = 'modules/console/app/';
 const imports: Import[] = sources.flatMap((from) =>
   [
     ...read(from).matchAll(/(?:(?:^(?:import|export|\}).* from|^import) |\bimport\()'([^']+)'/gm),
@@ -20,7 +21,7 @@ const imports: Import[] = sources.flatMap((from) =>
   })),
 );
 const declared = new Map(
-  bundledModules.map(({ name, requires, optional }) => [
+  [...bundledModules, demo].map(({ name, requires, optional }) => [
     name,
     Object.values({ ...requires, ...optional }).map((other) => other.name),
   ]),
@@ -32,6 +33,9 @@ function ownerOf(path: string) {
 }
 
 function isAllowed({ from, to }: Import, dependencies: Map<string, string[]>) {
+  // The console's packages are bundled, and it knows the server by its schema alone.
+  if (from.startsWith(CONSOLE)) return to.startsWith(CONSOLE) || !/\.tsx?$/.test(to);
+  if (to.startsWith(CONSOLE)) return false;
   if (!to.endsWith('.ts')) {
     const runtime = Object.keys(JSON.parse(read('package.json')).dependencies);
     return (

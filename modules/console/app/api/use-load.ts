@@ -1,0 +1,128 @@
+import { useEffect, useState } from 'react';
+import { graphql } from '../generated/gql.ts';
+import { type Document, query, RequestError, subscribe } from './client.ts';
+import { generation } from './socket.ts';
+
+const PACE_MS = 1000;
+const RETRY_MS = 3000;
+const USUAL_EVERY_MS = 10_000;
+
+/** For what is costly, and changes only with its inputs. */
+export const STILL = { everyMs: 0 };
+
+const CURSOR = graphql(`query Cursor { eventCursor }`);
+
+export interface Load<Data> {
+  data?: Data;
+  error?: Error;
+}
+
+/** A subscription whose events mean that a view is out of date. */
+export interface Changes {
+  document: Document<unknown, { after: string }>;
+  variables: object;
+}
+
+export function changes<Variables extends { after: string }>(
+  document: Document<unknown, Variables>,
+  variables: Omit<NoInfer<Variables>, 'after'>,
+): Changes {
+  return { document: document as Changes['document'], variables };
+}
+
+interface Following {
+  on?: Changes[];
+  everyMs?: number;
+}
+
+/**
+ * Loads, and loads again after each change, at most once a second. It listens from a cursor taken
+ * before the load, so it misses nothing, and only for the first event, so no rate can flood it.
+ */
+async function follow<Data>(
+  read: () => Promise<Data>,
+  { on = [], everyMs = on.length > 0 ? 0 : USUAL_EVERY_MS }: Following,
+  show: (load: Load<Data>) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  let data: Data | undefined;
+  while (!signal.aborted) {
+    const { promise: outdated, resolve: wake } = Promise.withResolvers<unknown>();
+    const timers: number[] = [];
+    const wakeIn = (ms: number): void => void timers.push(setTimeout(wake, ms));
+    const stopListening = generation.listen(() => wake(undefined));
+    signal.addEventListener('abort', wake);
+    const ends: (() => void)[] = [];
+    const endAll = (): void => ends.splice(0).forEach((end) => end());
+    try {
+      const after = on.length > 0 ? (await query(CURSOR, {})).eventCursor : '';
+      data = await read();
+      if (!signal.aborted) show({ data });
+      const due = performance.now() + PACE_MS;
+      const wakeAfter = (ms: number): void => {
+        endAll();
+        wakeIn(ms);
+      };
+      for (const { document, variables } of signal.aborted ? [] : on) {
+        const onData = (): void => wakeAfter(due - performance.now());
+        const onError = (): void => wakeAfter(RETRY_MS);
+        ends.push(subscribe(document, { ...variables, after }, { onData, onError }));
+      }
+      if (everyMs) wakeIn(everyMs);
+    } catch (error) {
+      if (!signal.aborted) show({ data, error: error as Error });
+      if (error instanceof RequestError && error.retryable) wakeIn(RETRY_MS);
+      else if (everyMs || on.length > 0) wakeIn(USUAL_EVERY_MS);
+    }
+    await outdated;
+    endAll();
+    stopListening();
+    timers.forEach(clearTimeout);
+    signal.removeEventListener('abort', wake);
+  }
+}
+
+/** `inputs` is all that `read` depends on. What was loaded for other inputs is never shown. */
+export function useRead<Data>(
+  inputs: unknown,
+  read: () => Promise<Data>,
+  following: Following = {},
+): Load<Data> {
+  const key = JSON.stringify(inputs);
+  const [shown, setShown] = useState<Load<Data> & { key?: string }>({});
+  useEffect(() => {
+    const leaving = new AbortController();
+    void follow(read, following, (load) => setShown({ ...load, key }), leaving.signal);
+    return () => leaving.abort();
+  }, [key]);
+  return shown.key === key ? shown : {};
+}
+
+export function useLoad<Data, Variables>(
+  document: Document<Data, Variables>,
+  variables: NoInfer<Variables>,
+  following?: Following,
+): Load<Data> {
+  return useRead([document.toString(), variables], () => query(document, variables), following);
+}
+
+export interface Page<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+const MAX_CHOICES = 2000;
+
+/** For lists that people choose from. */
+export async function readAll<Node>(
+  read: (after: string | null) => Promise<{ page: Page<Node> }>,
+): Promise<Node[]> {
+  const nodes: Node[] = [];
+  let after: string | null = null;
+  do {
+    const { page } = await read(after);
+    nodes.push(...page.nodes);
+    after = page.pageInfo.hasNextPage ? page.pageInfo.endCursor : null;
+  } while (after && nodes.length < MAX_CHOICES);
+  return nodes;
+}

@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+import { t } from '../../ui/language.ts';
+import { PageTabs } from '../../ui/layout.tsx';
+import { Rules } from './rules.tsx';
+import { Trial } from './trial.tsx';
+import { Unmatched } from './unmatched.tsx';
+
+export default function Classification(): ReactNode {
+  return (
+    <PageTabs
+      tabs={[
+        ['rules', t('Rules', '规则'), <Rules />],
+        ['unmatched', t('Unmatched messages', '未匹配的消息'), <Unmatched />],
+        ['try', t('Try a message', '试一试'), <Trial />],
+      ]}
+    />
+  );
+}

@@ -1,0 +1,71 @@
+import { Paper } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useLoad } from '../../api/use-load.ts';
+import { CarrierFilter } from '../../carriers/choices.tsx';
+import { CATEGORIES } from '../../carriers/labels.ts';
+import { graphql } from '../../generated/gql.ts';
+import type { ClassifyQueryVariables } from '../../generated/graphql.ts';
+import { useParams } from '../../ui/address.ts';
+import { Filters, TextFilter } from '../../ui/filters.tsx';
+import { t } from '../../ui/language.ts';
+import { Empty, Loaded } from '../../ui/loaded.tsx';
+import { Facts } from '../../ui/rows.tsx';
+import { labelOf, tagOf } from '../../ui/values.tsx';
+import { MATCH_KINDS } from './rule-form.tsx';
+
+const USUAL_OPERATION = 'STOP_CARD';
+
+const CLASSIFY = graphql(`
+  query Classify($message: String!, $operation: String!, $code: String, $carrierId: ID) {
+    errorClassify(message: $message, operation: $operation, code: $code, carrierId: $carrierId) {
+      category rule { ...Rule }
+    }
+  }
+`);
+
+function Verdict(variables: ClassifyQueryVariables): ReactNode {
+  return (
+    <Loaded load={useLoad(CLASSIFY, variables)}>
+      {({ errorClassify: { category, rule } }) => (
+        <Paper withBorder p="md" role="status">
+          <Facts
+            facts={[
+              [t('Category', '分类'), tagOf(CATEGORIES, category)],
+              [
+                t('Rule', '命中规则'),
+                rule
+                  ? `${labelOf(MATCH_KINDS, rule.matchKind)} “${rule.keyword}”`
+                  : t('None matches.', '没有匹配的规则。'),
+              ],
+              [t('Priority', '优先级'), rule?.priority],
+            ]}
+          />
+        </Paper>
+      )}
+    </Loaded>
+  );
+}
+
+export function Trial(): ReactNode {
+  const { message = '', code, operation = USUAL_OPERATION, carrier } = useParams();
+  return (
+    <>
+      <Filters>
+        <TextFilter name="message" label={t('Message', '消息')} width={340} />
+        <TextFilter name="code" label={t('Code', '错误码')} width={100} />
+        <TextFilter name="operation" label={t('Operation', '操作')} preset={USUAL_OPERATION} />
+        <CarrierFilter />
+      </Filters>
+      {message || code ? (
+        <Verdict message={message} code={code} operation={operation} carrierId={carrier} />
+      ) : (
+        <Empty>
+          {t(
+            "Paste a carrier's message to see which rule takes it.",
+            '粘贴运营商的消息，查看会命中哪条规则。',
+          )}
+        </Empty>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,168 @@
+import type { ReactNode } from 'react';
+import { changedOf, mutate } from '../../api/client.ts';
+import { useLoad } from '../../api/use-load.ts';
+import { graphql } from '../../generated/gql.ts';
+import type { ChannelKind, ChannelsQuery, ChannelUpdateInput } from '../../generated/graphql.ts';
+import { seesAll } from '../../shell/session.ts';
+import { Action, QuickAction } from '../../ui/action.tsx';
+import { change, useParams } from '../../ui/address.ts';
+import { Filters } from '../../ui/filters.tsx';
+import { type Form, REQUIRED } from '../../ui/form.tsx';
+import { t } from '../../ui/language.ts';
+import { List } from '../../ui/rows.tsx';
+import { labelOf, listOf, onOrOff, optionsOf } from '../../ui/values.tsx';
+import { KINDS } from './labels.ts';
+
+const CHANNELS = graphql(`
+  query Channels($after: String) {
+    page: channels(first: 50, after: $after) {
+      nodes { id name kind enabled fromFile problem configId dropsDuplicates tenantIds }
+      pageInfo { ...More }
+    }
+  }
+`);
+const CREATE = graphql(`
+  mutation ChannelCreate($input: ChannelCreateInput!) {
+    result: channelCreate(input: $input) { __typename ...Refusal }
+  }
+`);
+const UPDATE = graphql(`
+  mutation ChannelUpdate($input: ChannelUpdateInput!) {
+    result: channelUpdate(input: $input) { __typename ...Refusal }
+  }
+`);
+const TEST = graphql(`
+  mutation ChannelTest($input: IdInput!) {
+    result: channelTest(input: $input) { __typename ...Refusal ... on Notification { id tenantId } }
+  }
+`);
+
+type Channel = ChannelsQuery['page']['nodes'][number];
+
+const BLANK = {
+  name: '',
+  kind: 'WEBHOOK' as ChannelKind,
+  url: '',
+  secret: '',
+  configId: '',
+  tenants: '',
+  dropsDuplicates: false,
+  enabled: true,
+};
+type Values = typeof BLANK;
+
+function fields(form: Form<Values>, isNew: boolean): ReactNode {
+  const { kind } = form.values;
+  const description = isNew
+    ? undefined
+    : t('Leave it empty to keep the stored one.', '留空则保持不变。');
+  return (
+    <>
+      {isNew && form.text('name', t('Name', '名称'), REQUIRED)}
+      {isNew && form.choice('kind', t('Kind', '类型'), optionsOf(KINDS))}
+      {form.text('url', 'URL', { type: 'url', required: isNew, description })}
+      {kind !== 'SLACK' &&
+        kind !== 'WECOM' &&
+        form.text('secret', t('Secret', '密钥'), { type: 'password', description })}
+      {kind === 'RELAY' && form.text('configId', t('Config id', '配置 ID'), REQUIRED)}
+      {form.text('tenants', t('Tenants whose keys may use it', '可使用此渠道的租户'), {
+        description: t('With commas.', '用逗号分隔。'),
+      })}
+      {kind === 'WEBHOOK' &&
+        form.check('dropsDuplicates', t('The receiver drops duplicates', '接收方会自行去重'))}
+      {form.check('enabled', t('On', '启用'))}
+    </>
+  );
+}
+
+function inputOf({
+  kind,
+  url,
+  secret,
+  configId,
+  tenants,
+  ...values
+}: Values): Omit<ChannelUpdateInput, 'id'> {
+  return {
+    url: url || undefined,
+    secret: secret || undefined,
+    configId: kind === 'RELAY' ? configId : undefined,
+    tenantIds: listOf(tenants),
+    dropsDuplicates: kind === 'WEBHOOK' ? values.dropsDuplicates : undefined,
+    enabled: values.enabled,
+  };
+}
+
+function actionsOf(channel: Channel): ReactNode {
+  const { id, name, configId, tenantIds } = channel;
+  const initial: Values = {
+    ...BLANK,
+    ...channel,
+    configId: configId ?? '',
+    tenants: tenantIds.join(', '),
+  };
+  return (
+    <>
+      <QuickAction
+        needs="ADMIN"
+        label={t('Send a test', '发送测试')}
+        run={async () => {
+          const sent = await mutate(TEST, { id });
+          change({ open: sent.id, of: sent.tenantId });
+        }}
+      />
+      {!channel.fromFile && (
+        <Action
+          needs="ADMIN"
+          label={t('Edit', '编辑')}
+          confirm={t('Save', '保存')}
+          title={t(`Edit the channel ${name}`, `编辑渠道 ${name}`)}
+          initial={initial}
+          fields={(form) => fields(form, false)}
+          run={(values) => mutate(UPDATE, { id, ...changedOf(inputOf(initial), inputOf(values)) })}
+        />
+      )}
+    </>
+  );
+}
+
+export function Channels(): ReactNode {
+  const load = useLoad(CHANNELS, { after: useParams().after });
+  const manages = seesAll('notifications');
+  const create = (
+    <Action
+      needs="ADMIN"
+      isPrimary
+      label={t('Add a channel', '添加渠道')}
+      confirm={t('Save', '保存')}
+      title={t('Add a channel', '添加渠道')}
+      initial={BLANK}
+      fields={(form) => fields(form, true)}
+      run={(values) => {
+        const { name, kind, url } = values;
+        return mutate(CREATE, { ...inputOf(values), name, kind, url });
+      }}
+    />
+  );
+  return (
+    <>
+      {manages && <Filters end={create} />}
+      <List
+        name={t('Channels', '渠道')}
+        load={load}
+        empty={t(
+          'Add a channel, so that failures reach people.',
+          '请先添加渠道，故障才能通知到人。',
+        )}
+        columns={[
+          [t('Name', '名称'), (row) => row.name],
+          [t('Kind', '类型'), (row) => labelOf(KINDS, row.kind)],
+          [t('State', '状态'), (row) => onOrOff(row.enabled)],
+          [t('Tenants', '租户'), (row) => row.tenantIds.join(', ')],
+          [t('Problem', '问题'), (row) => row.problem],
+          ['', (row) => manages && actionsOf(row)],
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { useLoad } from '../../api/use-load.ts';
+import { graphql } from '../../generated/gql.ts';
+import { oneOf, useParams } from '../../ui/address.ts';
+import { ChoiceFilter, Filters, TextFilter, TimeFilters } from '../../ui/filters.tsx';
+import { t } from '../../ui/language.ts';
+import { List } from '../../ui/rows.tsx';
+import { instantOf, money, optionsOf, tagOf, timeOf } from '../../ui/values.tsx';
+import { PAYMENT_STATES, REFUND_STATES } from './labels.ts';
+
+// Payments have no feed.
+export const EVERY_MS = 3000;
+
+const PAYMENTS = graphql(`
+  query Payments($filter: PaymentFilter, $after: String) {
+    page: payments(filter: $filter, first: 50, after: $after) {
+      nodes { id createdAt subject provider state amount refundTotal }
+      pageInfo { ...More }
+    }
+  }
+`);
+const REFUNDS = graphql(`
+  query Refunds($filter: PaymentRefundFilter, $after: String) {
+    page: paymentRefunds(filter: $filter, first: 50, after: $after) {
+      nodes { id createdAt state amount attemptCount problem payment { subject } }
+      pageInfo { ...More }
+    }
+  }
+`);
+
+export function Payments(): ReactNode {
+  const { state, reference, from, to, after } = useParams();
+  const chosen = oneOf(PAYMENT_STATES, state);
+  const filter = {
+    states: chosen && [chosen],
+    reference,
+    from: instantOf(from),
+    to: instantOf(to),
+  };
+  return (
+    <>
+      <Filters>
+        <ChoiceFilter name="state" label={t('State', '状态')} options={optionsOf(PAYMENT_STATES)} />
+        <TextFilter name="reference" label={t('Reference', '业务单号')} />
+        <TimeFilters />
+      </Filters>
+      <List
+        name={t('Payments', '支付')}
+        load={useLoad(PAYMENTS, { filter, after }, { everyMs: EVERY_MS })}
+        empty={t(
+          'No payment matches. Clear the filters, or switch a provider on and pay an order.',
+          '没有符合条件的支付。请清除筛选，或启用支付渠道后支付一笔订单。',
+        )}
+        columns={[
+          [t('Opened', '发起时间'), (row) => timeOf(row.createdAt)],
+          [t('For', '内容'), (row) => row.subject],
+          [t('Provider', '支付渠道'), (row) => row.provider],
+          [t('State', '状态'), (row) => tagOf(PAYMENT_STATES, row.state)],
+          [t('Amount', '金额'), (row) => money(row.amount)],
+          [t('Refunds', '退款'), (row) => row.refundTotal > 0 && money(row.refundTotal)],
+        ]}
+      />
+    </>
+  );
+}
+
+export function Refunds(): ReactNode {
+  const { state, from, to, after } = useParams();
+  const chosen = oneOf(REFUND_STATES, state);
+  const filter = { states: chosen && [chosen], from: instantOf(from), to: instantOf(to) };
+  return (
+    <>
+      <Filters>
+        <ChoiceFilter name="state" label={t('State', '状态')} options={optionsOf(REFUND_STATES)} />
+        <TimeFilters />
+      </Filters>
+      <List
+        name={t('Refunds', '退款')}
+        load={useLoad(REFUNDS, { filter, after }, { everyMs: EVERY_MS })}
+        empty={t(
+          'No refund matches. Clear the filters, or refund a paid order with ticketOrderRefund.',
+          '没有符合条件的退款。请清除筛选，或用 ticketOrderRefund 退票。',
+        )}
+        columns={[
+          [t('Asked', '申请时间'), (row) => timeOf(row.createdAt)],
+          [t('For', '内容'), (row) => row.payment.subject],
+          [t('State', '状态'), (row) => tagOf(REFUND_STATES, row.state)],
+          [t('Amount', '金额'), (row) => money(row.amount)],
+          [t('Attempts', '尝试次数'), (row) => row.attemptCount],
+          [t('Problem', '问题'), (row) => row.problem],
+        ]}
+      />
+    </>
+  );
+}
