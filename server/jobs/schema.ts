@@ -16,7 +16,9 @@ export function addJobSchema(builder: Builder, platform: Platform, jobs: Jobs): 
         description: 'When its last try failed.',
         resolve: ({ failedAt }) => new Date(failedAt),
       }),
-      attemptCount: t.exposeInt('attemptCount', { description: 'How often it ran.' }),
+      attemptCount: t.exposeInt('attemptCount', {
+        description: 'How often it ran since it was last deferred.',
+      }),
       problem: t.exposeString('problem', {
         nullable: true,
         // It is an internal error's own message.

@@ -124,7 +124,7 @@ describeOnBoth('jobs', (kind) => {
     const listed = () =>
       allPages(on.a, 'failedJobs', 'name: "chores.attempts",', 'id attemptCount problem');
     const [job] = await listed();
-    expect(job).toMatchObject({ attemptCount: 2, problem: 'It fails.' });
+    expect(job).toMatchObject({ attemptCount: 1, problem: 'It fails.' });
     behaviours.delete('attempts');
     const retry = `mutation { jobRetry(input: { id: "${job.id}" }) { __typename } }`;
     const answers = await Promise.all([on.a.data(retry), on.b.data(retry)]);
