@@ -25,12 +25,12 @@ export class StoredEvent {
   /** Decoded only if somebody wants it. */
   get event(): FeedEvent {
     const { position, tenantId, createdAt, data } = this.row;
-    this.#event ??= {
+    this.#event ??= Object.freeze({
       cursor: cursorOf({ epoch: this.#epoch, position }),
       at: new Date(createdAt),
       tenantId,
       data: JSON.parse(data),
-    };
+    });
     return this.#event;
   }
 

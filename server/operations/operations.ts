@@ -18,6 +18,7 @@ import type { Database } from '../database/database.ts';
 import type { Metrics } from '../host/metrics.ts';
 import { type Departure, RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { Admission } from './admission.ts';
+import { Audiences } from './audiences.ts';
 import { Documents, InvalidRequest } from './documents.ts';
 import { presentErrors } from './errors.ts';
 import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
@@ -66,6 +67,7 @@ export class Operations {
   readonly #parts: OperationParts;
   readonly #documents: Documents;
   readonly #turns: Turns;
+  readonly #audiences = new Audiences();
   readonly #commitsItself = new WeakMap<OperationDefinitionNode, boolean>();
   readonly #durations: Histogram<'field'>;
   readonly #errors: Counter<'code'>;
@@ -162,7 +164,7 @@ export class Operations {
   async #subscribe(
     validated: ValidatedExecutionArgs,
     caller: Credential,
-    { trace, disconnect }: OperationRequest,
+    { trace, disconnect, query, operationName, variables }: OperationRequest,
   ): Promise<ExecutionResult | ResultStream> {
     const subscription = this.#parts.subscriptions.open(caller, disconnect);
     // A fresh context for each event, or its entity manager would serve stale rows and grow.
@@ -176,8 +178,11 @@ export class Operations {
       subscription.abort();
       return this.#masked(source, trace);
     }
+    const execute = async (event: unknown): Promise<ExecutionResult> =>
+      this.#masked(await executeSubscriptionEvent(args(event)), trace);
+    const asked = [query, operationName, variables];
     return resultStream(source, subscription, {
-      event: async (payload) => this.#masked(await executeSubscriptionEvent(args(payload)), trace),
+      event: this.#audiences.join(asked, caller, subscription.signal, execute),
       failure: (error) => ({ errors: this.#present([error], trace) }),
     });
   }

@@ -10,7 +10,7 @@ import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { stoppingFault } from '../operations/admission.ts';
 import type { Operations } from '../operations/operations.ts';
-import type { ResultStream } from '../operations/result-stream.ts';
+import { EventPump } from './event-pump.ts';
 
 const PING_INTERVAL_MS = 15_000;
 const CLOSE_TIMEOUT_MS = 1000;
@@ -19,6 +19,7 @@ const ANY_QUERY = parse('{ __typename }');
 
 interface Peer {
   socket: WebSocket;
+  wire: Duplex;
   address: string | undefined;
   /** The operations that have not been answered yet, by their ids. */
   running: Map<string, AbortController>;
@@ -37,6 +38,7 @@ export class GraphqlSockets {
 
   constructor(schema: GraphQLSchema, operations: Operations, log: Logger) {
     this.#log = log;
+    const pump = new EventPump();
     this.#protocol = makeServer<Record<string, unknown>, Peer>({
       // graphql-ws wants arguments to execute. It gets the finished result as their root value.
       onSubscribe: async ({ connectionParams, extra }, id, payload) => {
@@ -59,9 +61,11 @@ export class GraphqlSockets {
         });
         running.delete(id);
         if ('errors' in result && !('data' in result)) return result.errors;
-        return { schema, document: ANY_QUERY, rootValue: result };
+        const rootValue = Symbol.asyncIterator in result ? pump.sending(result, id, extra) : result;
+        return { schema, document: ANY_QUERY, rootValue };
       },
-      execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult | ResultStream,
+      execute: ({ rootValue }: ExecutionArgs) =>
+        rootValue as ExecutionResult | AsyncIterable<ExecutionResult>,
     });
   }
 
@@ -74,7 +78,7 @@ export class GraphqlSockets {
       refuseUpgrade(stream, '503 Service Unavailable');
     } else {
       this.#sockets.handleUpgrade(request, stream, head, (socket) =>
-        this.#serve(socket, request.socket.remoteAddress),
+        this.#serve(socket, stream, request.socket.remoteAddress),
       );
     }
   }
@@ -93,7 +97,7 @@ export class GraphqlSockets {
     clearTimeout(impatience);
   }
 
-  #serve(socket: WebSocket, address: string | undefined): void {
+  #serve(socket: WebSocket, wire: Duplex, address: string | undefined): void {
     const fail = (error: unknown): void => {
       this.#log.error({ err: error }, 'a WebSocket message failed');
       socket.close(CloseCode.InternalServerError, 'Internal error.');
@@ -112,7 +116,7 @@ export class GraphqlSockets {
             else handle(data.toString()).catch(fail);
           }),
       },
-      { socket, address, running },
+      { socket, wire, address, running },
     );
     dropWhenSilent(socket);
     // ws closes the socket itself, with the right code, after a frame that is bad or too large.
