@@ -24,6 +24,8 @@ interface Sample {
   text: string;
   /** Whether to fill in optional IDs, and the filters that hold them. */
   optionalIds: boolean;
+  /** Whether the arguments that get no value are variables too. */
+  declaresAll?: boolean;
 }
 
 function valuesOf(parts: readonly { name: string; type: GraphQLInputType }[], sample: Sample) {
@@ -35,7 +37,7 @@ function valuesOf(parts: readonly { name: string; type: GraphQLInputType }[], sa
   return Object.fromEntries(wanted.map(({ name, type }) => [name, valueOf(name, type, sample)]));
 }
 
-function valueOf(name: string, type: GraphQLInputType, sample: Sample): unknown {
+export function valueOf(name: string, type: GraphQLInputType, sample: Sample): unknown {
   if (isNonNullType(type)) return valueOf(name, type.ofType, sample);
   if (isListType(type)) return [valueOf(name, type.ofType, sample)];
   if (isInputObjectType(type)) return valuesOf(Object.values(type.getFields()), sample);
@@ -89,7 +91,7 @@ export function requestFor(
   sample: Sample,
 ) {
   const variables = valuesOf(field.args, sample);
-  const used = field.args.filter(({ name }) => name in variables);
+  const used = field.args.filter(({ name }) => sample.declaresAll || name in variables);
   const list = (format: (arg: (typeof used)[number]) => string) =>
     used.length ? `(${used.map(format).join(', ')})` : '';
   const query = `${operation} ${list(({ name, type }) => `$${name}: ${String(type)}`)} {
