@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
 import { benchCards } from './cards.ts';
+import { benchEvents } from './events.ts';
 import { benchIdempotency } from './idempotency.ts';
 import { benchLedger } from './ledger.ts';
 import { benchLimiter } from './limiter.ts';
@@ -12,6 +13,7 @@ import { benchTicketing } from './ticketing.ts';
 /** Each says whether it met its targets. */
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
+  events: benchEvents,
   limiter: benchLimiter,
   ticketing: benchTicketing,
   outbox: benchOutbox,

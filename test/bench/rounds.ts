@@ -1,3 +1,8 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+
+const execute = promisify(execFile);
+
 export interface BenchOptions {
   postgresUrl: string;
   rounds: number;
@@ -32,4 +37,55 @@ export async function alternate<Result>(
 export function judge(figure: string, target: string, met: boolean) {
   console.log(`  ${figure}, target ${target}: ${met ? 'met' : 'MISSED'}`);
   return met;
+}
+
+export interface Measured {
+  rate: number;
+  p50: number;
+  p99: number;
+}
+
+export interface Side {
+  name: string;
+  /** The server whose memory is watched. */
+  pid: number;
+  run: () => Promise<Measured>;
+}
+
+async function watched({ pid, run }: Side) {
+  const read = () => execute('ps', ['-o', 'rss=', '-p', String(pid)]);
+  const readings = [read()];
+  const timer = setInterval(() => readings.push(read()), 1000);
+  const result = await run().finally(() => clearInterval(timer));
+  const sizes = (await Promise.all([...readings, read()])).map(({ stdout }) => Number(stdout));
+  return { ...result, megabytes: Math.max(...sizes) / 1024 };
+}
+
+/** Runs a baseline and Ballast by turns after a warm-up, reports both, and judges their ratio. */
+export async function compare(
+  title: string,
+  { rounds, seconds }: BenchOptions,
+  sides: [baseline: Side, ballast: Side],
+  target: number | 'no slower',
+) {
+  console.log(`\n${title}; ${rounds} rounds of ${seconds} s after a warm-up`);
+  for (const side of sides) await side.run();
+  const [first, second] = sides;
+  const pairs = await alternate(rounds, [() => watched(first), () => watched(second)], () => {});
+  for (const [index, { name }] of sides.entries()) {
+    const own = pairs.map((pair) => pair[index]!);
+    const of = (figure: keyof Measured) => median(own.map((round) => round[figure]));
+    console.log(
+      `  ${name}: ${whole(of('rate'))}/s, p50 ${of('p50').toFixed(1)} ms, p99 ${of('p99').toFixed(1)} ms, ` +
+        `at most ${whole(Math.max(...own.map(({ megabytes }) => megabytes)))} MiB`,
+    );
+  }
+  const byLatency = target === 'no slower';
+  const ratios = pairs.map(([usual, ours]) =>
+    byLatency ? usual.p50 / ours.p50 : ours.rate / usual.rate,
+  );
+  const [least, ratio, most] = [Math.min(...ratios), median(ratios), Math.max(...ratios)];
+  const goal = byLatency ? 1 : target;
+  const figure = `median ratio${byLatency ? ' of p50' : ''} ${ratio.toFixed(2)}x (${least.toFixed(2)} to ${most.toFixed(2)})`;
+  return judge(figure, `${goal}x`, ratio >= goal);
 }

@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { Client, SECRETS } from '../support/client.ts';
 import { createDatabase } from '../support/postgres.ts';
-import { type Env, spawnBallast } from '../support/process.ts';
+import { cleanEnv, type Env, spawnBallast, startProgram } from '../support/process.ts';
 
 /** A Ballast process on a new database, with its default settings. Its logs are written and dropped. */
 export async function startBallast(postgresUrl: string, env?: Env) {
@@ -9,12 +10,22 @@ export async function startBallast(postgresUrl: string, env?: Env) {
   const server = started.use(
     await spawnBallast(
       { ...SECRETS, DATABASE_URL: database.url, ...env },
-      { stdio: ['ignore', 'pipe', 'ignore'] },
+      { stdio: ['ignore', 'pipe', 'ignore'], nodeFlags: [] },
     ),
   );
   return {
     admin: new Client(server.url),
+    pid: server.pid,
     databaseUrl: database.url,
     [Symbol.asyncDispose]: () => started.disposeAsync(),
   };
+}
+
+/** A conventional service from a file in this folder, on Ballast's own database. */
+export async function startBaseline(file: string, databaseUrl: string) {
+  const program = startProgram(process.execPath, [join(import.meta.dirname, file)], {
+    env: cleanEnv({ DATABASE_URL: databaseUrl }),
+  });
+  const [, url] = await program.printed(/ready at (\S+)\/graphql/);
+  return { ...program, url: url! };
 }

@@ -67,8 +67,11 @@ export function runBallast(args: string[], env: Env) {
 }
 
 /** The built server as a process of its own, for tests that signal or kill it. */
-export async function spawnBallast(env: Env, options?: SpawnOptions) {
-  const server = startProgram(process.execPath, [...NODE_FLAGS, MAIN, 'serve'], {
+export async function spawnBallast(
+  env: Env,
+  { nodeFlags = NODE_FLAGS, ...options }: SpawnOptions & { nodeFlags?: string[] } = {},
+) {
+  const server = startProgram(process.execPath, [...nodeFlags, MAIN, 'serve'], {
     env: cleanEnv({ PORT: '0', ...env }),
     ...options,
   });
