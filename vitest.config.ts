@@ -3,14 +3,21 @@ import { defineConfig } from 'vitest/config';
 import { LeftOutReporter } from './test/support/left-out-reporter.ts';
 import { NODE_FLAGS } from './test/support/process.ts';
 
+const BROWSER = 'test/browser/*.test.ts';
+
+// Whole programs, crashes, crowds and long waits.
+const SYSTEM = [
+  'test/{system,faults}/*.test.ts',
+  'test/idempotency/every-mutation.test.ts',
+  'test/notifications/export.test.ts',
+  'test/platform/events.test.ts',
+  'test/stop-resume/{files,polling}.test.ts',
+];
+
 const SUITES = {
-  // Whole programs, crashes and crowds.
-  system: { include: ['test/{system,faults}/*.test.ts'] },
-  browser: { include: ['test/browser/*.test.ts'], fileParallelism: false },
-  api: {
-    include: ['{test,server,modules,scripts}/**/*.test.ts'],
-    exclude: ['test/{system,faults,browser}/*'],
-  },
+  api: { include: ['{test,server,modules,scripts}/**/*.test.ts'], exclude: [...SYSTEM, BROWSER] },
+  system: { include: SYSTEM },
+  browser: { include: [BROWSER], fileParallelism: false },
 };
 
 export default defineConfig({

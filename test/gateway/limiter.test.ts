@@ -88,13 +88,13 @@ function limiterSuite(kind: DatabaseKind, variables?: Env) {
     });
     expect(await permitsOf(carrier, 6)).toBe(3);
     expect(await permitsOf(carrier, 2, 'STOP_CARD')).toBe(1);
-    const queries = Array.from({ length: 3 }, () => watch(carrier.acquire(PATIENT)));
-    const stops = await Promise.all(
+    const stopping = Promise.all(
       Array.from({ length: 4 }, () =>
         carrier.via(on.b).acquire({ operation: 'STOP_CARD', ...PATIENT }),
       ),
     );
-    expect(countTypes(stops)).toEqual({ Permit: 4 });
+    const queries = Array.from({ length: 3 }, () => watch(carrier.acquire(PATIENT)));
+    expect(countTypes(await stopping)).toEqual({ Permit: 4 });
     expect(queries.filter(({ settled }) => settled)).toEqual([]);
     await mutate(on.a, 'limitGroupUpdate', { id: carrier.groupId, maxQps: 100 });
     expect(countTypes(await Promise.all(queries.map(({ promise }) => promise)))).toEqual({
@@ -204,10 +204,11 @@ function limiterSuite(kind: DatabaseKind, variables?: Env) {
   });
 }
 
-describe.concurrent('permits', () => {
-  describeOnBoth('the limiter', (kind) => limiterSuite(kind));
-  describeOnValkey('the limiter', (url) => limiterSuite(anyDatabase(), { REDIS_URL: url }));
-});
+// One store at a time: the embedded database would stall the others' instances past their windows.
+describeOnBoth('the limiter', (kind) => describe.concurrent('permits', () => limiterSuite(kind)));
+describeOnValkey('the limiter', (url) =>
+  describe.concurrent('permits', () => limiterSuite(anyDatabase(), { REDIS_URL: url })),
+);
 
 describeOnPrivateValkey('a limiter in trouble', () => {
   it('refuses while its store is away, except what is observed or exempt, and recovers', async () => {

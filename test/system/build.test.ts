@@ -23,6 +23,7 @@ describe('the build', () => {
     using checkout = temporaryFolder();
     const root = checkout.path;
     const tooling = [
+      'codegen.ts',
       'launcher',
       'scripts',
       'package.json',
@@ -34,6 +35,8 @@ describe('the build', () => {
       cpSync(join(ROOT, path), join(root, path), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
     write(root, 'server/transport/graphiql/index.html', '<p>A page</p>');
+    write(root, 'modules/console/app/index.html', '<p>A page</p>');
+    write(root, 'schema.graphql', 'type Query { ready: Boolean }');
     write(root, 'modules/main.ts', 'export const version: number = 1;');
     const build = () =>
       startProgram(process.execPath, ['launcher/task.js', 'build'], { cwd: root, env: cleanEnv() })
