@@ -16,16 +16,19 @@ async function test(suite: string, args: string[]): Promise<void> {
   await tool('vitest', ['run', ...args], env);
 }
 
+/** For a program that calls the API with the tests' typed operations. */
+async function drive(script: string, args: string[]): Promise<void> {
+  await prepare();
+  await prepare([TEST_TYPES]);
+  await become(script, args);
+}
+
 const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   build: () => prepare(),
   start: (args) => become('dist/lib/modules/main.js', ['serve', ...args]),
   demo: (args) => become('dist/lib/modules/main.js', ['demo', ...args]),
   replay: (args) => become('scripts/replay/main.ts', args),
-  async bench(args) {
-    await prepare();
-    await prepare([TEST_TYPES]);
-    await become('test/bench/main.ts', args);
-  },
+  bench: (args) => drive('test/bench/main.ts', args),
   async generate() {
     await prepare([]);
     await import('./write-schema.ts');
@@ -34,6 +37,7 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   test: (args) => test('api', args),
   'test:system': (args) => test('system', args),
   'test:browser': (args) => test('browser', args),
+  'test:faults': (args) => drive('test/faults/run/main.ts', args),
   async lint() {
     await prepare([TEST_TYPES, CONSOLE_TYPES]);
     await tool('oxlint', ['--type-aware', '--deny-warnings', '--report-unused-disable-directives']);

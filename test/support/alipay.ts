@@ -56,6 +56,8 @@ export class AlipayStandIn {
   readonly calls: { method: string; content: Fields; at: number }[] = [];
   /** While true, every call's connection is cut. Buyers can still pay. */
   unreachable = false;
+  /** Calls are carried out as they arrive, and answered this much later; with Infinity, never. */
+  answerDelayMs = 0;
   readonly #own = newRsaKeys();
   readonly #merchant = newRsaKeys();
   readonly #faults = new Map<string, AlipayFault[]>();
@@ -202,12 +204,13 @@ export class AlipayStandIn {
     const reply = JSON.stringify(
       fault === 'refuse' ? failed('ACQ.SELLER_BALANCE_NOT_ENOUGH') : this.#run(method, content),
     );
-    if (fault === 'hang') return response;
+    if (fault === 'hang' || this.answerDelayMs === Infinity) return response;
     const { privateKey } = fault === 'unsigned' ? this.#merchant : this.#own;
     const signature = sign('sha256', Buffer.from(reply), privateKey).toString('base64');
-    return response.end(
-      `{"${method.replaceAll('.', '_')}_response":${reply},"sign":"${signature}"}`,
-    );
+    const signed = `{"${method.replaceAll('.', '_')}_response":${reply},"sign":"${signature}"}`;
+    if (this.answerDelayMs === 0) return response.end(signed);
+    setTimeout(() => response.end(signed), this.answerDelayMs);
+    return response;
   }
 
   #run(method: string, content: Fields): Fields {

@@ -46,10 +46,14 @@ export async function sql(url: string, text: string, values?: unknown[]) {
   }
 }
 
-/** TEST_DATABASE_URL, else a throw-away server from installed programs, else from conda-forge. */
-export async function startPostgres({ fsync }: { fsync: boolean }): Promise<Postgres | undefined> {
+/** TEST_DATABASE_URL, else a throw-away server. Others use it too: do not crash it. */
+export async function startPostgres(options: { fsync: boolean }): Promise<Postgres | undefined> {
   const given = process.env.TEST_DATABASE_URL;
-  if (given) return { url: given, stop: async () => {} };
+  return given ? { url: given, stop: async () => {} } : startPrivatePostgres(options);
+}
+
+/** A server of the caller's own, from installed programs, else from conda-forge. */
+export async function startPrivatePostgres({ fsync }: { fsync: boolean }) {
   const programs = installedPrograms() ?? condaPrograms('postgresql', 18);
   if (!programs) return undefined;
 
@@ -61,26 +65,55 @@ export async function startPostgres({ fsync }: { fsync: boolean }): Promise<Post
   execFileSync(join(programs, 'initdb'), [...layout, folder], options);
 
   const port = await freePort();
+  const url = `postgres://ballast@127.0.0.1:${port}/postgres`;
   const settings = [
     'listen_addresses=127.0.0.1',
     'unix_socket_directories=',
     'max_connections=300',
     `fsync=${fsync}`,
   ].flatMap((setting) => ['-c', setting]);
-  const server = spawn(join(programs, 'postgres'), ['-D', folder, '-p', `${port}`, ...settings], {
-    ...options,
-    stdio: 'ignore',
-  });
-  const exited = once(server, 'exit');
-  const kill = () => server.kill('SIGQUIT');
+  const launch = () => {
+    const args = ['-D', folder, '-p', `${port}`, ...settings];
+    const child = spawn(join(programs, 'postgres'), args, { ...options, stdio: 'ignore' });
+    return { child, exited: once(child, 'exit') };
+  };
+  let server = launch();
+  let isStopped = false;
+  const kill = () => server.child.kill('SIGQUIT');
   process.once('exit', kill);
-  const url = `postgres://ballast@127.0.0.1:${port}/postgres`;
-  await until('PostgreSQL accepts connections', () => sql(url, 'select 1').catch(() => undefined));
+  const start = () =>
+    until('PostgreSQL accepts connections', () => {
+      if (isStopped) throw new Error('PostgreSQL has been stopped for good.');
+      // After a crash it refuses to start until the last of its old processes has gone.
+      if ((server.child.exitCode ?? server.child.signalCode) !== null) server = launch();
+      return sql(url, 'select 1').catch(() => undefined);
+    });
+
+  await start();
   return {
     url,
+    /** Kills the server and the processes that it has forked, with no chance to write anything. */
+    async crash() {
+      const forked = await sql(
+        url,
+        'select pid from pg_stat_activity where pid <> pg_backend_pid()',
+      );
+      server.child.kill('SIGKILL');
+      for (const { pid } of forked) {
+        try {
+          process.kill(pid, 'SIGKILL');
+        } catch {
+          // It has noticed the server's death already.
+        }
+      }
+      await server.exited;
+    },
+    /** After a crash: on the same port and data. */
+    start,
     async stop() {
+      isStopped = true;
       kill();
-      await exited;
+      await server.exited;
       rmSync(folder, { recursive: true, force: true });
     },
   };

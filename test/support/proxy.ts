@@ -4,6 +4,9 @@ import { listenOnLoopback } from './ports.ts';
 
 type Mode = 'open' | 'refusing' | 'silent';
 
+/** `before`: the COMMIT never reaches the server. `after`: it does, and its answer is lost. */
+export type CommitCut = 'before' | 'after';
+
 /** Stands between a server and its database, and can take the database away. */
 export async function databaseProxy(databaseUrl: string) {
   const target = new URL(databaseUrl);
@@ -11,6 +14,8 @@ export async function databaseProxy(databaseUrl: string) {
   const connections: { sent: string; silent: boolean }[] = [];
   let mode: Mode = 'open';
   let cutAfter: string | undefined;
+  let chooseCut: (() => CommitCut | undefined) | undefined;
+  const commitsCut = { before: 0, after: 0 };
 
   const server = createServer((near) => {
     if (mode === 'refusing') return void near.resetAndDestroy();
@@ -36,9 +41,17 @@ export async function databaseProxy(databaseUrl: string) {
       if (connection.sent.length < 1000) connection.sent += chunk.toString();
       marked ||= cutAfter !== undefined && chunk.includes(cutAfter);
       if (marked && chunk.includes('commit\0')) [deaf, cutAfter] = [true, undefined];
+      const side = chooseCut && !deaf && chunk.includes('commit\0') ? chooseCut() : undefined;
+      if (side === 'before') {
+        commitsCut.before++;
+        near.destroy();
+        return;
+      }
+      deaf ||= side === 'after';
       far.write(chunk);
     });
     far.on('data', (chunk) => {
+      if (deaf && chunk.includes('COMMIT\0')) commitsCut.after++;
       if (deaf) near.destroy();
       else if (mode === 'open' && !connection.silent) near.write(chunk);
     });
@@ -63,6 +76,12 @@ export async function databaseProxy(databaseUrl: string) {
     loseCommitAnswerOf(text: string) {
       cutAfter = text;
     },
+    /** Asks `choose` at every COMMIT whether to cut its connection, until called without one. */
+    cutCommits(choose?: () => CommitCut | undefined) {
+      chooseCut = choose;
+    },
+    /** `after` counts only those that the server confirmed. */
+    commitsCut,
     async [Symbol.asyncDispose]() {
       cut();
       await once(server.close(), 'close');

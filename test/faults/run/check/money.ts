@@ -1,0 +1,41 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { History } from '../history.ts';
+import { Tally } from '../tally.ts';
+
+const amountsOf = (refunds: { id: string; amount: number }[]) =>
+  Object.fromEntries(refunds.map(({ id, amount }) => [id, amount]));
+
+export function* checkMoney({ outside, stored }: History) {
+  const trades = new Map(outside.trades.map((trade) => [trade.paymentId, trade]));
+  const refunds = Map.groupBy(stored.refunds, ({ paymentId }) => paymentId);
+  const kept = new Tally();
+  for (const { id, orderId, state, amount } of stored.payments) {
+    const { paid, refunds: made } = trades.get(id) ?? { paid: 0, refunds: [] };
+    trades.delete(id);
+    if (paid !== (state === 'PAID' ? amount : 0)) {
+      yield `Payment ${id} of ${amount} is ${state}, and the provider has taken ${paid}.`;
+    }
+    const booked = amountsOf((refunds.get(id) ?? []).filter((one) => one.state === 'REFUNDED'));
+    if (!isDeepStrictEqual(booked, amountsOf(made))) {
+      yield `Payment ${id} has the refunds ${JSON.stringify(booked)}, and the provider has made ${JSON.stringify(made)}.`;
+    }
+    kept.add(
+      orderId,
+      made.reduce((left, refund) => left - refund.amount, paid),
+    );
+  }
+  for (const { paymentId, paid } of trades.values()) {
+    if (paid > 0) yield `The provider has taken ${paid} for ${paymentId}, which is not stored.`;
+  }
+  for (const { id, state } of stored.refunds) {
+    if (state !== 'REFUNDED') yield `Refund ${id} is still ${state}.`;
+  }
+
+  const due = new Tally();
+  for (const { orderId, price, freedAt } of stored.tickets)
+    if (freedAt === null) due.add(orderId, price);
+  for (const [orderId] of new Map([...due.entries(), ...kept.entries()])) {
+    if (kept.get(orderId) === due.get(orderId)) continue;
+    yield `Order ${orderId} has tickets for ${due.get(orderId)}, and ${kept.get(orderId)} was kept.`;
+  }
+}

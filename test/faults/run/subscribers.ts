@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Untyped } from '../../support/client.ts';
+import { STREAMING } from '../../support/transports.ts';
+import type { FeedEvent, Subscriber } from './history.ts';
+import { Random } from './random.ts';
+import type { Site } from './site.ts';
+import type { Wire } from './wire.ts';
+
+const LOOK_PAUSE_MS = 100;
+const STAY_MS = { least: 2000, most: 20_000 };
+
+interface Feed {
+  topic: string;
+  field: string;
+  selection: string;
+  coalesces?: boolean;
+  read(event: Untyped): Omit<FeedEvent, 'position'>;
+}
+
+const changeOfState = (topic: string, field: string, id: string): Feed => ({
+  topic,
+  field,
+  selection: `id: ${id} state previousState`,
+  read: (event) => ({ states: { [event.id]: event.state }, previous: event.previousState }),
+});
+
+const FEEDS: Feed[] = [
+  changeOfState('notifications.state', 'notificationChanged', 'notificationId'),
+  changeOfState('stop-resume.request', 'switchRequestChanged', 'switchRequestId'),
+  changeOfState('ticketing.order', 'ticketOrderChanged', 'orderId'),
+  {
+    topic: 'stop-resume.card',
+    field: 'cardChanged',
+    selection: 'iccid state',
+    read: ({ iccid, state }) => ({ states: { [iccid]: state } }),
+  },
+  {
+    topic: 'inventory.stock',
+    field: 'stockChanged',
+    selection: 'hotelId nights { date used held }',
+    coalesces: true,
+    read: ({ hotelId, nights }) => ({
+      states: Object.fromEntries(
+        nights.map(({ date, used, held }: Untyped) => [`${hotelId} ${date}`, `${used} ${held}`]),
+      ),
+    }),
+  },
+];
+
+/** Follows every feed on both transports. Each resumes after a loss, and now and then by choice. */
+export function startSubscribers(site: Site, wire: Wire, seed: number) {
+  let isStopped = false;
+
+  const follow = async (subscriber: Subscriber, feed: Feed, open: typeof STREAMING.SSE) => {
+    const random = new Random(seed, subscriber.name);
+    const query = `subscription ($after: String) {
+      event: ${feed.field}(after: $after) { cursor ${feed.selection} }
+    }`;
+    let after = site.firstCursor;
+    while (!isStopped) {
+      using stream = open(wire.chooseInstance().admin.as(site.token), query, { after });
+      const leaveAt = performance.now() + random.between(STAY_MS.least, STAY_MS.most);
+      const before = after;
+      do {
+        await sleep(LOOK_PAUSE_MS);
+        for (const { data, errors } of stream.results.splice(0)) {
+          if (errors?.some(({ extensions }) => !extensions.retryable)) {
+            wire.surprises.push(`${JSON.stringify(errors)} for ${subscriber.name}`);
+          }
+          if (!data?.event) continue;
+          after = data.event.cursor;
+          const position = Number(after.split('.')[1]);
+          subscriber.events.push({ position, ...feed.read(data.event) });
+        }
+      } while (!stream.ended && !isStopped && performance.now() < leaveAt);
+      // Only one that went on from an event's cursor, and got more, shows anything.
+      if (before !== site.firstCursor && after !== before) subscriber.resumes++;
+    }
+  };
+
+  const following = FEEDS.flatMap((feed) =>
+    Object.entries(STREAMING).map(([transport, open]) => {
+      const { topic, field, coalesces = false } = feed;
+      const name = `${field} over ${transport}`;
+      const subscriber: Subscriber = { name, topic, coalesces, events: [], resumes: 0 };
+      return { subscriber, ended: follow(subscriber, feed, open) };
+    }),
+  );
+  return {
+    all: following.map(({ subscriber }) => subscriber),
+    async [Symbol.asyncDispose]() {
+      isStopped = true;
+      await Promise.all(following.map(({ ended }) => ended));
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import type { Journal } from '../journal.ts';
+import type { Random } from '../random.ts';
+
+/** One client. It does one thing at a time, and its ids and choices follow from the seed. */
+export interface Actor {
+  number: number;
+  random: Random;
+  perform: Journal['perform'];
+  newKey(): string;
+}
+
+export type Step = () => Promise<unknown>;
+
+/** What one client does in one domain, each step with its weight among all. */
+export type Work = (actor: Actor) => Promise<[weight: number, step: Step][]>;

@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { graphql } from '../../../generated/gql.ts';
+import type { AlipayTrade } from '../../../support/alipay.ts';
+import type { Site } from '../site.ts';
+import type { Actor, Step, Work } from './actor.ts';
+import { type Order, openSales } from './sales.ts';
+
+const CALLBACK_PAUSES_MS = [250, 500, 1000, 2000, 4000];
+
+const PAY = graphql(`
+  mutation FaultPay($input: TicketOrderPayInput!) {
+    result: ticketOrderPay(input: $input) { __typename ... on Payment { id amount payUrl } }
+  }
+`);
+const CANCEL = graphql(`
+  mutation FaultCancel($id: ID!) {
+    result: ticketOrderCancel(input: { id: $id }) { __typename ... on TicketOrder { state } }
+  }
+`);
+const REFUND = graphql(`
+  mutation FaultRefund($input: TicketOrderRefundInput!) {
+    result: ticketOrderRefund(input: $input) { __typename ... on TicketOrder { state } }
+  }
+`);
+
+async function openPayment(actor: Actor, { id, price }: Order) {
+  const result = await actor.perform({
+    kind: 'ticketOrderPay',
+    key: id,
+    document: PAY,
+    variables: { input: { id, provider: 'alipay', returnUrl: 'https://shop.example.com/paid' } },
+    header: true,
+    refusals: ['ConflictError'],
+    claims: (answer) => [
+      {
+        kind: 'payment',
+        key: id,
+        facts: 'id' in answer ? { id: answer.id, amount: price } : 'absent',
+      },
+    ],
+  });
+  return 'payUrl' in result ? result.payUrl : undefined;
+}
+
+function cancel(actor: Actor, { id }: Order) {
+  return actor.perform({
+    kind: 'ticketOrderCancel',
+    key: id,
+    document: CANCEL,
+    variables: { id },
+    refusals: ['ConflictError'],
+    claims: (answer) => [{ kind: 'close', key: id, facts: 'state' in answer ? {} : 'absent' }],
+  });
+}
+
+function refund(actor: Actor, { id, tickets }: Order) {
+  const some = tickets.slice(0, actor.random.between(1, tickets.length));
+  const amount = some.reduce((sum, { price }) => sum + price, 0);
+  return actor.perform({
+    kind: 'ticketOrderRefund',
+    key: id,
+    document: REFUND,
+    variables: { input: { id, ticketIds: some.map((ticket) => ticket.id) } },
+    header: true,
+    refusals: ['ConflictError'],
+    claims: (answer) => [
+      { kind: 'refund', key: id, facts: 'state' in answer ? { amount } : 'absent' },
+    ],
+  });
+}
+
+/** Buyers who pay, cancel, do both at once, or walk away, and some who want their money back. */
+export function ticketWork({ alipay }: Site): Work {
+  const buyerOf = openSales();
+
+  /** As Alipay does, it repeats a callback that was not taken, and then gives up. */
+  const callBack = async (trade: AlipayTrade) => {
+    for (const pauseMs of CALLBACK_PAUSES_MS) {
+      if ((await alipay.notify(trade).catch(() => 'failure')) === 'success') return;
+      await sleep(pauseMs);
+    }
+  };
+
+  return async (actor) => {
+    const { random } = actor;
+    const buy = buyerOf(actor);
+    const paid: Order[] = [];
+    const pay = async (payUrl: string) => {
+      const callbacks = random.pick([0, 1, 1, 1, 2]);
+      const { paid: isPaid, trade } = await alipay.pay(payUrl, { callbacks: 0 });
+      for (let count = 0; isPaid && count < callbacks; count++) void callBack(trade);
+      return isPaid;
+    };
+    const checkOut = async (order: Order) => {
+      const payUrl = await openPayment(actor, order);
+      if (!payUrl) return;
+      const ending = random.weighted<Step>([
+        [6, async () => (await pay(payUrl)) && paid.push(order)],
+        [1, () => Promise.all([pay(payUrl), cancel(actor, order)])],
+        [1, () => cancel(actor, order).then(() => pay(payUrl))],
+        [1, async () => alipay.visit(payUrl)],
+      ]);
+      await ending();
+    };
+    const shop = async () => {
+      const earlier = paid.pop();
+      if (earlier && random.chance(0.6)) await refund(actor, earlier);
+      const order = await buy();
+      if (!order || random.chance(0.1)) return;
+      await (random.chance(0.15) ? cancel(actor, order) : checkOut(order));
+    };
+    return [[4, shop]];
+  };
+}

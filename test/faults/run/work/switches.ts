@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import { graphql } from '../../../generated/gql.ts';
+import { mutate } from '../../../support/carrier.ts';
+import type { Action, Claim } from '../history.ts';
+import type { Site } from '../site.ts';
+import type { Actor, Work } from './actor.ts';
+
+const CARDS_OF_A_CLIENT = 4;
+const ACTIONS: Action[] = ['STOP', 'RESUME'];
+const SOURCES = ['AUTOMATIC', 'AUTOMATIC', 'AUTO_RENEWAL', 'MANUAL'] as const;
+
+// A repeat gives the request as it stands, so its state is no part of the answer.
+const SWITCH = {
+  cardStop: graphql(`
+    mutation FaultStop($input: CardSwitchInput!) {
+      result: cardStop(input: $input) { __typename ... on SwitchRequest { id createdAt } }
+    }
+  `),
+  cardResume: graphql(`
+    mutation FaultResume($input: CardSwitchInput!) {
+      result: cardResume(input: $input) { __typename ... on SwitchRequest { id createdAt } }
+    }
+  `),
+};
+const BULK = graphql(`
+  mutation FaultBulk($input: CardBulkSwitchInput!) {
+    result: cardBulkSwitch(input: $input) { __typename ... on BulkSwitch { id cardCount } }
+  }
+`);
+const REPORT = graphql(`
+  mutation FaultSwitchReport($input: CardSwitchReportInput!) {
+    result: cardSwitchReport(input: $input) {
+      __typename ... on CardSwitchReported { applied duplicated record { id action outcome } }
+    }
+  }
+`);
+
+function switchOne(actor: Actor, iccid: string) {
+  const key = actor.newKey();
+  const action = actor.random.pick(ACTIONS);
+  const kind = action === 'STOP' ? 'cardStop' : 'cardResume';
+  return actor.perform({
+    kind,
+    key,
+    document: SWITCH[kind],
+    variables: { input: { iccid, requestId: key, source: actor.random.pick(SOURCES) } },
+    header: actor.random.chance(0.1),
+    claims: (result) => [
+      { kind: 'switch', key, facts: 'id' in result ? { id: result.id, iccid, action } : 'absent' },
+    ],
+  });
+}
+
+function switchAll(actor: Actor, iccids: string[]) {
+  const key = actor.newKey();
+  const action = actor.random.pick(ACTIONS);
+  return actor.perform({
+    kind: 'cardBulkSwitch',
+    key,
+    document: BULK,
+    variables: { input: { iccids, action, requestId: key } },
+    claims: (result) =>
+      iccids.map((iccid): Claim => {
+        const facts = 'id' in result ? { bulkId: result.id, iccid, action } : 'absent';
+        return { kind: 'switch', key: `${key}/${iccid}`, facts };
+      }),
+  });
+}
+
+function report(actor: Actor, iccid: string) {
+  const key = actor.newKey();
+  const action = actor.random.pick(ACTIONS);
+  const result = actor.random.pick(['SUCCEEDED', 'NOT_SENT', 'TIMEOUT'] as const);
+  const finishedAt = new Date().toISOString();
+  return actor.perform({
+    kind: 'cardSwitchReport',
+    key,
+    document: REPORT,
+    variables: { input: { reportId: key, iccid, action, result, finishedAt } },
+    claims: (answer) => [
+      { kind: 'switchReport', key, facts: 'record' in answer ? answer.record : 'absent' },
+    ],
+  });
+}
+
+/** Each card has one client, so the order of its answers says which state was wanted last. */
+export function switchWork({ admin, carrier }: Site): Work {
+  return async (actor) => {
+    const register = async (number: number, carrierId: string) => {
+      const iccid = `89861${String(actor.number).padStart(13, '0')}0${number}`;
+      assert.equal((await mutate(admin, 'cardCreate', { iccid, carrierId })).__typename, 'Card');
+      return iccid;
+    };
+    const reported = await register(0, carrier.reportedId);
+    const own: string[] = [];
+    while (own.length < CARDS_OF_A_CLIENT) own.push(await register(own.length + 1, carrier.id));
+    return [
+      [4, () => switchOne(actor, actor.random.pick(own))],
+      [0.5, () => switchAll(actor, own.slice(actor.random.between(0, 2)))],
+      [1, () => report(actor, reported)],
+    ];
+  };
+}
