@@ -1,15 +1,17 @@
-import {
-  Blocked,
-  ConflictError,
-  check,
-  NotFoundError,
-  ValidationError,
-} from '../../server/index.ts';
+import { Blocked, check, NotFoundError, ValidationError } from '../../server/index.ts';
 import { type Book, holdKey, type NightName, nightKey, remainOf } from './book.ts';
 import { InsufficientStockError } from './errors.ts';
-import { begin, type PlaceResult, placeAnswer, postNights, STAY, wasMoved } from './holds.ts';
+import {
+  begin,
+  type PlaceResult,
+  placeAnswer,
+  postNights,
+  refusalUnlessHeld,
+  STAY,
+  wasMoved,
+} from './holds.ts';
 import { type Move, type Placement, placement, type RoundName } from './inputs.ts';
-import { nightsOfStay, type Round, stateAt } from './rounds.ts';
+import { nightsOfStay, type Round } from './rounds.ts';
 
 export type MoveResult = PlaceResult | NotFoundError | ValidationError;
 
@@ -48,12 +50,8 @@ export function move(book: Book, input: Move): MoveResult | Blocked {
   const old = book.round(input);
   if (!old) return new NotFoundError(`This hold has no round ${input.round}.`);
   if (old.moved) return replay(book, old, input);
-  const state = stateAt(old, book.now);
-  if (state !== 'HELD') {
-    return new ConflictError(
-      `Round ${old.round} of this hold is ${state}: only a HELD one can be moved.`,
-    );
-  }
+  const refusal = refusalUnlessHeld(book, old, 'moved');
+  if (refusal) return refusal;
   // It began in this batch, after the nights to lock were chosen.
   if (old.version === 0) return new Blocked([holdKey(old)]);
   const stay = stayAfter(old, input);

@@ -158,17 +158,27 @@ export function release(book: Book, name: RoundName, recordOnly: boolean): Relea
   return changeOf(round, round.state, false);
 }
 
+export function refusalUnlessHeld(
+  book: Book,
+  round: Round,
+  wanted: 'confirmed' | 'moved',
+): ConflictError | undefined {
+  const state = stateAt(round, book.now);
+  if (state === 'HELD') return undefined;
+  // Saving the expiry defeats a stalled twin that read the round in time, and has not yet written.
+  if (round.state === 'HELD') leavePending(book, round);
+  return new ConflictError(
+    `Round ${round.round} of this hold is ${state}: only a HELD one can be ${wanted}.`,
+  );
+}
+
 export function confirm(book: Book, name: RoundName): ConfirmResult {
   const round = book.round(name);
   if (!round) return new NotFoundError(`This hold has no round ${name.round}.`);
   if (round.confirmed) return changeOf(round, 'HELD', true);
   if (round.moved) return wasMoved(book, round);
-  const state = stateAt(round, book.now);
-  if (state !== 'HELD') {
-    return new ConflictError(
-      `Round ${name.round} of this hold is ${state}: only a HELD one can be confirmed.`,
-    );
-  }
+  const refusal = refusalUnlessHeld(book, round, 'confirmed');
+  if (refusal) return refusal;
   book.changeRound(round, { confirmed: true, pendingFrom: null });
   return changeOf(round, 'HELD', false);
 }
