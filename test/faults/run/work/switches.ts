@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { graphql } from '../../../generated/gql.ts';
+import type { SwitchSource } from '../../../generated/graphql.ts';
 import { mutate } from '../../../support/carrier.ts';
 import type { Action, Claim } from '../history.ts';
 import type { Site } from '../site.ts';
@@ -35,20 +36,25 @@ const REPORT = graphql(`
   }
 `);
 
-function switchOne(actor: Actor, iccid: string) {
+function switchOne(actor: Actor, iccid: string, action: Action, source: SwitchSource) {
   const key = actor.newKey();
-  const action = actor.random.pick(ACTIONS);
   const kind = action === 'STOP' ? 'cardStop' : 'cardResume';
   return actor.perform({
     kind,
     key,
     document: SWITCH[kind],
-    variables: { input: { iccid, requestId: key, source: actor.random.pick(SOURCES) } },
+    variables: { input: { iccid, requestId: key, source } },
     header: actor.random.chance(0.1),
     claims: (result) => [
       { kind: 'switch', key, facts: 'id' in result ? { id: result.id, iccid, action } : 'absent' },
     ],
   });
+}
+
+/** A person does not wait for a doubt, so the first may land after the second, and undo it. */
+async function switchAndReverse(actor: Actor, iccid: string) {
+  for (const action of actor.random.shuffled(ACTIONS))
+    await switchOne(actor, iccid, action, 'MANUAL');
 }
 
 function switchAll(actor: Actor, iccids: string[]) {
@@ -86,6 +92,7 @@ function report(actor: Actor, iccid: string) {
 /** Each card has one client, so the order of its answers says which state was wanted last. */
 export function switchWork({ admin, carrier }: Site): Work {
   return async (actor) => {
+    const { random } = actor;
     const register = async (number: number, carrierId: string) => {
       const iccid = `89861${String(actor.number).padStart(13, '0')}0${number}`;
       assert.equal((await mutate(admin, 'cardCreate', { iccid, carrierId })).__typename, 'Card');
@@ -95,8 +102,9 @@ export function switchWork({ admin, carrier }: Site): Work {
     const own: string[] = [];
     while (own.length < CARDS_OF_A_CLIENT) own.push(await register(own.length + 1, carrier.id));
     return [
-      [4, () => switchOne(actor, actor.random.pick(own))],
-      [0.5, () => switchAll(actor, own.slice(actor.random.between(0, 2)))],
+      [3, () => switchOne(actor, random.pick(own), random.pick(ACTIONS), random.pick(SOURCES))],
+      [1, () => switchAndReverse(actor, random.pick(own))],
+      [0.5, () => switchAll(actor, own.slice(random.between(0, 2)))],
       [1, () => report(actor, reported)],
     ];
   };
