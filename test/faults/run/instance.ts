@@ -43,6 +43,10 @@ export class Instance {
         () => life,
         () => life.kill('SIGKILL').then(() => undefined),
       );
+    }).catch((cause: unknown) => {
+      throw new Error(`Instance ${this.name} last said:\n${this.#lives.at(-1)?.output()}`, {
+        cause,
+      });
     });
     const life = this.#serving;
     void life.exited.then(({ code, signal }) => {

@@ -7,7 +7,7 @@ import type { Site } from './site.ts';
 import type { Wire } from './wire.ts';
 
 const LOOK_PAUSE_MS = 100;
-const STAY_MS = { least: 2000, most: 20_000 };
+const STAY_MS = { least: 2000, most: 10_000 };
 
 interface Feed {
   topic: string;
