@@ -57,9 +57,12 @@ async function pause({ instance, earlier }: Occasion) {
   return requests;
 }
 
-async function crash({ site: { postgres }, random }: Occasion) {
+async function crash({ site: { postgres, instances }, random }: Occasion) {
   // Only recovery from a crash empties an unlogged table.
   await sql(postgres.url, 'create unlogged table canary as select 1 as alive');
+  // That commit has flushed the log, so a crash straight after it could lose nothing.
+  await sleep(random.between(250, 1000));
+  await until('clients are at work', () => instances.some(({ inFlight }) => inFlight > 0));
   await postgres.crash();
   await sleep(random.between(0, 2000));
   await postgres.start();
