@@ -19,7 +19,7 @@ export class Unusable extends Error {}
 
 function readValue(written: string): string | undefined {
   if (/^\s+#/.test(written)) return '';
-  const match = /^\s*(?:"([^"]*)"|'([^']*)'|([^\s"']*))(?:\s+#.*)?$/.exec(written);
+  const match = /^(?:"([^"]*)"|'([^']*)'|([^\s"']*))(?:\s+#.*)?$/.exec(written.trimStart());
   return match?.[1] ?? match?.[2] ?? match?.[3];
 }
 

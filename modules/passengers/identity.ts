@@ -1,3 +1,5 @@
+import { normalize } from '../../server/index.ts';
+
 const MASK = '****';
 const MOST_SHOWN = 4;
 const SHORTEST_SHOWN = 6;
@@ -6,10 +8,10 @@ const SHORTEST_SHOWN = 6;
 export function foldUsername(username: string): string {
   // JavaScript has no case folding. Through upper case ß meets ss, and ς meets σ; but the dotless ı
   // would meet i, which is another letter.
-  return username
-    .normalize('NFKD')
-    .replaceAll(/[^ı]+/gu, (run) => run.toLowerCase().toUpperCase().toLowerCase())
-    .normalize('NFKC');
+  const folded = normalize(username, 'NFKD').replaceAll(/[^ı]+/gu, (run) =>
+    run.toLowerCase().toUpperCase().toLowerCase(),
+  );
+  return normalize(folded);
 }
 
 /** Shows at most the last third of a number, nothing of a short one, and never its length. */

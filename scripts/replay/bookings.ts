@@ -3,7 +3,7 @@ import { readDate } from '../../server/csv/dates.ts';
 import { cellError, FileError } from '../../server/csv/file-error.ts';
 import { keyword } from '../../server/csv/header.ts';
 import { type Row, readRows } from '../../server/csv/rows.ts';
-import { oneLine } from '../../server/input/rules.ts';
+import { normalize, oneLine } from '../../server/input/rules.ts';
 
 export const COLUMNS = ['booking', 'hotel', 'room_type', 'check_in', 'nights', 'status'] as const;
 type Column = (typeof COLUMNS)[number];
@@ -35,8 +35,7 @@ export interface Booking {
 
 /** Slips of typing must not make a second hotel or room type. */
 function tidy(name: string): string {
-  return name
-    .normalize('NFKC')
+  return normalize(name)
     .trim()
     .replaceAll(/\s+/g, ' ')
     .replace(/(?<=\S)\.$/, '');

@@ -21,6 +21,10 @@ export function missingToken(): Fault {
   );
 }
 
+export function bearerToken(authorization: string): string | undefined {
+  return /^bearer +(\S+) *$/i.exec(authorization)?.[1];
+}
+
 export interface AuthenticatorParts {
   database: Database;
   clock: StoreClock;
@@ -78,8 +82,7 @@ export class Authenticator {
     address: string | undefined,
   ): Promise<Credential | undefined> {
     if (!authorization) return undefined;
-    const token =
-      typeof authorization === 'string' && /^bearer +(\S+) *$/i.exec(authorization)?.[1];
+    const token = typeof authorization === 'string' && bearerToken(authorization);
     if (!token) throw missingToken();
     const tokenHash = hashToken(token);
     if (tokenHash === this.#admin?.tokenHash) return this.#admin;

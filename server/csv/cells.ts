@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine } from '../input/rules.ts';
+import { normalize, oneLine } from '../input/rules.ts';
 import { cellError } from './file-error.ts';
 import { keyword } from './header.ts';
 import type { Row } from './rows.ts';
@@ -42,7 +42,7 @@ export function readWholeNumber<Column extends string>(
   max: number = 2 ** 31 - 1,
 ): number {
   const text = cells[column];
-  const plain = text.normalize('NFKC');
+  const plain = normalize(text);
   const [number, other] = [PLAIN_NUMBER, GROUPED_NUMBER].flatMap((spelling) => {
     const digits = spelling.exec(plain)?.[1];
     return digits ? Number(digits.replaceAll(/\D/g, '')) : [];

@@ -1,4 +1,4 @@
-import { isCalendarDate } from '../input/rules.ts';
+import { isCalendarDate, normalize } from '../input/rules.ts';
 import { cellError } from './file-error.ts';
 import type { Row } from './rows.ts';
 
@@ -40,7 +40,7 @@ const SPELLINGS = [
 
 /** Every day that the text can mean. A month that is spelt out needs no order. */
 function readings(text: string, fileOrder: DateOrder | undefined): string[] {
-  const plain = text.normalize('NFKC').toLowerCase().replaceAll(/\s+/g, ' ');
+  const plain = normalize(text).toLowerCase().replaceAll(/\s+/g, ' ');
   const withoutTime = plain.replace(ZONED_MIDNIGHT, '').replace(LOCAL_TIME, '');
   const dates = SPELLINGS.flatMap(({ pattern, order }) => {
     const { year, month, day } = pattern.exec(withoutTime)?.groups ?? {};

@@ -1,4 +1,5 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { normalize } from '../input/rules.ts';
 import { FileError } from './file-error.ts';
 
 export const LINE_END: RegExp = /\r\n?|\n/g;
@@ -28,8 +29,7 @@ export interface Header<Column extends string> {
 
 /** The same for `Hotel ID`, `hotel-id` and `hotel_id`. */
 export function keyword(text: string): string {
-  return text
-    .normalize('NFKC')
+  return normalize(text)
     .toLowerCase()
     .replaceAll(/[\s_\p{Dash}]/gu, '');
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type OidcConfig, oidcConfigOf, oidcVariables } from '../access/oidc/config.ts';
 import { StartupError } from '../errors/startup-error.ts';
-import { isPlainHttpUrl } from '../input/rules.ts';
+import { isBaseUrl } from '../input/rules.ts';
 import { type Network, parseNetwork } from '../outbound/address-guard.ts';
 import { parseRedisUrl, type RedisAddress } from '../redis/address.ts';
 import { parseOrigin } from '../transport/origins.ts';
@@ -71,8 +71,8 @@ const redisAddress = z
 const publicUrl = z
   .string()
   .refine(
-    (text) => isPlainHttpUrl(text) && !/[?#]/.test(text),
-    'must look like https://ballast.example.com, with no user, query or fragment',
+    isBaseUrl,
+    'must look like https://ballast.example.com, with no space, user, query or fragment',
   )
   .transform((text) => new URL(text).href.replace(/\/+$/, ''));
 

@@ -4,6 +4,8 @@ import { ValidationError } from '../errors/user-errors.ts';
 export const UNSTORABLE_TEXT = 'must not contain NUL or a lone surrogate';
 export const IMPOSSIBLE_DATE = 'must be a date that exists, written as YYYY-MM-DD';
 
+const MAX_URL_LENGTH = 16 * 1024;
+
 /** PostgreSQL refuses NUL, and a lone surrogate would come back as another character. */
 export function isStorable(text: string): boolean {
   return !text.includes('\0') && text.isWellFormed();
@@ -16,8 +18,14 @@ export function isCalendarDate(text: string): boolean {
 
 /** The outbound client would not send a URL's user and password. */
 export function isPlainHttpUrl(text: string): boolean {
-  const url = URL.parse(text);
+  // The parser normalises the host, in quadratic time.
+  const url = text.length <= MAX_URL_LENGTH ? URL.parse(text) : null;
   return /^https?:$/.test(url?.protocol ?? '') && !url?.username && !url?.password;
+}
+
+/** One to which a path or query is added as text. A URL parser ignores a blank only at the end. */
+export function isBaseUrl(text: string): boolean {
+  return isPlainHttpUrl(text) && !/[?#\s\p{Cc}]/u.test(text);
 }
 
 export const storableText: z.ZodString = z
@@ -40,6 +48,14 @@ export function asOneLine(text: string, maxLength: number): string {
   return Array.from(line.slice(0, 2 * maxLength).toWellFormed())
     .slice(0, maxLength)
     .join('');
+}
+
+/**
+ * Use it for `text.normalize`, which sorts each run of combining marks in quadratic time: minutes
+ * for 1 MiB. No language has more than 30 in a row, so a text with more is left as it is.
+ */
+export function normalize(text: string, form: 'NFKC' | 'NFKD' = 'NFKC'): string {
+  return /[\p{M}\uff9e\uff9f]{31}/u.test(text) ? text : text.normalize(form);
 }
 
 export function wholeNumber(min: number, max: number = 2 ** 31 - 1): z.ZodNumber {

@@ -13,7 +13,7 @@ const DEFAULT_PORT = 6379;
 export function parseRedisUrl(text: string): RedisAddress | undefined {
   const url = URL.parse(text);
   if (!url?.hostname || !/^rediss?:$/.test(url.protocol)) return undefined;
-  if (!/^\/?\d*$/.test(url.pathname) || url.search || url.hash) return undefined;
+  if (!/^\/?\d{0,9}$/.test(url.pathname) || url.search || url.hash) return undefined;
   try {
     return {
       host: url.hostname.replace(/^\[(.*)\]$/, '$1'),

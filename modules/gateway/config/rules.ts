@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isPlainHttpUrl, oneLine, wholeNumber } from '../../../server/index.ts';
+import { isBaseUrl, oneLine, wholeNumber } from '../../../server/index.ts';
 import { CHANGING_OPERATIONS, operationName } from '../operations.ts';
 import { MAX_QPS } from '../settings.ts';
 
@@ -11,8 +11,8 @@ const operations = z
   .transform((names) => [...new Set(names)]);
 
 export const baseUrl: z.ZodString = oneLine(2000).refine(
-  (url) => isPlainHttpUrl(url) && !/[?#]/.test(url),
-  'must be an HTTPS URL with no user, query or fragment',
+  isBaseUrl,
+  'must be an HTTPS URL with no space, user, query or fragment',
 );
 
 export const carrierFields = z.object({

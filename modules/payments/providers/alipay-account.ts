@@ -6,7 +6,7 @@ import {
   type Cipher,
   type EntityManager,
   given,
-  isPlainHttpUrl,
+  isBaseUrl,
   oneLine,
   parse,
   type Transaction,
@@ -55,10 +55,7 @@ const rule = z.object({
   privateKey: rsaKey('PRIVATE'),
   alipayPublicKey: rsaKey('PUBLIC'),
   gatewayUrl: oneLine(1024)
-    .refine(
-      (url) => isPlainHttpUrl(url) && !/[?#]/.test(url),
-      'must be an HTTP or HTTPS URL with no user, query or fragment',
-    )
+    .refine(isBaseUrl, 'must be an HTTP or HTTPS URL with no space, user, query or fragment')
     .default(LIVE_GATEWAY),
 });
 

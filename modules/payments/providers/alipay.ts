@@ -32,7 +32,8 @@ function tradeOf(fields: Record<string, string | undefined>): Trade {
     state: STATES.get(fields.trade_status) ?? 'WAITING',
     paymentId: fields.out_trade_no?.replaceAll('_', '-') ?? '',
     amount: fromDecimal(fields.total_amount ?? ''),
-    tradeId: fields.trade_no ?? '',
+    // Refusing an odd one would lose a payment that was made.
+    tradeId: asOneLine(fields.trade_no ?? '', 256),
   };
 }
 

@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { cellError, choiceOf, type Importer, type Row, readId } from '../../../server/index.ts';
+import {
+  cellError,
+  choiceOf,
+  type Importer,
+  normalize,
+  type Row,
+  readId,
+} from '../../../server/index.ts';
 import { iccid } from '../iccid.ts';
 import type { CardState } from '../states.ts';
 import type { CarrierNames } from './carrier-names.ts';
@@ -35,7 +42,7 @@ const readState = choiceOf<CardState>({
 });
 
 // A Chinese keyboard may give full-width digits.
-const typedIccid = z.string().normalize('NFKC').pipe(iccid);
+const typedIccid = z.string().overwrite(normalize).pipe(iccid);
 
 export const STAGED_COLUMNS = 'iccid text collate "C", carrier_id uuid, state text collate "C"';
 

@@ -1,7 +1,7 @@
-import { isUuid, ValidationError } from '../../../server/index.ts';
+import { isUuid, normalize, ValidationError } from '../../../server/index.ts';
 import type { Carrier } from '../../gateway/index.ts';
 
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase().replaceAll(/\s+/g, ' ');
+const fold = (text: string): string => normalize(text).toLowerCase().replaceAll(/\s+/g, ' ');
 
 /** Carriers as people name them in files and flags: by code, id or name. */
 export class CarrierNames {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { StartupError } from '../../errors/startup-error.ts';
-import { isPlainHttpUrl } from '../../input/rules.ts';
+import { isBaseUrl } from '../../input/rules.ts';
 import { ROLES, type Role } from '../caller.ts';
 
 export interface OidcConfig {
@@ -21,7 +21,7 @@ type Mapping = [value: string, role: Role];
 
 /** A value may hold `=` and commas, as a directory's group names do: only `=ROLE` ends an entry. */
 function parseMappings(text: string): Mapping[] | undefined {
-  const entry = new RegExp(`\\s*(.+?)\\s*=\\s*(${ROLES.join('|')})\\s*(?:,|$)`, 'gy');
+  const entry = new RegExp(`\\s*(\\S.*?)(?<=\\S)\\s*=\\s*(${ROLES.join('|')})\\s*(?:,|$)`, 'gy');
   const matches = [...text.matchAll(entry)];
   const isWhole = matches.map(([all]) => all).join('') === text;
   // Or an entry with a mistyped role would silently become a part of the next one's value.
@@ -35,8 +35,8 @@ export const oidcVariables = z.object({
   BALLAST_OIDC_ISSUER: z
     .string()
     .refine(
-      (text) => isPlainHttpUrl(text) && !/[?#]/.test(text),
-      'must look like https://login.example.com/realms/staff, with no user, query or fragment',
+      isBaseUrl,
+      'must look like https://login.example.com/realms/staff, with no space, user, query or fragment',
     )
     .optional(),
   BALLAST_OIDC_AUDIENCE: z.string().optional(),

@@ -30,6 +30,10 @@ function assertKnownNames(source: string): void {
     if (type === 'Root') throw new Error('in place of $, bind the root with let');
     const isCall = type === 'UnquotedIdentifier' && next === 'Lparen' && value !== 'in';
     if (isCall && !isRegistered(value)) throw new Error(`there is no function ${value}`);
+    // The library would find what every JavaScript object inherits, as a field or as a function.
+    if (type.endsWith('Identifier') && value in Object.prototype) {
+      throw new Error(`the name ${value} is reserved`);
+    }
   }
 }
 
