@@ -72,7 +72,7 @@ const publicUrl = z
   .string()
   .refine(
     isBaseUrl,
-    'must look like https://ballast.example.com, with no space, user, query or fragment',
+    'must look like https://ballast.example.com, with no user, space, query or fragment',
   )
   .transform((text) => new URL(text).href.replace(/\/+$/, ''));
 

@@ -12,7 +12,7 @@ const operations = z
 
 export const baseUrl: z.ZodString = oneLine(2000).refine(
   isBaseUrl,
-  'must be an HTTPS URL with no space, user, query or fragment',
+  'must be an HTTPS URL with no user, space, query or fragment',
 );
 
 export const carrierFields = z.object({

@@ -55,7 +55,7 @@ const rule = z.object({
   privateKey: rsaKey('PRIVATE'),
   alipayPublicKey: rsaKey('PUBLIC'),
   gatewayUrl: oneLine(1024)
-    .refine(isBaseUrl, 'must be an HTTP or HTTPS URL with no space, user, query or fragment')
+    .refine(isBaseUrl, 'must be an HTTP or HTTPS URL with no user, space, query or fragment')
     .default(LIVE_GATEWAY),
 });
 

@@ -36,7 +36,7 @@ export const oidcVariables = z.object({
     .string()
     .refine(
       isBaseUrl,
-      'must look like https://login.example.com/realms/staff, with no space, user, query or fragment',
+      'must look like https://login.example.com/realms/staff, with no user, space, query or fragment',
     )
     .optional(),
   BALLAST_OIDC_AUDIENCE: z.string().optional(),
