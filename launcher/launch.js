@@ -2,11 +2,17 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { condaPrograms } from './conda.js';
 
 const NODE_MAJOR = 24;
 const PARENT_CHECK_MS = 250;
 const PASSED_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']);
+
+// On a large machine V8 would keep some 300 MB of garbage. It reads the first flag only at start.
+const YOUNG_HEAP = '--max-semi-space-size=16';
+const HEAP_GROWTH = '--heap-growing-percent=50';
+export const HEAP_FLAGS = [YOUNG_HEAP, HEAP_GROWTH];
 
 /**
  * Runs a program to its end and passes signals on to it.
@@ -38,13 +44,24 @@ export function endWithParent() {
   }, PARENT_CHECK_MS).unref();
 }
 
+/** Node's flags for this command: those that it was given, and a young heap's size unless that is one. */
+function nodeFlags() {
+  const given = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  return /max.semi.space.size/.test(given) ? process.execArgv : [YOUNG_HEAP, ...process.execArgv];
+}
+
 /**
  * Calls `main` on a new enough Node: this one, or a fetched one that runs this command again.
  * @param {() => Promise<unknown>} main
  * @returns {Promise<void>}
  */
 export async function launch(main) {
+  const flags = nodeFlags();
+  const args = [...flags, ...process.argv.slice(1)];
   if (Number.parseInt(process.versions.node, 10) >= NODE_MAJOR) {
+    if (flags !== process.execArgv)
+      process.execve?.(process.execPath, [process.execPath, ...args], process.env);
+    setFlagsFromString(HEAP_GROWTH);
     if (process.env.BALLAST_LAUNCHER_PID === String(process.ppid)) endWithParent();
     await main();
     return;
@@ -57,7 +74,7 @@ export async function launch(main) {
     );
     process.exit(1);
   }
-  process.exitCode = await run(join(programs, 'node'), process.argv.slice(1), {
+  process.exitCode = await run(join(programs, 'node'), args, {
     env: {
       ...process.env,
       PATH: `${programs}${delimiter}${process.env.PATH}`,

@@ -1,19 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { StoreClock } from '../../server/index.ts';
-import {
-  type Cipher,
-  NotFoundError,
-  parse,
-  type Transaction,
-  wholeNumber,
-} from '../../server/index.ts';
+import { NotFoundError, parse, type Transaction, wholeNumber } from '../../server/index.ts';
 import type { ErrorCategory } from '../error-classification/index.ts';
 import { noSuchCarrier } from './config/directory.ts';
 import type { Consequences } from './consequences.ts';
+import { type PermitIds, REPORTABLE_MS } from './permit-ids.ts';
 import type { PermitRequest, Permits } from './permits.ts';
-
-const REPORTABLE_MS = 3_600_000;
 
 export interface Permit {
   id: string;
@@ -34,18 +25,14 @@ export interface PermitReported {
   duplicated: boolean;
 }
 
-type Facts = [carrierId: string, operation: string, expiresAt: number, nonce: string];
-
-/** Permits for callers that make their own calls. An id is signed, so granting one writes no row. */
+/** Permits for callers that make their own calls. */
 export class OwnCalls {
-  readonly #cipher: Cipher;
-  readonly #clock: StoreClock;
+  readonly #ids: PermitIds;
   readonly #permits: Permits;
   readonly #consequences: Consequences;
 
-  constructor(cipher: Cipher, clock: StoreClock, permits: Permits, consequences: Consequences) {
-    this.#cipher = cipher;
-    this.#clock = clock;
+  constructor(ids: PermitIds, permits: Permits, consequences: Consequences) {
+    this.#ids = ids;
     this.#permits = permits;
     this.#consequences = consequences;
   }
@@ -54,14 +41,16 @@ export class OwnCalls {
     const carrier = await this.#permits.admit(request);
     const pass = await this.#permits.take(request);
     this.#permits.use(pass);
-    const expiresAt = Math.floor(this.#clock.now()) + REPORTABLE_MS;
-    const facts: Facts = [carrier.id, request.operation, expiresAt, randomUUID()];
-    return { id: this.#cipher.sign(facts), wouldLimit: pass.wouldLimit };
+    return { id: this.#ids.next(carrier.id, request.operation), wouldLimit: pass.wouldLimit };
   }
 
   async report(transaction: Transaction, input: PermitReport): Promise<PermitReported> {
     const { permitId, result, durationMs, code, message } = parse(permitReport, input);
-    const [carrierId, operation, expiresAt, nonce] = this.#read(permitId);
+    const facts = this.#ids.read(permitId);
+    if (!facts) {
+      throw new NotFoundError('That is not the id of a permit that was granted in the last hour.');
+    }
+    const { carrierId, operation, expiresAt, nonce } = facts;
     const carrier = await this.#permits.findCarrier(carrierId);
     if (!carrier) throw noSuchCarrier();
     const [isFirst] = await transaction.query(
@@ -79,11 +68,5 @@ export class OwnCalls {
           : { category: result, message: '' };
     transaction.afterCommit(() => this.#consequences.follow(call, durationMs, failure));
     return { category: failure?.category ?? null, duplicated: false };
-  }
-
-  #read(id: string): Facts {
-    const facts = this.#cipher.verify(id) as Facts | undefined;
-    if (facts && facts[2] > this.#clock.now()) return facts;
-    throw new NotFoundError('That is not the id of a permit that was granted in the last hour.');
   }
 }

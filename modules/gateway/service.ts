@@ -21,6 +21,7 @@ import { type Capacity, capacityOf } from './limiter/plan.ts';
 import { PostgresWindows } from './limiter/postgres-store.ts';
 import { RedisWindows } from './limiter/redis-store.ts';
 import { OwnCalls, type Permit } from './own-calls.ts';
+import { PermitIds } from './permit-ids.ts';
 import { type PermitRequest, Permits } from './permits.ts';
 import { Previews } from './protocols/preview.ts';
 import type { ProtocolStrategy } from './protocols/protocol.ts';
@@ -66,8 +67,8 @@ export class Gateway {
     this.#recorder = new Recorder(context, this.clock);
     this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
     const consequences = new Consequences(context, this.#permits, this.#recorder);
-    const cipher = context.vault.cipher('gateway.permit');
-    this.ownCalls = new OwnCalls(cipher, this.clock, this.#permits, consequences);
+    const ids = new PermitIds(context.vault.cipher('gateway.permit'), this.clock);
+    this.ownCalls = new OwnCalls(ids, this.#permits, consequences);
     const parts = { permits: this.#permits, consequences, wire: new Wire(context, this.#permits) };
     const tokens = new Tokens(context, { ...parts, directory: this.directory });
     this.#calls = new Calls(context, { ...parts, protocols, tokens });

@@ -1,7 +1,7 @@
 // The hot path: each statement reads or writes the rows of a whole batch. Rows are reached by
 // LATERAL or ON CONFLICT, which always use the index; a join on JSON may be planned as a full scan.
 import { isUniqueViolation, type Locking, LostRace, type Transaction } from '../../server/index.ts';
-import { type Book, type Entry, type Night, type NightName, nightKey } from './book.ts';
+import { type Book, type Entry, type Night, type NightName, nightKey, nightKeys } from './book.ts';
 import type { RoundName, StockOp } from './inputs.ts';
 import type { Round } from './rounds.ts';
 
@@ -10,7 +10,8 @@ const IS_WANTED = `(hotel_id, room_type_id, date) = (wanted."hotelId", wanted."r
 
 /** Everything locks nights in this one order, so that nothing deadlocks. Of repeats the last stays. */
 export function inLockOrder<Named extends NightName>(nights: Named[]): Named[] {
-  const byKey = new Map(nights.map((night) => [nightKey(night), night]));
+  const byKey = new Map<string, Named>();
+  for (const [index, key] of nightKeys(nights).entries()) byKey.set(key, nights[index] as Named);
   return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, night]) => night);
 }
 

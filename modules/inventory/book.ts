@@ -26,9 +26,22 @@ export interface Entry extends StockOp {
   holdId?: string;
 }
 
+function isSameNight(a: NightName, b: NightName | undefined): boolean {
+  return a.date === b?.date && a.roomTypeId === b.roomTypeId && a.hotelId === b.hotelId;
+}
+
 // Ids are one line, so these keys cannot be confused.
 export function nightKey({ hotelId, roomTypeId, date }: NightName): string {
   return `${hotelId}\n${roomTypeId}\n${date}`;
+}
+
+/** The key of each, made once for a run of operations on one night. */
+export function nightKeys(nights: NightName[]): string[] {
+  let key = '';
+  return nights.map((night, index) => {
+    if (!isSameNight(night, nights[index - 1])) key = nightKey(night);
+    return key;
+  });
 }
 
 export function holdKey({ hotelId, key }: Omit<RoundName, 'round'>): string {
@@ -49,6 +62,8 @@ export class Book {
   readonly newEntries: Entry[] = [];
   readonly changedRounds = new Set<Round>();
   readonly #rounds = new Map<string, Round[]>();
+  /** A hot night is asked for thousands of times in a row, and its key is slow to make. */
+  #lastNight: Night | undefined;
   readonly keepsStock: boolean;
   /** The database's clock. Read only for batches with holds. */
   now: Date = new Date(Number.NaN);
@@ -65,7 +80,8 @@ export class Book {
   }
 
   night(name: NightName): Night | undefined {
-    return this.nights.get(nightKey(name));
+    if (!isSameNight(name, this.#lastNight)) this.#lastNight = this.nights.get(nightKey(name));
+    return this.#lastNight;
   }
 
   /** Moves the rooms of an operation on `night`, and writes its entry. */
@@ -82,7 +98,10 @@ export class Book {
       if (holdId) night.held += delta;
       this.changedNights.add(night);
     }
-    const entry = { ...op, outcome, changed, remain: remainOf(night), holdId };
+    // Spelled out, as a spread is many times slower.
+    const { kind, hotelId, roomTypeId, date, qty, opId } = op;
+    const remain = remainOf(night);
+    const entry = { kind, hotelId, roomTypeId, date, qty, opId, outcome, changed, remain, holdId };
     this.newEntries.push(entry);
     if (!holdId) this.entries.set(op.opId, entry);
     return entry;

@@ -1,5 +1,5 @@
 import { type Blocked, type Locking, NothingDone, type Transaction } from '../../server/index.ts';
-import { Book, holdKey, type NightName, nightKey } from './book.ts';
+import { Book, holdKey, type NightName, nightKeys } from './book.ts';
 import { lockNights, readEntries, readRounds, saveBook } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { type MoveResult, move, nextRound, nightsOfMove } from './hold-move.ts';
@@ -31,9 +31,9 @@ export type Result = Results[Command['type']] | NothingDone;
 
 /** The rows that a command is known to write before anything is read. */
 export function rowsOf(command: Command): string[] {
-  if (command.type === 'stock') return command.ops.map(nightKey);
+  if (command.type === 'stock') return nightKeys(command.ops);
   const nights = command.type === 'place' ? nightsOfStay(command.hold) : [];
-  return [holdKey(command.hold), ...nights.map(nightKey)];
+  return [holdKey(command.hold), ...nightKeys(nights)];
 }
 
 function roundsOf(command: Command): RoundName[] {

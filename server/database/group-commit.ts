@@ -8,7 +8,7 @@ import type { Transaction } from './transaction.ts';
 
 const MAX_BATCHES = 2;
 const MAX_RETRY_BATCHES = 3;
-const MAX_BATCH_SIZE = 2000;
+const MAX_BATCH_SIZE = 4000;
 
 /** Whether to pass over rows that another transaction has locked, or to wait for them. */
 export type Locking = 'skip' | 'wait';
@@ -40,7 +40,9 @@ export interface BatchedWrite<Operation, Result> {
 
 interface Waiter<Operation, Result> {
   operation: Operation;
+  /** Each once. */
   rows: string[];
+  size: number;
   patienceMs: number;
   /** When to give up; set at its first setback. */
   deadline?: number;
@@ -79,26 +81,14 @@ export class GroupCommit<Operation, Result> {
    * Validate first: an operation that the database refuses costs its batch extra work.
    * `patienceMs` is how long it may wait for locked rows.
    */
-  async submit(operation: Operation, patienceMs: number = LOCK_TIMEOUT_MS): Promise<Result> {
-    const rows = this.#write.rowsOf(operation);
-    if (this.#size > 0 && this.#size + rows.length > this.#write.maxQueuedSize()) {
-      throw new Fault('OVERLOADED', `Too much work is queued; none of this ran. ${REPEAT_ADVICE}`);
-    }
-    const { promise, resolve, reject } = Promise.withResolvers<Result>();
-    this.#size += rows.length;
-    this.#unanswered.add(promise);
-    this.#enqueue([{ operation, rows, patienceMs, resolve, reject }]);
-    try {
-      return await promise;
-    } finally {
-      this.#size -= rows.length;
-      this.#unanswered.delete(promise);
-    }
+  submit(operation: Operation, patienceMs: number = LOCK_TIMEOUT_MS): Promise<Result> {
+    return this.#accept(operation, this.#write.rowsOf(operation), patienceMs);
   }
 
   /** Like `submit`, for operations so large that a few of one caller's could fill the queue. */
   async submitFor(callerId: string, operation: Operation): Promise<Result> {
-    const size = this.#write.rowsOf(operation).length;
+    const writes = this.#write.rowsOf(operation);
+    const size = writes.length;
     const own = this.#sizeByCaller.get(callerId) ?? 0;
     if (exceedsShare(own, size, this.#size, this.#write.maxQueuedSize())) {
       throw new Fault(
@@ -108,7 +98,7 @@ export class GroupCommit<Operation, Result> {
     }
     this.#sizeByCaller.set(callerId, own + size);
     try {
-      return await this.submit(operation);
+      return await this.#accept(operation, writes, LOCK_TIMEOUT_MS);
     } finally {
       const left = (this.#sizeByCaller.get(callerId) ?? size) - size;
       if (left > 0) this.#sizeByCaller.set(callerId, left);
@@ -130,6 +120,24 @@ export class GroupCommit<Operation, Result> {
     while (this.#unanswered.size > 0) await Promise.allSettled(this.#unanswered);
   }
 
+  async #accept(operation: Operation, writes: string[], patienceMs: number): Promise<Result> {
+    const size = writes.length;
+    if (this.#size > 0 && this.#size + size > this.#write.maxQueuedSize()) {
+      throw new Fault('OVERLOADED', `Too much work is queued; none of this ran. ${REPEAT_ADVICE}`);
+    }
+    const { promise, resolve, reject } = Promise.withResolvers<Result>();
+    const rows = size > 1 ? [...new Set(writes)] : writes;
+    this.#size += size;
+    this.#unanswered.add(promise);
+    this.#enqueue([{ operation, rows, size, patienceMs, resolve, reject }]);
+    try {
+      return await promise;
+    } finally {
+      this.#size -= size;
+      this.#unanswered.delete(promise);
+    }
+  }
+
   #enqueue(waiters: Waiter<Operation, Result>[]): void {
     this.#queue.push(...waiters);
     if (this.#flushScheduled || this.#queue.length === 0) return;
@@ -146,8 +154,12 @@ export class GroupCommit<Operation, Result> {
 
   /** Leaves what would only meet the locks of this instance's own batches. */
   #takeBatch(): Waiter<Operation, Result>[] {
-    const busy = new Set([...this.#batches].flatMap((batch) => batch.flatMap(({ rows }) => rows)));
     const batch: Waiter<Operation, Result>[] = [];
+    if (this.#queue.length === 0) return batch;
+    const busy = new Set<string>();
+    for (const running of this.#batches) {
+      for (const { rows } of running) for (const row of rows) busy.add(row);
+    }
     let size = 0;
     this.#queue = this.#queue.filter((waiter) => {
       if (size >= MAX_BATCH_SIZE) return true;
@@ -157,7 +169,7 @@ export class GroupCommit<Operation, Result> {
         return true;
       }
       batch.push(waiter);
-      size += waiter.rows.length;
+      size += waiter.size;
       return false;
     });
     return batch;

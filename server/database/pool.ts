@@ -32,17 +32,20 @@ export const FOR_REQUESTS: PoolKind = {
   prepares: false,
 };
 
-/** Keys, settings and the event feed must stay current however busy the requests' connections are. */
-export const FOR_UPKEEP: PoolKind = { ...FOR_REQUESTS, size: 3 };
+// A plan that is kept may have been made while a table was still small, so it must not be a scan.
+const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan; set enable_seqscan = off';
 
-/**
- * Group commit has connections of its own, so that slow reads cannot starve it. Its plans are kept,
- * so one made while a table was still small must not be a scan.
- */
+/** Keys, settings and the event feed must stay current however busy the requests' connections are. */
+export const FOR_UPKEEP: PoolKind = {
+  size: 3,
+  setup: `set lock_timeout = ${LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
+  prepares: true,
+};
+
+/** Group commit has connections of its own, so that slow reads cannot starve it. */
 export const FOR_BATCHES: PoolKind = {
   size: 5,
-  setup: `set lock_timeout = ${SHORT_LOCK_TIMEOUT_MS};
-          set plan_cache_mode = force_generic_plan; set enable_seqscan = off`,
+  setup: `set lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
   prepares: true,
 };
 

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../database/database.ts';
 import { type Filter, given } from '../database/page.ts';
 import type { Transaction } from '../database/transaction.ts';
@@ -10,7 +10,9 @@ import * as sql from './feed-sql.ts';
 import { type FeedEvent, StoredEvent, Tail } from './tail.ts';
 
 // The poll covers a lost notice, and the events of an instance that died before sequencing them.
-const PACE = { pauseMs: 500, gapMs: 20 };
+const PACE = { pauseMs: 500, gapMs: 50 };
+// A backlog is read without the gap, but in bounded runs, so that the server can stop.
+const READS_PER_RUN = 10;
 const COALESCE_MS = 250;
 
 export interface Following<Data> {
@@ -86,7 +88,7 @@ export class Events {
   async start(log: Logger): Promise<Stoppable> {
     const { epoch, lastPosition } = await sql.readFeed(this.#database.upkeep());
     this.#tail.restart(epoch, lastPosition);
-    const reader = startLoop('reading events', PACE, log, () => this.#read());
+    const reader = startLoop('reading events', PACE, log, () => this.#catchUp());
     const listener = this.#database.store.listen(sql.NOTICE_CHANNEL, () => reader.wake());
     this.#reader = reader;
     return { stop: () => stopAll([reader, listener]) };
@@ -97,12 +99,21 @@ export class Events {
     this.#reader?.wake();
   }
 
-  async #read(): Promise<void> {
-    const tail = this.#tail;
+  async #catchUp(): Promise<void> {
     if (this.#hasPending) {
       this.#hasPending = false;
       await sql.sequence(this.#database.upkeep());
     }
+    for (let reads = 0; reads < READS_PER_RUN; reads++) {
+      if (await this.#read()) return;
+      await nextTurn();
+    }
+    this.#reader?.wake();
+  }
+
+  /** Says whether it has reached the feed's end. */
+  async #read(): Promise<boolean> {
+    const tail = this.#tail;
     const { feed, events, upTo } = await sql.readEvents(this.#database.upkeep(), tail.head);
     const isLost =
       feed.epoch !== tail.epoch || feed.prunedPosition > tail.head || feed.lastPosition < tail.head;
@@ -112,7 +123,7 @@ export class Events {
       if (isLost || events.some(({ topic }) => topic === watcher.topic)) watcher.callback();
     }
     if (feed.hasPending) this.#notePending();
-    if (upTo < feed.lastPosition) this.#reader?.wake();
+    return upTo >= feed.lastPosition;
   }
 
   async #subscribe<Data>(

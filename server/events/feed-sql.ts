@@ -57,7 +57,7 @@ const SEQUENCE = `
   ), taken as (
     delete from platform_pending_event
     where exists (select from feed)
-      and id = any(array(select id from platform_pending_event order by id limit ${SEQUENCE_LIMIT}))
+      and id = any(array(select id from platform_pending_event order by id limit $1))
     returning *
   ), numbered as (
     insert into platform_event (position, topic, tenant_id, data, created_at)
@@ -71,7 +71,7 @@ const SEQUENCE = `
 
 /** Gives positions to committed events that lack one. Run it outside any transaction. */
 export async function sequence(em: EntityManager): Promise<void> {
-  await query(em, SEQUENCE);
+  await query(em, SEQUENCE, [SEQUENCE_LIMIT]);
 }
 
 const FEED_STATE = `

@@ -15,6 +15,7 @@ import type { Counter, Histogram } from 'prom-client';
 import { type Authenticator, missingToken } from '../access/authenticator.ts';
 import type { Credential } from '../access/credential.ts';
 import type { Database } from '../database/database.ts';
+import type { Fault } from '../errors/fault.ts';
 import type { Metrics } from '../host/metrics.ts';
 import { type Departure, RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { Admission } from './admission.ts';
@@ -104,6 +105,12 @@ export class Operations {
     this.#durations.observe({ field: summary.field }, ms / 1000);
     request.trace.log.info({ ...summary, code, ms: Math.round(ms) }, 'graphql');
     return result;
+  }
+
+  /** The answer for a request that is turned away unread. */
+  refuse(fault: Fault, trace: RequestTrace): ExecutionResult {
+    trace.log.info({ field: 'none', code: fault.code, ms: 0 }, 'graphql');
+    return { errors: this.#present([fault], trace) };
   }
 
   async #execute(

@@ -1,17 +1,18 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type ExecutionResult, GraphQLError, type OperationDefinitionNode } from 'graphql';
 import { createYoga, type Plugin } from 'graphql-yoga';
-import { Fault, statusOfCode } from '../errors/fault.ts';
+import { Fault, REPEAT_ADVICE, statusOfCode } from '../errors/fault.ts';
 import { ValidationError } from '../errors/user-errors.ts';
 import type { RequestTrace } from '../host/request-context.ts';
 import { InvalidRequest } from '../operations/documents.ts';
 import { presentErrors } from '../operations/errors.ts';
 import type { Operations } from '../operations/operations.ts';
 import type { ResultStream } from '../operations/result-stream.ts';
+import { LARGE_REQUEST, Shedding } from '../operations/shedding.ts';
 import { readBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
 import { type GraphqlParams, plainParams, plainReplyType } from './plain-request.ts';
-import { reply } from './reply.ts';
+import { reply, replyJson } from './reply.ts';
 import { decodeEscapes } from './text.ts';
 
 interface Exchange {
@@ -24,6 +25,7 @@ interface Exchange {
 }
 
 const METHOD_NOT_ALLOWED = 'METHOD_NOT_ALLOWED';
+const SHED = 'This caller has too many large requests under way; none of this ran.';
 
 /** How Yoga is to answer a request in which nothing ran. */
 function httpOf({ code, retryable, retryAfterSeconds = 1 }: Record<string, unknown>): object {
@@ -145,13 +147,24 @@ export function createGraphqlHandler(
     requestId: false,
     logging: false,
   });
+  const shedding = new Shedding();
   return async (req, res, trace) => {
     const exchange: Exchange = { req, res, trace };
     const replyType = plainReplyType(req);
     if (replyType) {
       exchange.body = readBody(req);
-      const params = await exchange.body.then(plainParams, () => undefined);
-      exchange.result = params && (await run(operations, exchange, params));
+      const body = await exchange.body.catch(() => '');
+      const work = async (): Promise<Exchange['result']> => {
+        const params = plainParams(body);
+        return params && run(operations, exchange, params);
+      };
+      const sender = body.length >= LARGE_REQUEST && req.headers.authorization;
+      const result = await (sender ? shedding.run(sender, work) : work());
+      if (result === 'shed') {
+        const fault = new Fault('OVERLOADED', `${SHED} ${REPEAT_ADVICE}`);
+        return replyJson(res, 503, operations.refuse(fault, trace), { 'content-type': replyType });
+      }
+      exchange.result = result;
       if (exchange.result && 'data' in exchange.result) {
         return reply(res, 200, JSON.stringify(exchange.result), { 'content-type': replyType });
       }

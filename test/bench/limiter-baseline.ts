@@ -12,7 +12,6 @@ export interface Baseline {
 
 /** rate-limiter-flexible in each set-up that might suit it, so that the fastest can be chosen. */
 export async function startBaselines(
-  started: AsyncDisposableStack,
   points: number,
   { databaseUrl, redisUrl }: { databaseUrl: string; redisUrl: string | undefined },
 ): Promise<Baseline[]> {
@@ -20,7 +19,6 @@ export async function startBaselines(
   if (redisUrl) {
     return [false, true].map((enableAutoPipelining) => {
       const storeClient = new Valkey(redisUrl, { enableAutoPipelining });
-      started.defer(() => storeClient.disconnect());
       const limiter = new RateLimiterValkey({ ...limit, storeClient });
       const name = `${enableAutoPipelining ? 'with' : 'without'} auto-pipelining`;
       return { name, decide: () => limiter.consume(key) };
@@ -29,9 +27,6 @@ export async function startBaselines(
   const baselines: Baseline[] = [];
   for (const max of POOL_SIZES) {
     const storeClient = new pg.Pool({ connectionString: databaseUrl, max });
-    // The database is dropped while its last connections are still closing.
-    storeClient.on('error', () => {});
-    started.defer(() => storeClient.end());
     // The library's own table, but unlogged, as the gateway's windows are.
     const tableName = `baseline_${max}`;
     await storeClient.query(

@@ -9,7 +9,7 @@ export async function benchLimiter(options: BenchOptions) {
   for (const redisUrl of valkey ? [undefined, valkey.url] : [undefined]) {
     console.log(`\nThe limiter on ${redisUrl ? 'Valkey' : 'PostgreSQL'}`);
     if (!(await saturate(options, redisUrl))) met = false;
-    await compareDecisions(options, redisUrl);
+    if (!(await compareDecisions(options, redisUrl))) met = false;
   }
   if (!valkey) console.log(`\n${NO_VALKEY}`);
   return met && valkey !== undefined;

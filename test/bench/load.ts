@@ -1,6 +1,6 @@
 import { Pool } from 'undici';
 import type { Untyped } from '../support/client.ts';
-import { median, percentile } from './rounds.ts';
+import { measured } from './rounds.ts';
 
 export interface Load {
   url: string;
@@ -36,10 +36,5 @@ export async function runLoad(load: Load) {
     await pool.destroy();
   }
   const rate = latencies.length / ((performance.now() - started) / 1000);
-  return {
-    count: latencies.length,
-    rate,
-    p50: median(latencies),
-    p99: percentile(latencies, 0.99),
-  };
+  return { count: latencies.length, ...measured(rate, latencies) };
 }

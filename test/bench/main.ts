@@ -3,11 +3,15 @@ import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
 import { benchCards } from './cards.ts';
 import { benchEvents } from './events.ts';
+import { benchGrowth } from './growth.ts';
 import { benchIdempotency } from './idempotency.ts';
 import { benchLedger } from './ledger.ts';
 import { benchLimiter } from './limiter.ts';
-import { benchOutbox } from './outbox.ts';
+import { benchFullOutbox, benchOutbox } from './outbox.ts';
+import { benchOverload } from './overload.ts';
+import { benchRest } from './rest.ts';
 import type { BenchOptions } from './rounds.ts';
+import { benchSoak } from './soak.ts';
 import { benchTicketing } from './ticketing.ts';
 
 /** Each says whether it met its targets. */
@@ -17,6 +21,11 @@ const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = 
   limiter: benchLimiter,
   ticketing: benchTicketing,
   outbox: benchOutbox,
+  'full-outbox': benchFullOutbox,
+  growth: benchGrowth,
+  overload: benchOverload,
+  soak: benchSoak,
+  rest: benchRest,
   cards: benchCards,
   idempotency: benchIdempotency,
 };

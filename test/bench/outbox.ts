@@ -3,8 +3,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ALLOW_LOOPBACK, type Client } from '../support/client.ts';
 import { openChannel, recordIdOf } from '../support/outbox.ts';
 import { sql } from '../support/postgres.ts';
-import { alternate, type BenchOptions, judge, median, percentile, whole } from './rounds.ts';
-import { startBallast } from './servers.ts';
+import { type Received, startReceiver } from '../support/receiver.ts';
+import { until } from '../support/until.ts';
+import {
+  alternate,
+  type BenchOptions,
+  compare,
+  judge,
+  measured,
+  median,
+  percentile,
+  type Side,
+  whole,
+} from './rounds.ts';
+import { type Ballast, startBallast, startBaseline } from './servers.ts';
 
 const FINISHED_ROWS = 1_000_000;
 const BACKLOG_PER_SECOND = 1000;
@@ -34,18 +46,44 @@ const FILL = `
     notification_id, number, channel, outcome, http_status, late, started_at, finished_at)
   select id, 1, channel, 'ACCEPTED', 200, false, created_at, created_at from finished`;
 
-/** Notifications a second, from the bulk retry of a paused backlog to the last one's arrival. */
+const QUEUE_JOBS = `
+  insert into baseline.job (name, retry_limit, policy, data)
+  select 'webhooks', 0, 'standard', json_build_object('url', $1::text, 'message', json_build_object(
+    'id', id, 'origin', origin, 'tenantId', tenant_id, 'tenantName', tenant_name, 'subject', subject,
+    'stage', stage, 'reason', reason, 'recordId', record_id, 'content', content, 'createdAt', created_at))
+  from notifications_notification order by id desc limit $2`;
+
+/**
+ * Both sides are timed from the first arrival to the last, so neither pays for queueing the backlog or
+ * for noticing it. A latency is the time from the first arrival to that one.
+ */
+function drained(requests: Received[], count: number) {
+  assert.deepEqual([requests.length, new Set(requests.map(recordIdOf)).size], [count, count]);
+  const times = requests.map(({ at }) => at - requests[0]!.at);
+  return measured(count / (times.at(-1)! / 1000), times);
+}
+
 async function drain(admin: Client, count: number) {
   await using channel = await openChannel(admin, { enabled: false });
   await channel.reportMany(count);
   await channel.update({ enabled: true });
-  const startedAt = performance.now();
   assert.equal(await channel.retryAll(), count);
   await channel.received(count);
   await channel.allReach(count, 'ACCEPTED');
-  const { requests } = channel;
-  assert.deepEqual([requests.length, new Set(requests.map(recordIdOf)).size], [count, count]);
-  return count / ((requests.at(-1)!.at - startedAt) / 1000);
+  return drained(channel.requests, count);
+}
+
+/** The same messages as jobs: those that Ballast sent last. */
+async function drainJobs(databaseUrl: string, count: number) {
+  await using receiver = await startReceiver();
+  await sql(databaseUrl, QUEUE_JOBS, [receiver.url, count]);
+  await until('the jobs have arrived', () => receiver.requests.length >= count);
+  const unfinished = `select from baseline.job where state <> 'completed' limit 1`;
+  await until(
+    'the jobs are completed',
+    async () => (await sql(databaseUrl, unfinished)).length === 0,
+  );
+  return drained(receiver.requests, count);
 }
 
 /** Milliseconds from just before each report is sent to its arrival at the receiver. */
@@ -63,34 +101,45 @@ async function idleDelays(admin: Client, seconds: number) {
   return delays;
 }
 
-export async function benchOutbox({ postgresUrl, rounds, seconds }: BenchOptions) {
-  const backlog = Math.min(Math.ceil(seconds * BACKLOG_PER_SECOND), MAX_BACKLOG);
-  await using empty = await startBallast(postgresUrl, ALLOW_LOOPBACK);
-  await using full = await startBallast(postgresUrl, ALLOW_LOOPBACK);
-  console.log(
-    `\nThe outbox, empty and full (${whole(FINISHED_ROWS)} finished rows), on one WEBHOOK`,
-  );
-  await sql(full.databaseUrl, FILL);
-  // An old table has been vacuumed and written out. That work must not fall into a round.
-  await sql(full.databaseUrl, 'vacuum analyze');
-  await sql(full.databaseUrl, 'checkpoint');
-  for (const { admin } of [empty, full]) await drain(admin, backlog);
+const backlogOf = ({ seconds }: BenchOptions) =>
+  Math.min(Math.ceil(seconds * BACKLOG_PER_SECOND), MAX_BACKLOG);
 
-  console.log(`Draining ${whole(backlog)}, ${rounds} rounds after a warm-up`);
-  const rates = await alternate(
-    rounds,
-    [() => drain(empty.admin, backlog), () => drain(full.admin, backlog)],
-    ([few, many], round) =>
-      console.log(`  round ${round}: empty ${whole(few)}/s, full ${whole(many)}/s`),
+function sideOf(name: string, { admin, pid }: Ballast, count: number): Side {
+  return { name, pid, run: () => drain(admin, count) };
+}
+
+export async function benchOutbox(options: BenchOptions) {
+  const backlog = backlogOf(options);
+  await using ballast = await startBallast(options.postgresUrl, ALLOW_LOOPBACK);
+  await using workers = await startBaseline('conventional-outbox.ts', ballast.databaseUrl);
+  await drain(ballast.admin, backlog);
+  const run = () => drainJobs(ballast.databaseUrl, backlog);
+  return await compare(
+    `Draining ${whole(backlog)} webhooks`,
+    options,
+    [{ name: 'pg-boss workers', pid: workers.pid, run }, sideOf('Ballast', ballast, backlog)],
+    1,
   );
-  const rateOf = (side: number) => whole(median(rates.map((pair) => pair[side]!)));
-  console.log(`  empty: ${rateOf(0)}/s, full: ${rateOf(1)}/s, none sent twice`);
-  const rateRatio = median(rates.map(([few, many]) => many / few));
+}
+
+async function fill(databaseUrl: string) {
+  await sql(databaseUrl, FILL);
+  // An old table has been vacuumed and written out. That work must not fall into a round.
+  await sql(databaseUrl, 'vacuum analyze');
+  await sql(databaseUrl, 'checkpoint');
+}
+
+export async function benchFullOutbox(options: BenchOptions) {
+  const { postgresUrl, rounds, seconds } = options;
+  const backlog = backlogOf(options);
+  await using empty = await startBallast(postgresUrl, ALLOW_LOOPBACK);
+  await using full = await startBallast(postgresUrl, ALLOW_LOOPBACK, fill);
   const verdicts = [
-    judge(
-      `median ratio ${rateRatio.toFixed(2)}`,
-      `${1 - TOLERANCE} or more`,
-      rateRatio >= 1 - TOLERANCE,
+    await compare(
+      `Draining ${whole(backlog)} webhooks from an empty outbox, and from one with ${whole(FINISHED_ROWS)} finished rows`,
+      options,
+      [sideOf('empty', empty, backlog), sideOf('full', full, backlog)],
+      1 - TOLERANCE,
     ),
   ];
 

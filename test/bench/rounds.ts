@@ -45,6 +45,9 @@ export interface Measured {
   p99: number;
 }
 
+/** What a server may hold at most, under any load: 400 MB. */
+export const MEMORY_TARGET_MIB = 400e6 / 2 ** 20;
+
 export interface Side {
   name: string;
   /** The server whose memory is watched. */
@@ -52,13 +55,21 @@ export interface Side {
   run: () => Promise<Measured>;
 }
 
-async function watched({ pid, run }: Side) {
-  const read = () => execute('ps', ['-o', 'rss=', '-p', String(pid)]);
-  const readings = [read()];
-  const timer = setInterval(() => readings.push(read()), 1000);
+export async function megabytesOf(pid: number) {
+  return Number((await execute('ps', ['-o', 'rss=', '-p', String(pid)])).stdout) / 1024;
+}
+
+/** Adds the most memory that the process had meanwhile, read once a second. */
+export async function watched<Result>({ pid, run }: { pid: number; run: () => Promise<Result> }) {
+  const readings = [megabytesOf(pid)];
+  const timer = setInterval(() => readings.push(megabytesOf(pid)), 1000);
   const result = await run().finally(() => clearInterval(timer));
-  const sizes = (await Promise.all([...readings, read()])).map(({ stdout }) => Number(stdout));
-  return { ...result, megabytes: Math.max(...sizes) / 1024 };
+  const sizes = await Promise.all([...readings, megabytesOf(pid)]);
+  return { ...result, megabytes: Math.max(...sizes), sizes };
+}
+
+export function measured(rate: number, latencies: number[]): Measured {
+  return { rate, p50: median(latencies), p99: percentile(latencies, 0.99) };
 }
 
 /** Runs a baseline and Ballast by turns after a warm-up, reports both, and judges their ratio. */

@@ -1,16 +1,14 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
-import { Client, SECRETS } from '../support/client.ts';
-import { createDatabase, sql } from '../support/postgres.ts';
-import { cleanEnv, runBallast, spawnBallast, startProgram } from '../support/process.ts';
+import { sql } from '../support/postgres.ts';
 import { COPY_PASSENGERS, runInput, Train } from '../support/railway.ts';
 import { type Load, runLoad } from './load.ts';
-import { alternate, type BenchOptions, judge, median, whole } from './rounds.ts';
+import { type BenchOptions, compare } from './rounds.ts';
+import { startBallast, startBaseline } from './servers.ts';
 
 const CLIENTS = 64;
 const PASSENGERS = 60_000;
-const WARM_UP_ROUNDS = 2;
+const WARM_UP_ROUNDS = 1;
 // 1,440 seats on 40 legs, so that a round of one-leg orders does not sell out.
 const CARRIAGES = 16;
 const STATIONS = Array.from({ length: 41 }, (_, position) => `station ${position}`);
@@ -18,51 +16,15 @@ const BUY = `mutation ($input: TicketOrderCreateInput!) {
   ticketOrderCreate(input: $input) { __typename ... on TicketOrder { id tickets { carriage row letter } } }
 }`;
 
-type Side = () => ReturnType<typeof runLoad>;
-
-async function compare(
-  names: [string, string],
-  sides: [Side, Side],
-  rounds: number,
-  target: number,
-) {
-  for (let round = 0; round < WARM_UP_ROUNDS; round++) for (const side of sides) await side();
-  const pairs = await alternate(rounds, sides, (pair, round) =>
-    console.log(
-      `  round ${round}: ${pair.map(({ rate }, side) => `${names[side]} ${whole(rate)}/s`).join(', ')}`,
-    ),
-  );
-  for (const [side, name] of names.entries()) {
-    const of = (figure: 'rate' | 'p50' | 'p99') => median(pairs.map((pair) => pair[side]![figure]));
-    console.log(
-      `  ${name}: ${whole(of('rate'))}/s, p50 ${of('p50').toFixed(1)} ms, p99 ${of('p99').toFixed(1)} ms`,
-    );
-  }
-  const ratios = pairs.map(([baseline, ours]) => ours.rate / baseline.rate);
-  const spread = `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`;
-  return judge(
-    `median ratio ${median(ratios).toFixed(2)} (${spread})`,
-    `${target} or more`,
-    median(ratios) >= target,
-  );
-}
-
-export async function benchTicketing({ postgresUrl, rounds, seconds }: BenchOptions) {
-  await using started = new AsyncDisposableStack();
-  const { url: databaseUrl } = started.adopt(await createDatabase(postgresUrl), ({ drop }) =>
-    drop(),
-  );
-  const env = { ...SECRETS, DATABASE_URL: databaseUrl };
-  await runBallast(['migrate', 'up'], env);
-  const crowd = (await sql(databaseUrl, COPY_PASSENGERS, [PASSENGERS])).map(({ id }) => id);
-  await sql(databaseUrl, 'analyze passengers_passenger');
-  const ballast = started.use(await spawnBallast(env, { stdio: ['ignore', 'pipe', 'ignore'] }));
-  const admin = new Client(ballast.url);
-  const baseline = [join(import.meta.dirname, 'conventional-ticketing.ts')];
-  const conventional = started.use(
-    startProgram(process.execPath, baseline, { env: cleanEnv(env) }),
-  );
-  const [, conventionalUrl] = await conventional.printed(/ready at (\S+)\/graphql/);
+export async function benchTicketing(options: BenchOptions) {
+  const { postgresUrl, seconds } = options;
+  const crowd: string[] = [];
+  await using ballast = await startBallast(postgresUrl, {}, async (databaseUrl) => {
+    for (const { id } of await sql(databaseUrl, COPY_PASSENGERS, [PASSENGERS])) crowd.push(id);
+    await sql(databaseUrl, 'analyze passengers_passenger');
+  });
+  await using conventional = await startBaseline('conventional-ticketing.ts', ballast.databaseUrl);
+  const { admin, pid } = ballast;
 
   const load = (url: string, requests: Pick<Load, 'nextRequest' | 'isRight'>) =>
     runLoad({ url, token: admin.token!, clients: CLIENTS, seconds, ...requests });
@@ -97,13 +59,14 @@ export async function benchTicketing({ postgresUrl, rounds, seconds }: BenchOpti
     assert.equal((await train.soldLegs()).length, result.count);
     return result;
   };
-  console.log(
-    `\nOrders on one hot run, ${CLIENTS} clients, ${rounds} rounds of ${seconds} s after a warm-up`,
-  );
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) await hotRun(conventional.url)();
   const sells = await compare(
-    ['conventional', 'Ballast'],
-    [hotRun(conventionalUrl!), hotRun(admin.url)],
-    rounds,
+    `Orders on one hot run, ${CLIENTS} clients`,
+    options,
+    [
+      { name: 'conventional', pid: conventional.pid, run: hotRun(conventional.url) },
+      { name: 'Ballast', pid, run: hotRun(admin.url) },
+    ],
     5,
   );
 
@@ -114,11 +77,13 @@ export async function benchTicketing({ postgresUrl, rounds, seconds }: BenchOpti
     nextRequest: () => ({ query: '{ __typename }', variables: {} }),
     isRight: Boolean,
   };
-  console.log('Sold-out answers, beside { __typename } on the same server');
   const refuses = await compare(
-    ['__typename', 'sold out'],
-    [() => load(admin.url, typename), () => load(admin.url, orders(full, 4, 'SoldOutError'))],
-    rounds,
+    'Sold-out answers, beside a request that does nothing',
+    options,
+    [
+      { name: '{ __typename }', pid, run: () => load(admin.url, typename) },
+      { name: 'sold out', pid, run: () => load(admin.url, orders(full, 4, 'SoldOutError')) },
+    ],
     0.5,
   );
   return sells && refuses;

@@ -1,6 +1,5 @@
 import type { Counter } from 'prom-client';
-import type { StoreClock } from '../../../server/index.ts';
-import { type Loop, query, startLoop } from '../../../server/index.ts';
+import { type Loop, query, type StoreClock, startLoop } from '../../../server/index.ts';
 import type { Need } from '../limiter/plan.ts';
 import type { Claim } from '../limiter/store.ts';
 import type { Context } from '../settings.ts';
@@ -19,6 +18,20 @@ interface Tally {
   upToMs: number;
   windowKey: string;
   globalKey: string;
+}
+
+type Counted = Tally & { count: number };
+
+function isSameTally(a: Tally, b: Tally): boolean {
+  return (
+    a.second === b.second &&
+    a.carrierId === b.carrierId &&
+    a.operation === b.operation &&
+    a.result === b.result &&
+    a.upToMs === b.upToMs &&
+    a.windowKey === b.windowKey &&
+    a.globalKey === b.globalKey
+  );
 }
 
 // In the order of the keys, so that two instances do not deadlock.
@@ -44,7 +57,9 @@ const ADD = `
 export class Recorder {
   readonly #context: Context;
   readonly #clock: StoreClock;
-  readonly #unwritten = new Map<string, Tally & { count: number }>();
+  readonly #unwritten = new Map<string, Counted>();
+  /** A rush adds to one tally again and again, and so needs no key. */
+  #last: Counted | undefined;
   readonly #decisions: Counter<'result'>;
   readonly #calls: Counter<'result'>;
   #loop: Loop | undefined;
@@ -94,17 +109,24 @@ export class Recorder {
   }
 
   #add(tally: Tally, count: number): void {
+    if (!this.#last || !isSameTally(this.#last, tally)) this.#last = this.#entryOf(tally);
+    if (this.#last) this.#last.count += count;
+  }
+
+  #entryOf(tally: Tally): Counted | undefined {
     const { second, carrierId, operation, result, upToMs, windowKey, globalKey } = tally;
     const key = `${second} ${carrierId} ${result} ${upToMs} ${windowKey} ${globalKey} ${operation}`;
-    const known = this.#unwritten.get(key);
-    if (known) known.count += count;
-    else if (this.#unwritten.size < MAX_UNWRITTEN) this.#unwritten.set(key, { ...tally, count });
+    if (!this.#unwritten.has(key) && this.#unwritten.size < MAX_UNWRITTEN) {
+      this.#unwritten.set(key, { ...tally, count: 0 });
+    }
+    return this.#unwritten.get(key);
   }
 
   async #flush(): Promise<void> {
     const tallies = [...this.#unwritten.values()];
     if (tallies.length === 0) return;
     this.#unwritten.clear();
+    this.#last = undefined;
     try {
       await query(this.#context.database.upkeep(), ADD, [JSON.stringify(tallies)]);
     } catch (error) {

@@ -80,12 +80,24 @@ export function capacityOf(need: Need, directory: Directory, settings: Settings)
   }));
 }
 
+function isSameNeed(a: Need, b: Need): boolean {
+  return (
+    a.carrierId === b.carrierId &&
+    a.operation === b.operation &&
+    a.background === b.background &&
+    a.alwaysEnforced === b.alwaysEnforced &&
+    a.strictHoldMs === b.strictHoldMs
+  );
+}
+
 /** What permits take. It gives the same array until the configuration changes, so that is cheap to notice. */
 export class Plans {
   readonly #directory: Mirror<Directory>;
   readonly #settings: Settings;
   readonly #known = new Map<string, Claim[]>();
   #basis: unknown[] = [];
+  /** A rush asks for one need again and again, and making its key is a tenth of a decision. */
+  #last: { need: Need; claims: Claim[] } | undefined;
 
   constructor(directory: Mirror<Directory>, settings: Settings) {
     this.#directory = directory;
@@ -99,14 +111,17 @@ export class Plans {
     if (this.#known.size >= MAX_PLANS || basis.some((part, at) => part !== this.#basis[at])) {
       this.#known.clear();
       this.#basis = basis;
+    } else if (this.#last && isSameNeed(this.#last.need, need)) {
+      return this.#last.claims;
     }
     const { carrierId, operation, background, alwaysEnforced, strictHoldMs } = need;
     const key = `${carrierId} ${background} ${alwaysEnforced} ${strictHoldMs} ${operation}`;
-    let claims = this.#known.get(key);
-    if (!claims) {
-      claims = claimsOf(need, this.#directory.value, this.#settings);
-      this.#known.set(key, claims);
-    }
+    const claims = this.#known.get(key) ?? claimsOf(need, this.#directory.value, this.#settings);
+    this.#known.set(key, claims);
+    this.#last = {
+      need: { carrierId, operation, background, alwaysEnforced, strictHoldMs },
+      claims,
+    };
     return claims;
   }
 }
