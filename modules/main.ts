@@ -1,4 +1,8 @@
-import { runCli } from '../server/index.ts';
-import { bundledModules, demo } from './index.ts';
+import { enableCompileCache } from 'node:module';
+
+// Before the rest is loaded, as compiling that is a fifth of a start.
+enableCompileCache();
+const { runCli } = await import('../server/index.ts');
+const { bundledModules, demo } = await import('./index.ts');
 
 await runCli([...bundledModules, demo]);

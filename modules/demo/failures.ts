@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Api } from './api.ts';
 import { HOTELS } from './bookings.ts';
@@ -12,7 +11,7 @@ const REASONS = ['TIMEOUT', 'INVALID_RESPONSE', 'UPSTREAM_UNAVAILABLE', 'STORAGE
 
 async function startReceiver(outsideParties: AsyncDisposableStack): Promise<string> {
   let requests = 0;
-  const server = createServer((request, response) => {
+  const server = process.getBuiltinModule('node:http').createServer((request, response) => {
     request.resume();
     if (++requests % HANGS_EVERY !== 2) response.end();
   });

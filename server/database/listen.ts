@@ -3,7 +3,7 @@ import type { Logger } from '../host/logger.ts';
 import { type Stoppable, startLoop } from '../host/loop.ts';
 import { CONNECT_TIMEOUT_MS } from './pool.ts';
 
-const PING_PAUSE_MS = 2000;
+const PING_PAUSE_MS = 5000;
 
 /** Keeps one connection listening. What is sent while it is broken is lost, so poll as well. */
 export function listen(url: string, channel: string, onNotice: () => void, log: Logger): Stoppable {

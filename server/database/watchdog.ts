@@ -5,7 +5,7 @@ import type { Logger } from '../host/logger.ts';
 import { type Stoppable, startLoop } from '../host/loop.ts';
 import { CONNECT_TIMEOUT_MS, type Pool } from './pool.ts';
 
-const PAUSE_MS = 500;
+const PAUSE_MS = 1000;
 const SILENCE_STEP_MS = 250;
 const SILENCE_STEPS = 10;
 const TOO_MANY_CONNECTIONS = '53300';

@@ -10,7 +10,7 @@ import * as sql from './feed-sql.ts';
 import { type FeedEvent, StoredEvent, Tail } from './tail.ts';
 
 // The poll covers a lost notice, and the events of an instance that died before sequencing them.
-const PACE = { pauseMs: 500, gapMs: 50 };
+const PACE = { pauseMs: 1000, gapMs: 50 };
 // A backlog is read without the gap, but in bounded runs, so that the server can stop.
 const READS_PER_RUN = 10;
 const COALESCE_MS = 250;

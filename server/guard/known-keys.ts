@@ -15,7 +15,7 @@ import { readWrites } from './writes-sql.ts';
 const KEYS_PER_CHUNK = 1000;
 const HASHES_PER_EVENT = 250;
 // Without lookups too its place must move on, or the feed would be pruned past it.
-const PACE = { pauseMs: 5000, gapMs: 100 };
+const PACE = { pauseMs: 15_000, gapMs: 100 };
 
 export interface KeySource {
   /** How many keys the filter is sized for. One that outgrows it is rebuilt larger. */

@@ -8,7 +8,7 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 
 // Lines are written in batches, not with a system call for each request.
 const WRITE_BYTES = 8192;
-const FLUSH_MS = 100;
+const FLUSH_MS = 500;
 const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
 export function createLogger(level: LogLevel): Logger {

@@ -3,6 +3,9 @@ import type { Logger } from './logger.ts';
 
 // How soon a changed pause is noticed, and a failed run is repeated.
 const RECHECK_MS = 1000;
+// Long pauses end together, on this grid: most of an idle instance's work is waking up.
+const GRID_MS = 500;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Stoppable {
   /** Resolves once the work under way has ended. */
@@ -15,10 +18,15 @@ export interface Loop extends Stoppable {
 }
 
 export interface Pace {
-  /** The pause between runs while nothing wakes the loop. */
+  /** The pause between runs while nothing wakes the loop. It may end up to half a second early. */
   pauseMs: number | (() => number);
   /** The least pause, so that many wake-ups share one run. */
   gapMs?: number;
+}
+
+function endOfPause(from: number, pauseMs: number): number {
+  const end = from + pauseMs;
+  return pauseMs < GRID_MS ? end : Math.floor(end / GRID_MS) * GRID_MS;
 }
 
 /** Runs `work` after every pause, never two at once, and goes on after a failure. */
@@ -60,10 +68,13 @@ export function startLoop(
     clearTimeout(timer);
     if (stopped || running) return;
     const pause = typeof pauseMs === 'number' ? pauseMs : pauseMs();
-    const dueAt = Math.max(Math.min(wakeAt, endedAt + pause), endedAt + gapMs);
-    const waitMs = dueAt - performance.now();
-    if (waitMs > 0) timer = setTimeout(arm, Math.ceil(Math.min(waitMs, RECHECK_MS)));
-    else running = Promise.resolve().then(run);
+    const now = performance.now();
+    const dueAt = Math.max(Math.min(wakeAt, endOfPause(endedAt, pause)), endedAt + gapMs);
+    const lookAt =
+      typeof pauseMs === 'number' ? dueAt : Math.min(dueAt, endOfPause(now, RECHECK_MS));
+    if (dueAt <= now) running = Promise.resolve().then(run);
+    else if (lookAt < Infinity)
+      timer = setTimeout(arm, Math.ceil(Math.min(lookAt - now, LONGEST_TIMER_MS)));
   };
 
   arm();

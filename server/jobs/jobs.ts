@@ -12,7 +12,8 @@ import type { Job } from './job.ts';
 import { HEARTBEAT_SECONDS, Worker } from './worker.ts';
 
 const POLL_MS = 1000;
-const SCHEDULE_PAUSE_MS = 250;
+const SCHEDULE_PAUSE_MS = 500;
+const SUPERVISE_SECONDS = 300;
 const RETRY_LIMIT = 5;
 const FINISH_TIMEOUT_MS = 10_000;
 const KEEP_RECURRING_SECONDS = 3600;
@@ -74,9 +75,11 @@ export class Jobs {
     const boss = new PgBoss({
       ...this.#parts.database.store.jobQueueOptions,
       schedule: false,
-      // How soon the job of a killed worker is found.
-      superviseIntervalSeconds: HEARTBEAT_SECONDS,
-      monitorIntervalSeconds: HEARTBEAT_SECONDS,
+      // A pass is some fifty statements, so `#findAbandoned` asks for one when it is needed.
+      superviseIntervalSeconds: SUPERVISE_SECONDS,
+      monitorIntervalSeconds: 1,
+      // No job here waits for another.
+      flowIntervalSeconds: SUPERVISE_SECONDS,
     });
     boss.on('error', (error) => this.#report(error));
     boss.on('warning', ({ message }) => this.#log.warn(message));
@@ -108,6 +111,11 @@ export class Jobs {
       if (job.everySeconds) this.#loops.push(this.#schedule(job, worker));
     }
     this.#loops.push(startLoop('polling for jobs', POLL_MS, this.#log, () => this.#poll()));
+    this.#loops.push(
+      startLoop('finding abandoned jobs', HEARTBEAT_SECONDS * 1000, this.#log, () =>
+        this.#findAbandoned(),
+      ),
+    );
   }
 
   /** Lets the runs under way finish. */
@@ -131,6 +139,20 @@ export class Jobs {
       [JSON.stringify([...this.#workers.keys()])],
     );
     for (const { name } of due) this.#workers.get(name)?.expect();
+  }
+
+  /** Has the queue retry the jobs whose worker was killed. */
+  async #findAbandoned(): Promise<void> {
+    const queues = await query<{ name: string }>(
+      this.#parts.database.fork(),
+      `select distinct name from pgboss.job
+       where state = 'active' and heartbeat_on + heartbeat_seconds * interval '1 s' < now()`,
+    );
+    for (const { name } of queues) {
+      await this.#started()
+        .supervise(name)
+        .catch((error: unknown) => this.#report(error));
+    }
   }
 
   #started(): PgBoss {

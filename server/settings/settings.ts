@@ -11,7 +11,7 @@ import { parse } from '../input/rules.ts';
 import type { Setting, SettingMap, SettingValues } from './declaration.ts';
 import { StoredSetting } from './entities.ts';
 
-const REFRESH_PAUSE_MS = 750;
+const REFRESH_PAUSE_MS = 1000;
 
 export interface SettingState extends Setting {
   module: string;

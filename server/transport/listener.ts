@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, messageOf } from '../errors/inspect.ts';
@@ -10,11 +10,14 @@ import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { type OperationParts, Operations } from '../operations/operations.ts';
 import { GRAPHIQL_ASSETS, serveGraphiql } from './graphiql-files.ts';
-import { createGraphqlHandler } from './graphql-http.ts';
+import { GraphqlHttp } from './graphql-http.ts';
 import { GraphqlSockets, refuseUpgrade } from './graphql-ws.ts';
 import type { Origins } from './origins.ts';
 import { reply, replyJson } from './reply.ts';
 import { type OpenRoute, type Route, Routes } from './routes.ts';
+
+// An import of node:http reads all its exports, which loads Node's own fetch: a twentieth of a start.
+const { createServer } = process.getBuiltinModule('node:http');
 
 // Longer than the minute for which load balancers usually keep an idle connection.
 const KEEP_ALIVE_MS = 65_000;
@@ -44,7 +47,7 @@ function requestIdOf({ headers }: IncomingMessage): string {
 export class Listener {
   readonly #parts: ListenerParts;
   readonly #server: Server;
-  readonly #graphql: ReturnType<typeof createGraphqlHandler>;
+  readonly #graphql: GraphqlHttp;
   readonly #sockets: GraphqlSockets;
   readonly #routes: Routes;
   #unanswered = 0;
@@ -54,7 +57,7 @@ export class Listener {
   constructor(parts: ListenerParts) {
     const operations = new Operations(parts);
     this.#parts = parts;
-    this.#graphql = createGraphqlHandler(operations);
+    this.#graphql = new GraphqlHttp(operations);
     this.#sockets = new GraphqlSockets(parts.schema, operations, parts.log);
     this.#routes = new Routes(parts.routes, parts);
     const isWebSocket = (request: IncomingMessage): boolean =>
@@ -139,7 +142,8 @@ export class Listener {
     if (this.#parts.origins.intercept(request, response, path === '/graphql')) return;
     if (path === '/graphql') {
       const wantsPage = request.method === 'GET' && request.headers.accept?.includes('text/html');
-      return wantsPage ? serveGraphiql(response, path) : this.#graphql(request, response, trace);
+      if (wantsPage) return serveGraphiql(response, path);
+      return this.#graphql.handle({ req: request, res: response, trace });
     }
     if (path.startsWith(GRAPHIQL_ASSETS)) return serveGraphiql(response, path);
     if (path === '/healthz') return replyJson(response, 200, { status: 'ok' });

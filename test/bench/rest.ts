@@ -22,14 +22,16 @@ async function msUntilReady(databaseUrl: string) {
   await using server = await serve(databaseUrl);
   const { status } = await fetch(`${server.url}/readyz`);
   if (status !== 200) throw new Error(`/readyz answered ${status}.`);
-  return performance.now() - started;
+  const ms = performance.now() - started;
+  await server.kill('SIGTERM');
+  return ms;
 }
 
 export async function benchRest({ postgresUrl, rounds }: BenchOptions) {
   await using started = new AsyncDisposableStack();
   const { url } = started.adopt(await createDatabase(postgresUrl), ({ drop }) => drop());
   console.log('\nFrom starting the built server, with every module, to 200 from /readyz');
-  console.log(`  the first time, with all migrations: ${whole(await msUntilReady(url))} ms`);
+  console.log(`  the first time, with all migrations to run: ${whole(await msUntilReady(url))} ms`);
   const times = [];
   for (let round = 0; round < rounds; round++) times.push(await msUntilReady(url));
   const spread = `${whole(Math.min(...times))} to ${whole(Math.max(...times))}`;

@@ -6,7 +6,7 @@ import type { Context } from '../settings.ts';
 import { bucketOf } from './latency.ts';
 import type { CallResult, DecisionResult } from './results.ts';
 
-const FLUSH_PAUSE_MS = 400;
+const FLUSH_PAUSE_MS = 500;
 // While the database is away, newer counts past this are dropped.
 const MAX_UNWRITTEN = 50_000;
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { CardState } from './cards.ts';
 import type { SandboxConfig } from './config.ts';
@@ -59,9 +59,11 @@ export async function startSandboxCarrier(options: SandboxOptions = {}): Promise
   const { port = 0, host = '127.0.0.1', ...config } = options;
   const simulation = new Simulation();
   simulation.configure(config);
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-    serve(simulation, request, response),
-  );
+  const server = process
+    .getBuiltinModule('node:http')
+    .createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+      serve(simulation, request, response),
+    );
   server.maxConnections = MOST_CONNECTIONS;
   await once(server.listen({ port, host, backlog: MOST_CONNECTIONS }), 'listening');
 

@@ -15,7 +15,7 @@ import { Lane, type LaneParts } from './lane.ts';
 import type { Leases, SendResult } from './leases.ts';
 import { survey } from './pacing-sql.ts';
 
-const SURVEY_GAP_MS = 50;
+const SURVEY_GAP_MS = 100;
 const LOOK_AGAIN_MS = 500;
 
 /** Finds what is due, wakes each channel's lane, and records the results. */
@@ -32,7 +32,8 @@ export class Dispatcher {
     this.#results = new GroupCommit(context.database, {
       apply: (transaction, results) =>
         leases.finish(transaction, results).then(() => results.map(() => null)),
-      rowsOf: ({ sent }) => [sent.id],
+      // One batch at a time for a channel: the next is then larger, and commits are fewer.
+      rowsOf: ({ sent }) => [sent.channel],
       // The lanes bound it.
       maxQueuedSize: () => Infinity,
     });

@@ -11,7 +11,10 @@ import type { Context } from '../settings.ts';
 import type { Requests } from './requests.ts';
 import type { Sender } from './sender.ts';
 
-const PACE = { pauseMs: 1000, gapMs: 50 };
+const BUSY_PAUSE_MS = 1000;
+// How soon this instance joins in a bulk that another has begun.
+const IDLE_PAUSE_MS = 5000;
+const GAP_MS = 50;
 // Fewer than may wait for one carrier's permits, which leaves room for single requests.
 const IN_FLIGHT_FOR_EACH_CARRIER = 12;
 // One that is still queued by then, because its feeder died or it was limited, is taken up again.
@@ -44,6 +47,7 @@ export class Feeder {
   readonly #sender: Sender;
   readonly #inFlight = new Map<string, Set<Promise<void>>>();
   #loop: Loop | undefined;
+  #hasWork = true;
 
   constructor(context: Context, requests: Requests, sender: Sender) {
     this.#context = context;
@@ -56,7 +60,8 @@ export class Feeder {
   }
 
   start(): Stoppable {
-    const loop = startLoop('feeding bulk switches', PACE, this.#context.log, () => this.#fill());
+    const pace = { pauseMs: () => (this.#hasWork ? BUSY_PAUSE_MS : IDLE_PAUSE_MS), gapMs: GAP_MS };
+    const loop = startLoop('feeding bulk switches', pace, this.#context.log, () => this.#fill());
     this.#loop = loop;
     return {
       stop: async () => {
@@ -68,7 +73,9 @@ export class Feeder {
 
   async #fill(): Promise<void> {
     const em = this.#context.database.fork();
-    for (const { id: carrierId } of await query<{ id: string }>(em, CARRIERS_WITH_WORK)) {
+    const carriers = await query<{ id: string }>(em, CARRIERS_WITH_WORK);
+    this.#hasWork = carriers.length > 0;
+    for (const { id: carrierId } of carriers) {
       const flights = this.#inFlight.get(carrierId) ?? new Set();
       this.#inFlight.set(carrierId, flights);
       const room = IN_FLIGHT_FOR_EACH_CARRIER - flights.size;

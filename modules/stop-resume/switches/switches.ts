@@ -24,7 +24,7 @@ import { Requests, SWITCH_JOB } from './requests.ts';
 import { Sender } from './sender.ts';
 
 const CONCURRENCY = 64;
-const SWEEP_PAUSE_MS = 1000;
+const SWEEP_PAUSE_MS = 3000;
 const TROUBLE_SECONDS = 2;
 // Only a crash in mid-run uses one.
 const RETRY_LIMIT = 1000;
