@@ -38,7 +38,7 @@ export {
   readPage,
   sortKey,
 } from './database/page.ts';
-export { databaseNow, query } from './database/query.ts';
+export { databaseNow, query, together } from './database/query.ts';
 export { scan } from './database/scan.ts';
 export { sharedLoad } from './database/shared-load.ts';
 export { LostRace, withShortLocks } from './database/short-locks.ts';

@@ -1,6 +1,12 @@
 // The hot path: each statement reads or writes the rows of a whole batch. Rows are reached by
 // LATERAL or ON CONFLICT, which always use the index; a join on JSON may be planned as a full scan.
-import { isUniqueViolation, type Locking, LostRace, type Transaction } from '../../server/index.ts';
+import {
+  isUniqueViolation,
+  type Locking,
+  LostRace,
+  type Transaction,
+  together,
+} from '../../server/index.ts';
 import { type Book, type Entry, type Night, type NightName, nightKey, nightKeys } from './book.ts';
 import type { RoundName, StockOp } from './inputs.ts';
 import type { Round } from './rounds.ts';
@@ -170,13 +176,14 @@ const SAVE_NIGHTS_AND_ENTRIES = `
     "opId" text, kind text, outcome text, "hotelId" text, "roomTypeId" text, date date,
     qty int, changed int, remain int, "holdId" uuid)`;
 
-/** Throws `LostRace` if another transaction has changed a round, or used an opId, since the read. */
-export async function saveBook(transaction: Transaction, book: Book): Promise<void> {
+async function saveRounds(transaction: Transaction, book: Book): Promise<void> {
   const rounds = [...book.changedRounds].map((round) => ({ ...round, version: round.version + 1 }));
-  if (rounds.length > 0) {
-    const saved = await transaction.query(SAVE_ROUNDS, [JSON.stringify(rounds)]);
-    if (saved.length < rounds.length) throw new LostRace('a hold changed after it was read');
-  }
+  if (rounds.length === 0) return;
+  const saved = await transaction.query(SAVE_ROUNDS, [JSON.stringify(rounds)]);
+  if (saved.length < rounds.length) throw new LostRace('a hold changed after it was read');
+}
+
+async function saveNightsAndEntries(transaction: Transaction, book: Book): Promise<void> {
   if (book.newEntries.length === 0 && book.changedNights.size === 0) return;
   try {
     const rows = [[...book.changedNights], book.newEntries];
@@ -187,4 +194,9 @@ export async function saveBook(transaction: Transaction, book: Book): Promise<vo
   } catch (error) {
     throw isUniqueViolation(error) ? new LostRace('an opId was used after it was read') : error;
   }
+}
+
+/** Throws `LostRace` if another transaction has changed a round, or used an opId, since the read. */
+export function saveBook(transaction: Transaction, book: Book): Promise<void> {
+  return together(saveRounds(transaction, book), saveNightsAndEntries(transaction, book));
 }

@@ -1,4 +1,10 @@
-import { type Blocked, type Locking, NothingDone, type Transaction } from '../../server/index.ts';
+import {
+  type Blocked,
+  type Locking,
+  NothingDone,
+  type Transaction,
+  together,
+} from '../../server/index.ts';
 import { Book, holdKey, type NightName, nightKeys } from './book.ts';
 import { lockNights, readEntries, readRounds, saveBook } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
@@ -85,12 +91,21 @@ export async function apply(
 ): Promise<(Result | Blocked)[]> {
   const book = new Book(options.keepsStock);
   const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
-  await readEntries(transaction, book, ops);
-  await readRounds(transaction, book, commands.flatMap(roundsOf));
-  const nights = commands.flatMap((command) => nightsToLock(book, command));
+  // Nights can be locked along with the read only if none is waited for: a replay must not wait.
+  const early = options.locking === 'skip' ? ops : [];
+  await together(
+    readEntries(transaction, book, ops),
+    readRounds(transaction, book, commands.flatMap(roundsOf)),
+    lockNights(transaction, book, early, 'skip'),
+  );
+  const nights = commands
+    .filter((command) => command.type !== 'stock' || early.length === 0)
+    .flatMap((command) => nightsToLock(book, command));
   await lockNights(transaction, book, nights, options.locking);
   const results = commands.map((command) => decide(book, command));
-  await saveBook(transaction, book);
-  await publishChanges(options.changes, transaction, book.changedNights);
+  await together(
+    saveBook(transaction, book),
+    publishChanges(options.changes, transaction, book.changedNights),
+  );
   return results;
 }

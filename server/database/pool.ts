@@ -24,6 +24,8 @@ export interface PoolKind {
   setup: string;
   /** Whether to plan each statement with parameters once for each connection. */
   prepares: boolean;
+  /** Whether a statement may be sent before the one before it is answered. */
+  pipelines?: boolean;
 }
 
 export const FOR_REQUESTS: PoolKind = {
@@ -47,6 +49,7 @@ export const FOR_BATCHES: PoolKind = {
   size: 5,
   setup: `set lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
   prepares: true,
+  pipelines: true,
 };
 
 /** Dates stay strings, as the ORM expects, so that no time zone can shift them. */
@@ -74,6 +77,10 @@ function lease(
   };
   const query = async (sql: string, values: unknown[]): Promise<pg.QueryResult> => {
     try {
+      // Statements that are sent together leave in one write.
+      const socket = client.connection.stream;
+      socket.cork();
+      process.nextTick(() => socket.uncork());
       return await client.query({
         text: sql,
         values,
@@ -105,6 +112,7 @@ export class Pool implements PostgresPool {
       connectionString: url,
       application_name: 'ballast',
       max: kind.size,
+      pipeline: kind.pipelines,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,

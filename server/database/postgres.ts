@@ -5,7 +5,7 @@ import { StartupError } from '../errors/startup-error.ts';
 import type { Logger } from '../host/logger.ts';
 import { listen } from './listen.ts';
 import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, FOR_UPKEEP, Pool } from './pool.ts';
-import { query } from './query.ts';
+import { pipeline, query } from './query.ts';
 import type { Entity, Store } from './store.ts';
 import { watchDatabase } from './watchdog.ts';
 
@@ -71,7 +71,11 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     description: `PostgreSQL ${facts.version}, database ${facts.name}`,
     isShared: true,
     em: orm.em,
-    beginBatch: async (em) => em.setTransactionContext(await batches.startTransaction().execute()),
+    async beginBatch(em) {
+      const transaction = await batches.startTransaction().execute();
+      await pipeline(transaction);
+      em.setTransactionContext(transaction);
+    },
     useUpkeepConnections: (em) => em.setTransactionContext(upkeep),
     isExhausted: () => pool.isExhausted,
     jobQueueOptions: {

@@ -1,5 +1,14 @@
-import { CompiledQuery, type Kysely } from 'kysely';
+import { CompiledQuery, type DatabaseConnection, type Kysely } from 'kysely';
 import type { EntityManager } from './store.ts';
+
+const pipelines = new WeakMap<Kysely<unknown>, DatabaseConnection>();
+
+/** Lets `query` go straight to a transaction's connection: Kysely would send one statement at a time. */
+export async function pipeline(transaction: Kysely<unknown>): Promise<void> {
+  await transaction.getExecutor().provideConnection(async (connection) => {
+    pipelines.set(transaction, connection);
+  });
+}
 
 /**
  * Runs one SQL statement with `$1` parameters, inside the entity manager's transaction if it has
@@ -11,7 +20,18 @@ export async function query<Row = never>(
   parameters: unknown[] = [],
 ): Promise<Row[]> {
   const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient();
-  return (await executor.executeQuery<Row>(CompiledQuery.raw(sql, parameters))).rows;
+  const sender = pipelines.get(executor) ?? executor;
+  return (await sender.executeQuery<Row>(CompiledQuery.raw(sql, parameters))).rows;
+}
+
+/**
+ * For steps of one statement each, in one transaction, where none needs another's answer. They run in
+ * their order, and in a batch share a round trip. The first failure is thrown once all have ended.
+ */
+export async function together(...steps: Promise<unknown>[]): Promise<void> {
+  for (const step of await Promise.allSettled(steps)) {
+    if (step.status === 'rejected') throw step.reason;
+  }
 }
 
 export async function databaseNow(em: EntityManager): Promise<Date> {
