@@ -87,7 +87,7 @@ function decide(book: Book, command: Command): Result | Blocked {
 export async function apply(
   transaction: Transaction,
   commands: Command[],
-  options: { locking: Locking; keepsStock: boolean; changes: StockChanges },
+  options: { locking: Locking; keepsStock: boolean; changes: StockChanges; onWriting?: () => void },
 ): Promise<(Result | Blocked)[]> {
   const book = new Book(options.keepsStock);
   const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
@@ -103,6 +103,7 @@ export async function apply(
     .flatMap((command) => nightsToLock(book, command));
   await lockNights(transaction, book, nights, options.locking);
   const results = commands.map((command) => decide(book, command));
+  options.onWriting?.();
   await together(
     saveBook(transaction, book),
     publishChanges(options.changes, transaction, book.changedNights),

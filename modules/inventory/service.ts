@@ -40,8 +40,8 @@ export class Inventory {
       [1, 4, 16, 64, 256, 1024],
     );
     this.#commits = new GroupCommit(database, {
-      apply: (transaction, commands, locking) =>
-        apply(transaction, commands, { locking, keepsStock: settings.enabled, changes }),
+      apply: (transaction, commands, locking, onWriting) =>
+        apply(transaction, commands, { locking, keepsStock: settings.enabled, changes, onWriting }),
       rowsOf,
       maxQueuedSize: () => settings.maxQueued,
       onCommit: (results) => batchSizes.observe(results.length),

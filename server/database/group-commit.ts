@@ -2,6 +2,7 @@ import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
 import { exceedsShare } from '../host/share.ts';
 import type { Database } from './database.ts';
 import { isLockTimeout, isPassingFailure, StayedLocked } from './failures.ts';
+import { HeldAnswers } from './held-answers.ts';
 import { LostRace, pauseBeforeRetry, withShortLocks } from './short-locks.ts';
 import { LOCK_TIMEOUT_MS } from './store.ts';
 import type { Transaction } from './transaction.ts';
@@ -9,6 +10,7 @@ import type { Transaction } from './transaction.ts';
 const MAX_BATCHES = 2;
 const MAX_RETRY_BATCHES = 3;
 const MAX_BATCH_SIZE = 4000;
+const LARGE_SIZE = 500;
 
 /** Whether to pass over rows that another transaction has locked, or to wait for them. */
 export type Locking = 'skip' | 'wait';
@@ -23,11 +25,15 @@ export class Blocked {
 }
 
 export interface BatchedWrite<Operation, Result> {
-  /** Locks rows in sorted order, and answers each operation in order. */
+  /**
+   * Locks rows in sorted order, and answers each operation in order. If operations can be large,
+   * call `onWriting` when the batch's rows are sent.
+   */
   apply(
     transaction: Transaction,
     operations: Operation[],
     locking: Locking,
+    onWriting?: () => void,
   ): Promise<(Result | Blocked)[]>;
   /**
    * Names the rows that an operation will lock, once for each write; their number is its size.
@@ -62,6 +68,7 @@ export class GroupCommit<Operation, Result> {
   readonly #batches = new Set<Waiter<Operation, Result>[]>();
   readonly #unanswered = new Set<Promise<Result>>();
   readonly #sizeByCaller = new Map<string, number>();
+  readonly #held = new HeldAnswers();
   #queue: Waiter<Operation, Result>[] = [];
   #retryBatches = 0;
   #size = 0;
@@ -189,7 +196,7 @@ export class GroupCommit<Operation, Result> {
     let results: (Result | Blocked)[];
     try {
       results = await this.#database.batch((transaction) =>
-        this.#write.apply(transaction, operations, locking),
+        this.#write.apply(transaction, operations, locking, this.#held.release),
       );
     } catch (error) {
       return this.#recover(batch, locking, error);
@@ -202,7 +209,9 @@ export class GroupCommit<Operation, Result> {
         if (!blocked.get(result.rows)?.push(waiter)) blocked.set(result.rows, [waiter]);
       } else {
         answers.push(result);
-        waiter.resolve(result);
+        const mayWait = waiter.size >= LARGE_SIZE && this.#queue.length > 0;
+        if (mayWait) this.#held.hold(() => waiter.resolve(result));
+        else waiter.resolve(result);
       }
     }
     this.#write.onCommit?.(answers);

@@ -5,7 +5,7 @@ import { benchCards } from './cards.ts';
 import { benchEvents } from './events.ts';
 import { benchGrowth } from './growth.ts';
 import { benchIdempotency } from './idempotency.ts';
-import { benchLedger } from './ledger.ts';
+import { benchBatches, benchLedger } from './ledger.ts';
 import { benchLimiter } from './limiter.ts';
 import { benchFullOutbox, benchOutbox } from './outbox.ts';
 import { benchOverload } from './overload.ts';
@@ -17,6 +17,7 @@ import { benchTicketing } from './ticketing.ts';
 /** Each says whether it met its targets. */
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
+  batches: benchBatches,
   events: benchEvents,
   limiter: benchLimiter,
   ticketing: benchTicketing,

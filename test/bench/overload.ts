@@ -32,7 +32,8 @@ async function flood(ballast: Ballast, requestsPerSecond: number, seconds: numbe
   const started = performance.now();
   while (sending.length < requestsPerSecond * seconds) {
     const dueAt: number = started + (sending.length * 1000) / requestsPerSecond;
-    if (dueAt > performance.now()) await sleep(dueAt - performance.now());
+    const earlyMs = dueAt - performance.now();
+    if (earlyMs > 0) await sleep(earlyMs);
     sending.push(send(dueAt));
   }
   await Promise.all(sending);
