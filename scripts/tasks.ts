@@ -31,7 +31,7 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   bench: (args) => drive('test/bench/main.ts', args),
   async generate() {
     await prepare([]);
-    await import('./write-schema.ts');
+    await import('./generate.ts');
     await prepare([TEST_TYPES, CONSOLE_TYPES]);
   },
   test: (args) => test('api', args),

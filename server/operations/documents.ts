@@ -23,12 +23,21 @@ export interface PreparedDocument {
   needsCaller: boolean;
 }
 
+export const INVALID_REQUESTS = {
+  GRAPHQL_PARSE_FAILED: 'the document is not GraphQL',
+  GRAPHQL_VALIDATION_FAILED: 'the document does not fit the schema',
+  VALIDATION_FAILED: 'the variables do not fit the operation, or there is no such operation',
+  METHOD_NOT_ALLOWED: 'a mutation was sent with GET: use POST',
+} as const;
+
+type InvalidRequestCode = keyof typeof INVALID_REQUESTS;
+
 /** A request that GraphQL itself refuses, before anything runs. */
 export class InvalidRequest extends Error {
-  readonly code: string;
+  readonly code: InvalidRequestCode;
   readonly errors: readonly GraphQLError[];
 
-  constructor(code: string, errors: readonly GraphQLError[]) {
+  constructor(code: InvalidRequestCode, errors: readonly GraphQLError[]) {
     super(code);
     this.code = code;
     this.errors = errors;

@@ -1,0 +1,107 @@
+// What docs/reference.md says of each environment variable. config.ts has their rules.
+
+export interface Variable {
+  /** Markdown, with links from docs/. */
+  meaning: string;
+  /** What holds while it is not set. */
+  unset: string;
+}
+
+const GENERATED = 'generated; required with `DATABASE_URL`';
+
+const SERVER: Record<string, Variable> = {
+  HOST: { meaning: 'the address at which it listens', unset: '`127.0.0.1`' },
+  PORT: { meaning: 'its port; 0 takes any free one', unset: '`4000`' },
+  BALLAST_PUBLIC_URL: {
+    meaning:
+      'its address as outside parties reach it, for callbacks and pay pages; it may have a path',
+    unset: 'where it listens',
+  },
+  DATABASE_URL: { meaning: 'PostgreSQL 15 or newer, in UTF-8', unset: 'the embedded database' },
+  REDIS_URL: {
+    meaning:
+      '[Valkey, or Redis 7 or newer](architecture.md#valkey-or-redis): `redis://user:password@host:6379/0`, or `rediss://` for TLS',
+    unset: 'none',
+  },
+  BALLAST_DATA_DIR: {
+    meaning: 'the folder of the embedded database and generated secrets',
+    unset: '`./.ballast`',
+  },
+  BALLAST_ADMIN_TOKEN: {
+    meaning: 'the first ADMIN token, 32 characters or more',
+    unset: GENERATED,
+  },
+  BALLAST_SECRET_KEY: {
+    meaning:
+      '64 hex digits that encrypt stored secrets: keep it with your backups; it can be [rotated](access.md#rotating-the-secret-key)',
+    unset: GENERATED,
+  },
+  BALLAST_MODULES: {
+    meaning: 'the modules to run, with commas; each needs those that it requires',
+    unset: 'all but `demo`',
+  },
+  BALLAST_OUTBOUND_ALLOW: {
+    meaning:
+      'private or loopback CIDRs that [outside calls](architecture.md#outside-calls) may reach, with commas',
+    unset: 'none',
+  },
+  BALLAST_CORS_ORIGINS: {
+    meaning: 'the [other origins](access.md#browsers) whose pages may call the API, with commas',
+    unset: 'none',
+  },
+  BALLAST_LOG_LEVEL: { meaning: '`debug`, `info`, `warn`, `error` or `silent`', unset: '`info`' },
+  BALLAST_FAILURE_NOTIFICATION_FILE: {
+    meaning: 'the path of the [relay file](notifications.md#the-relay-file)',
+    unset: '`./.env.failure-notification`',
+  },
+};
+
+const COMPANY_LOGIN: Record<string, Variable> = {
+  BALLAST_OIDC_ISSUER: {
+    meaning: 'the [OIDC issuer](access.md#oidc), exactly as tokens have it in `iss`',
+    unset: 'JWTs are refused',
+  },
+  BALLAST_OIDC_AUDIENCE: { meaning: 'what `aud` must include', unset: 'required with an issuer' },
+  BALLAST_OIDC_ROLE_CLAIM: {
+    meaning:
+      "the claim with a person's roles or groups, such as `groups`, `scope` or `realm_access.roles`",
+    unset: '`roles`',
+  },
+  BALLAST_OIDC_ROLES: {
+    meaning: 'which of its values give a role: `staff=VIEWER,ops=OPERATOR`',
+    unset: "the roles' own names",
+  },
+  BALLAST_OIDC_TENANTS_CLAIM: {
+    meaning: "the claim with a person's tenants, or `*` for all",
+    unset: '`tenants`',
+  },
+  BALLAST_OIDC_CLIENT_ID: { meaning: 'a public client, for `/auth/config`', unset: 'none' },
+  BALLAST_OIDC_SCOPES: { meaning: 'what that client asks for', unset: '`openid profile email`' },
+};
+
+const COMMANDS: Record<string, Variable> = {
+  BALLAST_URL: {
+    meaning: 'the server that a [command](files.md) talks to',
+    unset: "the data folder's, else `HOST` and `PORT`",
+  },
+  BALLAST_TOKEN: {
+    meaning: 'the token that it sends',
+    unset: "`BALLAST_ADMIN_TOKEN`, else the data folder's",
+  },
+  BALLAST_NEW_SECRET_KEY: {
+    meaning: 'the key that `secret-key rotate` changes to',
+    unset: "generated, if the old key is the data folder's",
+  },
+  BALLAST_CACHE_DIR: {
+    meaning: 'where the launcher keeps programs from conda-forge',
+    unset: '`ballast` in `XDG_CACHE_HOME` or `~/.cache`; `/var/cache/ballast` for root',
+  },
+};
+
+export const VARIABLES: Record<string, Record<string, Variable>> = {
+  'The server': SERVER,
+  'Company login': COMPANY_LOGIN,
+  Commands: COMMANDS,
+};
+
+export const VARIABLE_NAMES: string[] = Object.values(VARIABLES).flatMap(Object.keys).sort();
