@@ -26,7 +26,7 @@ export {
   StayedLocked,
 } from './database/failures.ts';
 export { type BatchedWrite, Blocked, GroupCommit, type Locking } from './database/group-commit.ts';
-export { isUuid, timeOrderedId } from './database/ids.ts';
+export { isUuid, timeOrderedId, uuidFilter } from './database/ids.ts';
 export type { Migration } from './database/migrator.ts';
 export {
   during,
@@ -39,6 +39,7 @@ export {
   sortKey,
 } from './database/page.ts';
 export { databaseNow, query, together } from './database/query.ts';
+export { FOR_UPDATE, rowsById } from './database/rows.ts';
 export { scan } from './database/scan.ts';
 export { sharedLoad } from './database/shared-load.ts';
 export { LostRace, withShortLocks } from './database/short-locks.ts';
@@ -62,7 +63,7 @@ export { type Config, readConfig } from './host/config.ts';
 export type { Logger } from './host/logger.ts';
 export { type Loop, type Stoppable, startLoop, stopAll } from './host/loop.ts';
 export { defineModule, type Module, type ModuleContext, type SchemaKit } from './host/module.ts';
-export type { RequestContext, RootOutcome } from './host/request-context.ts';
+export type { Batch, RequestContext, RootOutcome } from './host/request-context.ts';
 export { type RunningServer, startServer } from './host/server.ts';
 export { sharedRun } from './host/shared-run.ts';
 export {

@@ -8,7 +8,7 @@ import { ErrorClassification } from './service.ts';
 import { settings } from './settings.ts';
 
 export { ERROR_CATEGORIES, type ErrorCategory, MATCH_KINDS, type MatchKind } from './choices.ts';
-export { maskMessage } from './masking.ts';
+export { maskCode, maskMessage } from './masking.ts';
 export type { ErrorClassification };
 
 export const errorClassification = defineModule({

@@ -5,6 +5,7 @@ export const MASK = '***';
 export const ICCID = String.raw`(?<!\d)89\d{3}[\dA-Z]{13,17}(?![\dA-Z])`;
 
 const MAX_LENGTH = 500;
+const MAX_CODE_LENGTH = 64;
 // The patterns below see no more than this, so no input can make them slow.
 const MAX_READ_LENGTH = 4000;
 // What a cut may have left of a number or key, too short to be recognised.
@@ -85,4 +86,9 @@ export function maskMessage(text: string, secrets: readonly string[] = []): stri
     .replaceAll(ICCID_OR_PHONE, (_, iccid?: string) => iccid ?? MASK);
   const isCut = known.length > MAX_READ_LENGTH;
   return asOneLine(isCut ? masked.replace(CUT_RUN, '') : masked, MAX_LENGTH);
+}
+
+/** The same for a carrier's error code, which is cut at 64. */
+export function maskCode(code: string, secrets?: readonly string[]): string {
+  return maskMessage(code, secrets).slice(0, MAX_CODE_LENGTH).toWellFormed();
 }

@@ -1,11 +1,10 @@
-import { type ErrorCategory, maskMessage } from '../error-classification/index.ts';
+import { type ErrorCategory, maskCode, maskMessage } from '../error-classification/index.ts';
 import type { Carrier } from './entities.ts';
 import type { Failure } from './errors.ts';
 import type { Recorder } from './figures/recorder.ts';
 import type { Permits } from './permits.ts';
 import type { Context } from './settings.ts';
 
-const MAX_CODE_LENGTH = 64;
 // An alert's quiet period is its sink's. This only spares the sink a transaction for every call.
 const ALERT_GAP_MS = 1000;
 
@@ -34,7 +33,7 @@ export function classified(
   return {
     category: rule ? category : (otherwise ?? category),
     message: maskMessage(message, secrets) || 'The carrier gave no reason.',
-    carrierCode: code && maskMessage(code, secrets).slice(0, MAX_CODE_LENGTH).toWellFormed(),
+    carrierCode: code && maskCode(code, secrets),
   };
 }
 

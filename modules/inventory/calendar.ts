@@ -11,6 +11,7 @@ import {
 import type { Night } from './book.ts';
 import { StockNight } from './entities.ts';
 import { calendarRange, type DateRange } from './inputs.ts';
+import { AS_NIGHT } from './night-sql.ts';
 
 export const MAX_HOTEL_CALENDAR_NIGHTS = 40_000;
 
@@ -50,7 +51,7 @@ export async function readHotelCalendar(
   // Plain rows: making entities of this many would block the event loop for a second.
   const nights = await query<Night>(
     em,
-    `select hotel_id as "hotelId", room_type_id as "roomTypeId", date, total, used, held
+    `select ${AS_NIGHT}
      from inventory_stock where hotel_id = $1 and date between $2::text::date and $3::text::date
      order by room_type_id, date limit $4`,
     [where.hotelId, from, to, MAX_HOTEL_CALENDAR_NIGHTS + 1],

@@ -1,10 +1,8 @@
 import { type EntityManager, query } from '../../server/index.ts';
 import type { NightName } from './book.ts';
+import { MOVED } from './night-sql.ts';
 
 export const MAX_LISTED_MISMATCHES = 1000;
-
-/** SQL for what an entry adds to its night. */
-export const MOVED = `case kind when 'DEDUCT' then changed else -changed end`;
 
 export interface Mismatch extends NightName {
   /** Null when entries took rooms on a night that has no row. */

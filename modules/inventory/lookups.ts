@@ -6,10 +6,10 @@ import {
   type Filter,
   findPage,
   given,
-  isUuid,
   type Page,
   type PageRequest,
   sortKey,
+  uuidFilter,
 } from '../../server/index.ts';
 import { HoldRound, LedgerEntry } from './entities.ts';
 import { type Hold, type HoldState, stateAt, toHold } from './rounds.ts';
@@ -37,9 +37,8 @@ export function listEntries(
   page: PageRequest,
 ): Promise<Page<LedgerEntry>> {
   const { from, to, holdId, ...exact } = filter;
-  const holdIds = holdId == null ? null : [holdId].filter(isUuid);
   return findPage(em, LedgerEntry, page, {
-    where: [given({ ...exact, holdId: holdIds, createdAt: during(from, to) })],
+    where: [given({ ...exact, holdId: uuidFilter(holdId), createdAt: during(from, to) })],
     keys: { createdAt: sortKey.time, id: sortKey.serial },
     direction: 'desc',
   });

@@ -1,9 +1,9 @@
-import { LockMode } from '@mikro-orm/core';
 import { z } from 'zod';
 import {
   audit,
   type Caller,
   ConflictError,
+  FOR_UPDATE,
   given,
   isUniqueViolation,
   isUuid,
@@ -106,8 +106,7 @@ export class Channels {
   }
 
   async #lock({ em }: Transaction, id: string): Promise<Channel> {
-    const lock = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true };
-    const channel = isUuid(id) && (await em.findOne(Channel, id, lock));
+    const channel = isUuid(id) && (await em.findOne(Channel, id, FOR_UPDATE));
     if (!channel) throw new NotFoundError('There is no channel with that id.');
     return channel;
   }

@@ -4,6 +4,7 @@ import {
   audit,
   type Caller,
   ConflictError,
+  FOR_UPDATE,
   isUuid,
   NotFoundError,
   oneLine,
@@ -152,8 +153,7 @@ async function lock(
   states: NotificationState[],
   treatment: string,
 ): Promise<Notification> {
-  const options = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true };
-  const notification = isUuid(id) && (await em.findOne(Notification, { tenantId, id }, options));
+  const notification = isUuid(id) && (await em.findOne(Notification, { tenantId, id }, FOR_UPDATE));
   if (!notification) throw new NotFoundError('This tenant has no notification with that id.');
   if (states.includes(notification.state)) return notification;
   throw new ConflictError(

@@ -18,7 +18,7 @@ import type { Context, Settings } from './settings.ts';
 const MAX_QUEUED = 10_000;
 const MAX_TEXT_LENGTH = 500;
 
-export const PROCESSING_OUTCOMES = [
+const PROCESSING_OUTCOMES = [
   'FINAL_TECHNICAL_FAILURE',
   'IN_PROGRESS',
   'AWAITING_CONFIRMATION',

@@ -1,4 +1,5 @@
 import {
+  type Batch,
   during,
   type EntityManager,
   type Filter,
@@ -6,6 +7,7 @@ import {
   given,
   type Page,
   type PageRequest,
+  rowsById,
   sortKey,
 } from '../../server/index.ts';
 import { Payment, type PaymentState, Refund, type RefundState } from './entities.ts';
@@ -63,10 +65,4 @@ export async function refundsByPayment(
   return new Map(ids.map((id) => [id, groups.get(id) ?? []]));
 }
 
-export async function paymentsById(
-  em: EntityManager,
-  ids: string[],
-): Promise<Map<string, Payment>> {
-  const payments = await em.find(Payment, ids, { refresh: true });
-  return new Map(payments.map((payment) => [payment.id, payment]));
-}
+export const paymentsById: Batch<Payment> = rowsById(Payment);

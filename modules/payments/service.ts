@@ -4,6 +4,7 @@ import {
   ConflictError,
   databaseNow,
   type EntityManager,
+  FOR_UPDATE,
   isPlainHttpUrl,
   NotFoundError,
   oneLine,
@@ -22,7 +23,7 @@ import { Alipay } from './providers/alipay.ts';
 import { callbackPath, type PaymentProvider } from './providers/provider.ts';
 import { Sandbox } from './providers/sandbox.ts';
 import type { Context } from './settings.ts';
-import { FOR_UPDATE, lockPayment, Trades } from './trades.ts';
+import { lockPayment, Trades } from './trades.ts';
 
 const SUBJECT_LENGTH = 128;
 const UNWANTED_KEY = '_unwanted';

@@ -1,6 +1,6 @@
-import { LockMode } from '@mikro-orm/core';
 import {
   databaseNow,
+  FOR_UPDATE,
   isUuid,
   NotFoundError,
   type StrategyRegistry,
@@ -18,8 +18,6 @@ export interface PaymentResult {
 
 // A provider that let a query run this long is spared further ones for as long again.
 const SILENCE_MS = 2000;
-
-export const FOR_UPDATE = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true } as const;
 
 export async function lockPayment({ em }: Transaction, id: string): Promise<Payment> {
   const payment = isUuid(id) && (await em.findOne(Payment, id, FOR_UPDATE));

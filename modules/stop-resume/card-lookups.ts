@@ -1,14 +1,16 @@
 import type { FilterQuery } from '@mikro-orm/core';
 import {
+  type Batch,
   type EntityManager,
   type Filter,
   findPage,
   given,
-  isUuid,
   type Page,
   type PageRequest,
   query,
+  rowsById,
   sortKey,
+  uuidFilter,
 } from '../../server/index.ts';
 import type { ErrorCategory } from '../error-classification/index.ts';
 import { Card } from './entities.ts';
@@ -43,7 +45,7 @@ export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
   const { carrierId, state, retired } = filter;
   const prefix = filter.iccidPrefix?.trim().toUpperCase();
   return [
-    given({ state, carrierId: carrierId == null ? null : [carrierId].filter(isUuid) }),
+    given({ state, carrierId: uuidFilter(carrierId) }),
     { retiredAt: retired ? { $ne: null } : null },
     // As a range, where no character of it is a wildcard. `~` sorts behind letters and digits.
     prefix ? { iccid: { $gte: prefix, $lt: `${prefix}~` } } : {},
@@ -60,10 +62,7 @@ export function listCards(
   return findPage(em, Card, page, { where, keys: { iccid: sortKey.text }, direction: 'asc' });
 }
 
-export async function cardsById(em: EntityManager, ids: string[]): Promise<Map<string, Card>> {
-  const cards = await em.find(Card, { id: ids }, { refresh: true });
-  return new Map(cards.map((card) => [card.id, card]));
-}
+export const cardsById: Batch<Card> = rowsById(Card);
 
 /** Without retired cards. */
 export async function countsByCarrier(

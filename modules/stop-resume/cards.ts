@@ -1,4 +1,3 @@
-import { LockMode } from '@mikro-orm/core';
 import { z } from 'zod';
 import {
   audit,
@@ -6,6 +5,7 @@ import {
   ConflictError,
   databaseNow,
   type EntityManager,
+  FOR_UPDATE,
   isUniqueViolation,
   NotFoundError,
   parse,
@@ -41,7 +41,7 @@ export function lockCard(
   { em }: Transaction,
   which: { id: string } | { iccid: string },
 ): Promise<Card | null> {
-  return em.findOne(Card, which, { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true });
+  return em.findOne(Card, which, FOR_UPDATE);
 }
 
 function auditView({ carrierId, state, retiredAt }: Card): object {

@@ -10,6 +10,7 @@ import { SwitchRecord } from './records/entity.ts';
 import { SwitchReport } from './reports/entity.ts';
 import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
+import { addCarrierSchema } from './schema/carriers.ts';
 import { addPollingSchema } from './schema/polling.ts';
 import { addRecordSchema } from './schema/records.ts';
 import { addReportSchema } from './schema/reports.ts';
@@ -29,6 +30,7 @@ export const stopResume = defineModule({
   create: (context) => new StopResume(context),
   schema(kit) {
     const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
+    addCarrierSchema(kit, types);
     addCardSchema(kit, types);
     const RecordType = addRecordSchema(kit, types);
     addReportSchema(kit, types, RecordType);

@@ -1,9 +1,9 @@
-import { LockMode } from '@mikro-orm/core';
 import { z } from 'zod';
 import { audit } from '../audit/audit.ts';
 import { isUuid } from '../database/ids.ts';
 import { findPage, type Page, type PageRequest, sortKey } from '../database/page.ts';
 import { databaseNow } from '../database/query.ts';
+import { FOR_UPDATE } from '../database/rows.ts';
 import type { EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { ConflictError, NotFoundError, ValidationError } from '../errors/user-errors.ts';
@@ -65,8 +65,7 @@ function assertNotRevoked({ revokedAt }: ApiKey): void {
 }
 
 async function lock(em: EntityManager, id: string): Promise<ApiKey> {
-  const options = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true };
-  const key = isUuid(id) && (await em.findOne(ApiKey, { id }, options));
+  const key = isUuid(id) && (await em.findOne(ApiKey, { id }, FOR_UPDATE));
   if (key) return key;
   throw new NotFoundError('There is no API key with that id.');
 }

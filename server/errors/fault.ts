@@ -1,15 +1,55 @@
 export const FAULTS = {
-  BAD_REQUEST: { status: 400, retryable: false, meaning: 'it is no GraphQL request, or its body cannot be read' },
-  UNAUTHENTICATED: { status: 401, retryable: false, meaning: 'no token, or one that is unknown, expired or revoked' },
-  FORBIDDEN: { status: 403, retryable: false, meaning: 'the caller lacks the role, the tenant or the module' },
-  IN_PROGRESS: { status: 409, retryable: true, meaning: 'the first request with this idempotency key still runs' },
-  OUTCOME_UNKNOWN: { status: 409, retryable: false, meaning: 'the first request with this key broke off, and may have taken effect' },
-  CURSOR_EXPIRED: { status: 410, retryable: false, meaning: 'the feed cannot resume from that cursor' },
+  BAD_REQUEST: {
+    status: 400,
+    retryable: false,
+    meaning: 'it is no GraphQL request, or its body cannot be read',
+  },
+  UNAUTHENTICATED: {
+    status: 401,
+    retryable: false,
+    meaning: 'no token, or one that is unknown, expired or revoked',
+  },
+  FORBIDDEN: {
+    status: 403,
+    retryable: false,
+    meaning: 'the caller lacks the role, the tenant or the module',
+  },
+  IN_PROGRESS: {
+    status: 409,
+    retryable: true,
+    meaning: 'the first request with this idempotency key still runs',
+  },
+  OUTCOME_UNKNOWN: {
+    status: 409,
+    retryable: false,
+    meaning: 'the first request with this key broke off, and may have taken effect',
+  },
+  CURSOR_EXPIRED: {
+    status: 410,
+    retryable: false,
+    meaning: 'the feed cannot resume from that cursor',
+  },
   LIMIT_EXCEEDED: { status: 413, retryable: false, meaning: 'the request is too large' },
-  KEY_REUSED: { status: 422, retryable: false, meaning: 'this idempotency key was used for another request' },
-  RATE_LIMITED: { status: 429, retryable: true, meaning: 'the caller is over its rate or share; wait `retryAfterSeconds`' },
-  OVERLOADED: { status: 503, retryable: true, meaning: 'too much work is queued; repeat the request' },
-  UNAVAILABLE: { status: 503, retryable: true, meaning: 'a lock or the database did not come; repeat the request' },
+  KEY_REUSED: {
+    status: 422,
+    retryable: false,
+    meaning: 'this idempotency key was used for another request',
+  },
+  RATE_LIMITED: {
+    status: 429,
+    retryable: true,
+    meaning: 'the caller is over its rate or share; wait `retryAfterSeconds`',
+  },
+  OVERLOADED: {
+    status: 503,
+    retryable: true,
+    meaning: 'too much work is queued; repeat the request',
+  },
+  UNAVAILABLE: {
+    status: 503,
+    retryable: true,
+    meaning: 'a lock or the database did not come; repeat the request',
+  },
   INTERNAL: { status: 500, retryable: false, meaning: 'a bug; the details are in the log alone' },
 } as const;
 

@@ -100,7 +100,7 @@ function match(pattern: string, path: string): RouteParams | undefined {
 
 const STATUS_OF_CODE: Record<string, number> = { NOT_FOUND: 404, CONFLICT: 409, RATE_LIMITED: 429 };
 
-export function plainRefusal(error: Fault | UserError): { status: number; body: object } {
+function plainRefusal(error: Fault | UserError): { status: number; body: object } {
   const { code, message } = error;
   const status = error instanceof Fault ? error.status : (STATUS_OF_CODE[code] ?? 400);
   return { status, body: { code, message } };

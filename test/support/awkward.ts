@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 export const SEED = Number(process.env.SEED ?? 2031);
 
 /** Each has tripped up some program. None names a host, so none can become an address to call. */
-export const PIECES = [
+const PIECES = [
   ...Array.from(' \t\n\r\0\x7f\x85\xa0\u2028\u200b\u202e\ufeff\u3000'),
   ...Array.from(`'"\`\\/%_,;|:.=+-*?#&@$^<>()[]{}`),
   ...Array.from('019eExTZßİıς²１Ａ（＝年ﷺ\u0301𠮷'),

@@ -10,7 +10,7 @@ const NOTIFICATION = `
   id tenantId origin state content subject tenantName executionIdentity stage reason recordId
   channel problem attemptCount note createdAt copyOf { id } copy { id }
   attempts(first: 5) { nodes { number channel outcome problem httpStatus vendorCode } }`;
-export const CHANNEL =
+const CHANNEL =
   'id name kind enabled fromFile hasSecret configId dropsDuplicates tenantIds problem';
 
 const ON_NOTIFICATION = `... on Notification { ${NOTIFICATION} }`;

@@ -11,8 +11,6 @@ import { until } from './until.ts';
 export const NO_VALKEY =
   'No Valkey: set TEST_REDIS_URL, or install valkey-server, redis-server 7 or newer, or micromamba.';
 
-export type PrivateValkey = Awaited<ReturnType<typeof startValkey>>;
-
 /** An installed valkey-server or redis-server, else the one from conda-forge. */
 export function valkeyProgram() {
   const folders = (process.env.PATH ?? '').split(delimiter);
@@ -29,7 +27,7 @@ export function valkeyProgram() {
 }
 
 /** Runs one command on a connection of its own. */
-export async function valkeyCommand(url: string, name: string, ...args: (string | number)[]) {
+async function valkeyCommand(url: string, name: string, ...args: (string | number)[]) {
   const client = new Valkey(url, { lazyConnect: true, retryStrategy: null, disconnectTimeout: 0 });
   client.on('error', () => {});
   try {

@@ -1,3 +1,5 @@
+import { sumOf } from './results.ts';
+
 // Stored rows name their bucket by its bound, so these may change between releases.
 const BOUNDS_MS = [
   1, 2, 5, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000,
@@ -14,12 +16,11 @@ export function percentileMs(
   rows: { upToMs: number; count: number }[],
   share: number,
 ): number | null {
-  const sum = (some: typeof rows): number => some.reduce((total, { count }) => total + count, 0);
-  let rank = sum(rows) * share;
+  let rank = sumOf(rows) * share;
   for (const [bound, own] of [...Map.groupBy(rows, ({ upToMs }) => upToMs)].sort(
     ([a], [b]) => a - b,
   )) {
-    const count = sum(own);
+    const count = sumOf(own);
     const lower = BOUNDS_MS.findLast((other) => other < bound) ?? 0;
     if (rank <= count) return lower + ((bound - lower) * rank) / count;
     rank -= count;

@@ -28,3 +28,7 @@ export function countDecisions(rows: { result: string; count: number }[]): Decis
   }
   return counts;
 }
+
+export function sumOf(rows: { count: number }[]): number {
+  return rows.reduce((total, { count }) => total + count, 0);
+}

@@ -6,6 +6,7 @@ import {
   type DecisionCounts,
   EXEMPTION_SOURCES,
   type ExemptionSource,
+  sumOf,
 } from './results.ts';
 
 const MINUTE_MS = 60_000;
@@ -77,8 +78,7 @@ function summarise(
   rows: Row[],
   nowMs: number,
 ): Stats {
-  const sum = (some: Row[]): number => some.reduce((total, { count }) => total + count, 0);
-  const countOf = (name: string): number => sum(rows.filter(({ result }) => result === name));
+  const countOf = (name: string): number => sumOf(rows.filter(({ result }) => result === name));
   const calls = rows.filter(({ upToMs }) => upToMs > 0);
   const decisions = countDecisions(rows.filter(({ upToMs }) => upToMs === 0));
   const seconds = Math.max((Math.min(toMs, nowMs) - fromMs) / 1000, 1);
@@ -91,8 +91,8 @@ function summarise(
     to: new Date(toMs),
     ...decisions,
     actualQps: (decisions.granted + decisions.exempt) / seconds,
-    calls: sum(calls),
-    successRate: calls.length > 0 ? countOf('SUCCEEDED') / sum(calls) : null,
+    calls: sumOf(calls),
+    successRate: calls.length > 0 ? countOf('SUCCEEDED') / sumOf(calls) : null,
     p95Ms: percentileMs(calls, 0.95),
     failures: [...categories]
       .sort()

@@ -7,6 +7,7 @@ import {
   type SchemaKit,
   sortKey,
   type Types,
+  uuidFilter,
   ValidationError,
 } from '../../../server/index.ts';
 import { LimitGroup } from '../entities.ts';
@@ -137,7 +138,7 @@ export function addGroupSchema(
         const { carrierId, global, enabled } = filter ?? {};
         return findPage(em, LimitGroup, page, {
           where: [
-            given({ enabled, carrierId: carrierId == null ? null : [carrierId].filter(isUuid) }),
+            given({ enabled, carrierId: uuidFilter(carrierId) }),
             global == null ? {} : { carrierId: global ? null : { $ne: null } },
           ],
           keys: { code: sortKey.text, id: sortKey.uuid },

@@ -17,10 +17,10 @@ import {
   TOTAL_NAMES,
 } from '../files/columns.ts';
 import { refuseLookalikes } from '../files/lookalikes.ts';
-import { AS_NIGHT, NIGHT_ORDER } from '../files/nights.ts';
 import { MAX_TOTAL } from '../inputs.ts';
-import { MOVED } from '../ledger-check.ts';
-import { findHotels, recount, refuseAfterCompletion, STAGED_HOTELS } from './load.ts';
+import { AS_NIGHT, MOVED, NIGHT_ORDER } from '../night-sql.ts';
+import { findHotels, recount, refuseAfterCompletion } from './load.ts';
+import { openingByNight } from './loaded-sql.ts';
 
 const COLUMNS = {
   ...ROOM_COLUMNS,
@@ -44,15 +44,14 @@ async function findChanges(run: ImportRun): Promise<void> {
   if (!run.dryRun) {
     await run.count(
       `(select from inventory_stock
-        where hotel_id in (${STAGED_HOTELS} where state = 'LOADING')
+        where hotel_id in (select hotel_id from hotel where state = 'LOADING')
           and (${NIGHT_ORDER}) in (select ${NIGHT_ORDER} from staged)
         order by ${NIGHT_ORDER} for no key update) as locked`,
     );
   }
   await run.derive(
     'opening',
-    `select ${NIGHT_ORDER}, sum(${MOVED})::int as opened from inventory_entry
-     where outcome = 'OPENING' and hotel_id in (${STAGED_HOTELS}) group by ${NIGHT_ORDER}`,
+    openingByNight('inventory_entry', 'hotel_id in (select hotel_id from hotel)'),
     NIGHT_ORDER,
   );
   // Totals move on after a completed cut-over, and a repeat of its file must leave them be.

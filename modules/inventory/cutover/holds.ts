@@ -12,7 +12,7 @@ import {
 } from '../../../server/index.ts';
 import { QTY_NAMES, ROOM_COLUMNS, roomReader, STAGED_ROOM } from '../files/columns.ts';
 import { isStayLength, MAX_TOTAL, STAY_LENGTH } from '../inputs.ts';
-import { findHotels, recount, refuseAfterCompletion, STAGED_HOTELS } from './load.ts';
+import { findHotels, recount, refuseAfterCompletion } from './load.ts';
 
 const MAX_ROUND = 1_000_000;
 
@@ -66,7 +66,7 @@ async function check(run: ImportRun): Promise<Record<string, number>> {
   );
   const left = await run.count(
     `inventory_hold_round left join live using (hotel_id, key)
-     where uncounted and hotel_id in (${STAGED_HOTELS}) and line is null`,
+     where uncounted and hotel_id in (select hotel_id from hotel) and line is null`,
   );
   if (left > 0) {
     run.warnings.push(

@@ -1,8 +1,6 @@
 // What the three files of a cut-over have in common.
 import { auditAll, type ImportRun } from '../../../server/index.ts';
 
-export const STAGED_HOTELS = 'select hotel_id from hotel';
-
 /**
  * Makes the table `hotel`, with the `state` of each in the file. Their cut-overs stay locked, so
  * that loads take turns and none outlives the completion.

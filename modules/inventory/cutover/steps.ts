@@ -11,11 +11,9 @@ import {
   type Transaction,
   withShortLocks,
 } from '../../../server/index.ts';
-import type { Night } from '../book.ts';
 import { publishChanges, type StockChanges } from '../changes.ts';
 import { Cutover } from '../entities.ts';
-import { AS_NIGHT, NIGHT_ORDER } from '../files/nights.ts';
-import { MOVED } from '../ledger-check.ts';
+import { countHolds, unload } from './loaded-sql.ts';
 
 export const MAX_HOTELS = 1000;
 
@@ -87,67 +85,9 @@ export async function begin(step: Step): Promise<Cutover[]> {
   return cutovers;
 }
 
-const NIGHTS_OF_HOLDS = `
-  select hotel_id, room_type_id, check_in + index as date, qty, hold_id,
-         concat('deduct-', key, '-', round, case when check_out - check_in > 1 then '-d' || index end) as op_id
-  from inventory_hold_round, generate_series(0, check_out - check_in - 1) as index
-  where hotel_id = $1 and uncounted`;
-
-const HELD_BY_NIGHT = `(
-  select ${NIGHT_ORDER}, sum(qty)::float8 as rooms from (${NIGHTS_OF_HOLDS}) as night group by ${NIGHT_ORDER}
-) as loaded`;
-
-const OPENING_BY_NIGHT = `
-  select ${NIGHT_ORDER}, sum(${MOVED})::int as opened from inventory_entry
-  where hotel_id = $1 and outcome = 'OPENING' group by ${NIGHT_ORDER}`;
-
-/** Marks the part of the opening counts that is the holds'. It waits until both are final. */
-async function countHolds({ transaction, changes }: Step, hotelId: string): Promise<void> {
-  const [short] = await transaction.query<Night & { rooms: number }>(
-    `select room_type_id as "roomTypeId", date, rooms, coalesce(opened, 0) as used
-     from ${HELD_BY_NIGHT} left join (${OPENING_BY_NIGHT}) as opening using (${NIGHT_ORDER})
-     where rooms > coalesce(opened, 0) order by ${NIGHT_ORDER} limit 1`,
-    [hotelId],
-  );
-  if (short) {
-    throw new ConflictError(
-      `The holds of hotel ${hotelId} have ${short.rooms} of room type ${short.roomTypeId} on ${short.date}, ` +
-        `and its opening count is ${short.used}. Opening counts include the holds: load them again.`,
-    );
-  }
-  const nights = await transaction.query<Night>(
-    `with entries as (
-       insert into inventory_entry
-         (op_id, op_scope, kind, outcome, ${NIGHT_ORDER}, qty, changed, remain, hold_id, loaded)
-       select op_id, hotel_id, 'DEDUCT', 'APPLIED', ${NIGHT_ORDER}, qty, qty, total - used, hold_id, true
-       from (${NIGHTS_OF_HOLDS}) as night join inventory_stock using (${NIGHT_ORDER})
-     ), rounds as (
-       update inventory_hold_round set uncounted = false where hotel_id = $1 and uncounted
-     )
-     update inventory_stock set held = held + rooms
-     from (select room_type_id as type, date as day, rooms from ${HELD_BY_NIGHT}) as night
-     where (${NIGHT_ORDER}) = ($1, type, day) returning ${AS_NIGHT}`,
-    [hotelId],
-  );
-  await publishChanges(changes, transaction, nights);
-}
-
-/** Totals stay. No operation has seen what it removes. */
-async function unload({ transaction, changes }: Step, cutover: Cutover): Promise<void> {
+async function clear({ transaction, changes }: Step, cutover: Cutover): Promise<void> {
   const { hotelId } = Object.assign(cutover, { openingRooms: 0, operations: 0, holds: 0 });
-  const nights = await transaction.query<Night>(
-    `with rounds as (
-       delete from inventory_hold_round where hotel_id = $1 and uncounted
-     ), entries as (
-       delete from inventory_entry where hotel_id = $1 and (loaded or outcome = 'OPENING') returning *
-     )
-     update inventory_stock set used = used - rooms
-     from (select room_type_id as type, date as day, sum(${MOVED}) as rooms from entries
-           where outcome = 'OPENING' group by 1, 2) as night
-     where (${NIGHT_ORDER}) = ($1, type, day) returning ${AS_NIGHT}`,
-    [hotelId],
-  );
-  await publishChanges(changes, transaction, nights);
+  await publishChanges(changes, transaction, await unload(transaction, hotelId));
 }
 
 /** Takes the hotels from LOADING to `state`. Those that ended in it before are left as they are. */
@@ -171,13 +111,16 @@ async function advance(
 }
 
 export function complete(step: Step): Promise<Cutover[]> {
-  return advance(step, 'cutoverComplete', 'COMPLETE', ({ hotelId }) => countHolds(step, hotelId));
+  const { transaction, changes } = step;
+  return advance(step, 'cutoverComplete', 'COMPLETE', async ({ hotelId }) =>
+    publishChanges(changes, transaction, await countHolds(transaction, hotelId)),
+  );
 }
 
 export function restart(step: Step): Promise<Cutover[]> {
-  return advance(step, 'cutoverRestart', 'LOADING', (cutover) => unload(step, cutover));
+  return advance(step, 'cutoverRestart', 'LOADING', (cutover) => clear(step, cutover));
 }
 
 export function cancel(step: Step): Promise<Cutover[]> {
-  return advance(step, 'cutoverCancel', 'CANCELLED', (cutover) => unload(step, cutover));
+  return advance(step, 'cutoverCancel', 'CANCELLED', (cutover) => clear(step, cutover));
 }

@@ -9,6 +9,7 @@ import {
 import { type Night, nightKey } from '../book.ts';
 import { publishChanges, type StockChanges } from '../changes.ts';
 import { MAX_TOTAL } from '../inputs.ts';
+import { AS_NIGHT, NIGHT_ORDER } from '../night-sql.ts';
 import { auditOfTotals } from '../totals.ts';
 import {
   NIGHT_COLUMNS,
@@ -20,7 +21,7 @@ import {
   TOTAL_NAMES,
 } from './columns.ts';
 import { refuseLookalikes } from './lookalikes.ts';
-import { AS_NIGHT, limitNights, NIGHT_ORDER, STAGED_NIGHTS } from './nights.ts';
+import { limitNights, STAGED_NIGHTS } from './nights.ts';
 
 export const IMPORT_MODES = ['SET', 'ADD'] as const;
 export type ImportMode = (typeof IMPORT_MODES)[number];

@@ -2,14 +2,9 @@ import { Fault, type ImportRun } from '../../../server/index.ts';
 
 export const MAX_FILE_NIGHTS = 2_000_000;
 
-/** The order in which everything locks nights. */
-export const NIGHT_ORDER = 'hotel_id, room_type_id, date';
-
 /** For a FROM: each staged row once for every night from its `first` to its `last`. */
 export const STAGED_NIGHTS = `staged, lateral (
   select first + generate_series(0, last - first)) as each_night(date)`;
-
-export const AS_NIGHT = `hotel_id as "hotelId", room_type_id as "roomTypeId", date, total, used, held`;
 
 /** Asked before the ranges are unfolded, as one mistyped year makes millions. */
 export async function limitNights({ transaction }: ImportRun, max: number): Promise<void> {

@@ -1,14 +1,13 @@
 import {
   type ErrorCategory,
   type ErrorClassification,
+  maskCode,
   maskMessage,
 } from '../../error-classification/index.ts';
 import type { Failure } from '../../gateway/index.ts';
 import { OPERATION, type SwitchOutcome } from '../states.ts';
 import { endingOf } from '../switches/rules.ts';
 import type { Report } from './input.ts';
-
-const MAX_CODE_LENGTH = 64;
 
 type FailedResult = Exclude<Report['result'], 'SUCCEEDED' | 'ACCEPTED'>;
 
@@ -35,7 +34,7 @@ export function outcomeOf(
   const failure: Failure = {
     category,
     message: maskMessage(refusal.message) || WITHOUT_MESSAGE[result],
-    carrierCode: code ? maskMessage(code).slice(0, MAX_CODE_LENGTH).toWellFormed() : null,
+    carrierCode: code ? maskCode(code) : null,
     durationMs: durationMs ?? 0,
     mayHaveArrived: isSent,
   };

@@ -5,9 +5,8 @@ import {
   ValidationError,
 } from '../../../server/index.ts';
 import type { CardChange } from '../card-changes.ts';
-import { type CardCounts, cardsById, countsByCarrier, listCards } from '../card-lookups.ts';
+import { cardsById, listCards } from '../card-lookups.ts';
 import { findCard } from '../cards.ts';
-import { readLeastIntervals } from '../carriers.ts';
 import type { StopResume } from '../service.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 
@@ -21,64 +20,6 @@ const VERIFIED = {
   description: "Whether its holder's real name is verified. Null until it is checked.",
 } as const;
 const ERRORS = [ValidationError, ConflictError, NotFoundError];
-
-function addCarrierFields(
-  { builder, platform, service }: SchemaKit<StopResume>,
-  types: StopResumeTypes,
-): void {
-  const Counts = builder.objectRef<CardCounts>('CardCounts').implement({
-    description: "A carrier's cards by state, without retired ones.",
-    fields: (t) => ({
-      total: t.int({
-        description: 'All.',
-        resolve: (counts) => counts.ACTIVE + counts.STOPPED + counts.UNKNOWN,
-      }),
-      active: t.exposeInt('ACTIVE', { description: 'Those in service.' }),
-      stopped: t.exposeInt('STOPPED', { description: 'Those cut off.' }),
-      unknown: t.exposeInt('UNKNOWN', { description: 'Those whose state is not known.' }),
-    }),
-  });
-
-  builder.objectFields(types.Carrier, (t) => ({
-    cardCounts: t.field({
-      type: Counts,
-      description: 'How many cards it has.',
-      // All carriers of a request share one query.
-      cost: { own: 50 },
-      resolve: ({ id }, _, request) => request.load(countsByCarrier, id),
-    }),
-    leastSwitchIntervalSeconds: t.int({
-      nullable: true,
-      description:
-        'How long automatic requests wait after a switch of their card. Null: not at all.',
-      resolve: ({ id }, _, request) => request.load(readLeastIntervals, id),
-    }),
-  }));
-
-  const Input = builder.inputType('CarrierSwitchIntervalSetInput', {
-    description: "A carrier's least interval between two switches of one card.",
-    fields: (t) => ({
-      carrierId: t.id({ description: 'The carrier.' }),
-      seconds: t.int({ required: false, description: 'Leave it out for none.' }),
-    }),
-  });
-
-  builder.mutationField('carrierSwitchIntervalSet', (t) =>
-    t.field({
-      type: platform.result('CarrierSwitchIntervalSetResult', types.Carrier, [
-        ValidationError,
-        NotFoundError,
-      ]),
-      description: 'Sets how long automatic requests wait after a switch of their card. Audited.',
-      args: platform.inputArg(Input),
-      access: { role: 'ADMIN', tenants: 'none' },
-      resolve: (_, { input }, request) =>
-        request.transaction((transaction) =>
-          service.carriers.setLeastInterval(transaction, request.caller, input),
-        ),
-    }),
-  );
-}
 
 function addCardChanges(
   { builder, platform, service }: SchemaKit<StopResume>,
@@ -141,7 +82,6 @@ function addCardChanges(
 export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes): void {
   const { builder, platform, service } = kit;
   const { cards } = service;
-  addCarrierFields(kit, types);
   addCardChanges(kit, types);
 
   builder.objectType(types.Card, {

@@ -1,5 +1,6 @@
 import { raw } from '@mikro-orm/core';
 import {
+  type Batch,
   type EntityManager,
   type Filter,
   findPage,
@@ -7,7 +8,9 @@ import {
   isUuid,
   type Page,
   type PageRequest,
+  rowsById,
   sortKey,
+  uuidFilter,
 } from '../../../server/index.ts';
 import { Order, type OrderState, Ticket } from '../entities.ts';
 
@@ -39,7 +42,7 @@ export function listOrders(
       given({
         buyerReference,
         state: states,
-        runId: runId == null ? null : [runId].filter(isUuid),
+        runId: uuidFilter(runId),
       }),
       passengerId == null ? {} : ofPassenger(passengerId),
     ],
@@ -49,10 +52,7 @@ export function listOrders(
   });
 }
 
-export async function ordersById(em: EntityManager, ids: string[]): Promise<Map<string, Order>> {
-  const orders = await em.find(Order, ids, { refresh: true });
-  return new Map(orders.map((order) => [order.id, order]));
-}
+export const ordersById: Batch<Order> = rowsById(Order);
 
 export async function ticketsByOrder(
   em: EntityManager,

@@ -1,5 +1,10 @@
-import { LockMode } from '@mikro-orm/core';
-import { databaseNow, isUuid, NotFoundError, type Transaction } from '../../../server/index.ts';
+import {
+  databaseNow,
+  FOR_UPDATE,
+  isUuid,
+  NotFoundError,
+  type Transaction,
+} from '../../../server/index.ts';
 import type { Buckets } from '../buckets/buckets.ts';
 import { Order, type OrderCause, type OrderState, SeatLeg, Ticket } from '../entities.ts';
 import { classKey, lockClasses, saveClasses } from '../seats/classes.ts';
@@ -7,8 +12,7 @@ import type { Changes } from './changes.ts';
 
 /** Whatever changes an order holds this lock. So of a payment and a close, exactly one wins. */
 export async function lockOrder({ em }: Transaction, id: string): Promise<Order> {
-  const lock = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true };
-  const order = isUuid(id) && (await em.findOne(Order, id, lock));
+  const order = isUuid(id) && (await em.findOne(Order, id, FOR_UPDATE));
   if (!order) throw new NotFoundError('There is no order with that id.');
   return order;
 }

@@ -7,10 +7,6 @@ export interface Journey {
   to: number;
 }
 
-export function overlap(a: Journey, b: Journey): boolean {
-  return a.from < b.to && b.from < a.to;
-}
-
 function bitsBelow(count: number): number {
   if (count <= 0) return 0;
   return count >= WORD_BITS ? -1 : (1 << count) - 1;

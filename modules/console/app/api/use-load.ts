@@ -4,11 +4,14 @@ import { type Document, query, RequestError, subscribe } from './client.ts';
 import { generation } from './socket.ts';
 
 const PACE_MS = 1000;
-const RETRY_MS = 3000;
+export const RETRY_MS = 3000;
 const USUAL_EVERY_MS = 10_000;
 
 /** For what is costly, and changes only with its inputs. */
 export const STILL = { everyMs: 0 };
+
+/** For what has no feed, and is watched while it changes. */
+export const POLLED = { everyMs: 3000 };
 
 const CURSOR = graphql(`query Cursor { eventCursor }`);
 

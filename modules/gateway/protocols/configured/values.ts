@@ -3,10 +3,7 @@ import type { ProtocolCall } from '../protocol.ts';
 import type { Definition } from './definition.ts';
 import type { Lookup } from './templates.ts';
 
-export function timestampOf(
-  now: Date,
-  { format, utcOffset }: Definition['timestamp'],
-): string | number {
+function timestampOf(now: Date, { format, utcOffset }: Definition['timestamp']): string | number {
   // Midnight there is as far from midnight in UTC as its clocks are, the other way round.
   const aheadMs = -Date.parse(`1970-01-01T00:00:00${utcOffset ?? 'Z'}`);
   const local = new Date(now.getTime() + aheadMs).toISOString().slice(0, 19);

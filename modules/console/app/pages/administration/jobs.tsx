@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { mutate } from '../../api/client.ts';
-import { useLoad } from '../../api/use-load.ts';
+import { POLLED, useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import { may } from '../../shell/session.ts';
 import { Action } from '../../ui/action.tsx';
@@ -9,8 +9,6 @@ import { Filters, TextFilter } from '../../ui/filters.tsx';
 import { t } from '../../ui/language.ts';
 import { List } from '../../ui/rows.tsx';
 import { timeOf } from '../../ui/values.tsx';
-
-const EVERY_MS = 3000;
 
 const JOBS = graphql(`
   query FailedJobs($name: String, $after: String, $isOperator: Boolean!) {
@@ -32,7 +30,7 @@ export function Jobs(): ReactNode {
       </Filters>
       <List
         name={t('Failed jobs', '失败的任务')}
-        load={useLoad(JOBS, { name, after, isOperator: may('OPERATOR') }, { everyMs: EVERY_MS })}
+        load={useLoad(JOBS, { name, after, isOperator: may('OPERATOR') }, POLLED)}
         empty={t(
           'No job has used up its tries, so there is nothing to do.',
           '没有用完重试次数的任务，无需处理。',

@@ -1,12 +1,13 @@
 import { Button, CopyButton, Group, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { changedOf, mutate } from '../../api/client.ts';
+import { mutate } from '../../api/client.ts';
 import { useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { KeysQuery, Role } from '../../generated/graphql.ts';
 import { ROLE_LABELS } from '../../shell/roles.ts';
 import { Action } from '../../ui/action.tsx';
 import { useParams } from '../../ui/address.ts';
+import { AddAction, EditAction } from '../../ui/editing.tsx';
 import { ChoiceFilter, Filters } from '../../ui/filters.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
@@ -103,14 +104,12 @@ function actionsOf({ id, name, expiresAt, requestsPerSecond, revokedAt }: Key): 
   const initial = { ...BLANK, name, expires, rate: String(requestsPerSecond ?? '') };
   return (
     <>
-      <Action
-        needs="ADMIN"
-        label={t('Edit', '编辑')}
-        confirm={t('Save', '保存')}
+      <EditAction
         title={t(`Edit the key ${name}`, `编辑密钥 ${name}`)}
         initial={initial}
         fields={termFields}
-        run={(values) => mutate(UPDATE, { id, ...changedOf(termsOf(initial), termsOf(values)) })}
+        inputOf={termsOf}
+        save={(changes) => mutate(UPDATE, { id, ...changes })}
       />
       <Action
         needs="ADMIN"
@@ -148,12 +147,9 @@ export function Keys(): ReactNode {
   const description = t('With commas, or empty for all.', '用逗号分隔，留空为全部。');
   const orAll = (text: string): string[] | null => (text.trim() ? listOf(text) : null);
   const create = (
-    <Action
-      needs="ADMIN"
-      isPrimary
+    <AddAction
       label={t('Create a key', '创建密钥')}
       confirm={t('Create', '创建')}
-      title={t('Create a key', '创建密钥')}
       initial={BLANK}
       fields={(form) => (
         <>

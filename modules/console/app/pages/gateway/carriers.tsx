@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
-import { changedOf, mutate } from '../../api/client.ts';
+import { mutate } from '../../api/client.ts';
 import { useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { CarrierCreateInput, CarriersQuery } from '../../generated/graphql.ts';
 import { may } from '../../shell/session.ts';
 import { Action } from '../../ui/action.tsx';
 import { useParams } from '../../ui/address.ts';
+import { AddAction, EditAction } from '../../ui/editing.tsx';
 import { Filters } from '../../ui/filters.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
@@ -101,16 +102,12 @@ function actionsOf(carrier: Carrier): ReactNode {
   const { id, name } = carrier;
   return (
     <>
-      <Action
-        needs="ADMIN"
-        label={t('Edit', '编辑')}
-        confirm={t('Save', '保存')}
+      <EditAction
         title={t(`Edit the carrier ${name}`, `编辑运营商 ${name}`)}
         initial={valuesOf(carrier)}
         fields={fields}
-        run={(values) =>
-          mutate(UPDATE, { id, ...changedOf(inputOf(valuesOf(carrier)), inputOf(values)) })
-        }
+        inputOf={inputOf}
+        save={(changes) => mutate(UPDATE, { id, ...changes })}
       />
       <Action
         needs="ADMIN"
@@ -130,12 +127,8 @@ function actionsOf(carrier: Carrier): ReactNode {
 export function Carriers(): ReactNode {
   const load = useLoad(CARRIERS, { after: useParams().after, isAdmin: may('ADMIN') });
   const create = (
-    <Action
-      needs="ADMIN"
-      isPrimary
+    <AddAction
       label={t('Add a carrier', '添加运营商')}
-      confirm={t('Save', '保存')}
-      title={t('Add a carrier', '添加运营商')}
       initial={valuesOf()}
       fields={fields}
       run={(values) => mutate(CREATE, inputOf(values))}

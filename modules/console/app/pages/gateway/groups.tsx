@@ -1,12 +1,13 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { changedOf, mutate } from '../../api/client.ts';
+import { mutate } from '../../api/client.ts';
 import { useLoad } from '../../api/use-load.ts';
 import { CarrierFilter, useCarriers, withAllCarriers } from '../../carriers/choices.tsx';
 import { graphql } from '../../generated/gql.ts';
 import type { GroupsQuery, LimitGroupCreateInput } from '../../generated/graphql.ts';
 import { Action } from '../../ui/action.tsx';
 import { oneOf, useParams } from '../../ui/address.ts';
+import { AddAction, EditAction } from '../../ui/editing.tsx';
 import { Filters } from '../../ui/filters.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
@@ -119,16 +120,12 @@ function actionsOf(group: LimitGroup, known: string[]): ReactNode {
   const { id, name, operations } = group;
   return (
     <>
-      <Action
-        needs="ADMIN"
-        label={t('Edit', '编辑')}
-        confirm={t('Save', '保存')}
+      <EditAction
         title={t(`Edit the group ${name}`, `编辑分组 ${name}`)}
         initial={valuesOf(group)}
         fields={(form) => fields(form, known)}
-        run={(values) =>
-          mutate(GROUP_UPDATE, { id, ...changedOf(inputOf(valuesOf(group)), inputOf(values)) })
-        }
+        inputOf={inputOf}
+        save={(changes) => mutate(GROUP_UPDATE, { id, ...changes })}
       />
       <Action
         needs="ADMIN"
@@ -151,11 +148,8 @@ export function Groups(): ReactNode {
   const carriers = useCarriers();
   const known = load.data?.gatewayChoices.operations ?? [];
   const create = (
-    <Action
-      needs="ADMIN"
-      isPrimary
+    <AddAction
       label={t('Add a group', '添加分组')}
-      confirm={t('Save', '保存')}
       title={t('Add a limit group', '添加限流分组')}
       initial={valuesOf(undefined, carrierId)}
       fields={(form) => (

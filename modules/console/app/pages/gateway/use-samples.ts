@@ -2,12 +2,11 @@ import { useEffect, useState } from 'react';
 import { subscribe } from '../../api/client.ts';
 import { generation, reloadViews } from '../../api/socket.ts';
 import { useStore } from '../../api/store.ts';
-import { type Load, STILL, useLoad } from '../../api/use-load.ts';
+import { type Load, RETRY_MS, STILL, useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { SampleFragment } from '../../generated/graphql.ts';
 
 const KEPT_SAMPLES = 300;
-const RETRY_MS = 3000;
 
 graphql(`
   fragment Sample on QpsSample {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { query } from '../../api/client.ts';
-import { type Page, useRead } from '../../api/use-load.ts';
+import { type Page, POLLED, useRead } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { HoldRowFragment, HoldState } from '../../generated/graphql.ts';
 import { oneOf, useParams } from '../../ui/address.ts';
@@ -12,7 +12,7 @@ import { List } from '../../ui/rows.tsx';
 import { type Labels, optionsOf, tagOf, timeOf } from '../../ui/values.tsx';
 import { dayOf } from './days.ts';
 import { HotelFilter } from './hotels.tsx';
-import { Entries, EVERY_MS } from './ledger.tsx';
+import { Entries } from './ledger.tsx';
 
 const STATES: Labels<HoldState> = {
   HELD: ['Held', '占用中', 'good'],
@@ -43,7 +43,7 @@ export function Holds(): ReactNode {
   const filter = { hotelId, state: oneOf(STATES, state), date: dayOf(date) };
   const read = (): Promise<{ page: Page<HoldRowFragment> }> =>
     key ? readByKey(key, hotelId) : query(HOLDS, { filter, after });
-  const load = useRead([filter, key, after], read, { everyMs: EVERY_MS });
+  const load = useRead([filter, key, after], read, POLLED);
   return (
     <>
       <Filters>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useLoad } from '../../api/use-load.ts';
+import { POLLED, useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type {
   LedgerEntryFilter,
@@ -14,9 +14,6 @@ import { List } from '../../ui/rows.tsx';
 import { type Labels, labelOf, tagOf, timeOf } from '../../ui/values.tsx';
 import { dayOf } from './days.ts';
 import { HotelFilter } from './hotels.tsx';
-
-// A refusal changes no count, so the feed of counts would miss it.
-export const EVERY_MS = 3000;
 
 const KINDS: Labels<StockOpKind> = { DEDUCT: ['Deduct', '扣减'], RELEASE: ['Release', '释放'] };
 const OUTCOMES: Labels<LedgerEntryOutcome> = {
@@ -42,7 +39,8 @@ export function Entries({
   filter: LedgerEntryFilter;
   cursor: string;
 }): ReactNode {
-  const load = useLoad(ENTRIES, { filter, after: useParams()[cursor] }, { everyMs: EVERY_MS });
+  // A refusal changes no count, so the feed of counts would miss it.
+  const load = useLoad(ENTRIES, { filter, after: useParams()[cursor] }, POLLED);
   return (
     <List
       name={t('Ledger', '流水')}

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
-import { changedOf, mutate } from '../../api/client.ts';
+import { mutate } from '../../api/client.ts';
 import { useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { ChannelKind, ChannelsQuery, ChannelUpdateInput } from '../../generated/graphql.ts';
 import { seesAll } from '../../shell/session.ts';
-import { Action, QuickAction } from '../../ui/action.tsx';
+import { QuickAction } from '../../ui/action.tsx';
 import { change, useParams } from '../../ui/address.ts';
+import { AddAction, EditAction } from '../../ui/editing.tsx';
 import { Filters } from '../../ui/filters.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
@@ -112,14 +113,12 @@ function actionsOf(channel: Channel): ReactNode {
         }}
       />
       {!channel.fromFile && (
-        <Action
-          needs="ADMIN"
-          label={t('Edit', '编辑')}
-          confirm={t('Save', '保存')}
+        <EditAction
           title={t(`Edit the channel ${name}`, `编辑渠道 ${name}`)}
           initial={initial}
           fields={(form) => fields(form, false)}
-          run={(values) => mutate(UPDATE, { id, ...changedOf(inputOf(initial), inputOf(values)) })}
+          inputOf={inputOf}
+          save={(changes) => mutate(UPDATE, { id, ...changes })}
         />
       )}
     </>
@@ -130,12 +129,8 @@ export function Channels(): ReactNode {
   const load = useLoad(CHANNELS, { after: useParams().after });
   const manages = seesAll('notifications');
   const create = (
-    <Action
-      needs="ADMIN"
-      isPrimary
+    <AddAction
       label={t('Add a channel', '添加渠道')}
-      confirm={t('Save', '保存')}
-      title={t('Add a channel', '添加渠道')}
       initial={BLANK}
       fields={(form) => fields(form, true)}
       run={(values) => {

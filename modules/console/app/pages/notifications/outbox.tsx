@@ -1,7 +1,7 @@
 import { Button, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { mutate, query } from '../../api/client.ts';
-import { changes, useLoad, useRead } from '../../api/use-load.ts';
+import { changes, POLLED, useLoad, useRead } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { NotificationFilter } from '../../generated/graphql.ts';
 import { Action } from '../../ui/action.tsx';
@@ -13,8 +13,6 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { List } from '../../ui/rows.tsx';
 import { figure, instantOf, optionsOf, tagOf, timeOf } from '../../ui/values.tsx';
 import { REASONS, STATES } from './labels.ts';
-
-const COUNT_EVERY_MS = 3000;
 
 export const NOTIFICATION_CHANGED = graphql(`
   subscription NotificationChanged($after: String!, $tenantId: ID) {
@@ -41,7 +39,7 @@ const BULK_RETRY = graphql(`
 `);
 
 function StateCounts({ filter: { states, ...filter } }: { filter: NotificationFilter }): ReactNode {
-  const { data } = useLoad(COUNTS, { filter }, { everyMs: COUNT_EVERY_MS });
+  const { data } = useLoad(COUNTS, { filter }, POLLED);
   return (
     <Group gap={6}>
       {optionsOf(STATES).map(({ value, label }) => {

@@ -1,16 +1,15 @@
 import { Group, Paper, Stack, Text, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useRead } from '../../api/use-load.ts';
+import { POLLED, useRead } from '../../api/use-load.ts';
 import { Link } from '../../ui/link.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { figure } from '../../ui/values.tsx';
 import type { Concern } from './concerns.ts';
 
 const EXAMPLES = 3;
-const EVERY_MS = 3000;
 
 export function Tile({ concern }: { concern: Concern }): ReactNode {
-  const load = useRead(concern.title, concern.read, { everyMs: EVERY_MS });
+  const load = useRead(concern.title, concern.read, POLLED);
   const tone = `var(--${load.data ? (load.data.count > 0 ? concern.tone : 'good') : 'idle'})`;
   return (
     <Paper

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { changes, useLoad } from '../../api/use-load.ts';
+import { changes, POLLED, useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { OneOrderQuery } from '../../generated/graphql.ts';
 import { t } from '../../ui/language.ts';
@@ -10,7 +10,6 @@ import { Facts, Rows } from '../../ui/rows.tsx';
 import { labelOf, money, tagOf, timeOf } from '../../ui/values.tsx';
 import { CLASSES, ORDER_STATES, PAYMENT_STATES, REFUND_STATES } from './labels.ts';
 import { seatName } from './orders.tsx';
-import { EVERY_MS } from './payments.tsx';
 import { ORDER_CHANGED } from './runs.ts';
 
 const ONE = graphql(`
@@ -94,7 +93,7 @@ function Body({ ticketOrder: order }: OneOrderQuery): ReactNode {
 }
 
 export function OrderDetail({ id }: { id: string }): ReactNode {
-  const load = useLoad(ONE, { id }, { on: [changes(ORDER_CHANGED, { id })], everyMs: EVERY_MS });
+  const load = useLoad(ONE, { id }, { on: [changes(ORDER_CHANGED, { id })], ...POLLED });
   return (
     <Detail title={t('Order', '订单')} params={['order']}>
       <Loaded load={load}>{(data) => <Body {...data} />}</Loaded>

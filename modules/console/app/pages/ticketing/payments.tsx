@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useLoad } from '../../api/use-load.ts';
+import { POLLED, useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import { oneOf, useParams } from '../../ui/address.ts';
 import { ChoiceFilter, Filters, TextFilter, TimeFilters } from '../../ui/filters.tsx';
@@ -7,9 +7,6 @@ import { t } from '../../ui/language.ts';
 import { List } from '../../ui/rows.tsx';
 import { instantOf, money, optionsOf, tagOf, timeOf } from '../../ui/values.tsx';
 import { PAYMENT_STATES, REFUND_STATES } from './labels.ts';
-
-// Payments have no feed.
-export const EVERY_MS = 3000;
 
 const PAYMENTS = graphql(`
   query Payments($filter: PaymentFilter, $after: String) {
@@ -46,7 +43,7 @@ export function Payments(): ReactNode {
       </Filters>
       <List
         name={t('Payments', '支付')}
-        load={useLoad(PAYMENTS, { filter, after }, { everyMs: EVERY_MS })}
+        load={useLoad(PAYMENTS, { filter, after }, POLLED)}
         empty={t(
           'No payment matches. Clear the filters, or switch a provider on and pay an order.',
           '没有符合条件的支付。请清除筛选，或启用支付渠道后支付一笔订单。',
@@ -76,7 +73,7 @@ export function Refunds(): ReactNode {
       </Filters>
       <List
         name={t('Refunds', '退款')}
-        load={useLoad(REFUNDS, { filter, after }, { everyMs: EVERY_MS })}
+        load={useLoad(REFUNDS, { filter, after }, POLLED)}
         empty={t(
           'No refund matches. Clear the filters, or refund a paid order with ticketOrderRefund.',
           '没有符合条件的退款。请清除筛选，或用 ticketOrderRefund 退票。',
