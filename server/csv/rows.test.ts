@@ -5,7 +5,7 @@ import { readRows } from './rows.ts';
 const COLUMNS = {
   columns: { hotel_id: ['酒店'], total: ['rooms left'] },
   needs: [['hotel_id', 'total']],
-};
+} as const;
 
 async function read(text: string) {
   const rows = [];

@@ -125,7 +125,7 @@ describe('a noisy caller', () => {
       TRANSPORTS['graphql-ws']!(on.a.as('fifth'), ASK.query),
       refusalOf(client),
     ]);
-    for (const { waitSeconds } of [graphql, route]) expect(waitSeconds).toBeGreaterThan(1);
+    for (const wait of [graphql, route]) expect(wait && wait.waitSeconds).toBeGreaterThan(1);
     expect(socket).toMatchObject({ errors: [{ extensions: { code: 'RATE_LIMITED' } }] });
     expect(good).toBeUndefined();
   });

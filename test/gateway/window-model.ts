@@ -42,7 +42,7 @@ export class WindowModel {
   }
 
   #window(key: string) {
-    const window = this.#windows.get(key) ?? {
+    const window: Window = this.#windows.get(key) ?? {
       slots: [],
       blockedUntil: 0,
       nextBeat: 0,

@@ -54,7 +54,11 @@ describeOnBoth('the routes for existing callers', (kind) => {
 
   it('refuse bytes that are not UTF-8, which would make two opIds one', async () => {
     const hotel = await Hotel.stocked(on.a, 5);
-    const post = async (path: string, body: Buffer | string, type = 'application/json') => {
+    const post = async (
+      path: string,
+      body: Buffer<ArrayBuffer> | string,
+      type = 'application/json',
+    ) => {
       const headers = { authorization: `Bearer ${on.a.token}`, 'content-type': type };
       return (await fetch(on.a.url + path, { method: 'POST', headers, body })).text();
     };

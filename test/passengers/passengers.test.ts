@@ -88,7 +88,7 @@ describeOnBoth('passengers', (kind) => {
     expect(await (await on.b.post('/graphql', body, key)).text()).toBe(first);
     const refusals = await Promise.all(
       [input, { documentNumber }, { ...input, documentNumber: `${documentNumber}\n` }].map((one) =>
-        on.a.send(REGISTER.toString(), { input: one }),
+        on.a.send(String(REGISTER), { input: one }),
       ),
     );
     expect(JSON.stringify(refusals) + (await everythingStored())).not.toContain(documentNumber);

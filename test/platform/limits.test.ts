@@ -112,12 +112,8 @@ describe('limits and errors', () => {
     });
     const headers = { 'content-type': 'application/json' };
     for (const sent of [body, new Blob([body]).stream()]) {
-      const response = await fetch(`${on.a.url}/graphql`, {
-        method: 'POST',
-        headers,
-        body: sent,
-        duplex: 'half',
-      });
+      const request = { method: 'POST', headers, body: sent, duplex: 'half' } as const;
+      const response = await fetch(`${on.a.url}/graphql`, request);
       expect([response.status, await response.json()]).toMatchObject([
         413,
         { errors: [{ extensions: { code: 'LIMIT_EXCEEDED' } }] },

@@ -28,7 +28,11 @@ export function valkeyProgram() {
 
 /** Runs one command on a connection of its own. */
 async function valkeyCommand(url: string, name: string, ...args: (string | number)[]) {
-  const client = new Valkey(url, { lazyConnect: true, retryStrategy: null, disconnectTimeout: 0 });
+  const client = new Valkey(url, {
+    lazyConnect: true,
+    retryStrategy: () => null,
+    disconnectTimeout: 0,
+  });
   client.on('error', () => {});
   try {
     await client.connect();
