@@ -45,7 +45,7 @@ async function expectAsShown(text: string) {
     timeout: PATIENCE_MS,
   });
   const { code, output } = await shell.exited;
-  const patternOf = (line: string) => `^${line.split('…').map(RegExp.escape).join('[^"]+')}$`;
+  const patternOf = (line: string) => `^${RegExp.escape(line).replaceAll('…', '[^"]+')}$`;
   expect(output.trim().split(/\r?\n/)).toEqual(
     shown.map((line) => (line.includes('…') ? expect.stringMatching(patternOf(line)) : line)),
   );
