@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 import { LeftOutReporter } from './test/support/left-out-reporter.ts';
 import { NODE_FLAGS } from './test/support/process.ts';
 
+const PACKAGE = 'test/package/*.test.ts';
 const BROWSER = 'test/browser/*.test.ts';
 
 // Whole programs, crashes, crowds and long waits.
@@ -15,8 +16,9 @@ const SYSTEM = [
 ];
 
 const SUITES = {
-  api: { include: ['{test,server,modules,scripts}/**/*.test.ts'], exclude: [...SYSTEM, BROWSER] },
+  api: { include: ['{test,server,modules,scripts}/**/*.test.ts'], exclude: [...SYSTEM, BROWSER, PACKAGE] },
   system: { include: SYSTEM },
+  package: { include: [PACKAGE] },
   browser: { include: [BROWSER], fileParallelism: false },
 };
 

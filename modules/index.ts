@@ -11,6 +11,18 @@ import { stopResume } from './stop-resume/index.ts';
 import { ticketing } from './ticketing/index.ts';
 
 export { demo } from './demo/index.ts';
+export {
+  errorClassification,
+  gateway,
+  idempotency,
+  inventory,
+  notifications,
+  passengers,
+  payments,
+  stopResume,
+  ticketing,
+  webConsole,
+};
 
 /** Those that are on by default. */
 export const bundledModules: Module[] = [

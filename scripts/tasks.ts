@@ -38,6 +38,7 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   'test:system': (args) => test('system', args),
   'test:browser': (args) => test('browser', args),
   'test:faults': (args) => drive('test/faults/run/main.ts', args),
+  'test:package': (args) => test('package', args),
   async lint() {
     await prepare([TEST_TYPES, CONSOLE_TYPES]);
     await tool('oxlint', ['--type-aware', '--deny-warnings', '--report-unused-disable-directives']);

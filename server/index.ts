@@ -1,4 +1,9 @@
-// All that a module may use of the host.
+// All that a module may use of the host, and what the package exports as `ballast`.
+// With these a module needs no dependency of its own, and cannot come by a second copy of one.
+export { defineEntity, type InferEntity, p } from '@mikro-orm/core';
+export type { EnumRef, InputObjectRef, ObjectRef } from '@pothos/core';
+export { Command } from 'commander';
+export { z } from 'zod';
 export {
   type Access,
   type Caller,
@@ -63,6 +68,7 @@ export { type Config, readConfig } from './host/config.ts';
 export type { Logger } from './host/logger.ts';
 export { type Loop, type Stoppable, startLoop, stopAll } from './host/loop.ts';
 export { defineModule, type Module, type ModuleContext, type SchemaKit } from './host/module.ts';
+export { defineConfig, type ProjectConfig } from './host/project.ts';
 export type { Batch, RequestContext, RootOutcome } from './host/request-context.ts';
 export { type RunningServer, startServer } from './host/server.ts';
 export { sharedRun } from './host/shared-run.ts';

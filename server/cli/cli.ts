@@ -3,6 +3,10 @@ import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
 import { addModuleCommands } from './commands.ts';
 import { migrateCommand } from './migrate.ts';
+import { migrateCreateCommand } from './migrate-create.ts';
+import { moduleCommand } from './module-new.ts';
+import { schemaCommand } from './schema.ts';
+import { projectModules } from '../host/project.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 
@@ -14,8 +18,8 @@ async function exit(code: number): Promise<never> {
   process.exit(code);
 }
 
-/** Runs the `ballast` command with these modules, and ends the process. */
-export async function runCli(modules: readonly Module[]): Promise<never> {
+/** The commands of `builtIn` are there too, whether or not those modules run. */
+export function createProgram(modules: readonly Module[], builtIn: readonly Module[]): Command {
   const program = new Command('ballast')
     .description(
       'A GraphQL platform for operations that must not happen twice, too fast or unrecorded.',
@@ -25,11 +29,19 @@ export async function runCli(modules: readonly Module[]): Promise<never> {
         .description('run the server, configured by environment variables')
         .action(() => serve(modules)),
     )
-    .addCommand(migrateCommand(modules))
+    .addCommand(migrateCommand(modules).addCommand(migrateCreateCommand(modules, builtIn)))
+    .addCommand(moduleCommand([...modules, ...builtIn]))
+    .addCommand(schemaCommand(modules))
     .addCommand(secretKeyCommand());
+  const others = builtIn.filter(({ name }) => !modules.some((module) => module.name === name));
+  addModuleCommands(program, [...modules, ...others]);
+  return program;
+}
+
+/** Runs the `ballast` command, with the modules of ballast.config.ts or else these, and ends the process. */
+export async function runCli(builtIn: readonly Module[]): Promise<never> {
   try {
-    addModuleCommands(program, modules);
-    await program.parseAsync();
+    await createProgram((await projectModules()) ?? builtIn, builtIn).parseAsync();
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
     return exit(1);

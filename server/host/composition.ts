@@ -2,6 +2,8 @@ import { StartupError } from '../errors/startup-error.ts';
 import { declarationProblem } from '../settings/declaration.ts';
 import type { Module } from './module.ts';
 
+export const MODULE_NAME = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
+
 export function dependenciesOf(module: Module): Record<string, Module> {
   return { ...module.optional, ...module.requires };
 }
@@ -61,7 +63,7 @@ function assertSoundDeclarations(modules: readonly Module[]): void {
     claims(({ settings }) => Object.values(settings ?? {}).map(({ key }) => key)),
   );
   for (const { name, settings = {} } of modules) {
-    if (!/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(name)) {
+    if (!MODULE_NAME.test(name)) {
       throw new StartupError(`Rename the module "${name}" in lower case, with - between words.`);
     }
     for (const declared of Object.values(settings)) {

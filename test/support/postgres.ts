@@ -1,13 +1,14 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import pg from 'pg';
+import { createDatabase, sql } from '../../server/testing/postgres.ts';
 import { condaPrograms } from '../../launcher/conda.js';
 import { freePort } from './ports.ts';
 import { until } from './until.ts';
+
+export { createDatabase, sql };
 
 export interface Postgres {
   url: string;
@@ -33,17 +34,6 @@ function unprivileged() {
   if (process.getuid?.() !== 0) return undefined;
   const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return { uid: id('-u'), gid: id('-g') };
-}
-
-/** Runs one statement on a connection of its own. */
-export async function sql(url: string, text: string, values?: unknown[]) {
-  const client = new pg.Client(url);
-  await client.connect();
-  try {
-    return (await client.query(text, values)).rows;
-  } finally {
-    await client.end();
-  }
 }
 
 /** TEST_DATABASE_URL, else a throw-away server. Others use it too: do not crash it. */
@@ -117,16 +107,4 @@ export async function startPrivatePostgres({ fsync }: { fsync: boolean }) {
       rmSync(folder, { recursive: true, force: true });
     },
   };
-}
-
-/** A database on that server: empty, or a copy of another. */
-export async function createDatabase(serverUrl: string, template = 'template1') {
-  const name = `ballast_${randomUUID().replaceAll('-', '')}`;
-  await sql(serverUrl, `create database ${name} template ${template}`);
-  const url = new URL(serverUrl);
-  url.pathname = name;
-  const drop = async () => {
-    await sql(serverUrl, `drop database ${name} with (force)`);
-  };
-  return { name, url: url.href, drop };
 }

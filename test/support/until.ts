@@ -1,18 +1,1 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-
-const PATIENCE_MS = 90_000;
-
-/** Waits until `look` gives something truthy, and returns that. */
-export async function until<Value>(
-  what: string,
-  look: () => Value | Promise<Value>,
-  patienceMs = PATIENCE_MS,
-) {
-  const deadline = performance.now() + patienceMs;
-  while (performance.now() < deadline) {
-    const value = await look();
-    if (value) return value;
-    await sleep(20);
-  }
-  throw new Error(`Gave up waiting until ${what}.`);
-}
+export { until } from '../../server/testing/until.ts';

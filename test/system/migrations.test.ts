@@ -4,6 +4,7 @@ import { inventory } from '../../modules/inventory/index.ts';
 import { Application } from '../../server/host/application.ts';
 import { createLogger } from '../../server/host/logger.ts';
 import { type Migration, type Module, query, readConfig } from '../../server/index.ts';
+import { TAKES_AWAY } from '../../server/scaffold/draft-migration.ts';
 import {
   createStore,
   describeOnBoth,
@@ -92,15 +93,13 @@ describeOnBoth('migrations', (kind) => {
 
 describe('every migration', () => {
   it('only adds, unless it is marked as breaking', () => {
-    const takesAway =
-      /\b(drop|rename|truncate|delete from|set not null|alter column \S+ (set data )?type)\b|add column(?!.*default).*not null/is;
     const statements = new Application(bundledModules, log).modules
       .flatMap(({ migrations = [] }) => migrations)
       .flatMap(({ breaking, up }) => (breaking ? [] : up))
       // A new function's body does not run in the migration.
       .filter((statement) => !/^\s*create function/.test(statement));
     expect(statements.length).toBeGreaterThan(0);
-    expect(statements.filter((statement) => takesAway.test(statement))).toEqual([]);
+    expect(statements.filter((statement) => TAKES_AWAY.test(statement))).toEqual([]);
   });
 });
 

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import {
+  buildSchema,
+  findBreakingChanges,
+  type GraphQLSchema,
+  lexicographicSortSchema,
+  printSchema,
+} from 'graphql';
+import { messageOf } from '../errors/inspect.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import { printModuleSchema } from '../host/application.ts';
+import { selectModules } from '../host/composition.ts';
+import { readConfig } from '../host/config.ts';
+import type { Module } from '../host/module.ts';
+import { conventionBreaches } from '../schema/conventions.ts';
+
+function readSchema(file: string): GraphQLSchema {
+  try {
+    return buildSchema(readFileSync(file, 'utf8'));
+  } catch (error) {
+    throw new StartupError(
+      `Cannot read a schema from ${file} (${messageOf(error)}): \`ballast schema print\` writes one.`,
+    );
+  }
+}
+
+function check(current: GraphQLSchema, file: string, exact: boolean): string {
+  const pinned = readSchema(file);
+  const sorted = (schema: GraphQLSchema): string => printSchema(lexicographicSortSchema(schema));
+  const isSame = sorted(pinned) === sorted(current);
+  const renew = `\`ballast schema print > ${file}\` brings it up to date.`;
+  const problems = [
+    ...findBreakingChanges(pinned, current).map(({ description }) => `Breaking: ${description}`),
+    ...conventionBreaches(current),
+    ...(exact && !isSame ? [`${file} differs: ${renew}`] : []),
+  ];
+  if (problems.length > 0) throw new StartupError(problems.join('\n'));
+  return isSame ? `${file} is current.` : `The schema has changed, but breaks nothing: ${renew}`;
+}
+
+export function schemaCommand(modules: readonly Module[]): Command {
+  const print = (): string =>
+    printModuleSchema(selectModules(modules, readConfig(process.env).modules));
+  const command = new Command('schema').description(
+    'print or check the GraphQL schema of the modules that are on; it reads no database',
+  );
+  command
+    .command('print')
+    .description('print it, sorted')
+    .action(() => void process.stdout.write(print()));
+  command
+    .command('check')
+    .description("fail if it breaks a saved one's clients, or departs from Ballast's conventions")
+    .argument('<file>', 'what `ballast schema print` wrote')
+    .option('--exact', 'fail on any difference too')
+    .action((file: string, { exact = false }: { exact?: boolean }) =>
+      console.log(check(buildSchema(print()), file, exact)),
+    );
+  return command;
+}

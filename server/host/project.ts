@@ -1,0 +1,68 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { registerHooks } from 'node:module';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { messageOf } from '../errors/inspect.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import type { Module } from './module.ts';
+
+const CONFIG_FILE = 'ballast.config.ts';
+
+export interface ProjectConfig {
+  /** Bundled or your own, in any order. BALLAST_MODULES chooses among them. */
+  modules: readonly Module[];
+}
+
+/** For the default export of `ballast.config.ts`. */
+export function defineConfig(config: ProjectConfig): ProjectConfig {
+  return config;
+}
+
+export function configFile(): string {
+  return resolve(process.env.BALLAST_CONFIG?.trim() || CONFIG_FILE);
+}
+
+async function importConfig(file: string): Promise<unknown> {
+  const url = pathToFileURL(realpathSync(file)).href;
+  // `npm init` declares a project to be CommonJS, in which Node would refuse the file's imports.
+  const hooks = registerHooks({
+    resolve: (specifier, context, next) =>
+      specifier === url && url.endsWith('.ts')
+        ? { url, format: 'module-typescript', shortCircuit: true }
+        : next(specifier, context),
+  });
+  try {
+    return ((await import(url)) as { default?: unknown }).default;
+  } catch (error) {
+    const reason = error instanceof SyntaxError ? error.stack?.split('\n    at ')[0] : messageOf(error);
+    throw new StartupError(`Cannot load ${file}: ${reason}`);
+  } finally {
+    hooks.deregister();
+  }
+}
+
+function isModule(value: unknown): value is Module {
+  const { name, create } = (value ?? {}) as Partial<Module>;
+  return typeof name === 'string' && typeof create === 'function';
+}
+
+/** The modules that the project's configuration lists, or undefined if it has no such file. */
+export async function projectModules(): Promise<Module[] | undefined> {
+  const file = configFile();
+  if (!existsSync(file)) {
+    if (file === resolve(CONFIG_FILE)) return undefined;
+    throw new StartupError(`BALLAST_CONFIG names ${file}, which does not exist.`);
+  }
+  const { modules } = ((await importConfig(file)) ?? {}) as { modules?: unknown };
+  if (!Array.isArray(modules) || !modules.every(isModule)) {
+    throw new StartupError(
+      `${file} must end in \`export default defineConfig({ modules: [...] })\`, ` +
+        'with the imported modules themselves and not their names.',
+    );
+  }
+  for (const { name, requires = {} } of modules) {
+    const missing = Object.values(requires).find((other) => !modules.includes(other));
+    if (missing) throw new StartupError(`${name} requires ${missing.name}: add it to ${file}.`);
+  }
+  return [...new Set(modules)];
+}

@@ -1,0 +1,68 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DatabaseSchema } from '@mikro-orm/postgresql';
+import { Database } from '../database/database.ts';
+import { type Migration, Migrator } from '../database/migrator.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import { readConfig } from '../host/config.ts';
+import { createLogger } from '../host/logger.ts';
+import type { Module } from '../host/module.ts';
+import { snakeCase } from './names.ts';
+
+/** Matches a statement after which older code could not run. */
+export const TAKES_AWAY: RegExp =
+  /\b(drop|rename|truncate|delete from|set not null|alter column \S+ (set data )?type)\b|\badd (?!constraint)(?!.*default).*not null/is;
+
+function statementsOf(script: string): string[] {
+  const statements = script.match(/(?:\$\$[\s\S]*?\$\$|'[^']*'|"[^"]*"|[^;])+/g) ?? [];
+  return statements.map((statement) => statement.trim()).filter(Boolean);
+}
+
+function tablesOf({ entities = [] }: Module): string[] {
+  return entities.map(({ meta }) => meta.tableName ?? meta.className);
+}
+
+/** The prefix keeps it from the tables of other modules, and from those that Ballast does not know. */
+function assertOwnTables(module: Module, known: readonly Module[]): void {
+  const prefix = `${snakeCase(module.name)}_`;
+  const others = known.filter(({ name }) => name !== module.name).flatMap(tablesOf);
+  const foreign = tablesOf(module).find((one) => !one.startsWith(prefix) || others.includes(one));
+  if (foreign === undefined) return;
+  throw new StartupError(
+    `${foreign} is not a table of ${module.name} alone: give its entity a tableName that begins ` +
+      `with ${prefix}, and that no other module has.`,
+  );
+}
+
+/**
+ * What a module's entities ask for beyond its migrations. Those run on a throw-away database, so the
+ * result is the same on every machine. Only tables with an entity are compared, so none is dropped.
+ */
+export async function draftMigration(
+  module: Module,
+  known: readonly Module[],
+): Promise<Omit<Migration, 'name'>> {
+  assertOwnTables(module, known);
+  const { name, entities = [], migrations = [] } = module;
+  if (entities.length === 0) return { up: [], down: [] };
+  await using started = new AsyncDisposableStack();
+  const folder = await mkdtemp(join(tmpdir(), 'ballast-migration-'));
+  started.defer(() => rm(folder, { recursive: true, force: true }));
+  const database = new Database();
+  await database.open(readConfig({ BALLAST_DATA_DIR: folder }), entities, createLogger('silent'));
+  started.defer(() => database.store.close());
+  await new Migrator(database, [{ name, migrations }]).up();
+
+  const { em } = database.store;
+  const [connection, platform] = [em.getConnection(), em.getPlatform()];
+  const [takeTables, skipTables, skipViews] = [tablesOf(module), [], [/./]];
+  const fromSchema = await DatabaseSchema.create(
+    connection, platform, em.config, undefined, undefined, takeTables, skipTables, skipViews,
+  );
+  const scripts = await platform
+    .getSchemaGenerator(em.getDriver(), em)
+    .getUpdateSchemaMigrationSQL({ wrap: false, fromSchema });
+  const up = statementsOf(scripts.up);
+  return { up, down: statementsOf(scripts.down), breaking: up.some((sql) => TAKES_AWAY.test(sql)) };
+}

@@ -1,0 +1,213 @@
+import { exportNameOf, migrationSource } from './migration-file.ts';
+import { camelCase, pascalCase, snakeCase } from './names.ts';
+
+export const FIRST_CONFIG = `import { defineConfig } from 'ballast';
+import { bundledModules } from 'ballast/modules';
+
+export default defineConfig({ modules: [...bundledModules] });
+`;
+
+/** With a suffix, as the name alone may be a keyword, or one that its files import. */
+export function variableOf(name: string): string {
+  return `${camelCase(name)}Module`;
+}
+
+const entities = (name: string): string => `import { column, defineEntity, type InferEntity, p } from 'ballast';
+
+export const Item = defineEntity({
+  name: '${pascalCase(name)}Item',
+  tableName: '${snakeCase(name)}_item',
+  properties: {
+    id: p.uuid().primary(),
+    tenantId: column.identifier(),
+    text: p.text(),
+  },
+});
+export type Item = InferEntity<typeof Item>;
+`;
+
+const service = (name: string): string => `import type { ModuleContext, Topic, Transaction } from 'ballast';
+import { oneLine, parse, setting, tenantId, timeOrderedId, z } from 'ballast';
+import { Item } from './entities.ts';
+
+export const settings = {
+  maxLength: setting.integer({
+    key: '${snakeCase(name)}.text.max_characters',
+    default: 256,
+    min: 1,
+    max: 2000,
+    description: "How long an item's text may be.",
+  }),
+};
+
+export class Items {
+  readonly created: Topic<Item>;
+  readonly #context: ModuleContext<typeof settings>;
+
+  constructor(context: ModuleContext<typeof settings>) {
+    this.#context = context;
+    this.created = context.events.topic('${name}.created');
+  }
+
+  /** The row and its event commit together, with whatever else the caller writes. */
+  async create(transaction: Transaction, input: { tenantId: string; text: string }): Promise<Item> {
+    const rule = z.object({ tenantId, text: oneLine(this.#context.settings.maxLength) });
+    const item = { id: timeOrderedId(), ...parse(rule, input) };
+    await transaction.em.insert(Item, item);
+    await this.created.publish(transaction, [{ tenantId: item.tenantId, data: item }]);
+    return item;
+  }
+}
+`;
+
+function schema(name: string): string {
+  const [type, field] = [`${pascalCase(name)}Item`, `${camelCase(name)}Item`];
+  return `import { ConflictError, isUuid, type SchemaKit, ValidationError } from 'ballast';
+import type { Idempotency } from 'ballast/modules/idempotency';
+import { Item } from './entities.ts';
+import type { Items } from './service.ts';
+
+const TENANT = { description: 'Whose it is.' };
+
+export function addSchema(kit: SchemaKit<{ items: Items; idempotency: Idempotency }>): void {
+  const { builder, platform, service } = kit;
+  const ItemType = builder.objectRef<Item>('${type}').implement({
+    description: 'A text that is stored once.',
+    fields: (t) => ({
+      id: t.exposeID('id', { description: 'Its id.' }),
+      text: t.exposeString('text', { description: 'What it says.' }),
+    }),
+  });
+
+  builder.queryField('${field}', (t) =>
+    t.field({
+      type: ItemType,
+      nullable: true,
+      description: 'One item. Null if the tenant has none with that id.',
+      args: { tenantId: t.arg.id(TENANT), id: t.arg.id({ description: 'Its id.' }) },
+      access: { role: 'VIEWER', tenants: ({ tenantId }) => tenantId },
+      resolve: (_, args, { em }) => (isUuid(args.id) ? em.findOne(Item, { ...args }) : null),
+    }),
+  );
+
+  const Input = builder.inputType('${type}CreateInput', {
+    description: 'An item to store.',
+    fields: (t) => ({
+      tenantId: t.id(TENANT),
+      requestId: t.string({ description: 'A repeat within a day gets the first answer.' }),
+      text: t.string({ description: 'One line.' }),
+    }),
+  });
+  builder.mutationField('${field}Create', (t) =>
+    t.field({
+      type: platform.result('${type}CreateResult', ItemType, [ValidationError, ConflictError]),
+      description: 'Stores an item, once for each \`requestId\`.',
+      args: platform.inputArg(Input),
+      access: { role: 'SERVICE', tenants: ({ input }) => input.tenantId },
+      resolve: service.idempotency.resolver(
+        {
+          kind: 'EXPRESSION',
+          key: ({ input }) => JSON.stringify([input.tenantId, input.requestId]),
+          duplicates: 'replay',
+          message: 'This request is under way.',
+          expirySeconds: 86_400,
+        },
+        (_, { input }, request) =>
+          request.transaction((transaction) => service.items.create(transaction, input)),
+      ),
+    }),
+  );
+
+  const Created = platform.feedEvent<Item>('${type}Created', {
+    description: 'An item was stored.',
+    fields: (t) => ({ item: t.expose('data', { type: ItemType, description: 'The new item.' }) }),
+  });
+  builder.subscriptionField('${field}Created', (t) =>
+    t.field({
+      type: Created,
+      description: "A tenant's new items, from any instance, in order, each once.",
+      args: { tenantId: t.arg.id(TENANT), ...platform.feedArgs },
+      access: { role: 'VIEWER', tenants: ({ tenantId }) => tenantId },
+      subscribe: (_, { tenantId, after }, { signal }) =>
+        service.items.created.subscribe({ tenantIds: [tenantId], after, signal }),
+      resolve: (event) => event,
+    }),
+  );
+}
+`;
+}
+
+const manifest = (name: string): string => `import { defineModule } from 'ballast';
+import { idempotency } from 'ballast/modules/idempotency';
+import { Item } from './entities.ts';
+import { migrations } from './migrations/index.ts';
+import { addSchema } from './schema.ts';
+import { Items, settings } from './service.ts';
+
+export const ${variableOf(name)} = defineModule({
+  name: '${name}',
+  requires: { idempotency },
+  entities: [Item],
+  migrations,
+  settings,
+  create: (context) => ({ items: new Items(context), ...context.deps }),
+  schema: addSchema,
+});
+`;
+
+function test(name: string): string {
+  const [type, field] = [`${pascalCase(name)}Item`, `${camelCase(name)}Item`];
+  return `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { startTestServer } from 'ballast/testing';
+import { ${variableOf(name)} } from './index.ts';
+
+const CREATE = \`mutation ($input: ${type}CreateInput!) {
+  result: ${field}Create(input: $input) { ... on ${type} { id text } }
+}\`;
+
+test('stores an item once, however often it is asked to, and tells subscribers', async () => {
+  await using server = await startTestServer([${variableOf(name)}]);
+  const client = await server.clientFor('SERVICE', ['t1']);
+  await using events = await client.subscribe(
+    \`subscription ($after: String) {
+      created: ${field}Created(tenantId: "t1", after: $after) { item { id } }
+    }\`,
+  );
+
+  const input = { tenantId: 't1', requestId: 'r1', text: 'hello' };
+  const { result } = await client.data(CREATE, { input });
+  assert.deepEqual(await client.data(CREATE, { input }), { result });
+
+  const read = \`{ item: ${field}(tenantId: "t1", id: "\${result.id}") { text } }\`;
+  assert.deepEqual(await client.data(read), { item: { text: 'hello' } });
+  assert.deepEqual(await events.next(), { created: { item: { id: result.id } } });
+});
+`;
+}
+
+/** The files of a new module, by their paths in its folder. */
+export function moduleFiles(name: string): Record<string, string> {
+  const table = `${snakeCase(name)}_item`;
+  const columns = 'id uuid primary key, tenant_id text collate "C" not null, text text not null';
+  const migration = {
+    name: '0001-items',
+    up: [`create table ${table} (${columns})`],
+    down: [`drop table ${table}`],
+  };
+  return {
+    // It makes the files ES modules, whatever the project says of its own.
+    'package.json': '{ "type": "module" }\n',
+    'index.ts': manifest(name),
+    'entities.ts': entities(name),
+    'service.ts': service(name),
+    'schema.ts': schema(name),
+    [`${name}.test.ts`]: test(name),
+    [`migrations/${migration.name}.ts`]: migrationSource(migration, 'ballast'),
+    'migrations/index.ts': `import type { Migration } from 'ballast';
+import { ${exportNameOf(migration)} } from './${migration.name}.ts';
+
+export const migrations: Migration[] = [${exportNameOf(migration)}];
+`,
+  };
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Role } from '../access/caller.ts';
+import { query } from '../database/query.ts';
+import { readConfig } from '../host/config.ts';
+import type { Module } from '../host/module.ts';
+import { randomSecret } from '../host/secrets.ts';
+import { startServer } from '../host/server.ts';
+import { TestClient, type Untyped } from './client.ts';
+import { createDatabase } from './postgres.ts';
+
+const CREATE_KEY = `mutation ($input: ApiKeyCreateInput!) {
+  key: apiKeyCreate(input: $input) { ... on ApiKeyCreated { token } ... on UserError { message } }
+}`;
+
+export interface TestServer extends AsyncDisposable {
+  url: string;
+  admin: TestClient;
+  /** A client with a new API key. */
+  clientFor(role: Role, tenantIds?: string[]): Promise<TestClient>;
+  serviceOf<Service>(module: Module<Service>): Service;
+  sql(text: string, values?: unknown[]): Promise<Untyped[]>;
+  /** Also deletes its database. */
+  stop(): Promise<void>;
+}
+
+function withRequired(module: Module): Module[] {
+  return [...Object.values(module.requires ?? {}).flatMap(withRequired), module];
+}
+
+/**
+ * A real server in this process, with these modules and those that they require. Its database is new:
+ * on the PostgreSQL of TEST_DATABASE_URL, or else embedded. Outside calls may reach loopback. It reads
+ * no other variable than those in `variables`, so it cannot find real data.
+ */
+export async function startTestServer(
+  modules: readonly Module[],
+  variables: Record<string, string> = {},
+): Promise<TestServer> {
+  await using started = new AsyncDisposableStack();
+  const folder = await mkdtemp(join(tmpdir(), 'ballast-test-'));
+  started.defer(() => rm(folder, { recursive: true, force: true }));
+  const { TEST_DATABASE_URL } = process.env;
+  const database = TEST_DATABASE_URL ? await createDatabase(TEST_DATABASE_URL) : undefined;
+  started.defer(() => database?.drop());
+  const all = [...new Set(modules.flatMap(withRequired))];
+  const config = readConfig({
+    PORT: '0',
+    DATABASE_URL: database?.url,
+    BALLAST_DATA_DIR: folder,
+    BALLAST_ADMIN_TOKEN: randomSecret(),
+    BALLAST_SECRET_KEY: randomSecret(),
+    BALLAST_MODULES: all.map(({ name }) => name).join(),
+    BALLAST_LOG_LEVEL: 'error',
+    BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32',
+    BALLAST_FAILURE_NOTIFICATION_FILE: join(folder, 'no-relay'),
+    ...variables,
+  });
+  const server = started.adopt(await startServer(config, all), (running) => running.stop());
+  const { url, application } = server;
+  const admin = new TestClient(url, config.adminToken ?? null);
+  const running = started.move();
+  const stop = (): Promise<void> => running.disposeAsync();
+  return {
+    url,
+    admin,
+    async clientFor(role, tenantIds) {
+      const input = { name: randomUUID(), role, tenantIds };
+      const { key } = await admin.data(CREATE_KEY, { input });
+      if (!key.token) throw new Error(key.message);
+      return new TestClient(url, key.token);
+    },
+    serviceOf: (module) => application.serviceOf(module),
+    sql: (text, values) => query(application.database.fork(), text, values),
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
+}

@@ -1,0 +1,114 @@
+import { cpSync, existsSync, globSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
+import { bundledModules } from '../../modules/index.ts';
+import { ROOT } from '../support/process.ts';
+import {
+  emptyProject,
+  expectDemoToRun,
+  expectToServe,
+  INSTALL_PATIENCE_MS,
+  type Project,
+} from './project.ts';
+
+const MODULE = 'modules/guest-notes';
+let project: Project;
+
+const filesIn = (folder: string) => globSync('**/*.*', { cwd: join(project.path, folder) });
+const runTests = (file: string) =>
+  project.run(process.execPath, ['--test', file], {
+    TEST_DATABASE_URL: inject('postgresUrl') ?? undefined,
+  });
+
+beforeAll(async () => {
+  project = emptyProject();
+  await project.run('npm', ['pack', ROOT]);
+  await project.run('npm', ['init', '--yes']);
+  await project.install(`./${globSync('*.tgz', { cwd: project.path })[0]}`);
+}, INSTALL_PATIENCE_MS);
+afterAll(() => project[Symbol.dispose]());
+
+describe('the packed file, installed in an empty folder', () => {
+  it('holds no test or source, and brings no build tool', () => {
+    const files = filesIn('node_modules/ballast');
+    expect(files).toEqual(expect.arrayContaining(['schema.graphql', 'README.md']));
+    expect(files.filter((file) => /\.test\.|^(test|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
+    const isThere = (name: string) => existsSync(join(project.path, 'node_modules', name));
+    expect(['typescript', 'vite', 'vitest', 'react'].filter(isThere)).toEqual([]);
+  });
+
+  it('is run by npx, and exports the schema that it serves', async () => {
+    const path = await project.run(process.execPath, ['-p', "require.resolve('ballast/schema.graphql')"]);
+    const output = await project.run('npx', ['--no', 'ballast', 'schema', 'check', '--exact', path.trim()]);
+    expect(output).toContain('is current');
+  });
+
+  it('shows the demo', () => expectDemoToRun(project));
+});
+
+// Each step builds on the one before, as a developer's would.
+describe('a module outside the checkout', () => {
+  it('is written in under 200 lines besides its migration, and passes its own test', async () => {
+    await project.ballast('module', 'new', 'guest-notes');
+    const lines = filesIn(MODULE)
+      .filter((file) => !file.startsWith('migrations'))
+      .flatMap((file) => project.read(join(MODULE, file)).trimEnd().split('\n'));
+    expect(lines.length).toBeLessThan(200);
+    expect(await runTests(`${MODULE}/guest-notes.test.ts`)).toMatch(/pass 1\b/);
+  });
+
+  it('is served beside every bundled module, with the console', () =>
+    expectToServe(project, [...bundledModules.map(({ name }) => name), 'guest-notes']));
+
+  it('gets a migration for its own table when its entity changes', async () => {
+    project.write('released.graphql', await project.ballast('schema', 'print'));
+    project.replace(
+      `${MODULE}/entities.ts`,
+      'text: p.text(),',
+      'text: p.text(),\n    holdId: p.uuid().nullable(),',
+    );
+    await project.ballast('migrate', 'create', 'guest-notes', '--name', 'hold-id');
+    const written = project.read(`${MODULE}/migrations/0002-hold-id.ts`);
+    expect(written.match(/`.*`/g)).toEqual([
+      '`alter table "guest_notes_item" add "hold_id" uuid null`',
+      '`alter table "guest_notes_item" drop column "hold_id"`',
+    ]);
+    expect(await project.ballast('migrate', 'up')).toBe('Applied guest-notes/0002-hold-id\n');
+  });
+
+  it('extends three bundled modules, and writes to two of them in one transaction', async () => {
+    for (const file of globSync('*.ts', { cwd: join(import.meta.dirname, 'outside') })) {
+      const name = file.replace('.proof.', '.test.');
+      cpSync(join(import.meta.dirname, 'outside', file), join(project.path, MODULE, name));
+    }
+    expect(await runTests(`${MODULE}/booking.test.ts`)).toMatch(/pass 5\b/);
+  });
+
+  it('has types that check strictly, and that catch a mistake', async () => {
+    const compilerOptions = {
+      strict: true,
+      noUncheckedIndexedAccess: true,
+      module: 'nodenext',
+      lib: ['esnext'],
+      allowImportingTsExtensions: true,
+      skipLibCheck: true,
+      noEmit: true,
+      types: ['node'],
+      typeRoots: [join(ROOT, 'node_modules/@types')],
+    };
+    project.write('tsconfig.json', JSON.stringify({ compilerOptions }));
+    const tsc = () => project.run(join(ROOT, 'node_modules/.bin/tsc'), []);
+    await tsc();
+    project.replace(`${MODULE}/booking.ts`, 'qty: 1', "qty: 'one'");
+    await expect(tsc()).rejects.toThrow("Type 'string' is not assignable to type 'number'");
+  });
+
+  it('passes the schema check when it has only added, and fails it when it takes away', async () => {
+    expect(await project.ballast('schema', 'check', 'released.graphql')).toContain('breaks nothing');
+    await expect(project.ballast('schema', 'check', '--exact', 'released.graphql')).rejects.toThrow('differs');
+    project.replace(`${MODULE}/schema.ts`, "text: t.exposeString('text', { description: 'What it says.' })", "body: t.exposeString('text')");
+    await expect(project.ballast('schema', 'check', 'released.graphql')).rejects.toThrow(
+      /Breaking: .*GuestNotesItem\.text was removed.*GuestNotesItem\.body must have a description/s,
+    );
+  });
+});
