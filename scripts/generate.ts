@@ -3,7 +3,12 @@ import { join } from 'node:path';
 import { bundledModules } from '../modules/index.ts';
 import { printModuleSchema } from '../server/index.ts';
 import { ROOT } from './build.ts';
+import { releasedSurface, SURFACE_FILE, surface } from './surface.ts';
 import { referencePage } from './reference.ts';
 
 writeFileSync(join(ROOT, 'schema.graphql'), printModuleSchema(bundledModules));
 writeFileSync(join(ROOT, 'docs/reference.md'), referencePage());
+
+// This only adds, so that what has been taken away goes on failing its test.
+const promised = new Set([...releasedSurface(), ...surface()]);
+writeFileSync(SURFACE_FILE, `${[...promised].sort().join('\n')}\n`);

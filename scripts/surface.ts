@@ -5,6 +5,7 @@ import { bundledModules, demo } from '../modules/index.ts';
 import { createProgram } from '../server/cli/cli.ts';
 import { Application } from '../server/host/application.ts';
 import { createLogger } from '../server/host/logger.ts';
+import { VARIABLE_NAMES } from '../server/host/variables.ts';
 import { ROOT } from './build.ts';
 
 export const SURFACE_FILE: string = join(ROOT, 'test/contract/released.txt');
@@ -60,6 +61,7 @@ export function surface(): string[] {
   return [
     ...exportLines(),
     ...commandLines(createProgram(all, all)),
+    ...VARIABLE_NAMES.map((name) => `variable ${name}`),
     ...all.map(({ name }) => `module ${name}`),
     ...routes.map(({ method, path }) => `route ${method} ${path}`),
     ...settings.list().map(({ key, type }) => `setting ${key} ${type}`),
