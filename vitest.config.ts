@@ -16,7 +16,10 @@ const SYSTEM = [
 ];
 
 const SUITES = {
-  api: { include: ['{test,server,modules,scripts}/**/*.test.ts'], exclude: [...SYSTEM, BROWSER, PACKAGE] },
+  api: {
+    include: ['{test,server,modules,scripts}/**/*.test.ts'],
+    exclude: [...SYSTEM, BROWSER, PACKAGE],
+  },
   system: { include: SYSTEM },
   package: { include: [PACKAGE] },
   browser: { include: [BROWSER], fileParallelism: false },

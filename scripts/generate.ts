@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { bundledModules } from '../modules/index.ts';
 import { printModuleSchema } from '../server/index.ts';
 import { ROOT } from './build.ts';
-import { releasedSurface, SURFACE_FILE, surface } from './surface.ts';
 import { referencePage } from './reference.ts';
+import { releasedSurface, SURFACE_FILE, surface } from './surface.ts';
 
 writeFileSync(join(ROOT, 'schema.graphql'), printModuleSchema(bundledModules));
 writeFileSync(join(ROOT, 'docs/reference.md'), referencePage());

@@ -19,7 +19,9 @@ function exportsOf(path: string): string[] {
   const listed = [...source.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, names = '']) =>
     names.split(',').flatMap((name) => /(\w+)\s*$/.exec(name)?.[1] ?? []),
   );
-  const declared = source.matchAll(/^export (?:async )?(?:const|function|class|interface|type) (\w+)/gm);
+  const declared = source.matchAll(
+    /^export (?:async )?(?:const|function|class|interface|type) (\w+)/gm,
+  );
   return [...listed, ...declared.map(([, name = '']) => name)];
 }
 
@@ -46,9 +48,13 @@ function commandLines(command: Command, parents: string[] = []): string[] {
   ];
   return [
     [name, ...required].join(' '),
-    ...command.registeredArguments.flatMap((one, at) => (one.required ? [] : `${name} [argument ${at + 1}]`)),
+    ...command.registeredArguments.flatMap((one, at) =>
+      one.required ? [] : `${name} [argument ${at + 1}]`,
+    ),
     ...command.options.flatMap(({ short, long, required: takesValue }) =>
-      [short, long].filter(Boolean).map((flag) => `${name} [${flag}${takesValue ? ' <value>' : ''}]`),
+      [short, long]
+        .filter(Boolean)
+        .map((flag) => `${name} [${flag}${takesValue ? ' <value>' : ''}]`),
     ),
     ...command.commands.flatMap((child) => commandLines(child, path)),
   ];

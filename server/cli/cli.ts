@@ -1,12 +1,12 @@
 import { Command } from 'commander';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
+import { projectModules } from '../host/project.ts';
 import { addModuleCommands } from './commands.ts';
 import { migrateCommand } from './migrate.ts';
 import { migrateCreateCommand } from './migrate-create.ts';
 import { moduleCommand } from './module-new.ts';
 import { schemaCommand } from './schema.ts';
-import { projectModules } from '../host/project.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 

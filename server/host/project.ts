@@ -34,7 +34,8 @@ async function importConfig(file: string): Promise<unknown> {
   try {
     return ((await import(url)) as { default?: unknown }).default;
   } catch (error) {
-    const reason = error instanceof SyntaxError ? error.stack?.split('\n    at ')[0] : messageOf(error);
+    const reason =
+      error instanceof SyntaxError ? error.stack?.split('\n    at ')[0] : messageOf(error);
     throw new StartupError(`Cannot load ${file}: ${reason}`);
   } finally {
     hooks.deregister();

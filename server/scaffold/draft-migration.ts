@@ -58,7 +58,14 @@ export async function draftMigration(
   const [connection, platform] = [em.getConnection(), em.getPlatform()];
   const [takeTables, skipTables, skipViews] = [tablesOf(module), [], [/./]];
   const fromSchema = await DatabaseSchema.create(
-    connection, platform, em.config, undefined, undefined, takeTables, skipTables, skipViews,
+    connection,
+    platform,
+    em.config,
+    undefined,
+    undefined,
+    takeTables,
+    skipTables,
+    skipViews,
   );
   const scripts = await platform
     .getSchemaGenerator(em.getDriver(), em)

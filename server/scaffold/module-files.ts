@@ -12,7 +12,9 @@ export function variableOf(name: string): string {
   return `${camelCase(name)}Module`;
 }
 
-const entities = (name: string): string => `import { column, defineEntity, type InferEntity, p } from 'ballast';
+const entities = (
+  name: string,
+): string => `import { column, defineEntity, type InferEntity, p } from 'ballast';
 
 export const Item = defineEntity({
   name: '${pascalCase(name)}Item',
@@ -26,7 +28,9 @@ export const Item = defineEntity({
 export type Item = InferEntity<typeof Item>;
 `;
 
-const service = (name: string): string => `import type { ModuleContext, Topic, Transaction } from 'ballast';
+const service = (
+  name: string,
+): string => `import type { ModuleContext, Topic, Transaction } from 'ballast';
 import { oneLine, parse, setting, tenantId, timeOrderedId, z } from 'ballast';
 import { Item } from './entities.ts';
 

@@ -63,12 +63,24 @@ export function conventionBreaches(schema: GraphQLSchema): string[] {
   const lists = fields.filter(({ type }) => isListType(getNullableType(type)));
   return [
     breaches(described, 'have a description', ({ description }) => description),
-    breaches(nullable, 'say what null means', ({ description }) => /\bnull\b/i.test(description ?? '')),
-    breaches(mutations, 'be named noun first, and then verb', ({ name }) => /^[a-z][a-z\d]*[A-Z]/.test(name) && !VERB_FIRST.test(name)),
+    breaches(nullable, 'say what null means', ({ description }) =>
+      /\bnull\b/i.test(description ?? ''),
+    ),
+    breaches(
+      mutations,
+      'be named noun first, and then verb',
+      ({ name }) => /^[a-z][a-z\d]*[A-Z]/.test(name) && !VERB_FIRST.test(name),
+    ),
     breaches(mutations, 'take one `input`', takesOneInput),
     breaches(mutations, 'return a union of one result and typed errors', answersWithResult),
-    breaches(types, 'end in Error if it is a UserError, and only then', (type) => type.name === 'UserError' || type.name.endsWith('Error') === isUserError(type)),
-    breaches(connections, 'take `first` and `after`', ({ args }) => ['first', 'after'].every((name) => args.some((arg) => arg.name === name))),
+    breaches(
+      types,
+      'end in Error if it is a UserError, and only then',
+      (type) => type.name === 'UserError' || type.name.endsWith('Error') === isUserError(type),
+    ),
+    breaches(connections, 'take `first` and `after`', ({ args }) =>
+      ['first', 'after'].every((name) => args.some((arg) => arg.name === name)),
+    ),
     breaches(lists, 'have no null items', ({ type }) => String(type).includes('!]')),
   ].flat();
 }

@@ -5,8 +5,7 @@ export type Untyped = any;
 
 /** Text, or a typed document from GraphQL Code Generator with `documentMode: 'string'`. */
 export type Document<Data, Variables> =
-  | string
-  | { __apiType?: (variables: Variables) => Data; toString(): string };
+  string | { __apiType?: (variables: Variables) => Data; toString(): string };
 
 export interface Reply<Data = Untyped> {
   data?: Data | null;

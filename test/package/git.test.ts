@@ -7,10 +7,15 @@ import { ROOT } from '../support/process.ts';
 import { emptyProject, expectDemoToRun, expectToServe, INSTALL_PATIENCE_MS } from './project.ts';
 
 // npm clones the checkout, so this is of its last commit.
-it('serves and shows the demo when installed from a git URL', { timeout: INSTALL_PATIENCE_MS }, async () => {
+it('serves and shows the demo when installed from a git URL', {
+  timeout: INSTALL_PATIENCE_MS,
+}, async () => {
   using project = emptyProject();
   await project.install(`git+${pathToFileURL(ROOT).href}`);
   expect(readdirSync(join(project.path, 'node_modules/ballast'))).not.toContain('test');
-  await expectToServe(project, bundledModules.map(({ name }) => name));
+  await expectToServe(
+    project,
+    bundledModules.map(({ name }) => name),
+  );
   await expectDemoToRun(project);
 });

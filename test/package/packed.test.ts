@@ -32,14 +32,26 @@ describe('the packed file, installed in an empty folder', () => {
   it('holds no test or source, and brings no build tool', () => {
     const files = filesIn('node_modules/ballast');
     expect(files).toEqual(expect.arrayContaining(['schema.graphql', 'README.md']));
-    expect(files.filter((file) => /\.test\.|^(test|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
+    expect(files.filter((file) => /\.test\.|^(test|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual(
+      [],
+    );
     const isThere = (name: string) => existsSync(join(project.path, 'node_modules', name));
     expect(['typescript', 'vite', 'vitest', 'react'].filter(isThere)).toEqual([]);
   });
 
   it('is run by npx, and exports the schema that it serves', async () => {
-    const path = await project.run(process.execPath, ['-p', "require.resolve('ballast/schema.graphql')"]);
-    const output = await project.run('npx', ['--no', 'ballast', 'schema', 'check', '--exact', path.trim()]);
+    const path = await project.run(process.execPath, [
+      '-p',
+      "require.resolve('ballast/schema.graphql')",
+    ]);
+    const output = await project.run('npx', [
+      '--no',
+      'ballast',
+      'schema',
+      'check',
+      '--exact',
+      path.trim(),
+    ]);
     expect(output).toContain('is current');
   });
 
@@ -104,9 +116,17 @@ describe('a module outside the checkout', () => {
   });
 
   it('passes the schema check when it has only added, and fails it when it takes away', async () => {
-    expect(await project.ballast('schema', 'check', 'released.graphql')).toContain('breaks nothing');
-    await expect(project.ballast('schema', 'check', '--exact', 'released.graphql')).rejects.toThrow('differs');
-    project.replace(`${MODULE}/schema.ts`, "text: t.exposeString('text', { description: 'What it says.' })", "body: t.exposeString('text')");
+    expect(await project.ballast('schema', 'check', 'released.graphql')).toContain(
+      'breaks nothing',
+    );
+    await expect(project.ballast('schema', 'check', '--exact', 'released.graphql')).rejects.toThrow(
+      'differs',
+    );
+    project.replace(
+      `${MODULE}/schema.ts`,
+      "text: t.exposeString('text', { description: 'What it says.' })",
+      "body: t.exposeString('text')",
+    );
     await expect(project.ballast('schema', 'check', 'released.graphql')).rejects.toThrow(
       /Breaking: .*GuestNotesItem\.text was removed.*GuestNotesItem\.body must have a description/s,
     );

@@ -40,7 +40,10 @@ export function emptyProject() {
     },
     replace(path: string, old: string, fresh: string) {
       assert.ok(project.read(path).includes(old), `${path} lacks ${old}`);
-      project.write(path, project.read(path).replace(old, () => fresh));
+      project.write(
+        path,
+        project.read(path).replace(old, () => fresh),
+      );
     },
   };
   return project;

@@ -1,5 +1,10 @@
 import { join } from 'node:path';
-import { type Document, type Reply, TestClient, type Untyped } from '../../server/testing/client.ts';
+import {
+  type Document,
+  type Reply,
+  TestClient,
+  type Untyped,
+} from '../../server/testing/client.ts';
 
 export const ADMIN_TOKEN = 'the-admin-token-that-all-tests-use';
 export const SECRETS = {

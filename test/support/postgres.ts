@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { createDatabase, sql } from '../../server/testing/postgres.ts';
 import { condaPrograms } from '../../launcher/conda.js';
+import { createDatabase, sql } from '../../server/testing/postgres.ts';
 import { freePort } from './ports.ts';
 import { until } from './until.ts';
 

@@ -12,7 +12,12 @@ const entityOf = (tableName: string) =>
 
 function draft(name: string, tables: string[], up: string[] = []) {
   const migrations = [{ name: '0001-first', up, down: [] }];
-  const module = defineModule({ name, entities: tables.map(entityOf), migrations, create: () => null });
+  const module = defineModule({
+    name,
+    entities: tables.map(entityOf),
+    migrations,
+    create: () => null,
+  });
   return draftMigration(module, bundledModules);
 }
 

@@ -16,13 +16,20 @@ async function inProject(config: string | undefined, ...args: string[]) {
 
 describe('ballast.config.ts', () => {
   it('decides which modules run', async ({ expect }) => {
-    const { output } = await inProject('export default { modules: [inventory] };', 'schema', 'print');
+    const { output } = await inProject(
+      'export default { modules: [inventory] };',
+      'schema',
+      'print',
+    );
     expect(output).toContain('stockDeduct');
     expect(output).not.toContain('carrierCall');
   });
 
   it.for([
-    ['export default { modules: [gateway] };', /^gateway requires error-classification: add it to \S+\.ts\.\n$/],
+    [
+      'export default { modules: [gateway] };',
+      /^gateway requires error-classification: add it to \S+\.ts\.\n$/,
+    ],
     ["export default { modules: ['inventory'] };", /modules themselves and not their names/],
     ['export default {', /^Cannot load \S+ballast\.config\.ts: /],
   ] as const)('says what is wrong with %s', async ([config, message], { expect }) => {

@@ -21,7 +21,10 @@ async function mutate(field: string, selection = '') {
 }
 
 const book = (key: string, note: string) =>
-  mutate(`guestBook(input: { hotelId: "h1", key: "${key}", note: "${note}" })`, '... on Hold { note }');
+  mutate(
+    `guestBook(input: { hotelId: "h1", key: "${key}", note: "${note}" })`,
+    '... on Hold { note }',
+  );
 
 async function stored() {
   const [counts] = await server.sql(`select
@@ -36,7 +39,9 @@ await test('adds a channel kind', async () => {
   const url = `http://127.0.0.1:${(pager.address() as AddressInfo).port}`;
   const made = await mutate(`channelCreate(input: { name: "desk", kind: PAGER, url: "${url}" })`);
   assert.equal(made.__typename, 'Channel');
-  const set = await mutate('settingSet(input: { key: "notifications.routing.alert_channel", value: "desk" })');
+  const set = await mutate(
+    'settingSet(input: { key: "notifications.routing.alert_channel", value: "desk" })',
+  );
   assert.equal(set.__typename, 'Setting');
 });
 
@@ -60,8 +65,12 @@ await test('adds a field to Hold', async () => {
 });
 
 await test('adds a rule to the purchase chain', async () => {
-  const order = 'requestId: "1", runId: "none", from: "A", to: "B", tickets: [{ passengerId: "none", seatClass: SECOND }]';
-  assert.equal((await mutate(`ticketOrderCreate(input: { ${order} })`)).message, 'Give a reference.');
+  const order =
+    'requestId: "1", runId: "none", from: "A", to: "B", tickets: [{ passengerId: "none", seatClass: SECOND }]';
+  assert.equal(
+    (await mutate(`ticketOrderCreate(input: { ${order} })`)).message,
+    'Give a reference.',
+  );
   const passed = await mutate(`ticketOrderCreate(input: { ${order}, buyerReference: "b1" })`);
   assert.equal(passed.__typename, 'NotFoundError');
 });

@@ -13,7 +13,10 @@ interface Booking {
 export function book(parts: { items: Items; inventory: Inventory; alert: ModuleContext['alert'] }) {
   return async (transaction: Transaction, { hotelId, key, note }: Booking): Promise<Hold> => {
     const stay = { roomTypeId: 'double', checkIn: '2031-05-01', checkOut: '2031-05-02', qty: 1 };
-    const placed = await parts.inventory.placeHold({ hotelId, key, round: 0, ...stay }, transaction);
+    const placed = await parts.inventory.placeHold(
+      { hotelId, key, round: 0, ...stay },
+      transaction,
+    );
     if (placed instanceof UserError) throw new ConflictError(placed.message);
     const { id } = await parts.items.create(transaction, { tenantId: hotelId, text: note });
     await transaction.em.nativeUpdate(Item, { id }, { holdId: placed.hold.id });

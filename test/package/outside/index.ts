@@ -28,7 +28,8 @@ export const guestNotesModule = defineModule({
       name: 'guest-notes.reference',
       order: 150,
       description: 'A buyer gives a reference.',
-      check: ({ input }) => (input.buyerReference ? undefined : new ConflictError('Give a reference.')),
+      check: ({ input }) =>
+        input.buyerReference ? undefined : new ConflictError('Give a reference.'),
     });
     const items = new Items(context);
     return { ...deps, items, book: book({ items, inventory: deps.inventory, alert }) };
