@@ -23,6 +23,6 @@ export const errorClassification = defineModule({
     addUnmatchedSchema(kit, types);
     return { ErrorCategory: types.ErrorCategory, MatchKind: types.MatchKind };
   },
-  work: (service) => service.keeper.start(),
+  upkeep: (service) => service.keeper.start(),
   stop: (service) => service.keeper.drain(),
 });

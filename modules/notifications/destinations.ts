@@ -24,14 +24,14 @@ export class Destinations {
     'channel kind',
     BUNDLED_KINDS,
   );
+  readonly relayFile: string;
   readonly #cipher: Cipher;
   readonly #settings: Settings;
-  readonly #relayFile: string;
 
   constructor({ vault, settings, variables }: Context) {
     this.#cipher = vault.cipher('notifications.channel');
     this.#settings = settings;
-    this.#relayFile = resolve(
+    this.relayFile = resolve(
       variables.BALLAST_FAILURE_NOTIFICATION_FILE ?? '.env.failure-notification',
     );
   }
@@ -50,14 +50,16 @@ export class Destinations {
     if (!channel.enabled) return new Unusable('The channel is switched off.');
     const kind = this.kinds.find(channel.kind);
     if (!kind) return new Unusable(`No module that is on provides the kind ${channel.kind}.`);
-    try {
-      const target =
-        this.storedTarget(channel) ??
-        (await readRelayFile(this.#relayFile, this.#settings.expectedConfigId));
-      return { channel, kind, target };
-    } catch (error) {
-      if (error instanceof Unusable) return error;
-      throw error;
-    }
+    const target = this.storedTarget(channel) ?? (await this.relayTarget());
+    return target instanceof Unusable ? target : { channel, kind, target };
+  }
+
+  relayTarget(): Promise<Target | Unusable> {
+    return readRelayFile(this.relayFile, this.#settings.expectedConfigId).catch(
+      (error: unknown) => {
+        if (error instanceof Unusable) return error;
+        throw error;
+      },
+    );
   }
 }

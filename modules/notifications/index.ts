@@ -33,6 +33,7 @@ export const notifications = defineModule({
   routes: () => [notificationExportRoute()],
   commands: () => [notificationsCommand()],
   work: (service) => service.dispatcher.start(),
+  examine: (service, examination) => service.examiner.examine(examination),
   onAlert: (service, alert, transaction) =>
     queueAlert(service.outbox, service.settings, alert, transaction),
   stop: (service) => service.reports.drain(),

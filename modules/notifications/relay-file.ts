@@ -17,6 +17,9 @@ const KEYS = [ENABLED, ...Object.values(TARGET_KEYS)];
 /** Why a channel cannot send. It never quotes a value, which may be a secret. */
 export class Unusable extends Error {}
 
+/** Nobody has set the relay up, which is no mistake. */
+export class RelayOff extends Unusable {}
+
 function readValue(written: string): string | undefined {
   if (/^\s+#/.test(written)) return '';
   const match = /^(?:"([^"]*)"|'([^']*)'|([^\s"']*))(?:\s+#.*)?$/.exec(written.trimStart());
@@ -48,7 +51,7 @@ function readValues(contents: string): Map<string, string> {
 export function parseRelayFile(contents: string, expectedConfigId: string): Target {
   const values = readValues(contents);
   if (values.get(ENABLED)?.toLowerCase() !== 'true') {
-    throw new Unusable(`The relay is off: its file does not set ${ENABLED} to true.`);
+    throw new RelayOff(`The relay is off: its file does not set ${ENABLED} to true.`);
   }
   const entries = Object.entries(TARGET_KEYS).map(([part, key]) => {
     if (values.get(key)) return [part, values.get(key)];
@@ -72,7 +75,7 @@ export function parseRelayFile(contents: string, expectedConfigId: string): Targ
 export async function readRelayFile(path: string, expectedConfigId: string): Promise<Target> {
   const stream = createReadStream(path, { end: MAX_BYTES });
   const contents = await text(stream).catch(({ code }: NodeJS.ErrnoException) => {
-    if (code === 'ENOENT') throw new Unusable('The relay is off: there is no relay file.');
+    if (code === 'ENOENT') throw new RelayOff('The relay is off: there is no relay file.');
     throw new Unusable(`The relay file cannot be read (${code}).`);
   });
   if (stream.bytesRead > MAX_BYTES)

@@ -4,6 +4,7 @@ import { Channels } from './channels.ts';
 import { Dispatcher } from './delivery/dispatcher.ts';
 import { Leases } from './delivery/leases.ts';
 import { Destinations } from './destinations.ts';
+import { Examiner } from './examine.ts';
 import { Interventions } from './interventions.ts';
 import type { ChannelKind } from './kinds/kind.ts';
 import { Outbox } from './outbox.ts';
@@ -21,6 +22,7 @@ export class Notifications {
   readonly reports: Reports;
   readonly channels: Channels;
   readonly interventions: Interventions;
+  readonly examiner: Examiner;
 
   constructor(context: Context) {
     const { settings } = context;
@@ -34,6 +36,7 @@ export class Notifications {
     this.reports = new Reports(context, this.outbox);
     this.channels = new Channels(settings, this.destinations, leases, this.outbox);
     this.interventions = new Interventions(settings, this.outbox, this.changes);
+    this.examiner = new Examiner(context, this.destinations);
   }
 
   /**

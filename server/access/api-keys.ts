@@ -50,7 +50,7 @@ export interface ApiKeyCreated {
   token: string;
 }
 
-function auditView(key: ApiKey): object {
+export function auditView(key: ApiKey): object {
   const { name, role, tenantIds, modules, expiresAt, requestsPerSecond, overlapEndsAt } = key;
   const revoked = key.revokedAt != null;
   return { name, role, tenantIds, modules, expiresAt, requestsPerSecond, overlapEndsAt, revoked };

@@ -2,6 +2,9 @@ import { Command } from 'commander';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
 import { addModuleCommands } from './commands.ts';
+import { doctorCommand } from './doctor.ts';
+import { helpForEveryCommand } from './help.ts';
+import { keyCommand } from './key.ts';
 import { migrateCommand } from './migrate.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
@@ -26,6 +29,9 @@ export async function runCli(modules: readonly Module[]): Promise<never> {
         .action(() => serve(modules)),
     )
     .addCommand(migrateCommand(modules))
+    .addCommand(doctorCommand(modules))
+    .addCommand(keyCommand())
+    .configureHelp(helpForEveryCommand)
     .addCommand(secretKeyCommand());
   try {
     addModuleCommands(program, modules);

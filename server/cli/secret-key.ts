@@ -1,44 +1,18 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
-import type { Database } from '../database/database.ts';
-import { lockFile } from '../database/file-lock.ts';
-import { codeOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
-import { Application } from '../host/application.ts';
 import { type Config, readConfig, secretKey } from '../host/config.ts';
-import { createLogger } from '../host/logger.ts';
 import { randomSecret, readSecret, secretKeyFile, writeSecret } from '../host/secrets.ts';
 import { addSecretKey, retireEarlierKeys, type SecretKey } from '../vault/data-key.ts';
 import { handoverFile, takeHandover } from '../vault/handover.ts';
+import { isFolderHeld, untilTaken } from './folder-holder.ts';
+import { assertHasDatabase, withDatabase } from './with-database.ts';
 
-const UNDEFINED_TABLE = '42P01';
-const HANDOVER_PATIENCE_MS = 10_000;
-const HANDOVER_PAUSE_MS = 50;
 const NO_SECRETS = 'This database has no secrets yet: any BALLAST_SECRET_KEY will do.';
 
-async function withDatabase<Result>(
-  config: Config,
-  work: (database: Database) => Promise<Result>,
-): Promise<Result> {
-  const log = createLogger(config.logLevel);
-  const { database, entities } = new Application([], log);
-  await database.open(config, entities, log);
-  try {
-    return await work(database);
-  } catch (error) {
-    if (codeOf(error) !== UNDEFINED_TABLE) throw error;
-    throw new StartupError('Ballast has never run on this database: check DATABASE_URL.');
-  } finally {
-    await database.store.close();
-  }
-}
-
-function currentKey({ secretKey: hex, databaseUrl, dataDir }: Config): SecretKey {
-  if (!databaseUrl && !existsSync(join(dataDir, 'database'))) {
-    throw new StartupError(`${dataDir} holds no database: set BALLAST_DATA_DIR or DATABASE_URL.`);
-  }
+function currentKey(config: Config): SecretKey {
+  const { secretKey: hex, databaseUrl, dataDir } = config;
+  assertHasDatabase(config);
   if (hex) return { hex };
   const file = secretKeyFile(dataDir);
   if (!databaseUrl && existsSync(file)) return { hex: readSecret(file, secretKey), file };
@@ -56,19 +30,12 @@ function nextKey({ variables }: Config, current: SecretKey): SecretKey {
 
 async function handOver(config: Config, current: SecretKey, next: SecretKey): Promise<void> {
   const file = handoverFile(config.dataDir);
-  const lock = lockFile(join(config.dataDir, 'lock'), 0);
-  lock?.[Symbol.dispose]();
+  const isHeld = isFolderHeld(config.dataDir);
   writeSecret(file, next.hex);
   try {
-    if (lock)
+    if (!isHeld)
       await withDatabase(config, (database) => takeHandover(database, config.dataDir, current));
-    const deadline = performance.now() + HANDOVER_PATIENCE_MS;
-    while (existsSync(file)) {
-      if (performance.now() > deadline) {
-        throw new StartupError('The running server did not take the new key: its log says why.');
-      }
-      await sleep(HANDOVER_PAUSE_MS);
-    }
+    await untilTaken(file);
   } finally {
     rmSync(file, { force: true });
   }

@@ -1,4 +1,4 @@
-import { readConfig } from '../host/config.ts';
+import { type Config, readConfig } from '../host/config.ts';
 import type { Module } from '../host/module.ts';
 import { type RunningServer, startServer } from '../host/server.ts';
 
@@ -9,11 +9,19 @@ function shellQuote(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-function welcome({ url, application, adminTokenFile }: RunningServer): string {
+function welcomeToWorkers({ url, application }: RunningServer): string {
+  return `
+Ballast's workers are running. ${url} serves only /healthz, /readyz and /metrics.
+Database: ${application.database.store.description}
+`;
+}
+
+function welcome({ url, application, adminTokenFile }: RunningServer, { role }: Config): string {
   const token = adminTokenFile ? `$(cat ${shellQuote(adminTokenFile)})` : '$BALLAST_ADMIN_TOKEN';
   const page = application.routes.some(({ path }) => path === '/') ? `\nConsole: ${url}/` : '';
+  const work = role === 'api' ? '\nJobs and deliveries are left to instances with workers.' : '';
   return `
-Ballast is ready at ${url}/graphql (a browser gets GraphiQL there).${page}
+Ballast is ready at ${url}/graphql (a browser gets GraphiQL there).${page}${work}
 Database: ${application.database.store.description}
 Admin token: in ${adminTokenFile ?? 'BALLAST_ADMIN_TOKEN'}
 
@@ -40,9 +48,10 @@ export async function serve(modules: readonly Module[]): Promise<void> {
     }, STOP_TIMEOUT_MS).unref();
   });
 
-  const server = await startServer(readConfig(process.env), modules);
+  const config = readConfig(process.env);
+  const server = await startServer(config, modules);
   server.application.metrics.includeProcess();
-  console.log(welcome(server));
+  console.log(config.role === 'workers' ? welcomeToWorkers(server) : welcome(server, config));
   server.log.info({ signal: await signalled }, 'stopping');
   await server.stop();
   server.log.info('stopped');

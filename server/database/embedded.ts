@@ -72,6 +72,7 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
     throw new StartupError(
       `Cannot open the embedded database in ${dataDir} (${messageOf(error)}): ` +
         'restore that folder from a copy, or set BALLAST_DATA_DIR to another.',
+      { cause: error },
     );
   }
 }

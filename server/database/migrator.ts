@@ -44,6 +44,18 @@ export class Migrator {
     return this.#locked(async (transaction) => this.#compare(await readApplied(transaction)));
   }
 
+  /** Like `status`, but it writes and locks nothing, and refuses what a start would refuse. */
+  inspect(): Promise<MigrationStatus[]> {
+    return this.#database.transaction(async (transaction) => {
+      const [table] = await transaction.query(
+        `select from pg_class where oid = to_regclass('${MIGRATION_TABLE}')`,
+      );
+      const statuses = this.#compare(table ? await readApplied(transaction) : []);
+      this.#refuseUnknownBreaking(statuses);
+      return statuses;
+    });
+  }
+
   /** Applies all that are pending, or none. Returns those that it applied. */
   up(): Promise<MigrationStatus[]> {
     return this.#locked(async (transaction) => {

@@ -72,7 +72,7 @@ export class Application {
   readonly declaredJobs: Job[];
   readonly routes: (Route | OpenRoute)[];
   readonly plugins: Plugin[];
-  /** Set once the server listens. */
+  /** Set once the server listens, or when mounted by the first request. */
   listeningUrl: string | undefined;
   readonly #services = new Map<Module, unknown>();
 
@@ -118,7 +118,7 @@ export class Application {
         alert: (key, message, transaction) =>
           alerts.raise({ module: module.name, key, message }, transaction),
         stopping: this.stopping.signal,
-        publicUrl: () => config.publicUrl ?? this.#whereItListens(),
+        publicUrl: () => config.publicUrl ?? this.#whereItListens(config),
         variables: config.variables,
         metrics,
         log: log.child({ module: module.name }),
@@ -146,9 +146,14 @@ export class Application {
     return this.#services.get(module) as Service;
   }
 
-  #whereItListens(): string {
+  #whereItListens({ role }: Config): string {
+    if (role === 'workers') {
+      throw new StartupError("Workers do not know the API's address: set BALLAST_PUBLIC_URL.");
+    }
     if (this.listeningUrl) return this.listeningUrl;
-    throw new Error('The server does not listen yet: ask for its address in a request or a job.');
+    throw new Error(
+      "The server's address is not known yet: ask in a request or a job, or set BALLAST_PUBLIC_URL.",
+    );
   }
 
   #assembleSchema(): GraphQLSchema {

@@ -8,7 +8,11 @@ import { parseRedisUrl, type RedisAddress } from '../redis/address.ts';
 import { parseOrigin } from '../transport/origins.ts';
 import { LOG_LEVELS, type LogLevel } from './logger.ts';
 
+const INSTANCE_ROLES = ['all', 'api', 'workers'] as const;
+
 export interface Config {
+  /** Whether this instance answers requests, does background work, or both. */
+  role: (typeof INSTANCE_ROLES)[number];
   host: string;
   port: number;
   /** Its address as outside parties reach it, without a final slash. Undefined: where it listens. */
@@ -90,6 +94,9 @@ const rules = oidcVariables.extend({
     .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host:5432/database')
     .optional(),
   REDIS_URL: redisAddress.optional(),
+  BALLAST_ROLE: z
+    .enum(INSTANCE_ROLES, `must be one of ${INSTANCE_ROLES.join(', ')}`)
+    .default('all'),
   BALLAST_PUBLIC_URL: publicUrl.optional(),
   BALLAST_DATA_DIR: z.string().default('.ballast'),
   BALLAST_ADMIN_TOKEN: adminToken.optional(),
@@ -109,7 +116,14 @@ export function readConfig(env: Record<string, string | undefined>): Config {
     const sentences = error.issues.map(({ path, message }) => `${path.join('')} ${message}.`);
     throw new StartupError(sentences.join(' '));
   }
+  if (data.BALLAST_ROLE !== 'all' && !data.DATABASE_URL) {
+    throw new StartupError(
+      `With BALLAST_ROLE=${data.BALLAST_ROLE}, also set DATABASE_URL: the embedded database ` +
+        'serves one process, which must do everything.',
+    );
+  }
   return {
+    role: data.BALLAST_ROLE,
     host: data.HOST,
     port: data.PORT,
     publicUrl: data.BALLAST_PUBLIC_URL,

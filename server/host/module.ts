@@ -6,6 +6,7 @@ import type { Database } from '../database/database.ts';
 import type { Migration } from '../database/migrator.ts';
 import type { Entity, EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
+import type { Examination, Finding } from '../doctor/finding.ts';
 import type { Events } from '../events/events.ts';
 import type { Mirror } from '../events/mirror.ts';
 import type { Guard, GuardOptions } from '../guard/guard.ts';
@@ -86,14 +87,18 @@ interface Manifest {
 
 interface Hooks<Service> {
   jobs?(service: Service): Job[];
-  /** Starts background work, together with the jobs. */
+  /** Starts background work, together with the jobs. An API-only instance runs neither. */
   work?(service: Service): Stoppable;
+  /** Starts what every instance must do for itself, such as writing what its requests noted. */
+  upkeep?(service: Service): Stoppable;
   /** Makes the module a sink for every module's alerts. */
   onAlert?(service: Service, alert: Alert, transaction: Transaction): Promise<void>;
   plugins?(service: Service): Plugin[];
   routes?(service: Service): (Route | OpenRoute)[];
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;
+  /** For `ballast doctor`, which calls no `start` and loads no mirror. Write and send nothing. */
+  examine?(service: Service, examination: Examination): Promise<Finding[]> | Finding[];
   /** After the migrations and the modules that it depends on, before any request or job. */
   start?(service: Service): Promise<void> | void;
   /** After the last request and job, before the modules that it depends on. */

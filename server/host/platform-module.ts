@@ -86,6 +86,6 @@ export function platformModule(
     },
     jobs: (service) => service.jobs,
     routes: () => [authConfigRoute(oidc)],
-    work: ({ log }) => host.authenticator.lastUse.start(log),
+    upkeep: ({ log }) => host.authenticator.lastUse.start(log),
   });
 }

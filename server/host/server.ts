@@ -1,6 +1,8 @@
+import { watchKeyOrders } from '../access/key-orders.ts';
 import { Admission } from '../operations/admission.ts';
 import { Subscriptions } from '../operations/subscriptions.ts';
-import { Listener } from '../transport/listener.ts';
+import { Endpoints } from '../transport/endpoints.ts';
+import { listen } from '../transport/listener.ts';
 import { Origins } from '../transport/origins.ts';
 import { unlockVault } from '../vault/unlock.ts';
 import { Application } from './application.ts';
@@ -12,15 +14,24 @@ import { type Stoppable, stopAll } from './loop.ts';
 import type { Module } from './module.ts';
 import { assertSecretsConfigured, loadSecrets } from './secrets.ts';
 
-export interface RunningServer {
-  /** Without a path. */
-  url: string;
+export interface Instance {
   application: Application;
   log: Logger;
   /** Where the admin token is kept, unless it came from the environment. */
   adminTokenFile: string | undefined;
   /** Finishes what was accepted, then lets go of everything. */
   stop(): Promise<void>;
+}
+
+export interface RunningServer extends Instance {
+  /** Without a path. */
+  url: string;
+}
+
+/** How requests reach an instance: on a port of its own, or through another program's server. */
+interface Entrance<Opened> {
+  prefix: string;
+  open(endpoints: Endpoints): Opened | Promise<Opened>;
 }
 
 async function problemsOf(application: Application): Promise<string[]> {
@@ -34,11 +45,11 @@ async function problemsOf(application: Application): Promise<string[]> {
   return problems.flat();
 }
 
-/** Runs those of `modules` that the configuration turns on. Several may run in one process. */
-export async function startServer(
+export async function startInstance<Opened extends Stoppable & { url?: string }>(
   config: Config,
   modules: readonly Module[],
-): Promise<RunningServer> {
+  entrance: Entrance<Opened>,
+): Promise<[Instance, Opened]> {
   const log = createLogger(config.logLevel);
   const application = new Application(selectModules(modules, config.modules), log, config);
   assertSecretsConfigured(config);
@@ -46,7 +57,9 @@ export async function startServer(
     application;
   const admission = new Admission(limits);
   const subscriptions = new Subscriptions(limits);
-  const listener = new Listener({
+  const endpoints = new Endpoints({
+    prefix: entrance.prefix,
+    servesApi: config.role !== 'workers',
     schema,
     routes,
     origins: new Origins(config.corsOrigins, config.publicUrl),
@@ -99,19 +112,24 @@ export async function startServer(
   stopLater(application.guards.start(log));
   const workers: Stoppable[] = [{ stop: () => jobs.stopWork() }];
   started.defer(() => stopAll(workers));
-  const url = await listener.listen(config.host, config.port);
-  started.defer(() => listener.stop());
-  application.listeningUrl = url;
-  if (!database.isShared) started.use(publishAddress(config.dataDir, url));
-  jobs.work(declaredJobs);
+  const opened = await entrance.open(endpoints);
+  stopLater(opened);
+  application.listeningUrl = opened.url;
+  if (!database.isShared) {
+    if (opened.url) started.use(publishAddress(config.dataDir, opened.url));
+    workers.push(watchKeyOrders(database, config.dataDir, log));
+  }
+  const works = config.role !== 'api';
+  if (works) jobs.work(declaredJobs);
   for (const module of application.modules) {
-    if (module.work) workers.push(module.work(application.serviceOf(module)));
+    const service = application.serviceOf(module);
+    if (module.upkeep) workers.push(module.upkeep(service));
+    if (module.work && works) workers.push(module.work(service));
   }
 
   const running = started.move();
   let stopped: Promise<void> | undefined;
-  return {
-    url,
+  const instance: Instance = {
     application,
     log,
     adminTokenFile: secrets.adminTokenFile,
@@ -121,4 +139,17 @@ export async function startServer(
       return stopped;
     },
   };
+  return [instance, opened];
+}
+
+/** Runs those of `modules` that the configuration turns on. Several may run in one process. */
+export async function startServer(
+  config: Config,
+  modules: readonly Module[],
+): Promise<RunningServer> {
+  const [instance, { url }] = await startInstance(config, modules, {
+    prefix: '',
+    open: (endpoints) => listen(endpoints, config.host, config.port),
+  });
+  return { ...instance, url };
 }

@@ -12,6 +12,10 @@ const GENERATED = 'generated; required with `DATABASE_URL`';
 const SERVER: Record<string, Variable> = {
   HOST: { meaning: 'the address at which it listens', unset: '`127.0.0.1`' },
   PORT: { meaning: 'its port; 0 takes any free one', unset: '`4000`' },
+  BALLAST_ROLE: {
+    meaning: 'the [role](operations.md#roles) of this instance: `all`, `api` or `workers`',
+    unset: '`all`',
+  },
   BALLAST_PUBLIC_URL: {
     meaning:
       'its address as outside parties reach it, for callbacks and pay pages; it may have a path',

@@ -20,7 +20,7 @@ const POLICY =
 /** Serves GraphiQL's page, or for a path under GRAPHIQL_ASSETS one of its files, from the build. */
 export async function serveGraphiql(response: ServerResponse, path: string): Promise<void> {
   const asset = path.slice(GRAPHIQL_ASSETS.length);
-  const file = asset ? `assets/${asset}` : 'index.html';
+  const file = asset ? `graphql/assets/${asset}` : 'index.html';
   const contents =
     /^(\w[\w.-]*)?$/.test(asset) &&
     (await readFile(new URL(import.meta.resolve(`#graphiql/${file}`))).catch(() => undefined));

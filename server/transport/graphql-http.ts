@@ -22,11 +22,13 @@ function answer({ res }: Exchange, result: ExecutionResult, type: string): void 
  */
 export class GraphqlHttp {
   readonly #operations: Operations;
+  readonly #path: string;
   readonly #shedding = new Shedding();
   #yoga: Promise<(exchange: Exchange) => Promise<void>> | undefined;
 
-  constructor(operations: Operations) {
+  constructor(operations: Operations, path: string) {
     this.#operations = operations;
+    this.#path = path;
   }
 
   async handle(exchange: Exchange): Promise<void> {
@@ -36,7 +38,9 @@ export class GraphqlHttp {
       if (result && !(Symbol.asyncIterator in result)) return answer(exchange, result, replyType);
       exchange.result = result;
     }
-    this.#yoga ??= import('./yoga.ts').then((yoga) => yoga.createYogaHandler(this.#operations));
+    this.#yoga ??= import('./yoga.ts').then((yoga) =>
+      yoga.createYogaHandler(this.#operations, this.#path),
+    );
     return (await this.#yoga)(exchange);
   }
 

@@ -121,6 +121,10 @@ export class Routes {
     ]);
   }
 
+  has(path: string): boolean {
+    return this.#routes.some((route) => match(route.path, path));
+  }
+
   cutStreams(): void {
     for (const response of this.#streams) response.destroy();
   }
@@ -152,7 +156,7 @@ export class Routes {
     }
     const { route, params } = found;
     const started = performance.now();
-    const query = new URLSearchParams(request.url?.slice(path.length));
+    const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
     try {
       await this.#run(route, response, { params, query, headers: request.headers }, trace);
     } catch (error) {

@@ -74,8 +74,12 @@ function runWith(operations: Operations): Plugin<object, Exchange> {
 }
 
 /** Yoga speaks all of GraphQL over HTTP, and server-sent events. `operations` does the GraphQL. */
-export function createYogaHandler(operations: Operations): (exchange: Exchange) => Promise<void> {
+export function createYogaHandler(
+  operations: Operations,
+  path: string,
+): (exchange: Exchange) => Promise<void> {
   const yoga = createYoga<Exchange>({
+    graphqlEndpoint: path,
     plugins: [limitBody, runWith(operations)],
     maxRequestBodySize: false,
     maskedErrors: { isDev: false },

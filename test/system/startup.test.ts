@@ -184,7 +184,7 @@ describe('observing a server', () => {
     );
     expect(links.length).toBeGreaterThan(1);
     for (const link of links)
-      expect([link.startsWith('/graphql/'), await status(link)]).toEqual([true, 200]);
+      expect([link.startsWith('./graphql/'), await status(link.slice(1))]).toEqual([true, 200]);
     expect(await status('/graphql/assets/..%2F..%2Flib%2Fmodules%2Fmain.js')).toBe(404);
   });
 });

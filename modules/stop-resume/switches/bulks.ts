@@ -19,6 +19,7 @@ import type { Gateway } from '../../gateway/index.ts';
 import { BulkSwitch, type Card, type SkippedCard } from '../entities.ts';
 import { toIccid } from '../iccid.ts';
 import { type RequestState, type SwitchAction, WANTED_STATE } from '../states.ts';
+import type { Feeder } from './feeder.ts';
 import { requestIdConflict } from './intake.ts';
 import type { Requests } from './requests.ts';
 
@@ -71,12 +72,12 @@ export async function progressByBulk(
 export class Bulks {
   readonly #gateway: Gateway;
   readonly #requests: Requests;
-  readonly #wakeFeeder: () => void;
+  readonly #feeder: Feeder;
 
-  constructor(gateway: Gateway, requests: Requests, wakeFeeder: () => void) {
+  constructor(gateway: Gateway, requests: Requests, feeder: Feeder) {
     this.#gateway = gateway;
     this.#requests = requests;
-    this.#wakeFeeder = wakeFeeder;
+    this.#feeder = feeder;
   }
 
   async preview(
@@ -117,7 +118,7 @@ export class Bulks {
     await this.#requests.queue(transaction, cards, { ...order, source: 'AUTOMATIC', bulkId: id });
     const after = { action, scene, ...facts, skippedCount: skipped.length };
     await audit(transaction, caller, { action: 'cardBulkSwitch', target: id, before: null, after });
-    transaction.afterCommit(this.#wakeFeeder);
+    await this.#feeder.announce(transaction);
     return em.findOneOrFail(BulkSwitch, id);
   }
 

@@ -5,6 +5,8 @@ import {
   query,
   type Stoppable,
   startLoop,
+  type Topic,
+  type Transaction,
 } from '../../../server/index.ts';
 import { RateLimitedError } from '../../gateway/index.ts';
 import type { Context } from '../settings.ts';
@@ -12,7 +14,7 @@ import type { Requests } from './requests.ts';
 import type { Sender } from './sender.ts';
 
 const BUSY_PAUSE_MS = 1000;
-// How soon this instance joins in a bulk that another has begun.
+// Only a safety net: a new bulk is announced.
 const IDLE_PAUSE_MS = 5000;
 const GAP_MS = 50;
 // Fewer than may wait for one carrier's permits, which leaves room for single requests.
@@ -45,6 +47,7 @@ export class Feeder {
   readonly #context: Context;
   readonly #requests: Requests;
   readonly #sender: Sender;
+  readonly #announcements: Topic<null>;
   readonly #inFlight = new Map<string, Set<Promise<void>>>();
   #loop: Loop | undefined;
   #hasWork = true;
@@ -53,6 +56,13 @@ export class Feeder {
     this.#context = context;
     this.#requests = requests;
     this.#sender = sender;
+    this.#announcements = context.events.topic('stop-resume.bulk');
+    this.#announcements.watch(() => this.wake());
+  }
+
+  /** Wakes the feeders of all instances after the commit, as this one may run none. */
+  announce(transaction: Transaction): Promise<void> {
+    return this.#announcements.publish(transaction, [{ tenantId: null, data: null }]);
   }
 
   wake(): void {

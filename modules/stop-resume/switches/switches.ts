@@ -46,7 +46,7 @@ export class Switches {
     this.#sender = new Sender(context, attempts, patience);
     this.#confirmations = new Confirmations(context, this.requests, patience);
     this.#feeder = new Feeder(context, this.requests, this.#sender);
-    this.bulks = new Bulks(context.deps.gateway, this.requests, () => this.#feeder.wake());
+    this.bulks = new Bulks(context.deps.gateway, this.requests, this.#feeder);
   }
 
   /** Queues a switch, if the transaction commits. */

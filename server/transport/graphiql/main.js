@@ -17,11 +17,11 @@ const FIRST_QUERY = `# Put your token in the Headers tab below, then run this.
 
 let authorization;
 const transport = createTransport({
-  url: '/graphql',
+  url: location.pathname,
   supportedMethods: ['POST'],
   enableIncrementalDelivery: false,
   subscriptionClient: createClient({
-    url: `${location.origin.replace(/^http/, 'ws')}/graphql`,
+    url: `${location.origin.replace(/^http/, 'ws')}${location.pathname}`,
     connectionParams: () => ({ authorization }),
   }),
 });

@@ -1,5 +1,6 @@
 export default {
-  base: '/graphql/',
+  // Relative to the page at /graphql, as Ballast may be served under a path.
+  base: './',
   logLevel: 'error',
-  build: { reportCompressedSize: false },
+  build: { assetsDir: 'graphql/assets', reportCompressedSize: false },
 };

@@ -1,0 +1,26 @@
+import { Command } from 'commander';
+import { StartupError } from '../errors/startup-error.ts';
+import type { Module } from '../host/module.ts';
+
+const counted = (count: number, noun: string): string =>
+  `${count || 'no'} ${noun}${count === 1 ? '' : 's'}`;
+
+async function doctor(modules: readonly Module[]): Promise<void> {
+  const { examine } = await import('../doctor/examine.ts');
+  const { Report } = await import('../doctor/report.ts');
+  const counts = { ok: 0, warning: 0, problem: 0 };
+  const report = new Report(({ level, subject, message }) => {
+    counts[level]++;
+    console.log(`${level.padEnd(8)} ${subject}: ${message}`);
+  });
+  await examine(process.env, modules, report);
+  const found = `${counted(counts.problem, 'problem')} and ${counted(counts.warning, 'warning')}`;
+  if (counts.problem > 0) throw new StartupError(`\nFound ${found}.`);
+  console.log(`\nFound ${found}.`);
+}
+
+export function doctorCommand(modules: readonly Module[]): Command {
+  return new Command('doctor')
+    .description('check configuration, stores, migrations and channels, and say what to mend')
+    .action(() => doctor(modules));
+}

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database } from '../database/database.ts';
+import { codeOf } from '../errors/inspect.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import { Application } from '../host/application.ts';
+import type { Config } from '../host/config.ts';
+import { createLogger } from '../host/logger.ts';
+
+const UNDEFINED_TABLE = '42P01';
+
+/** Opening the embedded database would make an empty one. */
+export function assertHasDatabase({ databaseUrl, dataDir }: Config): void {
+  if (databaseUrl || existsSync(join(dataDir, 'database'))) return;
+  throw new StartupError(`${dataDir} holds no database: set BALLAST_DATA_DIR or DATABASE_URL.`);
+}
+
+/** For a command that needs the host's tables, and no server. */
+export async function withDatabase<Result>(
+  config: Config,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const log = createLogger(config.logLevel);
+  const { database, entities } = new Application([], log);
+  await database.open(config, entities, log);
+  try {
+    return await work(database);
+  } catch (error) {
+    if (codeOf(error) !== UNDEFINED_TABLE) throw error;
+    throw new StartupError('Ballast has never run on this database: check DATABASE_URL.');
+  } finally {
+    await database.store.close();
+  }
+}

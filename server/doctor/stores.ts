@@ -1,0 +1,100 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Database } from '../database/database.ts';
+import { hasEmbeddedDatabase, openCopy } from '../database/embedded-copy.ts';
+import { query } from '../database/query.ts';
+import { codeOf } from '../errors/inspect.ts';
+import { StartupError } from '../errors/startup-error.ts';
+import type { Application } from '../host/application.ts';
+import type { Config } from '../host/config.ts';
+import type { Logger } from '../host/logger.ts';
+import type { Redis } from '../redis/redis.ts';
+import type { Report } from './report.ts';
+
+const POSTGRES_FACTS = `
+  select current_setting('transaction_read_only') = 'on' as "isReadOnly",
+         current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off'
+           as "isDurable",
+         coalesce(has_schema_privilege(current_schema(), 'create'), false)
+           and (to_regnamespace('pgboss') is not null
+                or has_database_privilege(current_database(), 'create')) as "mayCreate"`;
+
+interface PostgresFacts {
+  isReadOnly: boolean;
+  isDurable: boolean;
+  mayCreate: boolean;
+}
+
+async function checkPostgres(database: Database, report: Report): Promise<void> {
+  const [facts] = await query<PostgresFacts>(database.fork(), POSTGRES_FACTS);
+  report.add('ok', 'database', `${database.store.description}.`);
+  if (facts?.isReadOnly) {
+    report.add('problem', 'database', 'It is read-only: point DATABASE_URL at the primary.');
+  }
+  if (!facts?.mayCreate) {
+    const advice = "make the user of DATABASE_URL the database's owner";
+    report.add('problem', 'database', `Tables cannot be created: ${advice}.`);
+  }
+  if (!facts?.isDurable) {
+    const advice = 'turn on fsync and synchronous_commit';
+    report.add('warning', 'database', `A crash can lose what was acknowledged: ${advice}.`);
+  }
+}
+
+/** The folder, or the one that it would be made in. */
+function assertWritable(dataDir: string): void {
+  let folder = dataDir;
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    // With the slash, a file in the folder's place is refused too.
+    accessSync(`${folder}/`, constants.W_OK);
+  } catch (error) {
+    throw new StartupError(
+      `Cannot use the data folder ${dataDir} (${codeOf(error)}): ` +
+        'set BALLAST_DATA_DIR to a folder that you may write to.',
+    );
+  }
+}
+
+/** Opens the application's database until `opened` ends. False if there is none yet. */
+export async function openDatabase(
+  { database, entities }: Application,
+  config: Config,
+  { opened, log, report }: { opened: AsyncDisposableStack; log: Logger; report: Report },
+): Promise<boolean> {
+  if (config.databaseUrl) {
+    await database.open(config, entities, log);
+    opened.defer(() => database.store.close());
+    await checkPostgres(database, report);
+    return true;
+  }
+  const { dataDir } = config;
+  assertWritable(dataDir);
+  if (!hasEmbeddedDatabase(dataDir)) {
+    report.add('ok', 'database', `None yet: the first start makes an embedded one in ${dataDir}.`);
+    return false;
+  }
+  opened.use(
+    await openCopy(dataDir, (copy) => database.open({ ...config, dataDir: copy }, entities, log)),
+  );
+  opened.defer(() => database.store.close());
+  const advice = 'It does not fsync: set DATABASE_URL for real use.';
+  report.add('warning', 'database', `Embedded, in ${dataDir}. ${advice}`);
+  return true;
+}
+
+/** It asks in a script, which also shows that the user may run scripts. */
+export async function checkRedis(redis: Redis, report: Report): Promise<void> {
+  const info = String(await redis.script("return redis.call('INFO')")([]));
+  const faults: [pattern: RegExp, message: string][] = [
+    [/^role:(?!master)/m, 'It is a replica: point REDIS_URL at the primary.'],
+    [/^cluster_enabled:1/m, 'It is a cluster: point REDIS_URL at a single primary.'],
+    [
+      /^maxmemory_policy:(?!noeviction)/m,
+      "It may evict the limiter's windows: set its maxmemory-policy to noeviction.",
+    ],
+  ];
+  const found = faults.filter(([pattern]) => pattern.test(info));
+  for (const [, message] of found) report.add('problem', 'Valkey or Redis', message);
+  if (found.length === 0) report.add('ok', 'Valkey or Redis', 'It answers, and runs scripts.');
+}

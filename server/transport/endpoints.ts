@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Logger } from '../host/logger.ts';
+import { RequestTrace } from '../host/request-context.ts';
+import { type OperationParts, Operations } from '../operations/operations.ts';
+import { GRAPHIQL_ASSETS, serveGraphiql } from './graphiql-files.ts';
+import { GraphqlHttp } from './graphql-http.ts';
+import { GraphqlSockets, refuseUpgrade } from './graphql-ws.ts';
+import type { Origins } from './origins.ts';
+import { reply, replyJson } from './reply.ts';
+import { type OpenRoute, type Route, Routes } from './routes.ts';
+
+const SLOW_CLIENT_GRACE_MS = 10_000;
+const PROBES = ['/healthz', '/readyz', '/metrics'];
+const NO_API = 'This instance runs only workers: send requests to one that serves the API.';
+
+export interface EndpointParts extends OperationParts {
+  routes: (Route | OpenRoute)[];
+  origins: Origins;
+  log: Logger;
+  /** What every path begins with, such as `/ballast`. It may be empty. */
+  prefix: string;
+  /** False: only the probes and the metrics are served. */
+  servesApi: boolean;
+  /** What keeps the server from being ready; empty when it is. */
+  problems(): Promise<string[]>;
+}
+
+/** A caller's own id is kept, so that its logs and Ballast's can be matched. */
+function requestIdOf({ headers }: IncomingMessage): string {
+  const given = headers['x-request-id'];
+  return typeof given === 'string' && /^[\w.:-]{1,128}$/.test(given) ? given : randomUUID();
+}
+
+/** Sends each request of an HTTP server to its handler, and stops without dropping any. */
+export class Endpoints {
+  readonly #parts: EndpointParts;
+  readonly #graphql: GraphqlHttp;
+  readonly #sockets: GraphqlSockets;
+  readonly #routes: Routes;
+  #unanswered = 0;
+  #onAllAnswered: (() => void) | undefined;
+  #stopping = false;
+
+  constructor(parts: EndpointParts) {
+    const operations = new Operations(parts);
+    this.#parts = parts;
+    this.#graphql = new GraphqlHttp(operations, `${parts.prefix}/graphql`);
+    this.#sockets = new GraphqlSockets(parts.schema, operations, parts.log);
+    this.#routes = new Routes(parts.routes, parts);
+    parts.metrics.gauge('websockets', 'Open WebSocket connections.', () => this.#sockets.count);
+  }
+
+  /** Whether there is anything at the request's path. */
+  serves(request: IncomingMessage): boolean {
+    const path = this.#pathOf(request);
+    if (path === undefined) return false;
+    if (PROBES.includes(path)) return true;
+    if (!this.#parts.servesApi) return false;
+    return path === '/graphql' || path.startsWith(GRAPHIQL_ASSETS) || this.#routes.has(path || '/');
+  }
+
+  servesSocket(request: IncomingMessage): boolean {
+    return this.#parts.servesApi && this.#pathOf(request) === '/graphql';
+  }
+
+  accept(request: IncomingMessage, response: ServerResponse): void {
+    const trace = new RequestTrace(requestIdOf(request), this.#parts.log);
+    response.setHeader('x-request-id', trace.id);
+    if (this.#stopping) response.setHeader('connection', 'close');
+    this.#unanswered++;
+    response.once('close', () => {
+      if (--this.#unanswered === 0) this.#onAllAnswered?.();
+    });
+    this.#dispatch(request, response, trace).catch((error: unknown) => {
+      trace.log.error({ err: error }, 'request failed');
+      response.destroy();
+    });
+  }
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (!this.servesSocket(request)) refuseUpgrade(stream, '404 Not Found');
+    // Browsers apply no CORS to WebSockets, so the server must.
+    else if (!this.#parts.origins.allows(request)) refuseUpgrade(stream, '403 Forbidden');
+    else this.#sockets.upgrade(request, stream, head);
+  }
+
+  async stop(): Promise<void> {
+    const { admission, subscriptions } = this.#parts;
+    this.#stopping = true;
+    this.#sockets.refuseNewWork();
+    subscriptions.stop();
+    await this.#allAnswered();
+    this.#routes.cutStreams();
+    await admission.idle();
+    // The results of the last operations are on their way to their sockets.
+    await nextTurn();
+    await this.#sockets.close();
+  }
+
+  /** Without the prefix. Undefined for a path outside it. */
+  #pathOf({ url = '' }: IncomingMessage): string | undefined {
+    const { prefix } = this.#parts;
+    const [path = ''] = url.split('?', 1);
+    return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+  }
+
+  /** Gives up on a client that neither finishes its upload nor reads its reply. */
+  async #allAnswered(): Promise<void> {
+    if (this.#unanswered === 0) return;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const impatience = setTimeout(resolve, SLOW_CLIENT_GRACE_MS);
+    this.#onAllAnswered = resolve;
+    await promise;
+    clearTimeout(impatience);
+  }
+
+  async #dispatch(
+    request: IncomingMessage,
+    response: ServerResponse,
+    trace: RequestTrace,
+  ): Promise<void> {
+    const { origins, servesApi, prefix } = this.#parts;
+    const path = this.#pathOf(request) ?? '';
+    if (origins.intercept(request, response, path === '/graphql')) return;
+    if (PROBES.includes(path)) return this.#probe(response, path);
+    if (!servesApi) return replyJson(response, 404, { code: 'NOT_FOUND', message: NO_API });
+    if (path === '/graphql') {
+      const wantsPage = request.method === 'GET' && request.headers.accept?.includes('text/html');
+      if (wantsPage) return serveGraphiql(response, path);
+      return this.#graphql.handle({ req: request, res: response, trace });
+    }
+    if (path.startsWith(GRAPHIQL_ASSETS)) return serveGraphiql(response, path);
+    if (prefix && path === '') {
+      // A page's relative links need the slash.
+      const location = `${prefix}/${request.url?.slice(prefix.length)}`;
+      return reply(response, 307, '', { location });
+    }
+    return this.#routes.handle(request, response, path, trace);
+  }
+
+  async #probe(response: ServerResponse, path: string): Promise<void> {
+    if (path === '/healthz') return replyJson(response, 200, { status: 'ok' });
+    if (path === '/readyz') {
+      const problems = this.#stopping ? ['stopping'] : await this.#parts.problems();
+      return problems.length === 0
+        ? replyJson(response, 200, { status: 'ready' })
+        : replyJson(response, 503, { status: 'not ready', problems });
+    }
+    const { registry } = this.#parts.metrics;
+    return reply(response, 200, await registry.metrics(), { 'content-type': registry.contentType });
+  }
+}
