@@ -1,0 +1,145 @@
+# Prometheus alert rules. They expect a scrape job named ballast.
+#
+# A labelled counter appears with its first count, which increase() misses: hence `unless ... offset`.
+# Prometheus keeps `job` for itself, and so renames the label of ballast_job_runs_total to exported_job.
+groups:
+  - name: ballast
+    rules:
+      - alert: BallastInstanceDown
+        expr: up{job="ballast"} == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} does not answer"
+          description: "Read its log, and run `ballast doctor` with its environment."
+
+      - alert: BallastAbsent
+        expr: absent(up{job="ballast"})
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Prometheus knows no instance of Ballast"
+          description: "Start one, or name its scrape job ballast."
+
+      - alert: BallastDatabaseDown
+        expr: ballast_database_up == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach the database"
+          description: "Every request fails as UNAVAILABLE until it can."
+
+      - alert: BallastRedisDown
+        expr: ballast_redis_up == 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach Valkey or Redis"
+          description: "No record is lost, and it reconnects by itself."
+
+      - alert: BallastLimiterStoreDown
+        expr: ballast_gateway_store_up == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The limiter of {{ $labels.instance }} cannot reach its store"
+          description: "Check Valkey or Redis, or without them the database."
+
+      - alert: BallastInternalErrors
+        expr: sum by (instance) (increase(ballast_graphql_errors_total{code="INTERNAL"}[15m]) > 0 or (ballast_graphql_errors_total{code="INTERNAL"} unless ballast_graphql_errors_total{code="INTERNAL"} offset 15m))
+        labels:
+          severity: warning
+        annotations:
+          summary: "Requests to {{ $labels.instance }} fail as INTERNAL"
+          description: "The log has the details, under the id of each request."
+
+      - alert: BallastRefusingRequests
+        expr: sum by (instance) (rate(ballast_graphql_errors_total{code=~"OVERLOADED|UNAVAILABLE"}[5m])) / sum by (instance) (rate(ballast_graphql_duration_seconds_count[5m])) > 0.05
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} turns away over 5% of requests"
+          description: "Look for long locks in the database, or add instances."
+
+      - alert: BallastRoutesFailing
+        expr: sum by (route) (rate(ballast_route_replies_total{status=~"5.."}[5m])) / sum by (route) (rate(ballast_route_replies_total[5m])) > 0.05
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Over 5% of requests to {{ $labels.route }} fail"
+          description: "The log has the details."
+
+      - alert: BallastSlowRequests
+        expr: histogram_quantile(0.99, sum by (le, field) (rate(ballast_graphql_duration_seconds_bucket{field!~"carrierCall|permitAcquire"}[5m]))) > 2
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "One in a hundred {{ $labels.field }} requests takes over 2 s"
+          description: "Check the load of the database and of the instances."
+
+      - alert: BallastWorkersIdle
+        expr: count(ballast_database_up) unless sum(increase(ballast_job_runs_total[15m])) > 0
+        for: 15m
+        labels:
+          severity: critical
+        annotations:
+          summary: "No instance runs jobs"
+          description: "At least one needs BALLAST_ROLE=all or workers."
+
+      - alert: BallastJobsFailing
+        expr: sum by (job, exported_job) (rate(ballast_job_runs_total{outcome="failed"}[10m])) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The job {{ $labels.exported_job }} keeps failing"
+          description: "The console lists failed jobs with their errors."
+
+      - alert: BallastNotificationsInDoubt
+        expr: sum by (kind) (increase(ballast_notifications_sends_total{outcome="UNKNOWN"}[15m]) > 0 or (ballast_notifications_sends_total{outcome="UNKNOWN"} unless ballast_notifications_sends_total{outcome="UNKNOWN"} offset 15m))
+        labels:
+          severity: warning
+        annotations:
+          summary: "A {{ $labels.kind }} notification may or may not have arrived"
+          description: "Close or resend the UNKNOWN ones in the console."
+
+      - alert: BallastChannelRefused
+        expr: sum by (kind) (increase(ballast_notifications_sends_total{outcome="REFUSED"}[15m]) > 0 or (ballast_notifications_sends_total{outcome="REFUSED"} unless ballast_notifications_sends_total{outcome="REFUSED"} offset 15m))
+        labels:
+          severity: critical
+        annotations:
+          summary: "A {{ $labels.kind }} channel is refused"
+          description: "Correct its address or credential, and retry what is paused."
+
+      - alert: BallastCarrierCallsFailing
+        expr: sum(rate(ballast_gateway_calls_total{result=~"TIMEOUT|NETWORK|UPSTREAM_FAULT|ACCOUNT_CONFIGURATION"}[5m])) / sum(rate(ballast_gateway_calls_total[5m])) > 0.2
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Over 20% of calls to carriers fail"
+          description: "The gateway page of the console shows which carrier."
+
+      - alert: BallastSwitchRecordsLost
+        expr: increase(ballast_stop_resume_record_failures_total[15m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} could not record a switch call"
+          description: "The log holds each record that was not written."
+
+      - alert: BallastForgedPaymentCallbacks
+        expr: sum by (provider, reason) (increase(ballast_payments_forged_callbacks_total[15m]) > 0 or (ballast_payments_forged_callbacks_total unless ballast_payments_forged_callbacks_total offset 15m))
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.provider }} callbacks are refused ({{ $labels.reason }})"
+          description: "Either someone forges them, or the account is set up wrongly."
