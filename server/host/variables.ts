@@ -40,10 +40,6 @@ const SERVER: Record<string, Variable> = {
       '64 hex digits that encrypt stored secrets: keep it with your backups; it can be [rotated](access.md#rotating-the-secret-key)',
     unset: GENERATED,
   },
-  BALLAST_ROLE: {
-    meaning: '`all`; `api`, which serves requests and runs no jobs; or `workers`, the reverse',
-    unset: '`all`',
-  },
   BALLAST_CONFIG: {
     meaning: 'the path of `ballast.config.ts`, which lists the modules',
     unset: 'that of the working folder, else the bundled modules',
