@@ -3,6 +3,9 @@ import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
 import { projectModules } from '../host/project.ts';
 import { addModuleCommands } from './commands.ts';
+import { doctorCommand } from './doctor.ts';
+import { helpForEveryCommand } from './help.ts';
+import { keyCommand } from './key.ts';
 import { migrateCommand } from './migrate.ts';
 import { migrateCreateCommand } from './migrate-create.ts';
 import { moduleCommand } from './module-new.ts';
@@ -32,6 +35,9 @@ export function createProgram(modules: readonly Module[], builtIn: readonly Modu
     .addCommand(migrateCommand(modules).addCommand(migrateCreateCommand(modules, builtIn)))
     .addCommand(moduleCommand([...modules, ...builtIn]))
     .addCommand(schemaCommand(modules))
+    .addCommand(doctorCommand(modules))
+    .addCommand(keyCommand())
+    .configureHelp(helpForEveryCommand)
     .addCommand(secretKeyCommand());
   const others = builtIn.filter(({ name }) => !modules.some((module) => module.name === name));
   addModuleCommands(program, [...modules, ...others]);

@@ -12,6 +12,10 @@ const GENERATED = 'generated; required with `DATABASE_URL`';
 const SERVER: Record<string, Variable> = {
   HOST: { meaning: 'the address at which it listens', unset: '`127.0.0.1`' },
   PORT: { meaning: 'its port; 0 takes any free one', unset: '`4000`' },
+  BALLAST_ROLE: {
+    meaning: 'the [role](operations.md#roles) of this instance: `all`, `api` or `workers`',
+    unset: '`all`',
+  },
   BALLAST_PUBLIC_URL: {
     meaning:
       'its address as outside parties reach it, for callbacks and pay pages; it may have a path',
@@ -35,6 +39,10 @@ const SERVER: Record<string, Variable> = {
     meaning:
       '64 hex digits that encrypt stored secrets: keep it with your backups; it can be [rotated](access.md#rotating-the-secret-key)',
     unset: GENERATED,
+  },
+  BALLAST_CONFIG: {
+    meaning: 'the path of `ballast.config.ts`, which lists the modules',
+    unset: 'that of the working folder, else the bundled modules',
   },
   BALLAST_MODULES: {
     meaning: 'the modules to run, with commas; each needs those that it requires',
