@@ -191,6 +191,36 @@ describeOnPostgres('races between two instances', () => {
     expect(await hotel.deduct(op)).toMatchObject({ remain: 5, duplicated: false });
   });
 
+  it("turns away a caller's large requests unread while its queue is full, and no small one", async () => {
+    const hotel = await Hotel.stocked(on.a, 999);
+    await overrideSetting([on.a], 'inventory.queue.max_operations', 300);
+    await using stuck = await lockNight(on.databaseUrl, hotel.id, may(1));
+    const large = () => hotel.apply(Array(200).fill({}));
+    const waiting = large();
+    await expect.poll(queued).toBe(200);
+    await expect(large()).rejects.toThrow('share of work queued');
+
+    const unread = await on.a.post('/graphql', 'not even JSON'.repeat(2000));
+    expect([unread.status, unread.headers.get('retry-after')]).toEqual([503, '1']);
+    expect(await unread.json()).toMatchObject({
+      errors: [{ extensions: { code: 'OVERLOADED', retryable: true } }],
+    });
+    expect(await hotel.used()).toEqual([0]);
+    await stuck.end();
+    await waiting;
+    await large();
+    expect(await hotel.used()).toEqual([400]);
+  });
+
+  it('answers each of many large requests for one night, in one order', async () => {
+    const hotel = await Hotel.stocked(on.a, 6000);
+    const answers = await Promise.all(
+      Array.from({ length: 6 }, () => hotel.apply(Array(1000).fill({}))),
+    );
+    const remains = answers.flat().map((answer) => (answer as { remain: number }).remain);
+    expect(remains.toSorted((a, b) => a - b)).toEqual([...Array(6000).keys()]);
+  });
+
   it('records a release that meets a stuck night, and finishes it later', async () => {
     await compensateQuickly();
     const hotel = await Hotel.stocked(on.a, 5, 5);
