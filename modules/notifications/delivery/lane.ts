@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Loop, startLoop, type Transaction } from '../../../server/index.ts';
+import { type Loop, startLoop } from '../../../server/index.ts';
 import type { Destination, Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
 import { Unusable } from '../relay-file.ts';
@@ -69,21 +69,12 @@ export class Lane {
     this.wake();
   }
 
-  /** Without an interval there is no channel row to wait for, so kept plans can be used. */
-  #transaction<Result>(
-    intervalMs: number | undefined,
-    work: (transaction: Transaction) => Promise<Result>,
-  ): Promise<Result> {
-    const { database } = this.#parts.context;
-    return intervalMs ? database.transaction(work) : database.batch(work);
-  }
-
   #claim({ channel, kind }: Destination): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {
     const { context, leases } = this.#parts;
     const { intervalMs } = kind;
     const limit = intervalMs ? 1 : Math.max(context.settings.maxInFlight - this.#inFlight.size, 1);
     const wanted = { channel: channel.name, revision: channel.revision, intervalMs };
-    return this.#transaction(intervalMs, async (transaction) => {
+    return context.database.transaction(async (transaction) => {
       const turn = await takeTurn(transaction, wanted);
       if (!turn) return undefined;
       const all = await leases.claim(transaction, { channel: channel.name, limit });
@@ -100,7 +91,7 @@ export class Lane {
     // Counted from before the database counts, so it ends first, whatever either clock says.
     const leaseEnd = performance.now() + leaseSeconds * 1000;
     const mayLeave = (): boolean => performance.now() < leaseEnd;
-    const started = await this.#transaction(turn.intervalMs, async (transaction) => {
+    const started = await context.database.transaction(async (transaction) => {
       if (!(await useTurn(transaction, turn))) {
         await leases.putBack(transaction, claimed);
         return [];
