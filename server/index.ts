@@ -85,6 +85,8 @@ export type { Job } from './jobs/job.ts';
 export type { EnqueueOptions } from './jobs/jobs.ts';
 export type { Mutation, Plugin } from './operations/plugin.ts';
 export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outbound/outbound.ts';
+export type { ModuleOutbound } from './outside-calls/outside-calls.ts';
+export { OutsideCallsPaused } from './outside-calls/paused.ts';
 export { type ModuleRedis, type RedisScript, RedisUnreachable } from './redis/redis.ts';
 export { type Builder, type FieldRules, rulesOf, type Types } from './schema/builder.ts';
 export type { Platform } from './schema/platform.ts';

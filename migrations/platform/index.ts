@@ -2,5 +2,6 @@ import type { Migration } from '../../server/database/migrator.ts';
 import { keysSettingsAndAudit } from './0001-keys-settings-and-audit.ts';
 import { eventsAndDataKey } from './0002-events-and-data-key.ts';
 import { imports } from './0003-imports.ts';
+import { outsideCalls } from './0004-outside-calls.ts';
 
-export const migrations: Migration[] = [keysSettingsAndAudit, eventsAndDataKey, imports];
+export const migrations: Migration[] = [keysSettingsAndAudit, eventsAndDataKey, imports, outsideCalls];

@@ -3,6 +3,7 @@ import {
   FOR_UPDATE,
   isUuid,
   NotFoundError,
+  OutsideCallsPaused,
   type StrategyRegistry,
   type Transaction,
 } from '../../server/index.ts';
@@ -40,8 +41,9 @@ export class Trades {
     this.#providers = providers;
   }
 
-  /** Asks the provider, and records its answer. */
+  /** Asks the provider, and records its answer. Throws `OutsideCallsPaused`. */
   async ask(payment: Payment): Promise<TradeAnswer['state']> {
+    this.#context.outbound.assertNotPaused();
     const answer = await this.#query(payment);
     if (answer.state === 'UNREACHABLE') {
       const facts = { paymentId: payment.id, reason: answer.problem };
@@ -84,6 +86,8 @@ export class Trades {
     if (startMs < (this.#silentUntil.get(provider.mark) ?? 0))
       return unreachable('It left another query unanswered just now.');
     const answer = await provider.query(payment).catch((error: unknown) => {
+      // As UNREACHABLE, a pause would use up an order's grace period.
+      if (error instanceof OutsideCallsPaused) throw error;
       this.#context.log.error({ err: error }, 'a payment provider failed');
       return unreachable('Its query failed.');
     });

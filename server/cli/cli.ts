@@ -1,11 +1,13 @@
 import { Command } from 'commander';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
+import { backupCommand, markRestoredCommand, restoreCommand } from './backup.ts';
 import { addModuleCommands } from './commands.ts';
 import { doctorCommand } from './doctor.ts';
 import { helpForEveryCommand } from './help.ts';
 import { keyCommand } from './key.ts';
 import { migrateCommand } from './migrate.ts';
+import { outsideCallsCommand } from './outside-calls.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 
@@ -29,6 +31,10 @@ export async function runCli(modules: readonly Module[]): Promise<never> {
         .action(() => serve(modules)),
     )
     .addCommand(migrateCommand(modules))
+    .addCommand(backupCommand())
+    .addCommand(restoreCommand())
+    .addCommand(markRestoredCommand())
+    .addCommand(outsideCallsCommand())
     .addCommand(doctorCommand(modules))
     .addCommand(keyCommand())
     .configureHelp(helpForEveryCommand)

@@ -1,6 +1,7 @@
 import { type Config, readConfig } from '../host/config.ts';
 import type { Module } from '../host/module.ts';
 import { type RunningServer, startServer } from '../host/server.ts';
+import { PAUSE_NOTICE } from '../outside-calls/outside-calls.ts';
 
 // Inside the 30 s that orchestrators usually allow before they kill.
 const STOP_TIMEOUT_MS = 25_000;
@@ -52,6 +53,7 @@ export async function serve(modules: readonly Module[]): Promise<void> {
   const server = await startServer(config, modules);
   server.application.metrics.includeProcess();
   console.log(config.role === 'workers' ? welcomeToWorkers(server) : welcome(server, config));
+  if (server.application.outsideCalls.isPaused) console.log(`${PAUSE_NOTICE}\n`);
   server.log.info({ signal: await signalled }, 'stopping');
   await server.stop();
   server.log.info('stopped');

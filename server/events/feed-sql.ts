@@ -74,6 +74,11 @@ export async function sequence(em: EntityManager): Promise<void> {
   await query(em, SEQUENCE, [SEQUENCE_LIMIT]);
 }
 
+/** Ends every cursor that has been given out. */
+export async function renewEpoch(em: EntityManager): Promise<void> {
+  await query(em, 'update platform_event_feed set epoch = right(gen_random_uuid()::text, 12)');
+}
+
 const FEED_STATE = `
   select epoch, last_position::float8 as "lastPosition", pruned_position::float8 as "prunedPosition",
          exists (select from platform_pending_event) as "hasPending"

@@ -19,6 +19,7 @@ import type { JobSettings } from '../jobs/settings.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
 import type { Plugin } from '../operations/plugin.ts';
 import { Outbound } from '../outbound/outbound.ts';
+import { OutsideCalls } from '../outside-calls/outside-calls.ts';
 import { Redis } from '../redis/redis.ts';
 import { assembleSchema } from '../schema/assemble.ts';
 import { Settings } from '../settings/settings.ts';
@@ -59,6 +60,7 @@ export class Application {
   readonly guards: Guards = new Guards(this);
   readonly mirrors: Mirror<unknown>[] = [];
   readonly outbound: Outbound;
+  readonly outsideCalls: OutsideCalls;
   readonly authenticator: Authenticator;
   readonly redis: Redis | undefined;
   readonly settings: Settings;
@@ -80,6 +82,7 @@ export class Application {
     const { database, clock, metrics, events, vault } = this;
     const alerts = new Alerts(database, log);
     this.outbound = new Outbound(config.outboundAllow);
+    this.outsideCalls = new OutsideCalls(this, log);
     this.redis = config.redis && new Redis(config.redis, log);
     this.settings = new Settings(database, log);
     const access = (): AccessSettings => this.serviceOf(platform).accessSettings;
@@ -90,7 +93,7 @@ export class Application {
     this.authenticator = new Authenticator({ database, clock, settings: access, jwts });
     const platform = platformModule(this, config.oidc);
     const settings = (): JobSettings => this.serviceOf(platform).jobSettings;
-    this.jobs = new Jobs({ database, alerts, settings }, metrics, log);
+    this.jobs = new Jobs({ database, alerts, settings, outbound: this.outsideCalls }, metrics, log);
     this.modules = compose([platform, ...modules]);
     this.entities = this.modules.flatMap(({ entities = [] }) => entities);
     this.migrator = new Migrator(
@@ -113,7 +116,7 @@ export class Application {
           this.mirrors.push(mirror);
           return mirror;
         },
-        outbound: this.outbound,
+        outbound: this.outsideCalls,
         vault,
         alert: (key, message, transaction) =>
           alerts.raise({ module: module.name, key, message }, transaction),

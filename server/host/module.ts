@@ -13,7 +13,7 @@ import type { Guard, GuardOptions } from '../guard/guard.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import type { Plugin } from '../operations/plugin.ts';
-import type { Outbound } from '../outbound/outbound.ts';
+import type { ModuleOutbound } from '../outside-calls/outside-calls.ts';
 import type { ModuleRedis } from '../redis/redis.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
@@ -50,7 +50,7 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   guard: <Row>(name: string, options: GuardOptions<Row>) => Guard<Row>;
   /** Keeps what `load` reads in memory. Call it in `create`; `name` is `<module>.<name>`. */
   mirror: <Value>(name: string, load: (em: EntityManager) => Promise<Value>) => Mirror<Value>;
-  outbound: Pick<Outbound, 'send'>;
+  outbound: ModuleOutbound;
   vault: Pick<Vault, 'cipher'>;
   /**
    * Logs a warning, and passes it to the modules that can reach people. It never rejects. Inside a

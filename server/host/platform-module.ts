@@ -21,6 +21,9 @@ import type { Jobs } from '../jobs/jobs.ts';
 import { addJobSchema } from '../jobs/schema.ts';
 import { type JobSettings, jobSettings } from '../jobs/settings.ts';
 import { type LimitSettings, limitSettings } from '../operations/limit-settings.ts';
+import { OutsideCallState } from '../outside-calls/entities.ts';
+import type { OutsideCalls } from '../outside-calls/outside-calls.ts';
+import { addOutsideCallSchema } from '../outside-calls/schema.ts';
 import { StoredSetting } from '../settings/entities.ts';
 import { addSettingSchema } from '../settings/schema.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -34,6 +37,7 @@ interface HostParts {
   events: Events;
   chains: RuleChains;
   jobs: Jobs;
+  outsideCalls: OutsideCalls;
   /** Set only after this module has been made, as it is one of them. */
   modules: readonly Module[];
 }
@@ -65,6 +69,7 @@ export function platformModule(
       DataKey,
       FinishedImport,
       StagedChunk,
+      OutsideCallState,
     ],
     migrations,
     settings: { ...limitSettings, ...accessSettings, ...eventSettings, ...jobSettings },
@@ -83,6 +88,7 @@ export function platformModule(
       addEventSchema(builder, host.events);
       addJobSchema(builder, platform, host.jobs);
       addChainSchema(builder, host.chains);
+      addOutsideCallSchema(builder, platform, host.outsideCalls);
     },
     jobs: (service) => service.jobs,
     routes: () => [authConfigRoute(oidc)],

@@ -6,6 +6,7 @@ import { messageOf } from '../errors/inspect.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, startLoop, stopAll } from '../host/loop.ts';
 import type { Metrics } from '../host/metrics.ts';
+import type { ModuleOutbound } from '../outside-calls/outside-calls.ts';
 import { type ClaimParts, Claims, within } from './claims.ts';
 import { LONGEST_RETRY_SECONDS } from './deferral.ts';
 import type { Job } from './job.ts';
@@ -27,15 +28,19 @@ export interface EnqueueOptions {
   priority?: number;
 }
 
+interface JobParts extends ClaimParts {
+  outbound: Pick<ModuleOutbound, 'isPaused'>;
+}
+
 export class Jobs {
-  readonly #parts: ClaimParts;
+  readonly #parts: JobParts;
   readonly #log: Logger;
   readonly #runs: Counter<'job' | 'outcome'>;
   readonly #workers = new Map<string, Worker>();
   readonly #loops: Loop[] = [];
   #boss: PgBoss | undefined;
 
-  constructor(parts: ClaimParts, metrics: Metrics, log: Logger) {
+  constructor(parts: JobParts, metrics: Metrics, log: Logger) {
     this.#parts = parts;
     this.#log = log;
     this.#runs = metrics.counter('job_runs_total', 'Runs of jobs.', ['job', 'outcome']);
@@ -105,6 +110,7 @@ export class Jobs {
       const worker = new Worker(job, new Claims(this.#started(), job.name, this.#parts), {
         runs: this.#runs,
         log: this.#log,
+        isHeld: () => job.callsOutside === true && this.#parts.outbound.isPaused,
         onQueueError: (error) => this.#report(error),
       });
       this.#workers.set(job.name, worker);

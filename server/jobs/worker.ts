@@ -19,6 +19,8 @@ const SETTLE_PAUSES_MS = [100, 500, 2000];
 export interface WorkerParts {
   runs: Counter<'job' | 'outcome'>;
   log: Logger;
+  /** While true, nothing is fetched. The poll finds what has waited. */
+  isHeld: () => boolean;
   onQueueError: (error: unknown) => void;
 }
 
@@ -83,7 +85,7 @@ export class Worker implements Stoppable {
     // Slots that come free together share a fetch, and the embedded database lets requests in.
     await nextTurn();
     const free = (this.#job.concurrency ?? 1) - this.#running.size;
-    if (free <= 0 || this.#stopping.signal.aborted) return;
+    if (free <= 0 || this.#stopping.signal.aborted || this.#parts.isHeld()) return;
     for (const claim of await this.#claims.take(free)) {
       const ended = this.#run(claim).finally(() => {
         this.#running.delete(claim);

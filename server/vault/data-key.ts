@@ -40,6 +40,16 @@ function open(row: DataKey, key: SecretKey): string {
   );
 }
 
+/** The data key as it is stored, which tells nothing without a secret key. */
+export async function readSealedKeys(em: EntityManager): Promise<string[]> {
+  const row = await em.findOne(DataKey, ONLY_KEY);
+  return row ? [row.sealed, ...row.earlier] : [];
+}
+
+export function opensAny(key: SecretKey, sealedKeys: string[]): boolean {
+  return sealedKeys.some((sealed) => unwrap(key, sealed));
+}
+
 /** Makes the data key, unless there is one. */
 export async function createDataKey(em: EntityManager, key: SecretKey): Promise<void> {
   const sealed = wrap(key, randomBytes(KEY_BYTES).toString('hex'));

@@ -37,6 +37,8 @@ async function startPostgresWithTemplate() {
   const template = await createDatabase(server.url);
   await setUpByServer({ DATABASE_URL: template.url });
   await sql(template.url, 'delete from pgboss.job');
+  // Else every copy would take itself for a restored database.
+  await sql(template.url, 'update platform_outside_calls set database_identity = null');
   const stop = () => template.drop().finally(() => server.stop());
   return { url: server.url, template: template.name, stop };
 }

@@ -28,6 +28,11 @@ function installedPrograms() {
     });
 }
 
+/** The folder of PostgreSQL's programs: installed ones, else from conda-forge. */
+export function postgresPrograms() {
+  return installedPrograms() ?? condaPrograms('postgresql', 18);
+}
+
 /** PostgreSQL refuses to run as root. */
 function unprivileged() {
   if (process.getuid?.() !== 0) return undefined;
@@ -52,9 +57,9 @@ export async function startPostgres(options: { fsync: boolean }): Promise<Postgr
   return given ? { url: given, stop: async () => {} } : startPrivatePostgres(options);
 }
 
-/** A server of the caller's own, from installed programs, else from conda-forge. */
-export async function startPrivatePostgres({ fsync }: { fsync: boolean }) {
-  const programs = installedPrograms() ?? condaPrograms('postgresql', 18);
+/** A server of the caller's own, which is empty or a replica of another such server. */
+export async function startPrivatePostgres({ fsync, replicaOf }: { fsync: boolean; replicaOf?: string }) {
+  const programs = postgresPrograms();
   if (!programs) return undefined;
 
   const folder = mkdtempSync(join(tmpdir(), 'ballast-postgres-'));
@@ -62,7 +67,10 @@ export async function startPrivatePostgres({ fsync }: { fsync: boolean }) {
   if (user) chownSync(folder, user.uid, user.gid);
   const options = { ...user, cwd: folder, env: { ...process.env, LC_ALL: 'C' } };
   const layout = ['--username=ballast', '--auth=trust', '--encoding=UTF8', '--no-sync'];
-  execFileSync(join(programs, 'initdb'), [...layout, folder], options);
+  if (replicaOf) {
+    const copy = ['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--pgdata', folder];
+    execFileSync(join(programs, 'pg_basebackup'), ['--dbname', replicaOf, ...copy], options);
+  } else execFileSync(join(programs, 'initdb'), [...layout, folder], options);
 
   const port = await freePort();
   const url = `postgres://ballast@127.0.0.1:${port}/postgres`;

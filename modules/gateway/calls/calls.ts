@@ -84,6 +84,7 @@ export class Calls {
     const parameters = request.parameters ?? {};
     if (!isObject(parameters)) throw ValidationError.at('parameters', 'must be a JSON object');
     const carrier = await this.#parts.permits.admit(request);
+    this.#context.outbound.assertNotPaused();
     const account = this.#parts.protocols.accountOf(carrier);
     const progress = { request, account, hasDroppedToken: false, resends: 0 };
     const maxAttempts = isSafe(carrier, operation) ? this.#context.settings.maxAttempts : 1;

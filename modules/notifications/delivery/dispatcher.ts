@@ -43,6 +43,7 @@ export class Dispatcher {
     ]);
     // Whatever makes work, or takes a lease, on any instance, is an event.
     changes.watch(() => this.#surveys?.wake());
+    context.outbound.onResume(() => this.#surveys?.wake());
   }
 
   start(): Stoppable {
@@ -70,6 +71,8 @@ export class Dispatcher {
   async #survey(): Promise<void> {
     const { context, leases } = this.#parts;
     for (const { channel, inMs } of await survey(context.database.fork())) {
+      // Leases still expire, so that an operator sees what was under way at the backup.
+      if (channel !== null && context.outbound.isPaused) continue;
       // What is due may be locked, or its lane full, so it is looked at again.
       this.#surveys?.wake(inMs > 0 ? inMs : LOOK_AGAIN_MS);
       if (inMs > 0) continue;

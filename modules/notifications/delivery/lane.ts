@@ -47,7 +47,7 @@ export class Lane {
     const { context, destinations, leases } = this.#parts;
     const { database, settings } = context;
     const channel = this.#channel;
-    if (this.#inFlight.size >= settings.maxInFlight) return;
+    if (context.outbound.isPaused || this.#inFlight.size >= settings.maxInFlight) return;
     const destination = await destinations.of(
       await database.fork().findOne(Channel, { name: channel }),
     );

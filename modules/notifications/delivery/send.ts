@@ -1,4 +1,4 @@
-import type { Answer } from '../../../server/index.ts';
+import { type Answer, OutsideCallsPaused } from '../../../server/index.ts';
 import type { Destination } from '../destinations.ts';
 import type { Message } from '../kinds/kind.ts';
 import type { Context } from '../settings.ts';
@@ -6,6 +6,7 @@ import type { AttemptOutcome, Verdict } from '../states.ts';
 import type { Outcome } from './leases.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024;
+const PAUSED = 'Outside calls were paused just before it left.';
 
 const PROBLEMS: Partial<Record<AttemptOutcome, string>> = {
   NOT_SENT: 'The receiver did not take the message',
@@ -48,6 +49,7 @@ export async function send(
     if (result.outcome === 'possibly-sent') return { outcome: 'UNKNOWN', problem };
     return { outcome: result.reason === 'ADDRESS_REFUSED' ? 'REFUSED' : 'NOT_SENT', problem };
   } catch (error) {
+    if (error instanceof OutsideCallsPaused) return { outcome: 'NOT_SENT', problem: PAUSED };
     // Its message may quote the target, so only the place where it was thrown is logged.
     const at =
       error instanceof Error ? /^\s+at .*/m.exec(error.stack ?? '')?.[0].trim() : undefined;

@@ -48,9 +48,9 @@ export class Lanes {
   }
 
   async #renew(): Promise<void> {
-    const { database, stopping } = this.#context;
+    const { database, outbound, stopping } = this.#context;
     if (stopping.aborted) return;
-    const duties = await this.#intervals.pollable();
+    const duties = outbound.isPaused ? [] : await this.#intervals.pollable();
     const askedAt = performance.now();
     const held =
       duties.length > 0

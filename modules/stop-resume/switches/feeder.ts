@@ -2,6 +2,7 @@ import {
   Deferral,
   isPassingFailure,
   type Loop,
+  OutsideCallsPaused,
   query,
   type Stoppable,
   startLoop,
@@ -58,6 +59,7 @@ export class Feeder {
     this.#sender = sender;
     this.#announcements = context.events.topic('stop-resume.bulk');
     this.#announcements.watch(() => this.wake());
+    context.outbound.onResume(() => this.wake());
   }
 
   /** Wakes the feeders of all instances after the commit, as this one may run none. */
@@ -82,6 +84,7 @@ export class Feeder {
   }
 
   async #fill(): Promise<void> {
+    if (this.#context.outbound.isPaused) return;
     const em = this.#context.database.fork();
     const carriers = await query<{ id: string }>(em, CARRIERS_WITH_WORK);
     this.#hasWork = carriers.length > 0;
@@ -108,7 +111,7 @@ export class Feeder {
       await this.#sender.send(id);
       this.wake();
     } catch (error) {
-      if (error instanceof RateLimitedError) return;
+      if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused) return;
       if (!(error instanceof Deferral)) throw error;
       // It has a long wait of its own, which is what jobs are good at.
       await this.#context.database.transaction(async (transaction) => {

@@ -5,6 +5,7 @@ import {
   Deferral,
   isLockTimeout,
   isPassingFailure,
+  OutsideCallsPaused,
   type Transaction,
 } from '../../../server/index.ts';
 import {
@@ -138,7 +139,7 @@ export class Sender {
       .catch((error: unknown) => {
         if (!attempt) throw error;
         if (error instanceof CarrierCallError) return error;
-        if (error instanceof RateLimitedError) return undefined;
+        if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused) return undefined;
         // Nothing is known of it, so its lease is left to run out.
         throw error;
       });

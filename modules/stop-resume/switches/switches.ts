@@ -4,6 +4,7 @@ import {
   isLockTimeout,
   isPassingFailure,
   type Job,
+  OutsideCallsPaused,
   type Stoppable,
   startLoop,
   type Transaction,
@@ -59,7 +60,7 @@ export class Switches {
   async sendNow(id: string): Promise<SwitchRequest> {
     await this.#sender.send(id).catch((error: unknown) => {
       // Its job will try again.
-      if (!(error instanceof Deferral)) throw error;
+      if (!(error instanceof Deferral || error instanceof OutsideCallsPaused)) throw error;
     });
     return this.#context.database.fork().findOneOrFail(SwitchRequest, id);
   }
@@ -69,6 +70,7 @@ export class Switches {
       name,
       concurrency: CONCURRENCY,
       retryLimit: RETRY_LIMIT,
+      callsOutside: true,
       run: (data) => run(data).catch((error: unknown) => this.#defer(error)),
     });
     return [
@@ -80,7 +82,8 @@ export class Switches {
 
   /** A card must not be left in the wrong state because its job gave up. A long deferral alerts. */
   #defer(error: unknown): never {
-    if (error instanceof Deferral || error instanceof RateLimitedError) throw error;
+    const waits = [Deferral, RateLimitedError, OutsideCallsPaused];
+    if (waits.some((wait) => error instanceof wait)) throw error;
     const isPassing = isPassingFailure(error) || isLockTimeout(error);
     if (!isPassing) this.#context.log.error({ err: error }, 'a job of a switch failed');
     throw new Deferral(isPassing ? TROUBLE_SECONDS : this.#context.settings.confirmDelaySeconds);

@@ -116,6 +116,8 @@ export class Checkout {
     const closes: Job<{ id: string }> = {
       name: CLOSE_JOB,
       concurrency: 8,
+      // Only its provider can tell whether an order was paid after the backup.
+      callsOutside: true,
       run: ({ id }) => this.#timeOut(id),
     };
     return [results, closes].map((job) => ({ ...job, retryLimit: RETRY_LIMIT }));

@@ -1,0 +1,12 @@
+import { NothingDone } from '../errors/fault.ts';
+import type { Deferring } from '../jobs/deferral.ts';
+
+/** Nothing was sent. A caller gets it as `UNAVAILABLE`, and a job that throws it is deferred. */
+export class OutsideCallsPaused extends NothingDone implements Deferring {
+  readonly deferSeconds = 5;
+  readonly planned = true;
+
+  constructor() {
+    super('Outside calls are paused after a restore, until an operator resumes them.');
+  }
+}
