@@ -29,6 +29,7 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   demo: (args) => become('dist/lib/modules/main.js', ['demo', ...args]),
   replay: (args) => become('scripts/replay/main.ts', args),
   bench: (args) => drive('test/bench/main.ts', args),
+  'keep-data': (args) => drive('test/kept/make.ts', args),
   async generate() {
     await prepare([]);
     await import('./generate.ts');
