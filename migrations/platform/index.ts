@@ -4,4 +4,9 @@ import { eventsAndDataKey } from './0002-events-and-data-key.ts';
 import { imports } from './0003-imports.ts';
 import { outsideCalls } from './0004-outside-calls.ts';
 
-export const migrations: Migration[] = [keysSettingsAndAudit, eventsAndDataKey, imports, outsideCalls];
+export const migrations: Migration[] = [
+  keysSettingsAndAudit,
+  eventsAndDataKey,
+  imports,
+  outsideCalls,
+];

@@ -40,7 +40,8 @@ async function apply(transaction: Transaction, entry: Entry): Promise<void> {
       );
     }
   } catch (error) {
-    const step = 'sql' in entry ? entry.sql.split('\n')[0]?.slice(0, 100) : `rows of ${entry.table}`;
+    const step =
+      'sql' in entry ? entry.sql.split('\n')[0]?.slice(0, 100) : `rows of ${entry.table}`;
     throw new StartupError(
       `The restore failed and changed nothing (${step}): ${messageOf(error)}.`,
     );

@@ -23,7 +23,10 @@ async function identityOf(em: EntityManager): Promise<string> {
      from pg_database where datname = current_database()`,
   );
   const [cluster] = own?.mayAsk
-    ? await query<{ id: string }>(em, 'select system_identifier::text as id from pg_control_system()')
+    ? await query<{ id: string }>(
+        em,
+        'select system_identifier::text as id from pg_control_system()',
+      )
     : [];
   return `${cluster?.id ?? ''}/${own?.oids}`;
 }

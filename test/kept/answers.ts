@@ -46,9 +46,18 @@ export async function recordAnswers(client: Client, schema: GraphQLSchema, handl
   const answers: Answer[] = [];
   const sample = { id: '', text: '', optionalIds: false, declaresAll: true };
   for (const [name, variables] of Object.entries(argumentsByQuery(handles))) {
-    const { query } = requestFor(schema, 'query', schema.getQueryType()!.getFields()[name]!, sample);
+    const { query } = requestFor(
+      schema,
+      'query',
+      schema.getQueryType()!.getFields()[name]!,
+      sample,
+    );
     const data = await ask(client, { query, variables });
-    assert.doesNotMatch(JSON.stringify(data), /^\{"\w+":(null|\[\]|\{[^{]*_nodes":\[\])/, `${name} is empty`);
+    assert.doesNotMatch(
+      JSON.stringify(data),
+      /^\{"\w+":(null|\[\]|\{[^{]*_nodes":\[\])/,
+      `${name} is empty`,
+    );
     answers.push({ query, variables, data });
   }
   return answers;

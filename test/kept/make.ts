@@ -38,7 +38,11 @@ async function keepPostgres() {
   assert.ok(server, 'Install PostgreSQL 15 or newer, or micromamba.');
   try {
     const { url } = await createDatabase(server.url);
-    await backUpTo(await fill('postgres', { DATABASE_URL: url }), join(output, 'postgres.backup'), true);
+    await backUpTo(
+      await fill('postgres', { DATABASE_URL: url }),
+      join(output, 'postgres.backup'),
+      true,
+    );
     const flags = ['--inserts', '--no-owner', '--no-privileges', '--dbname', url];
     const dump = execFileSync(join(postgresPrograms()!, 'pg_dump'), flags, BIG).toString();
     // Without psql's own commands and the settings of one version, any client and server can load it.
@@ -55,12 +59,19 @@ async function keepEmbedded() {
   // The log so far is a second copy of everything, which a checkpoint in a new file makes needless.
   const [current] = await withDatabase(config, async (database) => {
     await query(database.fork(), 'select pg_switch_wal()');
-    return query<{ name: string }>(database.fork(), 'select pg_walfile_name(pg_current_wal_insert_lsn()) as name');
+    return query<{ name: string }>(
+      database.fork(),
+      'select pg_walfile_name(pg_current_wal_insert_lsn()) as name',
+    );
   });
   for (const path of globSync(join(folder.path, 'database/pg_wal/0*'))) {
     if (basename(path) !== current!.name) rmSync(path);
   }
-  const archive = execFileSync('tar', ['-c', '--numeric-owner', '-f', '-', '-C', folder.path, 'database'], BIG);
+  const archive = execFileSync(
+    'tar',
+    ['-c', '--numeric-owner', '-f', '-', '-C', folder.path, 'database'],
+    BIG,
+  );
   writeCompressed(join(output, 'embedded.tar.br'), archive);
 }
 

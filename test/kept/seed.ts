@@ -31,7 +31,12 @@ const SETTINGS = {
   'stop_resume.records.kept_months': 120,
 };
 
-async function run(admin: Client, name: string, input: object, selection?: string): Promise<Untyped> {
+async function run(
+  admin: Client,
+  name: string,
+  input: object,
+  selection?: string,
+): Promise<Untyped> {
   const result = await mutate(admin, name, input, selection);
   assert.doesNotMatch(result.__typename, /Error$/, `${name}: ${result.message}`);
   return result;
@@ -59,10 +64,16 @@ async function seedCarrier(admin: Client) {
   await run(admin, 'cardRefresh', { iccid: ICCID });
   await run(admin, 'cardBulkSwitch', { action: 'STOP', requestId: 'bulk', iccids: [ICCID] });
   await until('the bulk has finished', async () => {
-    return (await admin.data('{ bulkSwitches { nodes { finished } } }')).bulkSwitches.nodes[0].finished;
+    return (await admin.data('{ bulkSwitches { nodes { finished } } }')).bulkSwitches.nodes[0]
+      .finished;
   });
   const refusal = { action: 'STOP', result: 'REFUSED', message: 'no rule knows this' };
-  await run(admin, 'cardSwitchReport', { ...refusal, iccid: ICCID, reportId: 'r', finishedAt: new Date() });
+  await run(admin, 'cardSwitchReport', {
+    ...refusal,
+    iccid: ICCID,
+    reportId: 'r',
+    finishedAt: new Date(),
+  });
   await until('its message is kept', async () => {
     return (await admin.data('{ unmatchedMessages { nodes { id } } }')).unmatchedMessages.nodes[0];
   });
@@ -79,7 +90,9 @@ async function seedOrders(admin: Client) {
     alipayPublicKey: publicKey.export({ type: 'spki', format: 'pem' }),
     gatewayUrl: `${NOWHERE}/gateway.do`,
   });
-  const train = await Train.create(admin, { carriages: [{ number: 1, seatClass: 'SECOND', rows: 1 }] });
+  const train = await Train.create(admin, {
+    carriages: [{ number: 1, seatClass: 'SECOND', rows: 1 }],
+  });
   const buy = async (username: string, documentNumber: string): Promise<string> => {
     const input = { username, name: '旅客', documentNumber };
     const { id } = await run(admin, 'passengerRegister', input, '... on Passenger { id }');
@@ -97,7 +110,8 @@ async function seedOrders(admin: Client) {
 /** Gives every module rows. It ends with outside calls paused, so that what waits stays as it is. */
 export async function seed(server: RunningServer): Promise<Handles> {
   const admin = new Client(server.url);
-  for (const [key, value] of Object.entries(SETTINGS)) await run(admin, 'settingSet', { key, value });
+  for (const [key, value] of Object.entries(SETTINGS))
+    await run(admin, 'settingSet', { key, value });
   const viewer = { name: 'a viewer', role: 'VIEWER' };
   const { token } = await run(admin, 'apiKeyCreate', viewer, '... on ApiKeyCreated { token }');
   const hotelId = await seedInventory(admin);
@@ -118,7 +132,10 @@ export async function seed(server: RunningServer): Promise<Handles> {
   };
   await admin.post('/graphql', { query: keyed.query }, { 'idempotency-key': keyed.key });
   // No setting keeps a key for as long as this data is kept.
-  await query(server.application.database.fork(), `update idempotency_claim set expires_at = '2126-01-01'`);
+  await query(
+    server.application.database.fork(),
+    `update idempotency_claim set expires_at = '2126-01-01'`,
+  );
 
   await pauseOutsideCalls([server]);
   await channel.report();

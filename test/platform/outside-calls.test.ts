@@ -140,7 +140,9 @@ describe('while outside calls are paused', () => {
     // By its second deferral, 5 s on, everything else is long due as well.
     const deferrals = 'ballast_job_runs_total{job="caller.call",outcome="deferred"}';
     await until('the job has been deferred twice', async () => {
-      const counts = await Promise.all([...new Set([on.a, on.b])].map((one) => one.metric(deferrals)));
+      const counts = await Promise.all(
+        [...new Set([on.a, on.b])].map((one) => one.metric(deferrals)),
+      );
       return counts.reduce((sum, count) => sum + count) >= 2;
     });
     const calls = [alipay.calls, fleet.sandbox.calls, channel.requests, receiver.requests];
@@ -167,7 +169,9 @@ describe('while outside calls are paused', () => {
     await expect.poll(() => train.order(paidUnseen.id)).toMatchObject({ state: 'PAID' });
     await expect.poll(() => refunded.trade.refunds.size).toBe(1);
     await expect.poll(() => cancelled.trade.status).toBe('TRADE_CLOSED');
-    await expect.poll(() => fleet.sandbox.calls.map((one) => one.operation)).toContain('QUERY_USAGE');
+    await expect
+      .poll(() => fleet.sandbox.calls.map((one) => one.operation))
+      .toContain('QUERY_USAGE');
     await expect.poll(() => receiver.requests.length).toBe(1);
     expect([fleet.sent().length, channel.requests.length]).toEqual([3, 1]);
     await mutate(on.a, 'carrierPollingSet', { ...polling, intervalSeconds: null });

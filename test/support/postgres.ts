@@ -58,7 +58,13 @@ export async function startPostgres(options: { fsync: boolean }): Promise<Postgr
 }
 
 /** A server of the caller's own, which is empty or a replica of another such server. */
-export async function startPrivatePostgres({ fsync, replicaOf }: { fsync: boolean; replicaOf?: string }) {
+export async function startPrivatePostgres({
+  fsync,
+  replicaOf,
+}: {
+  fsync: boolean;
+  replicaOf?: string;
+}) {
   const programs = postgresPrograms();
   if (!programs) return undefined;
 

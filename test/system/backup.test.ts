@@ -17,11 +17,7 @@ import {
 import { Hotel } from '../support/hotel.ts';
 import { outsideCalls } from '../support/outside-calls-api.ts';
 import { createKey } from '../support/platform-api.ts';
-import {
-  postgresPrograms,
-  sql,
-  startPrivatePostgres,
-} from '../support/postgres.ts';
+import { postgresPrograms, sql, startPrivatePostgres } from '../support/postgres.ts';
 import { type Env, runBallast, spawnBallast } from '../support/process.ts';
 import { registerPassenger } from '../support/railway.ts';
 import { STREAMING } from '../support/transports.ts';
@@ -85,7 +81,10 @@ describeOnPostgres('backup and restore', () => {
   const restore = (env: Env, path = file) => restoreFrom(readConfig(env), path);
 
   async function codeOfOldCursor(client: Client) {
-    using stream = STREAMING.SSE(client, `subscription { stockChanged(after: "${cursor}") { at } }`);
+    using stream = STREAMING.SSE(
+      client,
+      `subscription { stockChanged(after: "${cursor}") { at } }`,
+    );
     return (await stream.at(0)).errors?.[0]?.extensions.code;
   }
 
@@ -110,7 +109,9 @@ describeOnPostgres('backup and restore', () => {
     expect(contentsOf(target.url)).toEqual(contentsOf(source.url));
     expect(statSync(file).mode & 0o777).toBe(0o600);
     const text = gunzipSync(readFileSync(file)).toString();
-    expect([SECRETS.BALLAST_SECRET_KEY, SECRETS.BALLAST_ADMIN_TOKEN].some((one) => text.includes(one))).toBe(false);
+    expect(
+      [SECRETS.BALLAST_SECRET_KEY, SECRETS.BALLAST_ADMIN_TOKEN].some((one) => text.includes(one)),
+    ).toBe(false);
   });
 
   it('moves to the embedded database and from there to PostgreSQL, paused until an operator resumes', async () => {
@@ -208,7 +209,9 @@ describeOnPostgres('backup and restore', () => {
 
     writeFileSync(join(folder, 'older'), 'an older backup');
     await sql(store.url, 'create materialized view totals as select 1');
-    await expect(backUp(store.env, 'older', true)).rejects.toThrow('materialized view public.totals');
+    await expect(backUp(store.env, 'older', true)).rejects.toThrow(
+      'materialized view public.totals',
+    );
     expect(readFileSync(join(folder, 'older'), 'utf8')).toBe('an older backup');
     expect(readdirSync(folder).filter((name) => /refused|partial/.test(name))).toEqual([]);
   });
@@ -230,7 +233,9 @@ describeOnPostgres('backup and restore', () => {
   it('does not pause after a failover, unless it is marked as restored', async () => {
     await using started = new AsyncDisposableStack();
     const startPostgres = async (replicaOf?: string) =>
-      started.adopt((await startPrivatePostgres({ fsync: false, replicaOf }))!, (one) => one.stop());
+      started.adopt((await startPrivatePostgres({ fsync: false, replicaOf }))!, (one) =>
+        one.stop(),
+      );
     const stateOn = async (url: string) => {
       await using server = await startInstance({ ...SECRETS, DATABASE_URL: url }, []);
       return await outsideCalls(server.client);
@@ -241,7 +246,9 @@ describeOnPostgres('backup and restore', () => {
     await sql(replica.url, 'select pg_promote()');
     expect(await stateOn(replica.url)).toMatchObject({ paused: false });
 
-    expect(await runBallast(['mark-restored'], { DATABASE_URL: replica.url })).toMatchObject({ code: 0 });
+    expect(await runBallast(['mark-restored'], { DATABASE_URL: replica.url })).toMatchObject({
+      code: 0,
+    });
     expect(await stateOn(replica.url)).toMatchObject({ paused: true, cause: 'MARKED_RESTORED' });
   });
 });

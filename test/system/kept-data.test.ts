@@ -31,7 +31,11 @@ async function expectKeysToHold(admin: Client, { hotelId, viewerToken, keyed }: 
   const hotel = new Hotel(admin, hotelId);
   expect(await hotel.deduct({ opId: 'kept' })).toMatchObject({ duplicated: true, remain: 4 });
   expect(await hotel.deduct()).toMatchObject({ duplicated: false, remain: 2 });
-  const replay = await admin.post('/graphql', { query: keyed.query }, { 'idempotency-key': keyed.key });
+  const replay = await admin.post(
+    '/graphql',
+    { query: keyed.query },
+    { 'idempotency-key': keyed.key },
+  );
   expect(await replay.json()).toEqual({ data: { passengerRegister: { username: 'keyed' } } });
   const again = { username: 'another', name: 'A', documentNumber: 'E12345678' };
   expect((await mutate(admin, 'passengerRegister', again)).__typename).toMatch(/Error$/);
@@ -45,13 +49,17 @@ async function expectWaitingWorkToFinish(admin: Client, { carrierId, channelId, 
   await mutate(admin, 'channelUpdate', { id: channelId, url: receiver.url });
   await resumeOutsideCalls(admin);
 
-  await expect.poll(() => historyOf(admin, ICCID)).toMatchObject({
-    state: 'ACTIVE',
-    states: ['SUCCEEDED', 'SUCCEEDED'],
-  });
-  await expect.poll(() => admin.data('{ paymentRefunds { nodes { state } } }')).toEqual({
-    paymentRefunds: { nodes: [{ state: 'REFUNDED' }] },
-  });
+  await expect
+    .poll(() => historyOf(admin, ICCID))
+    .toMatchObject({
+      state: 'ACTIVE',
+      states: ['SUCCEEDED', 'SUCCEEDED'],
+    });
+  await expect
+    .poll(() => admin.data('{ paymentRefunds { nodes { state } } }'))
+    .toEqual({
+      paymentRefunds: { nodes: [{ state: 'REFUNDED' }] },
+    });
   await expect.poll(() => receiver.requests.length).toBe(1);
   const { body, headers } = receiver.requests[0]!;
   new Webhook(WEBHOOK_SECRET).verify(body, headers as Record<string, string>);

@@ -139,7 +139,8 @@ export class Sender {
       .catch((error: unknown) => {
         if (!attempt) throw error;
         if (error instanceof CarrierCallError) return error;
-        if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused) return undefined;
+        if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused)
+          return undefined;
         // Nothing is known of it, so its lease is left to run out.
         throw error;
       });
