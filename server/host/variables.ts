@@ -37,7 +37,7 @@ const SERVER: Record<string, Variable> = {
   },
   BALLAST_SECRET_KEY: {
     meaning:
-      '64 hex digits that encrypt stored secrets: keep it with your backups; it can be [rotated](access.md#rotating-the-secret-key)',
+      '64 hex digits that encrypt stored secrets: no [backup](backup.md) holds it, and a restore needs it; it can be [rotated](access.md#rotating-the-secret-key)',
     unset: GENERATED,
   },
   BALLAST_CONFIG: {
