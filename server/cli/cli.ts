@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Module } from '../host/module.ts';
 import { projectModules } from '../host/project.ts';
+import { backupCommand, markRestoredCommand, restoreCommand } from './backup.ts';
 import { addModuleCommands } from './commands.ts';
 import { doctorCommand } from './doctor.ts';
 import { helpForEveryCommand } from './help.ts';
@@ -10,6 +11,7 @@ import { migrateCommand } from './migrate.ts';
 import { migrateCreateCommand } from './migrate-create.ts';
 import { moduleCommand } from './module-new.ts';
 import { schemaCommand } from './schema.ts';
+import { outsideCallsCommand } from './outside-calls.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 
@@ -35,6 +37,10 @@ export function createProgram(modules: readonly Module[], builtIn: readonly Modu
     .addCommand(migrateCommand(modules).addCommand(migrateCreateCommand(modules, builtIn)))
     .addCommand(moduleCommand([...modules, ...builtIn]))
     .addCommand(schemaCommand(modules))
+    .addCommand(backupCommand())
+    .addCommand(restoreCommand())
+    .addCommand(markRestoredCommand())
+    .addCommand(outsideCallsCommand())
     .addCommand(doctorCommand(modules))
     .addCommand(keyCommand())
     .configureHelp(helpForEveryCommand)
