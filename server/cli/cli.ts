@@ -10,8 +10,8 @@ import { keyCommand } from './key.ts';
 import { migrateCommand } from './migrate.ts';
 import { migrateCreateCommand } from './migrate-create.ts';
 import { moduleCommand } from './module-new.ts';
-import { schemaCommand } from './schema.ts';
 import { outsideCallsCommand } from './outside-calls.ts';
+import { schemaCommand } from './schema.ts';
 import { secretKeyCommand } from './secret-key.ts';
 import { serve } from './serve.ts';
 
