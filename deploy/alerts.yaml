@@ -50,6 +50,15 @@ groups:
           summary: "The limiter of {{ $labels.instance }} cannot reach its store"
           description: "Check Valkey or Redis, or without them the database."
 
+      - alert: BallastOutsideCallsPaused
+        expr: ballast_outside_calls_paused == 1
+        for: 15m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} sends nothing out, as its database was restored"
+          description: "Check what went out after the backup, and run `ballast outside-calls resume`."
+
       - alert: BallastInternalErrors
         expr: sum by (instance) (increase(ballast_graphql_errors_total{code="INTERNAL"}[15m]) > 0 or (ballast_graphql_errors_total{code="INTERNAL"} unless ballast_graphql_errors_total{code="INTERNAL"} offset 15m))
         labels:

@@ -48,6 +48,12 @@ export async function markRestored(transaction: Transaction, restore: Restore): 
   );
 }
 
+/** Whether calls are paused, or will be at the next start. It writes nothing. */
+export async function isRestored(em: EntityManager): Promise<boolean> {
+  const { pausedAt, databaseIdentity } = await em.findOneOrFail(OutsideCallState, ONLY_ROW);
+  return Boolean(pausedAt || (databaseIdentity && databaseIdentity !== (await identityOf(em))));
+}
+
 /** Reads the state. A database that is not the one in which it was written is marked first. */
 export async function readNoticingCopy(database: Database): Promise<OutsideCallState> {
   const em = database.upkeep();

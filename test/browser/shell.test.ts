@@ -5,6 +5,7 @@ import { inventory } from '../../modules/inventory/index.ts';
 import { TestCarrier } from '../support/carrier.ts';
 import { anyDatabase, createStore, deploy, startInstance } from '../support/deployment.ts';
 import { Hotel, may } from '../support/hotel.ts';
+import { outsideCalls, pauseOutsideCalls } from '../support/outside-calls-api.ts';
 import { createKey, revokeKey } from '../support/platform-api.ts';
 import { reportFailure } from './data.ts';
 import { gone, see, useBrowser } from './tab.ts';
@@ -195,4 +196,16 @@ it('shows only the modules that are on', async () => {
   );
   expect(await page.getByRole('region').count()).toBe(2);
   await page.close();
+});
+
+it('says that outside calls are paused, until an operator resumes them', async () => {
+  await pauseOutsideCalls(on.servers);
+  const tab = await open((await createKey(on.a, 'OPERATOR')).client, 'page=cards');
+  const banner = tab.page.getByText('This database was restored');
+  await see(banner);
+  await tab.checkAccessibility();
+  await tab.button('Resume outside calls').click();
+  await tab.confirm('Resume outside calls');
+  await gone(banner);
+  expect(await outsideCalls(on.a)).toMatchObject({ paused: false });
 });

@@ -88,6 +88,17 @@ describeOnPostgres('ballast doctor', () => {
     expect(await contentsOf(store.url)).toEqual(before);
   });
 
+  it('warns of paused outside calls, and of a copy that the next start will pause', async () => {
+    await using store = await createStore('PostgreSQL');
+    await (await startInstance(store.env)).stop();
+    expect(await findings(store.env)).not.toContain('outside calls');
+    await sql(store.url, `update platform_outside_calls set database_identity = 'another'`);
+    const warning = /warning outside calls: .*ballast outside-calls resume/;
+    expect(await findings(store.env)).toMatch(warning);
+    await (await startInstance(store.env)).stop();
+    expect(await findings(store.env)).toMatch(warning);
+  });
+
   it('tells pending migrations from a newer release, and makes no table', async () => {
     await using empty = await createStore('PostgreSQL', { empty: true });
     const report = await findings(empty.env);

@@ -11,9 +11,10 @@ import { Loading, Problem } from '../ui/loaded.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { labelOf, Tag } from '../ui/values.tsx';
 import { type ConsolePage, PAGES } from './pages.ts';
+import { PauseBanner } from './pause-banner.tsx';
 import { Preferences } from './preferences.tsx';
 import { ROLE_LABELS } from './roles.ts';
-import { signOut } from './session.ts';
+import { seesAll, signOut } from './session.ts';
 
 /** A page's script may be gone after an upgrade. */
 class PageGuard extends Component<{ children: ReactNode }, { hasFailed: boolean }> {
@@ -77,6 +78,7 @@ export function Frame({ caller }: { caller: WhoQuery['caller'] }): ReactNode {
             )}
           </Alert>
         )}
+        {seesAll('platform') && <PauseBanner />}
         <Title size="h3">{title}</Title>
         <PageGuard key={`${active.name} ${language.get()}`}>
           <Suspense fallback={<Loading />}>

@@ -1,0 +1,42 @@
+import { Alert, Group, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { mutate } from '../api/client.ts';
+import { useLoad } from '../api/use-load.ts';
+import { graphql } from '../generated/gql.ts';
+import { Action } from '../ui/action.tsx';
+import { t } from '../ui/language.ts';
+
+const PAUSE = graphql(`query Pause { outsideCalls { paused } }`);
+const RESUME = graphql(`
+  mutation OutsideCallsResume($input: OutsideCallsResumeInput!) {
+    result: outsideCallsResume(input: $input) { __typename ...Refusal }
+  }
+`);
+
+/** On every page, as after a restore it is why nothing leaves. */
+export function PauseBanner(): ReactNode {
+  if (!useLoad(PAUSE, {}).data?.outsideCalls.paused) return null;
+  return (
+    <Alert color="yellow" p="sm">
+      <Group justify="space-between">
+        <Text size="sm">
+          {t(
+            'This database was restored, so notifications, carrier calls and refunds wait.',
+            '数据库已从备份恢复，通知、运营商调用和退款均已暂停。',
+          )}
+        </Text>
+        <Action
+          needs="OPERATOR"
+          label={t('Resume outside calls', '恢复对外调用')}
+          title={t('Resume outside calls', '恢复对外调用')}
+          consequence={t(
+            'All that waits is sent, even if it went out once after the backup.',
+            '所有等待中的内容都会发出，即使它在备份之后已经发出过。',
+          )}
+          isRisky
+          run={() => mutate(RESUME, {})}
+        />
+      </Group>
+    </Alert>
+  );
+}
