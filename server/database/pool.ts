@@ -68,6 +68,7 @@ function typeParsers(): pg.CustomTypesConfig {
  */
 function lease(
   client: pg.PoolClient,
+  { pipelines }: PoolKind,
   nameOf: (sql: string) => string | undefined,
 ): PostgresPoolClient {
   let released = false;
@@ -77,10 +78,12 @@ function lease(
   };
   const query = async (sql: string, values: unknown[]): Promise<pg.QueryResult> => {
     try {
-      // Statements that are sent together leave in one write.
-      const socket = client.connection.stream;
-      socket.cork();
-      process.nextTick(() => socket.uncork());
+      if (pipelines) {
+        // Statements that are sent together leave in one write.
+        const socket = client.connection.stream;
+        socket.cork();
+        process.nextTick(() => socket.uncork());
+      }
       return await client.query({
         text: sql,
         values,
@@ -102,12 +105,12 @@ export class Pool implements PostgresPool {
   readonly options: object = {};
   readonly #pool: pg.Pool;
   readonly #sockets = new Set<Socket>();
-  readonly #prepares: boolean;
+  readonly #kind: PoolKind;
   readonly #statementNames = new Map<string, string>();
   reachable = true;
 
   constructor(url: string, kind: PoolKind) {
-    this.#prepares = kind.prepares;
+    this.#kind = kind;
     this.#pool = new pg.Pool({
       connectionString: url,
       application_name: 'ballast',
@@ -135,7 +138,7 @@ export class Pool implements PostgresPool {
   async connect(): Promise<PostgresPoolClient> {
     if (!this.reachable) throw new ConnectionLost('the database is unreachable');
     try {
-      return lease(await this.#pool.connect(), (sql) => this.#nameOf(sql));
+      return lease(await this.#pool.connect(), this.#kind, (sql) => this.#nameOf(sql));
     } catch (error) {
       throw new ConnectionLost(error);
     }
@@ -152,7 +155,7 @@ export class Pool implements PostgresPool {
 
   #nameOf(sql: string): string | undefined {
     const names = this.#statementNames;
-    if (this.#prepares && names.size < MAX_PREPARED && !names.has(sql))
+    if (this.#kind.prepares && names.size < MAX_PREPARED && !names.has(sql))
       names.set(sql, `s${names.size}`);
     return names.get(sql);
   }

@@ -25,7 +25,7 @@ export async function query<Row = never>(
 }
 
 /**
- * For steps of one statement each, in one transaction, where none needs another's answer. They run in
+ * For steps in one transaction that send all their statements before they await any. They run in
  * their order, and in a batch share a round trip. The first failure is thrown once all have ended.
  */
 export async function together(...steps: Promise<unknown>[]): Promise<void> {

@@ -11,6 +11,7 @@ const PROGRAM = `
   await launch(async () => {
     process.on('SIGTERM', () => { console.log('got SIGTERM'); process.exit(7); });
     console.log('running with', process.argv.slice(2).join('|'));
+    if (process.argv[2] === 'flags') console.log(process.execArgv);
     if (process.argv[2] === 'stay') setInterval(() => {}, 1000);
     else process.exitCode = 3;
   });`;
@@ -33,11 +34,17 @@ function machine({ micromamba }: { micromamba: boolean }) {
     chmodSync(join(bin, 'micromamba'), 0o755);
   }
   const env = cleanEnv({ PATH: bin, BALLAST_CACHE_DIR: join(folder.path, 'cache') });
-  return {
-    ...folder,
-    start: (...args: string[]) => startProgram('node', [program, ...args], { env }),
-  };
+  const startWith = (flags: string[], ...args: string[]) =>
+    startProgram('node', [...flags, program, ...args], { env });
+  return { ...folder, startWith, start: (...args: string[]) => startWith([], ...args) };
 }
+
+it('limits the young heap, unless whoever starts it has chosen a size', async () => {
+  using any = machine({ micromamba: true });
+  expect((await any.start('flags').exited).output).toContain("[ '--max-semi-space-size=16' ]");
+  const chosen = any.startWith(['--max-semi-space-size=64'], 'flags');
+  expect((await chosen.exited).output).toContain("[ '--max-semi-space-size=64' ]");
+});
 
 describe('the launcher on an old Node', () => {
   it('fetches Node 24 once, also for commands started together, and passes on arguments and exit codes', async () => {

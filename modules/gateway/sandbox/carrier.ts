@@ -59,6 +59,7 @@ export async function startSandboxCarrier(options: SandboxOptions = {}): Promise
   const { port = 0, host = '127.0.0.1', ...config } = options;
   const simulation = new Simulation();
   simulation.configure(config);
+  // An import would slow every start of Ballast.
   const server = process
     .getBuiltinModule('node:http')
     .createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
