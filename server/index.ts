@@ -99,5 +99,5 @@ export type { Platform } from './schema/platform.ts';
 export { asResult, errorClassesOf } from './schema/results.ts';
 export { type SettingValues, setting } from './settings/declaration.ts';
 export { type Strategy, StrategyRegistry } from './strategies/registry.ts';
-export type { OpenRoute, Route, RouteReply, RouteRequest } from './transport/routes.ts';
+export type { OpenRoute, Route, RouteReply, RouteRequest } from './transport/route.ts';
 export type { Cipher } from './vault/vault.ts';

@@ -1,7 +1,7 @@
 import type { Access } from '../access/caller.ts';
 import { BYTE_ORDER_MARK, type Cell, csvLines } from '../csv/write.ts';
 import type { RequestContext } from '../host/request-context.ts';
-import type { Route } from '../transport/routes.ts';
+import type { Route } from '../transport/route.ts';
 import { type OptionRules, type OptionsOf, readOptions } from './options.ts';
 
 /** A list that can be exported, through `GET /exports/{name}` and a command. */

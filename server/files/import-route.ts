@@ -6,7 +6,7 @@ import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
 import { mask } from '../errors/masking.ts';
 import type { RequestContext } from '../host/request-context.ts';
 import { oneLine } from '../input/rules.ts';
-import type { Route, RouteReply, RouteRequest } from '../transport/routes.ts';
+import type { Route, RouteReply, RouteRequest } from '../transport/route.ts';
 import { Import, type Imported, type Importer } from './import.ts';
 import type { ImportProgress } from './import-run.ts';
 import {

@@ -23,7 +23,7 @@ import { OutsideCalls } from '../outside-calls/outside-calls.ts';
 import { Redis } from '../redis/redis.ts';
 import { assembleSchema } from '../schema/assemble.ts';
 import { Settings } from '../settings/settings.ts';
-import type { OpenRoute, Route } from '../transport/routes.ts';
+import type { OpenRoute, Route } from '../transport/route.ts';
 import { Vault } from '../vault/vault.ts';
 import { assertUnique, compose, dependenciesOf } from './composition.ts';
 import { type Config, readConfig } from './config.ts';

@@ -18,7 +18,7 @@ import type { ModuleRedis } from '../redis/redis.ts';
 import type { Builder } from '../schema/builder.ts';
 import type { Platform } from '../schema/platform.ts';
 import type { SettingMap, SettingValues } from '../settings/declaration.ts';
-import type { OpenRoute, Route } from '../transport/routes.ts';
+import type { OpenRoute, Route } from '../transport/route.ts';
 import type { Vault } from '../vault/vault.ts';
 import type { Config } from './config.ts';
 import type { Logger } from './logger.ts';

@@ -10,7 +10,8 @@ import { GraphqlHttp } from './graphql-http.ts';
 import { GraphqlSockets, refuseUpgrade } from './graphql-ws.ts';
 import type { Origins } from './origins.ts';
 import { reply, replyJson } from './reply.ts';
-import { type OpenRoute, type Route, Routes } from './routes.ts';
+import type { OpenRoute, Route } from './route.ts';
+import { Routes } from './routes.ts';
 
 const SLOW_CLIENT_GRACE_MS = 10_000;
 const PROBES = ['/healthz', '/readyz', '/metrics'];

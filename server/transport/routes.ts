@@ -1,8 +1,8 @@
-import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Counter } from 'prom-client';
 import { missingToken } from '../access/authenticator.ts';
-import { type Access, authorize } from '../access/caller.ts';
+import { authorize } from '../access/caller.ts';
 import { Fault, RateLimited } from '../errors/fault.ts';
 import { codeOf } from '../errors/inspect.ts';
 import { mask } from '../errors/masking.ts';
@@ -12,53 +12,8 @@ import type { OperationParts } from '../operations/operations.ts';
 import { readBody, STREAM_IDLE_MS, streamBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
 import { reply, replyJson } from './reply.ts';
+import type { OpenRoute, Route, RouteParams, RouteReply, RouteRequest } from './route.ts';
 import { decodeEscapes } from './text.ts';
-
-export type RouteParams = Record<string, string>;
-
-export interface RouteRequest {
-  /** The path's `{name}` segments, decoded. */
-  params: RouteParams;
-  query: URLSearchParams;
-  /** By their names in lower case. */
-  headers: IncomingHttpHeaders;
-  /** As it was sent: a form is not decoded. Empty for a route that streams. */
-  body: string;
-  /** The body of a route that streams, which must limit its size itself. */
-  upload(): AsyncIterable<Uint8Array>;
-}
-
-/** `body` is sent as JSON. A redirect is a status, a `location` header and an empty `text`. */
-export type RouteReply = { status: number; headers?: Record<string, string> } & (
-  | { body: unknown }
-  | { text: string }
-  | { html: string }
-  /** Give its `content-type`. */
-  | { bytes: Buffer }
-  /** Give its `content-type`. If it fails, the connection is cut, so that no part passes for all. */
-  | { stream: AsyncIterable<string> }
-);
-
-/** A plain HTTP endpoint, under the same access rules and limits as a root field. */
-export interface Route {
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
-  /** Such as `/hotels/{hotelId}/deduct`. */
-  path: string;
-  access: Required<Access<RouteParams>>;
-  /** Its request or reply may be long. It is cut off when the server stops, and `signal` aborts. */
-  streams?: boolean;
-  /** Names a header that may carry the bare token, in place of `Authorization`. */
-  tokenHeader?(): string | undefined;
-  handle(request: RouteRequest, context: RequestContext): Promise<RouteReply>;
-  /** Words a refusal for the route's callers. Internal errors arrive masked. */
-  refuse?(error: Fault | UserError): RouteReply;
-}
-
-/** A route that needs no token, such as a vendor's callback. It must check its callers itself. */
-export interface OpenRoute extends Omit<Route, 'access' | 'handle' | 'streams' | 'tokenHeader'> {
-  access: 'open';
-  handle(request: RouteRequest): Promise<RouteReply>;
-}
 
 function send(response: ServerResponse, answer: RouteReply): Promise<void> | void {
   const { status, headers } = answer;

@@ -1,4 +1,4 @@
-import type { OpenRoute } from '../../transport/routes.ts';
+import type { OpenRoute } from '../../transport/route.ts';
 import type { OidcConfig } from './config.ts';
 
 /** What a page needs before it has a token. It is a route, as every root field needs one. */
