@@ -92,15 +92,14 @@ export async function apply(
   const book = new Book(options.keepsStock);
   const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
   // Nights can be locked along with the read only if none is waited for: a replay must not wait.
-  const early = options.locking === 'skip' ? ops : [];
+  const locksOpsEarly = options.locking === 'skip';
   await together(
     readEntries(transaction, book, ops),
     readRounds(transaction, book, commands.flatMap(roundsOf)),
-    lockNights(transaction, book, early, 'skip'),
+    lockNights(transaction, book, locksOpsEarly ? ops : [], 'skip'),
   );
-  const nights = commands
-    .filter((command) => command.type !== 'stock' || early.length === 0)
-    .flatMap((command) => nightsToLock(book, command));
+  const unlocked = locksOpsEarly ? commands.filter(({ type }) => type !== 'stock') : commands;
+  const nights = unlocked.flatMap((command) => nightsToLock(book, command));
   await lockNights(transaction, book, nights, options.locking);
   const results = commands.map((command) => decide(book, command));
   options.onWriting?.();
