@@ -8,8 +8,8 @@ import {
 import { BulkSwitch, type SkippedCard } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import { LIVE_STATES, type RequestState } from '../states.ts';
-import { type BulkPreview, MAX_BULK_CARDS, progressByBulk } from '../switches/bulks.ts';
-import { listBulks, listRequests, listSkipped } from '../switches/lookups.ts';
+import { type BulkPreview, MAX_BULK_CARDS } from '../switches/bulks.ts';
+import { listBulks, listRequests, listSkipped, progressByBulk } from '../switches/lookups.ts';
 import { REQUEST_STATES, type SwitchTypes } from './switches.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 

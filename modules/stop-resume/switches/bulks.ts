@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { LockMode } from '@mikro-orm/core';
 import { z } from 'zod';
 import {
   asOneLine,
@@ -7,6 +6,7 @@ import {
   type Caller,
   databaseNow,
   type EntityManager,
+  FOR_UPDATE,
   isUuid,
   NotFoundError,
   oneLine,
@@ -18,7 +18,7 @@ import {
 import type { Gateway } from '../../gateway/index.ts';
 import { BulkSwitch, type Card, type SkippedCard } from '../entities.ts';
 import { toIccid } from '../iccid.ts';
-import { type RequestState, type SwitchAction, WANTED_STATE } from '../states.ts';
+import { type SwitchAction, WANTED_STATE } from '../states.ts';
 import type { Feeder } from './feeder.ts';
 import { requestIdConflict } from './intake.ts';
 import type { Requests } from './requests.ts';
@@ -46,27 +46,10 @@ export interface BulkPreview {
   skipped: SkippedCard[];
 }
 
-export type BulkProgress = Partial<Record<RequestState, number>>;
-
 type Found = Pick<Card, 'id' | 'iccid' | 'carrierId' | 'state'> & {
   retired: boolean;
   waits: boolean;
 };
-
-export async function progressByBulk(
-  em: EntityManager,
-  ids: string[],
-): Promise<Map<string, BulkProgress>> {
-  const rows = await query<{ id: string; progress: BulkProgress }>(
-    em,
-    `select id, json_object_agg(state, count) as progress from (
-       select bulk_id as id, state, count(*) from stop_resume_request
-       where bulk_id = any($1::uuid[]) group by 1, 2) as counted
-     group by id`,
-    [ids],
-  );
-  return new Map(ids.map((id) => [id, rows.find((row) => row.id === id)?.progress ?? {}]));
-}
 
 /** A bulk makes all its requests as it is accepted, so each ranks from that moment. */
 export class Bulks {
@@ -125,8 +108,7 @@ export class Bulks {
   /** What is under way, or in doubt, runs its course. */
   async cancel(transaction: Transaction, caller: Caller, id: string): Promise<BulkSwitch> {
     const { em } = transaction;
-    const lock = { lockMode: LockMode.PESSIMISTIC_WRITE, refresh: true };
-    const bulk = isUuid(id) && (await em.findOne(BulkSwitch, id, lock));
+    const bulk = isUuid(id) && (await em.findOne(BulkSwitch, id, FOR_UPDATE));
     if (!bulk) throw new NotFoundError('There is no bulk switch with that id.');
     if (bulk.cancelledAt) return bulk;
     // A running one too: its end must see the cancellation before it could queue it again.

@@ -1,13 +1,12 @@
 import { ConflictError, Deferral, databaseNow, type Transaction } from '../../../server/index.ts';
 import { CarrierCallError, type Failure } from '../../gateway/index.ts';
 import { noteSwitchError } from '../card-changes.ts';
-import { lockCard } from '../cards.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import { type CardState, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
 import type { Patience } from './patience.ts';
-import { lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
+import { lastRequestOf, liveRequestsOf, lockKnownCard, type Requests } from './requests.ts';
 import { doubtSeconds, pauseSeconds, secondsUntil, settlementOf } from './rules.ts';
 
 const BUSY_CARD_SECONDS = 1;
@@ -77,7 +76,7 @@ export class Confirmations {
     const status = await this.#askStatus(asked, { alwaysEnforced: false });
     if (!status.state) return this.#recheckLater(asked, status);
     await database.transaction(async (transaction) => {
-      const card = (await lockCard(transaction, { id: cardId })) as Card;
+      const card = await lockKnownCard(transaction, cardId);
       if (!card.recheckAt) return;
       await this.#take(transaction, card, status);
       await this.#restoreWantedState(transaction, card);
@@ -126,7 +125,7 @@ export class Confirmations {
       throw new Deferral(pauseSeconds(lateSeconds, settings), { planned: true });
     }
     await database.transaction(async (transaction) => {
-      const card = (await lockCard(transaction, { id })) as Card;
+      const card = await lockKnownCard(transaction, id);
       await this.#take(transaction, card, status);
       await this.#requests.noteState(transaction, card, 'UNKNOWN');
       card.recheckAt = null;

@@ -58,8 +58,8 @@ export class Feeder {
     this.#requests = requests;
     this.#sender = sender;
     this.#announcements = context.events.topic('stop-resume.bulk');
-    this.#announcements.watch(() => this.wake());
-    context.outbound.onResume(() => this.wake());
+    this.#announcements.watch(() => this.#wake());
+    context.outbound.onResume(() => this.#wake());
   }
 
   /** Wakes the feeders of all instances after the commit, as this one may run none. */
@@ -67,7 +67,7 @@ export class Feeder {
     return this.#announcements.publish(transaction, [{ tenantId: null, data: null }]);
   }
 
-  wake(): void {
+  #wake(): void {
     this.#loop?.wake();
   }
 
@@ -109,7 +109,7 @@ export class Feeder {
   async #send(id: string): Promise<void> {
     try {
       await this.#sender.send(id);
-      this.wake();
+      this.#wake();
     } catch (error) {
       if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused) return;
       if (!(error instanceof Deferral)) throw error;
@@ -120,7 +120,7 @@ export class Feeder {
         ]);
         await this.#requests.schedule(transaction, { id, source: 'AUTOMATIC' }, error.deferSeconds);
       });
-      this.wake();
+      this.#wake();
     }
   }
 }

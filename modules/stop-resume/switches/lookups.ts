@@ -1,4 +1,5 @@
 import {
+  type Batch,
   during,
   type EntityManager,
   type Filter,
@@ -7,7 +8,9 @@ import {
   isUuid,
   type Page,
   type PageRequest,
+  query,
   readPage,
+  rowsById,
   sortKey,
 } from '../../../server/index.ts';
 import { findCard } from '../cards.ts';
@@ -45,12 +48,23 @@ export async function listRequests(
   });
 }
 
-export async function requestsById(
+export const requestsById: Batch<SwitchRequest> = rowsById(SwitchRequest);
+
+type BulkProgress = Partial<Record<RequestState, number>>;
+
+export async function progressByBulk(
   em: EntityManager,
   ids: string[],
-): Promise<Map<string, SwitchRequest>> {
-  const requests = await em.find(SwitchRequest, { id: ids }, { refresh: true });
-  return new Map(requests.map((request) => [request.id, request]));
+): Promise<Map<string, BulkProgress>> {
+  const rows = await query<{ id: string; progress: BulkProgress }>(
+    em,
+    `select id, json_object_agg(state, count) as progress from (
+       select bulk_id as id, state, count(*) from stop_resume_request
+       where bulk_id = any($1::uuid[]) group by 1, 2) as counted
+     group by id`,
+    [ids],
+  );
+  return new Map(ids.map((id) => [id, rows.find((row) => row.id === id)?.progress ?? {}]));
 }
 
 export function listBulks(em: EntityManager, page: PageRequest): Promise<Page<BulkSwitch>> {

@@ -24,6 +24,11 @@ export type Order = Pick<SwitchRequest, 'action' | 'source' | 'actor'> &
 
 const CHANGE = `id, iccid, carrier_id as "carrierId", bulk_id as "bulkId", action, state`;
 
+/** For a card that a request or a job names: cards are retired, never deleted. */
+export async function lockKnownCard(transaction: Transaction, id: string): Promise<Card> {
+  return (await lockCard(transaction, { id })) as Card;
+}
+
 export function liveRequestsOf(em: EntityManager, cardId: string): Promise<SwitchRequest[]> {
   return em.find(SwitchRequest, { cardId, state: LIVE_STATES }, { refresh: true });
 }
@@ -54,7 +59,7 @@ export class Requests {
     transaction: Transaction,
     { id, cardId }: Pick<SwitchRequest, 'id' | 'cardId'>,
   ): Promise<{ card: Card; request: SwitchRequest }> {
-    const card = (await lockCard(transaction, { id: cardId })) as Card;
+    const card = await lockKnownCard(transaction, cardId);
     return {
       card,
       request: await transaction.em.findOneOrFail(SwitchRequest, id, { refresh: true }),
@@ -147,14 +152,13 @@ export class Requests {
   }
 
   /** Whatever ends a switch, or a doubt, calls this under the card's lock. So no waiter polls. */
-  async wakeSuccessor(transaction: Transaction, cardId: string): Promise<boolean> {
+  async wakeSuccessor(transaction: Transaction, cardId: string): Promise<void> {
     const next = await transaction.em.findOne(
       SwitchRequest,
       { cardId, state: 'QUEUED' },
       { refresh: true },
     );
     if (next) await this.schedule(transaction, next);
-    return next !== null;
   }
 
   #publish(transaction: Transaction, changes: RequestChange[]): Promise<void> {
