@@ -21,8 +21,10 @@ import { Confirmations } from './confirmations.ts';
 import { Feeder } from './feeder.ts';
 import { type Accepted, accept, type SwitchInput } from './intake.ts';
 import { Patience } from './patience.ts';
+import { Rechecks } from './rechecks.ts';
 import { Requests, SWITCH_JOB } from './requests.ts';
 import { Sender } from './sender.ts';
+import { Statuses } from './statuses.ts';
 
 const CONCURRENCY = 64;
 const SWEEP_PAUSE_MS = 3000;
@@ -37,6 +39,7 @@ export class Switches {
   readonly #context: Context;
   readonly #sender: Sender;
   readonly #confirmations: Confirmations;
+  readonly #rechecks: Rechecks;
   readonly #feeder: Feeder;
 
   constructor(context: Context, cardChanges: CardChanges, records: Records, carriers: Carriers) {
@@ -45,7 +48,9 @@ export class Switches {
     this.requests = new Requests(context, cardChanges);
     const attempts = new Attempts(context, this.requests, records, carriers);
     this.#sender = new Sender(context, attempts, patience);
-    this.#confirmations = new Confirmations(context, this.requests, patience);
+    const statuses = new Statuses(context, this.requests, patience);
+    this.#confirmations = new Confirmations(context, this.requests, statuses);
+    this.#rechecks = new Rechecks(context, this.requests, statuses);
     this.#feeder = new Feeder(context, this.requests, this.#sender);
     this.bulks = new Bulks(context.deps.gateway, this.requests, this.#feeder);
   }
@@ -76,7 +81,7 @@ export class Switches {
     return [
       job<{ id: string }>(SWITCH_JOB, ({ id }) => this.#sender.send(id)),
       job<{ id: string }>(CONFIRM_JOB, ({ id }) => this.#confirmations.confirm(id)),
-      job<{ cardId: string }>(RECHECK_JOB, ({ cardId }) => this.#confirmations.recheck(cardId)),
+      job<{ cardId: string }>(RECHECK_JOB, ({ cardId }) => this.#rechecks.recheck(cardId)),
     ];
   }
 

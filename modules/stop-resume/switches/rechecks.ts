@@ -1,0 +1,86 @@
+import { Deferral, databaseNow, type Transaction } from '../../../server/index.ts';
+import { Card } from '../entities.ts';
+import type { Context } from '../settings.ts';
+import { WANTED_STATE } from '../states.ts';
+import { lastRequestOf, liveRequestsOf, lockKnownCard, type Requests } from './requests.ts';
+import { doubtSeconds, pauseSeconds, secondsUntil } from './rules.ts';
+import { BUSY_CARD_SECONDS, type Status, type Statuses } from './statuses.ts';
+
+/** The job after a switch that a doubtful one may have undone by landing late. It defers. */
+export class Rechecks {
+  readonly #context: Context;
+  readonly #requests: Requests;
+  readonly #statuses: Statuses;
+
+  constructor(context: Context, requests: Requests, statuses: Statuses) {
+    this.#context = context;
+    this.#requests = requests;
+    this.#statuses = statuses;
+  }
+
+  async recheck(cardId: string): Promise<void> {
+    const { database, settings } = this.#context;
+    const em = database.fork();
+    const asked = await em.findOneOrFail(Card, cardId);
+    if (!asked.recheckAt || asked.retiredAt) return;
+    const now = await databaseNow(em);
+    const live = await liveRequestsOf(em, cardId);
+    // A switch that is still to come, or may still land, would make the answer worthless.
+    const isUnsettled = doubtSeconds(live, settings.settleSeconds, now) > 0;
+    const isBusy = isUnsettled || live.some(({ state }) => state !== 'UNCONFIRMED');
+    const wait = Math.max(
+      secondsUntil(asked.recheckAt, 0, now),
+      isBusy ? settings.confirmDelaySeconds : 0,
+    );
+    if (wait > 0) throw new Deferral(wait, { planned: true });
+
+    const status = await this.#statuses.ask(asked, { alwaysEnforced: false });
+    if (!status.state) return this.#recheckLater(asked, status);
+    await database.transaction(async (transaction) => {
+      const card = await lockKnownCard(transaction, cardId);
+      if (!card.recheckAt) return;
+      await this.#statuses.take(transaction, card, status);
+      await this.#restoreWantedState(transaction, card);
+      card.recheckAt = null;
+    });
+  }
+
+  async #recheckLater({ id, iccid, carrierId, recheckAt }: Card, status: Status): Promise<void> {
+    const { database, settings, alert } = this.#context;
+    await alert(
+      `stop-resume.unsettled.${carrierId}`,
+      `A doubtful switch may have undone a later one of the card ${iccid}, and its carrier gives ` +
+        `no status: ${status.failure?.message}`,
+    );
+    const lateSeconds = (status.askedAt.getTime() - (recheckAt?.getTime() ?? 0)) / 1000;
+    if (lateSeconds < settings.giveUpSeconds) {
+      throw new Deferral(pauseSeconds(lateSeconds, settings), { planned: true });
+    }
+    await database.transaction(async (transaction) => {
+      const card = await lockKnownCard(transaction, id);
+      await this.#statuses.take(transaction, card, status);
+      await this.#requests.noteState(transaction, card, 'UNKNOWN');
+      card.recheckAt = null;
+    });
+  }
+
+  async #restoreWantedState(transaction: Transaction, card: Card): Promise<void> {
+    const last = await lastRequestOf(transaction.em, card.id);
+    if (last?.state === 'QUEUED') throw new Deferral(BUSY_CARD_SECONDS);
+    if (!last || card.state === WANTED_STATE[last.action]) return;
+    await this.#context.alert(
+      `stop-resume.undone.${card.iccid}`,
+      `The card ${card.iccid} is ${card.state} after a doubtful switch, which may have landed ` +
+        `late. Its last request was a ${last.action}, which is sent once more.`,
+      transaction,
+    );
+    const order = {
+      action: last.action,
+      source: 'AUTOMATIC',
+      scene: 'recheck',
+      actor: 'ballast',
+    } as const;
+    const [id = ''] = await this.#requests.queue(transaction, [card], order);
+    await this.#requests.schedule(transaction, { id, ...order });
+  }
+}

@@ -1,0 +1,83 @@
+import { ConflictError, Deferral, databaseNow, type Transaction } from '../../../server/index.ts';
+import { CarrierCallError, type Failure } from '../../gateway/index.ts';
+import { type Card, SwitchRequest } from '../entities.ts';
+import type { Context } from '../settings.ts';
+import type { CardState } from '../states.ts';
+import type { Patience } from './patience.ts';
+import type { Requests } from './requests.ts';
+
+export const BUSY_CARD_SECONDS = 1;
+
+export const NO_STATE: Failure = {
+  category: 'UPSTREAM_FAULT',
+  message: "The carrier's answer names no state.",
+  carrierCode: null,
+  durationMs: 0,
+  mayHaveArrived: true,
+};
+
+export interface Status {
+  askedAt: Date;
+  /** The card's version when it was asked for. */
+  version: number;
+  state?: CardState;
+  failure?: Failure;
+}
+
+/** Asks a carrier for the state of a card that a switch has left in doubt. */
+export class Statuses {
+  readonly #context: Context;
+  readonly #requests: Requests;
+  readonly #patience: Patience;
+
+  constructor(context: Context, requests: Requests, patience: Patience) {
+    this.#context = context;
+    this.#requests = requests;
+    this.#patience = patience;
+  }
+
+  async ask(
+    { carrierId, iccid, version }: Card,
+    pace: { alwaysEnforced: boolean },
+  ): Promise<Status> {
+    const { database, deps } = this.#context;
+    const asked = { askedAt: await databaseNow(database.fork()), version };
+    try {
+      const { data } = await this.#patience.lend(carrierId, (maxWaitMs) =>
+        deps.gateway.call({
+          carrierId,
+          operation: 'QUERY_STATUS',
+          parameters: { iccid },
+          maxWaitMs,
+          ...pace,
+        }),
+      );
+      const state = (data as { state?: unknown } | null)?.state;
+      return state === 'ACTIVE' || state === 'STOPPED'
+        ? { ...asked, state }
+        : { ...asked, failure: NO_STATE };
+    } catch (error) {
+      if (error instanceof CarrierCallError) return { ...asked, failure: error };
+      // A carrier that is switched off gives no status either, and the doubt must still age.
+      if (!(error instanceof ConflictError)) throw error;
+      const { message } = error;
+      return { ...asked, failure: { ...NO_STATE, category: 'ACCOUNT_CONFIGURATION', message } };
+    }
+  }
+
+  /** Writes a status to its locked card, or defers if a switch came between question and answer. */
+  async take(transaction: Transaction, card: Card, status: Status): Promise<void> {
+    const running = await transaction.em.count(SwitchRequest, {
+      cardId: card.id,
+      state: 'RUNNING',
+    });
+    if (running > 0 || card.version !== status.version) throw new Deferral(BUSY_CARD_SECONDS);
+    if (!status.state) return;
+    // A poll that was asked before this answer must not overwrite it.
+    if (card.state !== status.state) card.version++;
+    card.statusCheckedAt = status.askedAt;
+    const hadError = card.statusError != null;
+    card.statusError = null;
+    await this.#requests.noteState(transaction, card, status.state, hadError ? ['LAST_ERROR'] : []);
+  }
+}
