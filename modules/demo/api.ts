@@ -7,6 +7,10 @@ export interface Answer {
   id: string;
 }
 
+function inputTypeOf(field: string): string {
+  return `${field.charAt(0).toUpperCase()}${field.slice(1)}Input`;
+}
+
 /** The demo's way in: the public API, as any caller has it. Disposing of it ends the traffic. */
 export class Api implements AsyncDisposable {
   readonly url: string;
@@ -32,9 +36,11 @@ export class Api implements AsyncDisposable {
   /** Runs a mutation. A refusal is an answer like any other. */
   async ask<More = unknown>(
     field: string,
-    inputType: string,
     input: object,
-    selection = '',
+    {
+      selection = '',
+      inputType = inputTypeOf(field),
+    }: { selection?: string; inputType?: string } = {},
   ): Promise<Answer & More> {
     const query = `mutation ($input: ${inputType}!) {
       result: ${field}(input: $input) { __typename ... on UserError { message } ${selection} } }`;
@@ -50,13 +56,8 @@ export class Api implements AsyncDisposable {
 
   /** Runs a mutation that must succeed, and gives the id of the `type` that it returns. */
   async make(field: string, input: object, type?: string): Promise<string> {
-    const inputType = `${field.charAt(0).toUpperCase()}${field.slice(1)}Input`;
-    const { id, message } = await this.ask(
-      field,
-      inputType,
-      input,
-      type && `... on ${type} { id }`,
-    );
+    const selection = type && `... on ${type} { id }`;
+    const { id, message } = await this.ask(field, input, { selection });
     if (message) throw new Error(`${field}: ${message}`);
     return id;
   }

@@ -34,7 +34,7 @@ async function stock(api: Api): Promise<void> {
   const ops = sales
     .filter(({ qty }) => qty > 0)
     .map((sale, index) => ({ ...sale, kind: 'DEDUCT', opId: `agency-${index}` }));
-  await api.ask('stockApply', 'StockApplyInput', { ops });
+  await api.ask('stockApply', { ops });
 }
 
 /** Guests hold rooms, and confirm, leave or let them expire. The oldest cancel, so it never fills up. */
@@ -50,14 +50,14 @@ export async function bookRooms(api: Api): Promise<void> {
       checkIn: day(arrival),
       checkOut: day(arrival + randomInt(1, 4)),
     };
-    const placed = await api.ask('holdPlace', 'HoldPlaceInput', {
+    const placed = await api.ask('holdPlace', {
       ...name,
       ...stay,
       qty: 1,
       ttlSeconds: 10,
     });
     if (placed.message || turn % 8 === 0) return;
-    await api.ask('holdConfirm', 'HoldConfirmInput', name);
+    await api.ask('holdConfirm', name);
     if (confirmed.push(name) > LIVE_HOLDS) await api.make('holdRelease', confirmed.shift() ?? name);
   });
 }

@@ -74,19 +74,13 @@ export async function runFleet(api: Api, outsideParties: AsyncDisposableStack): 
 
   api.repeat(3000, (turn) => {
     const input = { carrierId: carrierIds[turn % carrierIds.length], operation: 'QUERY_STATUS' };
-    return Promise.all(
-      count(anyOf([6, 9, 12]), () => api.ask('permitAcquire', 'PermitAcquireInput', input)),
-    );
+    return Promise.all(count(anyOf([6, 9, 12]), () => api.ask('permitAcquire', input)));
   });
   api.repeat(3000, (turn) => {
     const iccid = anyOf(iccidsOf(turn % CARRIERS.length).slice(12, 30));
     const [field, scene] =
       turn % 3 === 0 ? ['cardStop', 'Over its quota'] : ['cardResume', 'Topped up'];
-    return api.ask(field, 'CardSwitchInput', {
-      iccid,
-      scene,
-      requestId: `billing-${turn}`,
-      source: 'AUTOMATIC',
-    });
+    const input = { iccid, scene, requestId: `billing-${turn}`, source: 'AUTOMATIC' };
+    return api.ask(field, input, { inputType: 'CardSwitchInput' });
   });
 }

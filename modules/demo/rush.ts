@@ -35,7 +35,6 @@ async function buy(
   const from = randomInt(STATIONS.length - 1);
   const order = await api.ask(
     'ticketOrderCreate',
-    'TicketOrderCreateInput',
     {
       runId,
       requestId: `${runId}-${buyer}`,
@@ -49,14 +48,13 @@ async function buy(
         },
       ],
     },
-    '... on TicketOrder { id }',
+    { selection: '... on TicketOrder { id }' },
   );
   if (order.message || buyer % 5 === 4) return undefined;
   const { payUrl } = await api.ask<{ payUrl?: string }>(
     'ticketOrderPay',
-    'TicketOrderPayInput',
     { id: order.id, provider: 'sandbox', returnUrl: api.url },
-    '... on Payment { payUrl }',
+    { selection: '... on Payment { payUrl }' },
   );
   if (!payUrl) return undefined;
   await (await fetch(payUrl, { method: 'POST', redirect: 'manual' })).text();
@@ -98,6 +96,6 @@ export async function sellTickets(api: Api): Promise<void> {
   });
   api.repeat(4000, async () => {
     const id = regretted.shift();
-    if (id) await api.ask('ticketOrderRefund', 'TicketOrderRefundInput', { id });
+    if (id) await api.ask('ticketOrderRefund', { id });
   });
 }

@@ -10,6 +10,7 @@ import { payments } from '../payments/index.ts';
 import { stopResume } from '../stop-resume/index.ts';
 import { ticketing } from '../ticketing/index.ts';
 
+// Its own list, as a module may import only those that it declares.
 export const DRIVEN = {
   inventory,
   notifications,
