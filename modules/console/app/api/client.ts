@@ -113,11 +113,3 @@ export function subscribe<Data, Variables>(
   });
   return () => subscription.unsubscribe();
 }
-
-/** An edit sends only what was changed in its form, and so undoes nobody else's change. */
-export function changedOf<Input extends object>(before: Input, after: Input): Partial<Input> {
-  const changed = Object.entries(after).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name as keyof Input]),
-  );
-  return Object.fromEntries(changed) as Partial<Input>;
-}

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { changedOf } from '../api/client.ts';
 import { Action } from './action.tsx';
 import type { Question } from './dialog.tsx';
 import { t } from './language.ts';
@@ -23,6 +22,14 @@ export function AddAction<Values extends object>({
   );
 }
 
+/** An edit sends only what was changed in its form, and so undoes nobody else's change. */
+export function changedOf<Input extends object>(before: Input, after: Input): Partial<Input> {
+  const changed = Object.entries(after).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name as keyof Input]),
+  );
+  return Object.fromEntries(changed) as Partial<Input>;
+}
+
 /** The button with which an ADMIN edits a row. `save` gets only what was changed. */
 export function EditAction<Values extends object, Input extends object>({
   inputOf,
@@ -42,4 +49,11 @@ export function EditAction<Values extends object, Input extends object>({
       {...question}
     />
   );
+}
+
+/** The button with which an ADMIN deletes a row. */
+export function DeleteAction(
+  question: Required<Pick<Question<object>, 'title' | 'consequence' | 'run'>>,
+): ReactNode {
+  return <Action<object> needs="ADMIN" isRisky label={t('Delete', '删除')} {...question} />;
 }

@@ -1,7 +1,7 @@
 import { Group, Text } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { changedOf, mutate } from '../../api/client.ts';
+import { mutate } from '../../api/client.ts';
 import { useLoad } from '../../api/use-load.ts';
 import { useCarriers, withAllCarriers } from '../../carriers/choices.tsx';
 import { CATEGORIES } from '../../carriers/labels.ts';
@@ -13,6 +13,7 @@ import type {
   RuleFragment,
 } from '../../generated/graphql.ts';
 import { Action } from '../../ui/action.tsx';
+import { changedOf } from '../../ui/editing.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
 import { Heading } from '../../ui/layout.tsx';

@@ -5,8 +5,9 @@ import { nameOfCarrier, useCarriers } from '../../carriers/choices.tsx';
 import { CATEGORIES } from '../../carriers/labels.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { ClassificationRuleFilter, RuleFragment } from '../../generated/graphql.ts';
-import { Action, QuickAction } from '../../ui/action.tsx';
+import { QuickAction } from '../../ui/action.tsx';
 import { oneOf, useParams } from '../../ui/address.ts';
+import { DeleteAction } from '../../ui/editing.tsx';
 import { ChoiceFilter, Filters, TextFilter } from '../../ui/filters.tsx';
 import { t } from '../../ui/language.ts';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -56,10 +57,7 @@ function actionsOf(rule: RuleFragment): ReactNode {
         run={() => move(id, 'down')}
       />
       <RuleEditor label={t('Edit', '编辑')} rule={rule} />
-      <Action
-        needs="ADMIN"
-        isRisky
-        label={t('Delete', '删除')}
+      <DeleteAction
         title={t(`Delete the rule “${keyword}”`, `删除规则“${keyword}”`)}
         consequence={t(
           'Its messages go to a later rule, or count as business errors.',

@@ -4,9 +4,8 @@ import { useLoad } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
 import type { CarrierCreateInput, CarriersQuery } from '../../generated/graphql.ts';
 import { may } from '../../shell/session.ts';
-import { Action } from '../../ui/action.tsx';
 import { useParams } from '../../ui/address.ts';
-import { AddAction, EditAction } from '../../ui/editing.tsx';
+import { AddAction, DeleteAction, EditAction } from '../../ui/editing.tsx';
 import { Filters } from '../../ui/filters.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
@@ -109,10 +108,7 @@ function actionsOf(carrier: Carrier): ReactNode {
         inputOf={inputOf}
         save={(changes) => mutate(UPDATE, { id, ...changes })}
       />
-      <Action
-        needs="ADMIN"
-        isRisky
-        label={t('Delete', '删除')}
+      <DeleteAction
         title={t(`Delete the carrier ${name}`, `删除运营商 ${name}`)}
         consequence={t(
           'Its limit groups go with it, and calls that wait for it are refused.',

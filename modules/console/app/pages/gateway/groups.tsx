@@ -5,9 +5,8 @@ import { useLoad } from '../../api/use-load.ts';
 import { CarrierFilter, useCarriers, withAllCarriers } from '../../carriers/choices.tsx';
 import { graphql } from '../../generated/gql.ts';
 import type { GroupsQuery, LimitGroupCreateInput } from '../../generated/graphql.ts';
-import { Action } from '../../ui/action.tsx';
 import { oneOf, useParams } from '../../ui/address.ts';
-import { AddAction, EditAction } from '../../ui/editing.tsx';
+import { AddAction, DeleteAction, EditAction } from '../../ui/editing.tsx';
 import { Filters } from '../../ui/filters.tsx';
 import { type Form, REQUIRED } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
@@ -127,10 +126,7 @@ function actionsOf(group: LimitGroup, known: string[]): ReactNode {
         inputOf={inputOf}
         save={(changes) => mutate(GROUP_UPDATE, { id, ...changes })}
       />
-      <Action
-        needs="ADMIN"
-        isRisky
-        label={t('Delete', '删除')}
+      <DeleteAction
         title={t(`Delete the group ${name}`, `删除分组 ${name}`)}
         consequence={t(
           `It will no longer limit ${operations.join(', ')}.`,
