@@ -2,10 +2,9 @@ import { Group, NativeSelect, TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { type ReactNode, useEffect, useState } from 'react';
 import { filterBy, type Params, useParams } from './address.ts';
+import { TYPING_PAUSE_MS } from './form.tsx';
 import { t } from './language.ts';
 import { type Option, zoneAt } from './values.tsx';
-
-const TYPING_PAUSE_MS = 300;
 
 export function Filters({ children, end }: { children?: ReactNode; end?: ReactNode }): ReactNode {
   return (

@@ -25,6 +25,7 @@ export interface Form<Values> {
   check(name: NamesOf<Values, boolean>, label: string): ReactNode;
 }
 
+export const TYPING_PAUSE_MS = 300;
 export const REQUIRED = { required: true };
 
 export function useForm<Values extends object>(initial: Values): Form<Values> {

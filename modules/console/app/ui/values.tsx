@@ -27,6 +27,11 @@ export function optionsOf<Value extends string>(labels: Labels<Value>): Option[]
   }));
 }
 
+/** For values that are shown as they are. */
+export function plainOptions(values: string[]): Option[] {
+  return values.map((value) => ({ value, label: value }));
+}
+
 export function Tag({ tone = 'idle', children }: { tone?: Tone; children: ReactNode }): ReactNode {
   return (
     <span className="tag" style={{ color: `var(--${tone})` }}>
@@ -37,6 +42,18 @@ export function Tag({ tone = 'idle', children }: { tone?: Tone; children: ReactN
 
 export function tagOf<Value extends string>(labels: Labels<Value>, value: Value | null): ReactNode {
   return value && <Tag tone={labels[value]?.[2]}>{labelOf(labels, value)}</Tag>;
+}
+
+export function countTagOf<Value extends string>(
+  labels: Labels<Value>,
+  value: Value,
+  count: number,
+): ReactNode {
+  return (
+    <Tag key={value} tone={labels[value]?.[2]}>
+      {labelOf(labels, value)} {figure(count)}
+    </Tag>
+  );
 }
 
 export function onOrOff(isOn: boolean): ReactNode {

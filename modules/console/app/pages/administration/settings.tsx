@@ -11,7 +11,7 @@ import type { Form } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Rows } from '../../ui/rows.tsx';
-import { Tag } from '../../ui/values.tsx';
+import { plainOptions, Tag } from '../../ui/values.tsx';
 
 const SETTINGS = graphql(`
   query Settings {
@@ -38,11 +38,7 @@ function fieldOf(setting: Setting, form: Form<{ text: string }>): ReactNode {
   switch (setting.type) {
     case 'BOOLEAN':
     case 'CHOICE':
-      return form.choice(
-        'text',
-        label,
-        (choices ?? ['true', 'false']).map((value) => ({ value, label: value })),
-      );
+      return form.choice('text', label, plainOptions(choices ?? ['true', 'false']));
     case 'INTEGER': {
       const range = {
         min: min ?? undefined,
@@ -98,11 +94,7 @@ export function Settings(): ReactNode {
     <>
       <Filters>
         <TextFilter name="find" label={t('Search', '搜索')} width={240} />
-        <ChoiceFilter
-          name="module"
-          label={t('Module', '模块')}
-          options={modules.map((value) => ({ value, label: value }))}
-        />
+        <ChoiceFilter name="module" label={t('Module', '模块')} options={plainOptions(modules)} />
       </Filters>
       <Loaded load={load}>
         {({ settings }) => (

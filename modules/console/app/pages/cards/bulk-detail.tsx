@@ -10,7 +10,7 @@ import { t } from '../../ui/language.ts';
 import { Detail, Heading } from '../../ui/layout.tsx';
 import { Empty, Loaded } from '../../ui/loaded.tsx';
 import { Facts, PageOfRows } from '../../ui/rows.tsx';
-import { figure, labelOf, Tag, timeOf } from '../../ui/values.tsx';
+import { countTagOf, labelOf, timeOf } from '../../ui/values.tsx';
 import { ACTIONS, REQUEST_STATES, SKIP_REASONS } from './labels.ts';
 import { RequestList, SWITCH_CHANGED } from './switches.tsx';
 
@@ -38,11 +38,7 @@ export function BulkProgress({ bulk }: { bulk: BulkFragment }): ReactNode {
   return (
     <Stack gap={4}>
       <Group gap={4}>
-        {counts.map(({ state, count }) => (
-          <Tag key={state} tone={REQUEST_STATES[state][2]}>
-            {labelOf(REQUEST_STATES, state)} {figure(count)}
-          </Tag>
-        ))}
+        {counts.map(({ state, count }) => countTagOf(REQUEST_STATES, state, count))}
       </Group>
       <Progress
         aria-label={t('Progress', '进度')}

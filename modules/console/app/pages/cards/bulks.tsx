@@ -8,7 +8,7 @@ import type { SwitchAction } from '../../generated/graphql.ts';
 import { Action } from '../../ui/action.tsx';
 import { change, useParams } from '../../ui/address.ts';
 import { Filters } from '../../ui/filters.tsx';
-import { type Form, REQUIRED } from '../../ui/form.tsx';
+import { type Form, REQUIRED, TYPING_PAUSE_MS } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
 import { Link } from '../../ui/link.tsx';
 import { Loaded, Loading } from '../../ui/loaded.tsx';
@@ -75,7 +75,7 @@ function Preview({ action, iccids }: Omit<Values, 'scene'>): ReactNode {
 
 function Fields({ form }: { form: Form<Values> }): ReactNode {
   const { action, iccids } = form.values;
-  const [settled] = useDebouncedValue(iccids, 300);
+  const [settled] = useDebouncedValue(iccids, TYPING_PAUSE_MS);
   return (
     <>
       {form.choice('action', t('Action', '动作'), optionsOf(ACTIONS))}

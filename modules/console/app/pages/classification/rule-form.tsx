@@ -14,7 +14,7 @@ import type {
 } from '../../generated/graphql.ts';
 import { Action } from '../../ui/action.tsx';
 import { changedOf } from '../../ui/editing.tsx';
-import { type Form, REQUIRED } from '../../ui/form.tsx';
+import { type Form, REQUIRED, TYPING_PAUSE_MS } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
 import { Heading } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -96,7 +96,7 @@ function Preview({ values, replacesId }: { values: Values; replacesId?: string }
 }
 
 function Fields({ form, replacesId }: { form: Form<Values>; replacesId?: string }): ReactNode {
-  const [settled] = useDebouncedValue(form.values, 300);
+  const [settled] = useDebouncedValue(form.values, TYPING_PAUSE_MS);
   // Only Ballast's own limiter gives that one.
   const categories = optionsOf(CATEGORIES).filter(({ value }) => value !== 'RATE_LIMITED');
   return (

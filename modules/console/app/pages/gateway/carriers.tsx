@@ -19,7 +19,7 @@ const CARRIERS = graphql(`
       nodes {
         id code name enabled safeOperations
         baseUrl @include(if: $isAdmin)
-        protocol @include(if: $isAdmin) { strategy definition secretNames }
+        protocol @include(if: $isAdmin) { strategy definition }
       }
       pageInfo { ...More }
     }

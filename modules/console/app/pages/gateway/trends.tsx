@@ -12,18 +12,9 @@ import { t } from '../../ui/language.ts';
 import { Heading } from '../../ui/layout.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { PageOfRows, Rows } from '../../ui/rows.tsx';
-import {
-  figure,
-  type Labels,
-  labelOf,
-  minutesAgo,
-  optionsOf,
-  Tag,
-  tagOf,
-} from '../../ui/values.tsx';
+import { countTagOf, figure, type Labels, minutesAgo, optionsOf, tagOf } from '../../ui/values.tsx';
 import { Chart } from './chart.tsx';
 
-const EVERY_MS = 10_000;
 const STEPS = 120;
 
 const SPANS: Labels<'15' | '60' | '360' | '1440' | '10080'> = {
@@ -121,10 +112,8 @@ export function Trends(): ReactNode {
   const chosen = oneOf(SPANS, span) ?? '15';
   const minutes = Number(chosen);
   const filter = { carrierId, operation, after, step: Math.ceil(minutes / STEPS) };
-  const load = useRead(
-    [filter, minutes],
-    () => query(TRENDS, { ...filter, from: minutesAgo(minutes), to: minutesAgo(0) }),
-    { everyMs: EVERY_MS },
+  const load = useRead([filter, minutes], () =>
+    query(TRENDS, { ...filter, from: minutesAgo(minutes), to: minutesAgo(0) }),
   );
   return (
     <>
@@ -164,11 +153,7 @@ export function Trends(): ReactNode {
                     <Group gap={4}>
                       {row.failures
                         .filter(({ count }) => count > 0)
-                        .map(({ category, count }) => (
-                          <Tag key={category} tone={CATEGORIES[category][2]}>
-                            {labelOf(CATEGORIES, category)} {figure(count)}
-                          </Tag>
-                        ))}
+                        .map(({ category, count }) => countTagOf(CATEGORIES, category, count))}
                     </Group>
                   ),
                 ],

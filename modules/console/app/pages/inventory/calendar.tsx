@@ -18,7 +18,7 @@ const DAYS = 28;
 const CALENDAR = graphql(`
   query HotelCalendar($hotelId: ID!, $from: Date!, $to: Date!) {
     hotelCalendar(hotelId: $hotelId, from: $from, to: $to) { roomTypeId nights { date total used held remain } }
-    stockRoomTypes(hotelId: $hotelId, first: 1) { nodes { firstDate lastDate } }
+    stockRoomTypes(hotelId: $hotelId, first: 1) { nodes { firstDate } }
   }
 `);
 const SET = graphql(`

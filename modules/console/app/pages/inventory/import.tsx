@@ -16,7 +16,7 @@ import { useForm } from '../../ui/form.tsx';
 import { t } from '../../ui/language.ts';
 import { Empty, Loaded } from '../../ui/loaded.tsx';
 import { Facts } from '../../ui/rows.tsx';
-import { figure, type Labels, labelOf, optionsOf } from '../../ui/values.tsx';
+import { figure, type Labels, labelOf, optionsOf, plainOptions } from '../../ui/values.tsx';
 
 // A request may have 4 MiB, and JSON makes the text longer.
 const MAX_BYTES = 3 * 2 ** 20;
@@ -30,7 +30,7 @@ const DATE_ORDERS: Labels<StockImportDateOrder> = {
   DMY: ['3 April', '4 月 3 日'],
   MDY: ['4 March', '3 月 4 日'],
 };
-const ENCODINGS = ['UTF-8', 'GBK', 'UTF-16'].map((value) => ({ value, label: value }));
+const ENCODINGS = plainOptions(['UTF-8', 'GBK', 'UTF-16']);
 
 const IMPORT = graphql(`
   mutation StockImport($input: StockImportInput!) {
