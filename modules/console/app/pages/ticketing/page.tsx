@@ -5,7 +5,8 @@ import { t } from '../../ui/language.ts';
 import { PageTabs } from '../../ui/layout.tsx';
 import { OrderDetail } from './order-detail.tsx';
 import { Orders } from './orders.tsx';
-import { Payments, Refunds } from './payments.tsx';
+import { Payments } from './payments.tsx';
+import { Refunds } from './refunds.tsx';
 import { Seats } from './seats.tsx';
 
 export default function Ticketing(): ReactNode {
