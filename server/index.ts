@@ -31,7 +31,7 @@ export {
   StayedLocked,
 } from './database/failures.ts';
 export { type BatchedWrite, Blocked, GroupCommit, type Locking } from './database/group-commit.ts';
-export { isUuid, timeOrderedId, uuidFilter } from './database/ids.ts';
+export { derivedId, isUuid, timeOrderedId, uuidFilter } from './database/ids.ts';
 export type { Migration } from './database/migrator.ts';
 export {
   during,

@@ -8,7 +8,8 @@ export const outsideCalls: Migration = {
       database_identity text,
       paused_at timestamptz(3),
       cause text,
-      backup_taken_at timestamptz(3)
+      backup_taken_at timestamptz(3),
+      resumed_at timestamptz(3)
     )`,
     'insert into platform_outside_calls (id) values (1)',
   ],

@@ -48,6 +48,8 @@ export function holdKey({ hotelId, key }: Omit<RoundName, 'round'>): string {
   return `${hotelId}\n${key}`;
 }
 
+export type BookRules = Pick<Book, 'keepsStock' | 'forgivesExpiry'>;
+
 /** The rows that one batch has read, and what it has changed. The rules work on this alone. */
 export class Book {
   /** The nights that the batch has locked. One with no calendar row is absent. */
@@ -65,11 +67,14 @@ export class Book {
   /** A hot night is asked for thousands of times in a row, and its key is slow to make. */
   #lastNight: Night | undefined;
   readonly keepsStock: boolean;
+  /** After a restore, a hold that looks expired may have lost its confirmation. */
+  readonly forgivesExpiry: boolean;
   /** The database's clock. Read only for batches with holds. */
   now: Date = new Date(Number.NaN);
 
-  constructor(keepsStock: boolean) {
+  constructor({ keepsStock = true, forgivesExpiry = false }: Partial<BookRules> = {}) {
     this.keepsStock = keepsStock;
+    this.forgivesExpiry = forgivesExpiry;
   }
 
   /** What stands in the way of changing all of these nights, if anything. */

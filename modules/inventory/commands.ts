@@ -5,7 +5,7 @@ import {
   type Transaction,
   together,
 } from '../../server/index.ts';
-import { Book, holdKey, type NightName, nightKeys } from './book.ts';
+import { Book, type BookRules, holdKey, type NightName, nightKeys } from './book.ts';
 import { lockNights, readEntries, readRounds, saveBook } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { type MoveResult, move, nextRound, nightsOfMove } from './hold-move.ts';
@@ -87,9 +87,9 @@ function decide(book: Book, command: Command): Result | Blocked {
 export async function apply(
   transaction: Transaction,
   commands: Command[],
-  options: { locking: Locking; keepsStock: boolean; changes: StockChanges; onWriting?: () => void },
+  options: BookRules & { locking: Locking; changes: StockChanges; onWriting?: () => void },
 ): Promise<(Result | Blocked)[]> {
-  const book = new Book(options.keepsStock);
+  const book = new Book(options);
   const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
   // Nights can be locked along with the read only if none is waited for: a replay must not wait.
   const locksOpsEarly = options.locking === 'skip';

@@ -17,7 +17,7 @@ const PATIENCE_MS = 0;
 
 /** Finishes releases that were left pending, and holds that have expired. */
 export function compensationJob(
-  { database, settings, metrics, log }: ModuleContext<InventorySettings>,
+  { database, settings, metrics, log, outbound }: ModuleContext<InventorySettings>,
   finish: (scanned: Round, patienceMs: number) => Promise<boolean>,
 ): Job {
   const finished = metrics.counter(
@@ -35,6 +35,8 @@ export function compensationJob(
           {
             pendingFrom: { $lte: raw('now() - make_interval(secs => ?)', [settings.graceSeconds]) },
           },
+          // After a restore, a hold that looks expired may have lost its confirmation.
+          outbound.isPaused ? { state: 'RELEASE_PENDING' } : {},
         ],
         keys: { pendingFrom: sortKey.time, holdId: sortKey.uuid },
         direction: 'asc',

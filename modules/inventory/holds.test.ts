@@ -9,7 +9,7 @@ const stay = { roomTypeId: 'r', checkIn: '2031-05-01', checkOut: '2031-05-02', q
 
 /** A book with one hold that expires at 1,000 ms, and whose clock stands at `ms`. */
 function heldAt(ms: number) {
-  const book = new Book(true);
+  const book = new Book();
   book.nights.set(nightKey(night), { ...night, total: 5, used: 0, held: 0 });
   book.now = new Date(0);
   place(book, { ...first, ...stay, ttlSeconds: 1 });

@@ -163,7 +163,7 @@ export function refusalUnlessHeld(
   round: Round,
   wanted: 'confirmed' | 'moved',
 ): ConflictError | undefined {
-  const state = stateAt(round, book.now);
+  const state = book.forgivesExpiry ? round.state : stateAt(round, book.now);
   if (state === 'HELD') return undefined;
   // Saving the expiry defeats a stalled twin that read the round in time, and has not yet written.
   if (round.state === 'HELD') leavePending(book, round);

@@ -30,7 +30,7 @@ export class Inventory {
   readonly #commits: GroupCommit<Command, Result>;
 
   constructor(context: ModuleContext<InventorySettings>) {
-    const { database, settings, metrics } = context;
+    const { database, settings, metrics, outbound } = context;
     const changes: StockChanges = context.events.topic('inventory.stock');
     this.changes = changes;
     this.settings = settings;
@@ -41,7 +41,7 @@ export class Inventory {
     );
     this.#commits = new GroupCommit(database, {
       apply: (transaction, commands, locking, onWriting) =>
-        apply(transaction, commands, { locking, keepsStock: settings.enabled, changes, onWriting }),
+        apply(transaction, commands, { keepsStock: settings.enabled, forgivesExpiry: outbound.isPaused, locking, changes, onWriting }),
       rowsOf,
       maxQueuedSize: () => settings.maxQueued,
       onCommit: (results) => batchSizes.observe(results.length),

@@ -59,7 +59,7 @@ async function setChunk(
   targets: Target[],
 ): Promise<Target[]> {
   const created = new Set((await createNights(transaction, targets)).map(nightKey));
-  const book = new Book(true);
+  const book = new Book();
   await lockNights(transaction, book, targets, 'wait');
   const before: Target[] = [];
   for (const target of targets) {

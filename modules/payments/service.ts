@@ -3,6 +3,7 @@ import {
   asOneLine,
   ConflictError,
   databaseNow,
+  derivedId,
   type EntityManager,
   FOR_UPDATE,
   isPlainHttpUrl,
@@ -189,7 +190,8 @@ export class Payments {
     if (amount > left)
       throw new ConflictError(`Only ${toDecimal(left)} of this payment is left to refund.`);
     const waitingSince = await databaseNow(em);
-    const id = timeOrderedId();
+    // The provider knows a refund by this id, so a repeat after a restore is not paid again.
+    const id = derivedId(payment.id, key);
     payment.refundTotal += amount;
     em.create(Refund, {
       id,

@@ -1,5 +1,5 @@
 import type { Database } from '../database/database.ts';
-import { MIGRATION_TABLE } from '../database/migrator.ts';
+import { LOCK_MIGRATIONS, MIGRATION_TABLE } from '../database/migrator.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
@@ -53,8 +53,8 @@ export function restore(database: Database, path: string, header: Header): Promi
   return database.transaction(async (transaction) => {
     await liftTimeouts(transaction);
     await transaction.query('set local check_function_bodies = off');
-    // The migrator's lock: a server that starts meanwhile waits for the restored database.
-    await transaction.query(`select pg_advisory_xact_lock(hashtext('${MIGRATION_TABLE}'))`);
+    // A server that starts meanwhile waits for the restored database.
+    await transaction.query(LOCK_MIGRATIONS);
     await assertEmpty(transaction, header.schemas);
     await readBackup(path, (entry) => apply(transaction, entry));
     await assertOnSearchPath(transaction, header.schemas);

@@ -23,6 +23,18 @@ async function exit(code: number): Promise<never> {
   process.exit(code);
 }
 
+/** These run without ballast.config.ts, so that a broken one does not stand in a rescue's way. */
+function rescueCommands(): Command[] {
+  return [
+    backupCommand(),
+    restoreCommand(),
+    markRestoredCommand(),
+    outsideCallsCommand(),
+    keyCommand(),
+    secretKeyCommand(),
+  ];
+}
+
 /** The commands of `builtIn` are there too, whether or not those modules run. */
 export function createProgram(modules: readonly Module[], builtIn: readonly Module[]): Command {
   const program = new Command('ballast')
@@ -37,14 +49,9 @@ export function createProgram(modules: readonly Module[], builtIn: readonly Modu
     .addCommand(migrateCommand(modules).addCommand(migrateCreateCommand(modules, builtIn)))
     .addCommand(moduleCommand([...modules, ...builtIn]))
     .addCommand(schemaCommand(modules))
-    .addCommand(backupCommand())
-    .addCommand(restoreCommand())
-    .addCommand(markRestoredCommand())
-    .addCommand(outsideCallsCommand())
     .addCommand(doctorCommand(modules))
-    .addCommand(keyCommand())
-    .configureHelp(helpForEveryCommand)
-    .addCommand(secretKeyCommand());
+    .configureHelp(helpForEveryCommand);
+  for (const command of rescueCommands()) program.addCommand(command);
   const others = builtIn.filter(({ name }) => !modules.some((module) => module.name === name));
   addModuleCommands(program, [...modules, ...others]);
   return program;
@@ -53,7 +60,9 @@ export function createProgram(modules: readonly Module[], builtIn: readonly Modu
 /** Runs the `ballast` command, with the modules of ballast.config.ts or else these, and ends the process. */
 export async function runCli(builtIn: readonly Module[]): Promise<never> {
   try {
-    await createProgram((await projectModules()) ?? builtIn, builtIn).parseAsync();
+    const isRescue = rescueCommands().some((command) => command.name() === process.argv[2]);
+    const modules = isRescue ? undefined : await projectModules();
+    await createProgram(modules ?? builtIn, builtIn).parseAsync();
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
     return exit(1);

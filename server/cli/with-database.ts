@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Database } from '../database/database.ts';
+import { hasEmbeddedDatabase } from '../database/embedded-copy.ts';
 import { codeOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { Application } from '../host/application.ts';
@@ -11,7 +10,7 @@ const UNDEFINED_TABLE = '42P01';
 
 /** Opening the embedded database would make an empty one. */
 export function assertHasDatabase({ databaseUrl, dataDir }: Config): void {
-  if (databaseUrl || existsSync(join(dataDir, 'database'))) return;
+  if (databaseUrl || hasEmbeddedDatabase(dataDir)) return;
   throw new StartupError(`${dataDir} holds no database: set BALLAST_DATA_DIR or DATABASE_URL.`);
 }
 

@@ -1,9 +1,15 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 
 /** A version 7 UUID. It begins with the time, so that new rows share the end of an index. */
 export function timeOrderedId(): string {
   const time = Date.now().toString(16).padStart(12, '0');
   return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}
+
+/** A version 8 UUID that the same parts always give, even in a database that was restored. */
+export function derivedId(...parts: string[]): string {
+  const digits = hash('sha256', JSON.stringify(parts));
+  return digits.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 }
 
 /** Check an id from outside with this: the database refuses to compare any other text to a UUID. */

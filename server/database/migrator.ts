@@ -29,6 +29,7 @@ export interface MigrationStatus {
 type Applied = Omit<MigrationStatus, 'state'>;
 
 export const MIGRATION_TABLE = 'platform_migration';
+export const LOCK_MIGRATIONS = `select pg_advisory_xact_lock(hashtext('${MIGRATION_TABLE}'))`;
 
 export class Migrator {
   readonly #database: Database;
@@ -135,7 +136,7 @@ export class Migrator {
     return this.#database.transaction(async (transaction) => {
       await transaction.query('set local lock_timeout = 0');
       await transaction.query('set local statement_timeout = 0');
-      await transaction.query(`select pg_advisory_xact_lock(hashtext('${MIGRATION_TABLE}'))`);
+      await transaction.query(LOCK_MIGRATIONS);
       await createTable(transaction);
       return work(transaction);
     });

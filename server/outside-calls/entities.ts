@@ -16,6 +16,7 @@ export const OutsideCallState = defineEntity({
     pausedAt: column.timestamp().nullable(),
     cause: p.text().$type<PauseCause>().nullable(),
     backupTakenAt: column.timestamp().nullable(),
+    resumedAt: column.timestamp().nullable(),
   },
 });
 export type OutsideCallState = InferEntity<typeof OutsideCallState>;

@@ -1,7 +1,8 @@
-import { LockMode } from '@mikro-orm/core';
 import type { Caller } from '../access/caller.ts';
 import { audit } from '../audit/audit.ts';
 import type { Database } from '../database/database.ts';
+import { databaseNow } from '../database/query.ts';
+import { FOR_UPDATE } from '../database/rows.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Events } from '../events/events.ts';
 import { Mirror } from '../events/mirror.ts';
@@ -25,6 +26,8 @@ export interface ModuleOutbound {
   send(request: OutboundRequest): Promise<OutboundResult>;
   /** Background work looks here before it takes a lease or counts an attempt. */
   readonly isPaused: boolean;
+  /** When the last pause ended. What was stored before may have been overtaken by what was lost. */
+  readonly resumedAt: Date | null;
   /** Throws `OutsideCallsPaused`. */
   assertNotPaused(): void;
   /** Call it in `create`. */
@@ -45,6 +48,7 @@ export class OutsideCalls implements ModuleOutbound {
   readonly #follower: Mirror<void>;
   readonly #resumeCallbacks: (() => void)[] = [];
   #isPaused = false;
+  #resumedAt: Date | null = null;
 
   constructor({ database, events, metrics, outbound, mirrors }: HostParts, log: Logger) {
     this.#outbound = outbound;
@@ -60,6 +64,10 @@ export class OutsideCalls implements ModuleOutbound {
 
   get isPaused(): boolean {
     return this.#isPaused;
+  }
+
+  get resumedAt(): Date | null {
+    return this.#resumedAt;
   }
 
   assertNotPaused(): void {
@@ -80,13 +88,11 @@ export class OutsideCalls implements ModuleOutbound {
     caller: Caller,
     note: string | null,
   ): Promise<OutsideCallState> {
-    const state = await transaction.em.findOneOrFail(OutsideCallState, ONLY_ROW, {
-      lockMode: LockMode.PESSIMISTIC_WRITE,
-      refresh: true,
-    });
+    const state = await transaction.em.findOneOrFail(OutsideCallState, ONLY_ROW, FOR_UPDATE);
     const { pausedAt, cause, backupTakenAt } = state;
     if (!pausedAt) return state;
-    Object.assign(state, { pausedAt: null, cause: null, backupTakenAt: null });
+    const resumedAt = await databaseNow(transaction.em);
+    Object.assign(state, { pausedAt: null, cause: null, backupTakenAt: null, resumedAt });
     await audit(transaction, caller, {
       action: 'outsideCallsResume',
       target: 'outside calls',
@@ -97,7 +103,8 @@ export class OutsideCalls implements ModuleOutbound {
     return state;
   }
 
-  #follow({ pausedAt, cause, backupTakenAt }: OutsideCallState): void {
+  #follow({ pausedAt, cause, backupTakenAt, resumedAt }: OutsideCallState): void {
+    this.#resumedAt = resumedAt ?? null;
     if (this.#isPaused === Boolean(pausedAt)) return;
     this.#isPaused = !this.#isPaused;
     if (this.#isPaused) return this.#log.warn({ pausedAt, cause, backupTakenAt }, PAUSE_NOTICE);

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { get } from 'node:http';
 import { describe, expect, it } from 'vitest';
 import { WebSocket } from 'ws';
 import { bundledModules } from '../../modules/index.ts';
@@ -53,6 +54,10 @@ describe('a mounted server', () => {
     expect(await read(`${url}/graphql?query={modules}`)).toContain('UNAUTHENTICATED');
     expect(await read(`${url}/echo/one?and=two`)).toBe(`${url} one two`);
     expect(await read(`${url}/readyz`)).toContain('"ready"');
+
+    const offersHttp2 = { headers: { connection: 'Upgrade', upgrade: 'h2c' } };
+    const [ready] = await once(get(`${url}/readyz`, offersHttp2), 'response');
+    expect(ready.resume().statusCode).toBe(200);
 
     for (const [path, landing] of [
       ['?page=cards', '/?page=cards'],

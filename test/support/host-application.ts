@@ -1,11 +1,14 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
 import { bundledModules } from '../../modules/index.ts';
 import { type Module, type MountOptions, mountServer, readConfig } from '../../server/index.ts';
 import { anyDatabase, createStore } from './deployment.ts';
 import { listenOnLoopback } from './ports.ts';
+
+const shouldUpgradeCallback = ({ headers }: IncomingMessage) =>
+  headers.upgrade?.toLowerCase() === 'websocket';
 
 /** Somebody's own server with Ballast in it. It echoes the requests that are left to it. */
 export async function startHostApplication(
@@ -17,7 +20,7 @@ export async function startHostApplication(
   const config = readConfig({ ...env, BALLAST_LOG_LEVEL: 'silent' });
   const ballast = await mountServer(config, modules, options);
   const sockets = new WebSocketServer({ noServer: true });
-  const server = createServer((request, response) => {
+  const server = createServer({ shouldUpgradeCallback }, (request, response) => {
     if (ballast.handleRequest(request, response)) return;
     void text(request).then((body) => response.end(`host ${request.url} ${body}`.trim()));
   }).on('upgrade', (request, stream, head) => {

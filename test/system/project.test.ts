@@ -38,6 +38,11 @@ describe('ballast.config.ts', () => {
       output: expect.stringMatching(message),
     });
   });
+
+  it('is not needed by a command that rescues', async ({ expect }) => {
+    const { output } = await inProject('export default {', 'backup', 'today.backup');
+    expect(output).toContain('holds no database');
+  });
 });
 
 it.for(['Gift Cards', 'inventory'])('writes no module named %s', async (name, { expect }) => {

@@ -26,7 +26,7 @@ export class Wire {
   constructor(context: Context, permits: Permits) {
     this.#context = context;
     this.#permits = permits;
-    this.#numbers = new RequestNumbers(context.database);
+    this.#numbers = new RequestNumbers(context);
   }
 
   /** Throws `RateLimitedError`. The request is made after the wait, so that its time is right. */

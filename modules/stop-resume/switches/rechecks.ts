@@ -68,12 +68,18 @@ export class Rechecks {
     const last = await lastRequestOf(transaction.em, card.id);
     if (last?.state === 'QUEUED') throw new Deferral(BUSY_CARD_SECONDS);
     if (!last || card.state === WANTED_STATE[last.action]) return;
-    await this.#context.alert(
+    const { alert, outbound } = this.#context;
+    const mayBeReplaced = last.createdAt < (outbound.resumedAt ?? 0);
+    const next = mayBeReplaced
+      ? 'but a restore may have lost a later one: request the state that is wanted'
+      : 'which is sent once more';
+    await alert(
       `stop-resume.undone.${card.iccid}`,
       `The card ${card.iccid} is ${card.state} after a doubtful switch, which may have landed ` +
-        `late. Its last request was a ${last.action}, which is sent once more.`,
+        `late. Its last request was a ${last.action}, ${next}.`,
       transaction,
     );
+    if (mayBeReplaced) return;
     const order = {
       action: last.action,
       source: 'AUTOMATIC',

@@ -143,15 +143,15 @@ export class Checkout {
   }
 
   async #timeOut(id: string): Promise<void> {
-    const { database, settings, clock } = this.#context;
+    const { database, settings, clock, outbound } = this.#context;
     const order = await database.fork().findOneOrFail(Order, id);
     if (order.state !== 'PENDING_PAYMENT') return;
     const leftSeconds = (order.expiresAt.getTime() - clock.now()) / 1000;
     if (leftSeconds > 0) throw new Deferral(leftSeconds, { planned: true });
     // A lost callback must not close a paid order.
     const answer = await this.#payments.ask(ownerOf(order));
-    const graceSeconds =
-      (order.expiresAt.getTime() - clock.now()) / 1000 + settings.providerGraceSeconds;
+    const firstAskedMs = Math.max(order.expiresAt.getTime(), outbound.resumedAt?.getTime() ?? 0);
+    const graceSeconds = (firstAskedMs - clock.now()) / 1000 + settings.providerGraceSeconds;
     if (answer === 'UNREACHABLE' && graceSeconds > 0) {
       const pause = Math.max(settings.providerGraceSeconds - graceSeconds, ASK_AGAIN_SECONDS);
       throw new Deferral(Math.min(pause, graceSeconds), { planned: true });
