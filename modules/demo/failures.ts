@@ -11,6 +11,7 @@ const REASONS = ['TIMEOUT', 'INVALID_RESPONSE', 'UPSTREAM_UNAVAILABLE', 'STORAGE
 
 async function startReceiver(outsideParties: AsyncDisposableStack): Promise<string> {
   let requests = 0;
+  // Not imported, for the sake of a quick start: see the host's listener.
   const server = process.getBuiltinModule('node:http').createServer((request, response) => {
     request.resume();
     if (++requests % HANGS_EVERY !== 2) response.end();
