@@ -41,7 +41,13 @@ export class Inventory {
     );
     this.#commits = new GroupCommit(database, {
       apply: (transaction, commands, locking, onWriting) =>
-        apply(transaction, commands, { keepsStock: settings.enabled, forgivesExpiry: outbound.isPaused, locking, changes, onWriting }),
+        apply(transaction, commands, {
+          keepsStock: settings.enabled,
+          forgivesExpiry: outbound.isPaused,
+          locking,
+          changes,
+          onWriting,
+        }),
       rowsOf,
       maxQueuedSize: () => settings.maxQueued,
       onCommit: (results) => batchSizes.observe(results.length),

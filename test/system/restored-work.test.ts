@@ -79,7 +79,9 @@ describeOnPostgres('what happened after the backup', () => {
     expect(await hotel.used()).toEqual([1]);
     await refundAndCall(client);
     expect(trade.refunds.size).toBe(1);
-    const serials = carrier.receiver.requests.map(({ body }) => new URLSearchParams(body).get('Serial'));
+    const serials = carrier.receiver.requests.map(({ body }) =>
+      new URLSearchParams(body).get('Serial'),
+    );
     expect(new Set(serials).size).toBe(2);
   });
 });
