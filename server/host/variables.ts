@@ -110,6 +110,12 @@ export const VARIABLES: Record<string, Record<string, Variable>> = {
   'The server': SERVER,
   'Company login': COMPANY_LOGIN,
   Commands: COMMANDS,
+  'The testing kit': {
+    TEST_DATABASE_URL: {
+      meaning: 'a PostgreSQL on which [test servers](extending.md#the-testing-kit) make databases',
+      unset: 'the embedded database',
+    },
+  },
 };
 
 export const VARIABLE_NAMES: string[] = Object.values(VARIABLES).flatMap(Object.keys).sort();

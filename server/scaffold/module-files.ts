@@ -56,8 +56,7 @@ export class Items {
   /** The row and its event commit together, with whatever else the caller writes. */
   async create(transaction: Transaction, input: { tenantId: string; text: string }): Promise<Item> {
     const rule = z.object({ tenantId, text: oneLine(this.#context.settings.maxLength) });
-    const item = { id: timeOrderedId(), ...parse(rule, input) };
-    await transaction.em.insert(Item, item);
+    const item = transaction.em.create(Item, { id: timeOrderedId(), ...parse(rule, input) });
     await this.created.publish(transaction, [{ tenantId: item.tenantId, data: item }]);
     return item;
   }

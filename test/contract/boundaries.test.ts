@@ -12,7 +12,9 @@ interface Import {
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const sources = globSync('{server,modules,migrations}/**/!(*.test).{ts,tsx}', { cwd: ROOT });
 const CONSOLE = 'modules/console/app/';
-const imports: Import[] = sources.flatMap((from) =>
+// The imports in its templates are an outside project's.
+const TEMPLATES = 'server/scaffold/module-files.ts';
+const found: Import[] = sources.flatMap((from) =>
   [
     ...read(from).matchAll(/(?:(?:^(?:import|export|\}).* from|^import) |\bimport\()'([^']+)'/gm),
   ].map(([, to]) => ({
@@ -20,6 +22,7 @@ const imports: Import[] = sources.flatMap((from) =>
     to: to!.startsWith('.') ? normalize(join(dirname(from), to!)) : to!,
   })),
 );
+const imports = found.filter(({ from, to }) => from !== TEMPLATES || !to.startsWith('ballast'));
 const declared = new Map(
   [...bundledModules, demo].map(({ name, requires, optional }) => [
     name,

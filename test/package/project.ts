@@ -55,8 +55,8 @@ export async function expectToServe(project: Project, modules: string[]) {
   await using server = project.start(['serve'], { PORT: '0' });
   const [, url] = await server.printed(/ready at (\S+)\/graphql/);
   const admin = new Client(url!, project.read('.ballast/admin-token').trim());
-  const { me } = await admin.data('{ me { modules } }');
-  expect(me.modules).toEqual(expect.arrayContaining(modules));
+  const { caller } = await admin.data('{ caller { modules } }');
+  expect(caller.modules).toEqual(expect.arrayContaining(modules));
   for (const page of ['/', '/graphql']) {
     const html = await (await fetch(url + page, { headers: { accept: 'text/html' } })).text();
     const script = new URL(/<script[^>]* src="([^"]+)"/.exec(html)![1]!, url + page);

@@ -108,7 +108,9 @@ describeOnPostgres('after a pause', () => {
     const { order, payUrl, state } = await orderForTwo(on.a);
     await alipay.pay(payUrl, { callbacks: 0 });
     alipay.fail(payUrl, 'alipay.trade.query', 'drop');
-    await until('the grace would be over', () => Date.now() > Date.parse(order.expiresAt) + 5000);
+    const { ticketOrder } = await on.a.data(`{ ticketOrder(id: "${order.id}") { expiresAt } }`);
+    const graceEndsMs = Date.parse(ticketOrder.expiresAt) + 5000;
+    await until('the grace would be over', () => Date.now() > graceEndsMs);
     await resumeOutsideCalls(on.a);
 
     await expect.poll(state).toBe('PAID');

@@ -3,17 +3,16 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { startTestServer, until } from 'ballast/testing';
 import { guestNotesModule } from './index.ts';
 
 const pages: unknown[] = [];
-const pager = createServer((request, response) => {
+await using pager = createServer((request, response) => {
   void json(request).then((page) => response.end(String(pages.push(page))));
 });
 await once(pager.listen(0, '127.0.0.1'), 'listening');
-const server = await startTestServer([guestNotesModule]);
-after(() => server.stop().finally(() => pager.close()));
+await using server = await startTestServer([guestNotesModule]);
 
 async function mutate(field: string, selection = '') {
   const query = `mutation { result: ${field} { __typename ... on UserError { message } ${selection} } }`;

@@ -18,8 +18,9 @@ export function book(parts: { items: Items; inventory: Inventory; alert: ModuleC
       transaction,
     );
     if (placed instanceof UserError) throw new ConflictError(placed.message);
-    const { id } = await parts.items.create(transaction, { tenantId: hotelId, text: note });
-    await transaction.em.nativeUpdate(Item, { id }, { holdId: placed.hold.id });
+    const item = await parts.items.create(transaction, { tenantId: hotelId, text: note });
+    item.holdId = placed.hold.id;
+    await transaction.em.flush();
     await parts.alert(`guest-notes.${key}`, `Booked: ${note}`, transaction);
     if (note === 'refuse') throw new ConflictError('Refused after all three writes.');
     return placed.hold;
