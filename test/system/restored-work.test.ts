@@ -117,6 +117,6 @@ describeOnPostgres('after a pause', () => {
     await expect
       .poll(() => alertsAbout(on.a, fleet.iccid))
       .toMatchObject([{ content: expect.stringContaining('a restore may have lost a later one') }]);
-    expect(fleet.sent()).toEqual(['STOP_CARD', 'RESUME_CARD']);
+    expect(fleet.sent()).toEqual(['STOP_CARD', 'START_CARD']);
   });
 });
