@@ -12,7 +12,11 @@ const PASSED_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SI
 // On a large machine V8 would keep some 300 MB of garbage. It reads the first flag only at start.
 const YOUNG_HEAP = '--max-semi-space-size=16';
 const HEAP_GROWTH = '--heap-growing-percent=50';
-export const HEAP_FLAGS = [YOUNG_HEAP, HEAP_GROWTH];
+// V8 takes the objects of requests that wait for a commit for long-lived, and makes later ones in the
+// old heap. Dead there, they keep the rest of their requests alive, which doubles the cost of collecting.
+const NO_PRETENURING = '--no-allocation-site-pretenuring';
+const LATE_FLAGS = [HEAP_GROWTH, NO_PRETENURING];
+export const HEAP_FLAGS = [YOUNG_HEAP, ...LATE_FLAGS];
 
 /**
  * Runs a program to its end and passes signals on to it.
@@ -61,7 +65,7 @@ export async function launch(main) {
   if (Number.parseInt(process.versions.node, 10) >= NODE_MAJOR) {
     if (flags !== process.execArgv)
       process.execve?.(process.execPath, [process.execPath, ...args], process.env);
-    setFlagsFromString(HEAP_GROWTH);
+    for (const flag of LATE_FLAGS) setFlagsFromString(flag);
     if (process.env.BALLAST_LAUNCHER_PID === String(process.ppid)) endWithParent();
     await main();
     return;

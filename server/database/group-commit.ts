@@ -65,13 +65,15 @@ interface Waiter<Operation, Result> {
 export class GroupCommit<Operation, Result> {
   readonly #database: Database;
   readonly #write: BatchedWrite<Operation, Result>;
-  readonly #batches = new Set<Waiter<Operation, Result>[]>();
-  readonly #unanswered = new Set<Promise<Result>>();
+  // Not a Set: its outgrown tables would keep finished requests from being collected young.
+  readonly #batches: Waiter<Operation, Result>[][] = [];
   readonly #sizeByCaller = new Map<string, number>();
   readonly #held = new HeldAnswers();
   #queue: Waiter<Operation, Result>[] = [];
   #retryBatches = 0;
   #size = 0;
+  #unanswered = 0;
+  #drained: PromiseWithResolvers<void> | undefined;
   #flushScheduled = false;
 
   constructor(database: Database, write: BatchedWrite<Operation, Result>) {
@@ -124,7 +126,11 @@ export class GroupCommit<Operation, Result> {
   }
 
   async drain(): Promise<void> {
-    while (this.#unanswered.size > 0) await Promise.allSettled(this.#unanswered);
+    while (this.#unanswered > 0) {
+      this.#drained ??= Promise.withResolvers();
+      await this.#drained.promise;
+      this.#drained = undefined;
+    }
   }
 
   async #accept(operation: Operation, writes: string[], patienceMs: number): Promise<Result> {
@@ -135,13 +141,13 @@ export class GroupCommit<Operation, Result> {
     const { promise, resolve, reject } = Promise.withResolvers<Result>();
     const rows = size > 1 ? [...new Set(writes)] : writes;
     this.#size += size;
-    this.#unanswered.add(promise);
+    this.#unanswered++;
     this.#enqueue([{ operation, rows, size, patienceMs, resolve, reject }]);
     try {
       return await promise;
     } finally {
       this.#size -= size;
-      this.#unanswered.delete(promise);
+      if (--this.#unanswered === 0) this.#drained?.resolve();
     }
   }
 
@@ -151,7 +157,7 @@ export class GroupCommit<Operation, Result> {
     this.#flushScheduled = true;
     setImmediate(() => {
       this.#flushScheduled = false;
-      while (this.#batches.size - this.#retryBatches < MAX_BATCHES) {
+      while (this.#batches.length - this.#retryBatches < MAX_BATCHES) {
         const batch = this.#takeBatch();
         if (batch.length === 0) return;
         void this.#run(batch, 'skip');
@@ -183,11 +189,11 @@ export class GroupCommit<Operation, Result> {
   }
 
   async #run(batch: Waiter<Operation, Result>[], locking: Locking): Promise<void> {
-    this.#batches.add(batch);
+    this.#batches.push(batch);
     if (locking === 'wait') this.#retryBatches++;
     await this.#commit(batch, locking);
     if (locking === 'wait') this.#retryBatches--;
-    this.#batches.delete(batch);
+    this.#batches.splice(this.#batches.indexOf(batch), 1);
     this.#enqueue([]);
   }
 
