@@ -17,9 +17,11 @@ it('has a working console and GraphiQL under the path that it is mounted at', as
 
   await tab.page.goto((await tab.link('Open GraphiQL').getAttribute('href'))!);
   await see(tab.page.getByText('settings'));
+  // A click does nothing until this editor is there too.
+  await see(tab.page.getByRole('region', { name: 'Result Window' }).getByRole('textbox'));
   const [request] = await Promise.all([
     tab.page.waitForRequest((one) => one.postData()?.includes('settings') ?? false),
-    tab.page.getByRole('button', { name: /^(Execute|Run) query/i }).click(),
+    tab.button('Run operation').click(),
   ]);
   expect(request.url()).toBe(`${url}/graphql`);
   await see(tab.page.getByText('UNAUTHENTICATED'));
