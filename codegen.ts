@@ -6,8 +6,6 @@ const folder = process.env.CODEGEN_FOLDER ?? 'test';
 const config: CodegenConfig = {
   schema: 'schema.graphql',
   documents: [`${folder}/**/*.{ts,tsx}`, `!${folder}/generated/**`],
-  // Only its progress: errors are still printed.
-  silent: true,
   ignoreNoDocuments: true,
   importExtension: '.ts',
   generates: {

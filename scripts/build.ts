@@ -1,4 +1,5 @@
 // Imports nothing from node_modules, which may not exist yet.
+import type { SpawnOptions } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -19,9 +20,13 @@ export interface Step {
 }
 
 /** Runs an installed tool, and ends this process with its exit code if it fails. */
-export async function tool(name: string, args: string[], env?: NodeJS.ProcessEnv): Promise<void> {
+export async function tool(
+  name: string,
+  args: string[],
+  { env, stdio = 'inherit' }: Pick<SpawnOptions, 'env' | 'stdio'> = {},
+): Promise<void> {
   const program = join(ROOT, 'node_modules/.bin', name);
-  const code = await run(program, args, { cwd: ROOT, env: { ...process.env, ...env } });
+  const code = await run(program, args, { cwd: ROOT, env: { ...process.env, ...env }, stdio });
   if (code !== 0) process.exit(code);
 }
 
@@ -34,8 +39,9 @@ function typesOf(name: string, source: string): Step {
     output: `${source}/generated`,
     make: (folder) =>
       tool('graphql-codegen', ['--errors-only'], {
-        CODEGEN_FOLDER: source,
-        CODEGEN_OUTPUT: folder,
+        env: { CODEGEN_FOLDER: source, CODEGEN_OUTPUT: folder },
+        // Drops its progress alone: --silent would drop what is wrong with an operation too.
+        stdio: ['ignore', 'ignore', 'inherit'],
       }),
   };
 }

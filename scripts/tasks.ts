@@ -13,7 +13,7 @@ async function test(suite: string, args: string[]): Promise<void> {
   await prepare();
   await prepare([TEST_TYPES]);
   const env = { BALLAST_TEST_SUITE: suite, NODE_COMPILE_CACHE: join(ROOT, '.build/compiled') };
-  await tool('vitest', ['run', ...args], env);
+  await tool('vitest', ['run', ...args], { env });
 }
 
 /** For a program that calls the API with the tests' typed operations. */

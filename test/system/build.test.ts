@@ -60,6 +60,9 @@ describe('the build', () => {
     rmSync(join(root, 'dist/lib/modules/main.js'));
     await build();
     expect(existsSync(join(root, 'dist/lib/modules/main.js'))).toBe(true);
+
+    write(root, 'modules/console/app/pages/asks.ts', 'graphql(`query Asks { missing }`);');
+    expect((await build()).output).toContain('Cannot query field "missing" on type "Query"');
   });
 
   it('installs when a package is missing or of another version', () => {
