@@ -38,9 +38,10 @@ describe('the build', () => {
     write(root, 'modules/console/app/index.html', '<p>A page</p>');
     write(root, 'schema.graphql', 'type Query { ready: Boolean }');
     write(root, 'modules/main.ts', 'export const version: number = 1;');
+    // Under NODE_ENV=test the code generator explains nothing.
+    const env = cleanEnv({ NODE_ENV: 'development' });
     const build = () =>
-      startProgram(process.execPath, ['launcher/task.js', 'build'], { cwd: root, env: cleanEnv() })
-        .exited;
+      startProgram(process.execPath, ['launcher/task.js', 'build'], { cwd: root, env }).exited;
     const built = () => readFileSync(join(root, 'dist/lib/modules/main.js'), 'utf8');
 
     const together = await Promise.all([build(), build()]);
