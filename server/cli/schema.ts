@@ -47,11 +47,11 @@ export function schemaCommand(modules: readonly Module[]): Command {
   );
   command
     .command('print')
-    .description('print it, sorted')
+    .description('print the GraphQL schema, sorted')
     .action(() => void process.stdout.write(print()));
   command
     .command('check')
-    .description("fail if it breaks a saved one's clients, or departs from Ballast's conventions")
+    .description("fail if the schema breaks a saved one's clients or Ballast's conventions")
     .argument('<file>', 'what `ballast schema print` wrote')
     .option('--exact', 'fail on any difference too')
     .action((file: string, { exact = false }: { exact?: boolean }) =>
