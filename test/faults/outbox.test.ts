@@ -14,7 +14,7 @@ import { sql } from '../support/postgres.ts';
 import { spawnBallast } from '../support/process.ts';
 import { databaseProxy } from '../support/proxy.ts';
 import { answer } from '../support/receiver.ts';
-import { stuckTransaction } from '../support/stuck.ts';
+import { stuckTransaction, watch } from '../support/stuck.ts';
 import { until } from '../support/until.ts';
 
 const ACCEPTED_WEBHOOKS = 'ballast_notifications_sends_total{kind="WEBHOOK",outcome="ACCEPTED"}';
@@ -25,6 +25,8 @@ const CLAIMS_WAIT_TO_COMMIT = `
     as 'begin perform pg_advisory_xact_lock(1); return null; end';
   create constraint trigger wait_for_test after update on notifications_notification
     initially deferred for each row when (new.state = 'CLAIMED') execute function wait_for_test()`;
+const WAITS_FOR_ROW = `
+  select from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'`;
 
 /** A process alone on its database, so that whatever is claimed is claimed by it. */
 async function startWorker(settings: Record<string, number> = SHORT_LEASE) {
@@ -127,6 +129,26 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
     await worker.kill('SIGTERM');
     expect(await channel.read(id)).toMatchObject({ state: 'ACCEPTED', attemptCount: 1 });
     expect(channel.requests).toHaveLength(1);
+  });
+
+  it.concurrent('hides nothing that it is pausing from a retry after the channel is on', async () => {
+    await using worker = await startWorker({});
+    await using channel = await openChannel(worker.admin, { enabled: false });
+    await sql(worker.databaseUrl, CLAIMS_WAIT_TO_COMMIT);
+    await using block = await stuckTransaction(
+      worker.databaseUrl,
+      'select pg_advisory_xact_lock(1)',
+    );
+    const id = await channel.report();
+    await worker.waitsFor('advisory', 'commit');
+    const retry = watch(channel.update({ enabled: true }).then(() => channel.retryAll()));
+    await until(
+      'the operator is done, or waits for the pause',
+      async () => retry.settled || (await sql(worker.databaseUrl, WAITS_FOR_ROW)).length > 0,
+    );
+    await block.end();
+    expect(await retry.promise).toBe(1);
+    expect(await channel.reaches(id, 'ACCEPTED')).toMatchObject({ attemptCount: 1 });
   });
 
   it.concurrent('puts nothing in doubt by a stall in the middle of a start', async () => {

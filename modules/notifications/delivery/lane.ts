@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { LockMode } from '@mikro-orm/core';
 import { type Loop, startLoop } from '../../../server/index.ts';
 import type { Destination, Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
@@ -51,13 +52,7 @@ export class Lane {
     const destination = await destinations.of(
       await database.fork().findOne(Channel, { name: channel }),
     );
-    if (destination instanceof Unusable) {
-      const hasMore = await database.transaction((transaction) =>
-        leases.pause(transaction, { channel }, destination.message),
-      );
-      if (hasMore) this.wake();
-      return;
-    }
+    if (destination instanceof Unusable) return this.#pause();
     const claim = await this.#claim(destination);
     if (!claim) return;
     // A stored channel's revision guards its claim. The relay file has none, so it is read again.
@@ -67,6 +62,21 @@ export class Lane {
     }
     await database.transaction((transaction) => leases.putBack(transaction, claim.claimed));
     this.wake();
+  }
+
+  /** Holds the channel meanwhile, so that a retry after its mending finds all that was paused. */
+  async #pause(): Promise<void> {
+    const { context, destinations, leases } = this.#parts;
+    const channel = this.#channel;
+    const hasMore = await context.database.transaction(async (transaction) => {
+      const held = { lockMode: LockMode.PESSIMISTIC_READ } as const;
+      const destination = await destinations.of(
+        await transaction.em.findOne(Channel, { name: channel }, held),
+      );
+      const isMended = !(destination instanceof Unusable);
+      return isMended || leases.pause(transaction, { channel }, destination.message);
+    });
+    if (hasMore) this.wake();
   }
 
   #claim({ channel, kind }: Destination): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {
