@@ -19,7 +19,6 @@ import { until } from '../support/until.ts';
 
 const ACCEPTED_WEBHOOKS = 'ballast_notifications_sends_total{kind="WEBHOOK",outcome="ACCEPTED"}';
 const SHORT_LEASE = { timeout_seconds: 2, lease_seconds: 3 };
-// Lets a test stall a worker that has a claim, and has not begun its start.
 const CLAIMS_WAIT_TO_COMMIT = `
   create function wait_for_test() returns trigger language plpgsql
     as 'begin perform pg_advisory_xact_lock(1); return null; end';
@@ -44,6 +43,11 @@ async function startWorker(settings: Record<string, number> = SHORT_LEASE) {
     signal: (signal: NodeJS.Signals) => void server.kill(signal),
     /** Another instance on the same database. */
     startPeer: async () => started.use(await startInstance(store.env)).client,
+    /** Stops a worker at the commit of a claim, before it has begun any start. */
+    async blockClaims() {
+      await sql(store.url, CLAIMS_WAIT_TO_COMMIT);
+      return stuckTransaction(store.url, 'select pg_advisory_xact_lock(1)');
+    },
     /** Starting a send writes an attempt, so this stops a worker between its claim and its start. */
     blockStarts: () =>
       stuckTransaction(store.url, 'lock table notifications_attempt in exclusive mode'),
@@ -114,11 +118,7 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
   it.concurrent('starts nothing with a claim that another has taken over', async () => {
     await using worker = await startWorker();
     await using channel = await openChannel(worker.admin);
-    await sql(worker.databaseUrl, CLAIMS_WAIT_TO_COMMIT);
-    await using block = await stuckTransaction(
-      worker.databaseUrl,
-      'select pg_advisory_xact_lock(1)',
-    );
+    await using block = await worker.blockClaims();
     const id = await channel.report();
     await worker.waitsFor('advisory', 'commit');
     worker.signal('SIGSTOP');
@@ -134,11 +134,7 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
   it.concurrent('hides nothing that it is pausing from a retry after the channel is on', async () => {
     await using worker = await startWorker({});
     await using channel = await openChannel(worker.admin, { enabled: false });
-    await sql(worker.databaseUrl, CLAIMS_WAIT_TO_COMMIT);
-    await using block = await stuckTransaction(
-      worker.databaseUrl,
-      'select pg_advisory_xact_lock(1)',
-    );
+    await using block = await worker.blockClaims();
     const id = await channel.report();
     await worker.waitsFor('advisory', 'commit');
     const retry = watch(channel.update({ enabled: true }).then(() => channel.retryAll()));
