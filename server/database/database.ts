@@ -23,7 +23,12 @@ export class Database {
   async open(config: Config, entities: Entity[], log: Logger): Promise<void> {
     // Imported on demand: a server on PostgreSQL should not load PGlite.
     this.#store = config.databaseUrl
-      ? await (await import('./postgres.ts')).openPostgres(config.databaseUrl, entities, log)
+      ? await (await import('./postgres.ts')).openPostgres(
+          config.databaseUrl,
+          config.databaseConnections,
+          entities,
+          log,
+        )
       : await (await import('./embedded.ts')).openEmbedded(config.dataDir, entities);
   }
 

@@ -53,6 +53,7 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
         `embedded, in ${dataDir}. It is for trying and developing, as it does not fsync: ` +
         'set DATABASE_URL for real use.',
       isShared: false,
+      requestConnections: 1,
       em: orm.em,
       // With one connection, nothing ever waits for a lock.
       beginBatch: (em) => em.begin(),

@@ -20,7 +20,6 @@ const COMMON_SETUP = `
   set idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_TIMEOUT_MS}`;
 
 export interface PoolKind {
-  size: number;
   setup: string;
   /** Whether to plan each statement with parameters once for each connection. */
   prepares: boolean;
@@ -29,7 +28,6 @@ export interface PoolKind {
 }
 
 export const FOR_REQUESTS: PoolKind = {
-  size: 10,
   setup: `set lock_timeout = ${LOCK_TIMEOUT_MS}`,
   prepares: false,
 };
@@ -39,14 +37,12 @@ const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan; set enable_seqscan
 
 /** Keys, settings and the event feed must stay current however busy the requests' connections are. */
 export const FOR_UPKEEP: PoolKind = {
-  size: 3,
   setup: `set lock_timeout = ${LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
   prepares: true,
 };
 
 /** Group commit has connections of its own, so that slow reads cannot starve it. */
 export const FOR_BATCHES: PoolKind = {
-  size: 5,
   setup: `set lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
   prepares: true,
   pipelines: true,
@@ -109,12 +105,12 @@ export class Pool implements PostgresPool {
   readonly #statementNames = new Map<string, string>();
   reachable = true;
 
-  constructor(url: string, kind: PoolKind) {
+  constructor(url: string, kind: PoolKind, size: number) {
     this.#kind = kind;
     this.#pool = new pg.Pool({
       connectionString: url,
       application_name: 'ballast',
-      max: kind.size,
+      max: size,
       pipeline: kind.pipelines,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,

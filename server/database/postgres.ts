@@ -3,6 +3,7 @@ import { Kysely, PostgresDialect } from 'kysely';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Logger } from '../host/logger.ts';
+import { poolSizes } from './connections.ts';
 import { listen } from './listen.ts';
 import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, FOR_UPKEEP, Pool } from './pool.ts';
 import { pipeline, query } from './query.ts';
@@ -10,7 +11,6 @@ import type { Entity, Store } from './store.ts';
 import { watchDatabase } from './watchdog.ts';
 
 const OLDEST_VERSION = 15;
-const JOB_CONNECTIONS = 3;
 
 const ADVICE_BY_CODE: Record<string, string> = {
   '28P01': 'correct the user and password in DATABASE_URL',
@@ -47,8 +47,14 @@ async function checkServer(orm: MikroORM): Promise<ServerFacts> {
   return facts;
 }
 
-export async function openPostgres(url: string, entities: Entity[], log: Logger): Promise<Store> {
-  const pool = new Pool(url, FOR_REQUESTS);
+export async function openPostgres(
+  url: string,
+  connections: number,
+  entities: Entity[],
+  log: Logger,
+): Promise<Store> {
+  const sizes = poolSizes(connections);
+  const pool = new Pool(url, FOR_REQUESTS, sizes.requests);
   const orm = new MikroORM({
     entities,
     // The ORM insists on a name before the pool has connected; the true one is set below.
@@ -62,14 +68,15 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     throw error;
   });
   orm.config.set('dbName', facts.name);
-  const batchPool = new Pool(url, FOR_BATCHES);
+  const batchPool = new Pool(url, FOR_BATCHES, sizes.batches);
   const batches = new Kysely({ dialect: new PostgresDialect({ pool: batchPool }) });
-  const upkeepPool = new Pool(url, FOR_UPKEEP);
+  const upkeepPool = new Pool(url, FOR_UPKEEP, sizes.upkeep);
   const upkeep = new Kysely({ dialect: new PostgresDialect({ pool: upkeepPool }) });
   const watchdog = watchDatabase(url, [pool, batchPool, upkeepPool], log);
   return {
     description: `PostgreSQL ${facts.version}, database ${facts.name}`,
     isShared: true,
+    requestConnections: sizes.requests,
     em: orm.em,
     async beginBatch(em) {
       const transaction = await batches.startTransaction().execute();
@@ -80,7 +87,7 @@ export async function openPostgres(url: string, entities: Entity[], log: Logger)
     isExhausted: () => pool.isExhausted,
     jobQueueOptions: {
       connectionString: url,
-      max: JOB_CONNECTIONS,
+      max: sizes.jobs,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     },
     listen: (channel, onNotice) => listen(url, channel, onNotice, log),

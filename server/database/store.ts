@@ -14,6 +14,8 @@ export interface Store {
   description: string;
   /** False for the embedded one: no other instance writes to it, and it has one connection. */
   isShared: boolean;
+  /** How many connections requests and background work have between them. */
+  requestConnections: number;
   em: EntityManager;
   /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
   beginBatch(em: EntityManager): Promise<void>;

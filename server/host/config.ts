@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type OidcConfig, oidcConfigOf, oidcVariables } from '../access/oidc/config.ts';
+import { DEFAULT_CONNECTIONS, FEWEST_CONNECTIONS } from '../database/connections.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { isBaseUrl } from '../input/rules.ts';
 import { type Network, parseNetwork } from '../outbound/address-guard.ts';
@@ -19,6 +20,8 @@ export interface Config {
   publicUrl: string | undefined;
   /** Without it, Ballast runs on the embedded database in `dataDir`. */
   databaseUrl: string | undefined;
+  /** The most connections that this instance opens to PostgreSQL. */
+  databaseConnections: number;
   /** Valkey or Redis, if there is one. */
   redis: RedisAddress | undefined;
   dataDir: string;
@@ -35,7 +38,14 @@ export interface Config {
   variables: Readonly<Record<string, string | undefined>>;
 }
 
-const PORT_RULE = 'must be a whole number from 0 to 65535';
+function wholeNumber(least: number, most: number): z.ZodType<number, string> {
+  const rule = `must be a whole number from ${least} to ${most}`;
+  return z
+    .string()
+    .regex(/^\d+$/, rule)
+    .transform(Number)
+    .pipe(z.number().min(least, rule).max(most, rule));
+}
 
 export const adminToken = z
   .string()
@@ -83,16 +93,12 @@ const publicUrl = z
 // No rule repeats the value that it refuses: several are secrets.
 const rules = oidcVariables.extend({
   HOST: z.string().default('127.0.0.1'),
-  PORT: z
-    .string()
-    .regex(/^\d+$/, PORT_RULE)
-    .transform(Number)
-    .pipe(z.number().max(65_535, PORT_RULE))
-    .default(4000),
+  PORT: wholeNumber(0, 65_535).default(4000),
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host:5432/database')
     .optional(),
+  BALLAST_DATABASE_CONNECTIONS: wholeNumber(FEWEST_CONNECTIONS, 1000).default(DEFAULT_CONNECTIONS),
   REDIS_URL: redisAddress.optional(),
   BALLAST_ROLE: z
     .enum(INSTANCE_ROLES, `must be one of ${INSTANCE_ROLES.join(', ')}`)
@@ -128,6 +134,7 @@ export function readConfig(env: Record<string, string | undefined>): Config {
     port: data.PORT,
     publicUrl: data.BALLAST_PUBLIC_URL,
     databaseUrl: data.DATABASE_URL,
+    databaseConnections: data.BALLAST_DATABASE_CONNECTIONS,
     redis: data.REDIS_URL,
     dataDir: resolve(data.BALLAST_DATA_DIR),
     adminToken: data.BALLAST_ADMIN_TOKEN,

@@ -22,6 +22,10 @@ const SERVER: Record<string, Variable> = {
     unset: 'where it listens',
   },
   DATABASE_URL: { meaning: 'PostgreSQL 15 or newer, in UTF-8', unset: 'the embedded database' },
+  BALLAST_DATABASE_CONNECTIONS: {
+    meaning: 'the most connections that an instance opens to PostgreSQL, from 8 to 1000',
+    unset: '`23`',
+  },
   REDIS_URL: {
     meaning:
       '[Valkey, or Redis 7 or newer](architecture.md#valkey-or-redis): `redis://user:password@host:6379/0`, or `rediss://` for TLS',
