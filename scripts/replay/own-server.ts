@@ -34,6 +34,7 @@ export function startOwnServer(run: AbortController): OwnServer {
       ...process.env,
       HOST: '127.0.0.1',
       PORT: '0',
+      BALLAST_DRAIN_SECONDS: '0',
       BALLAST_DATA_DIR: folder,
       BALLAST_MODULES: 'inventory',
       BALLAST_LOG_LEVEL: 'error',

@@ -3,8 +3,10 @@ import type { Module } from '../host/module.ts';
 import { type RunningServer, startServer } from '../host/server.ts';
 import { PAUSE_NOTICE } from '../outside-calls/outside-calls.ts';
 
-// Inside the 30 s that orchestrators usually allow before they kill.
-const STOP_TIMEOUT_MS = 25_000;
+// From the signal, and inside the 30 s that orchestrators usually allow before they kill.
+const STOP_SECONDS = 25;
+// What a long drain must still leave for the work that was accepted.
+const LEAST_SECONDS_AFTER_DRAIN = 20;
 
 function shellQuote(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
@@ -32,6 +34,11 @@ A first request:
 `;
 }
 
+/** The longest time from a signal to the exit. */
+export function stopSecondsOf({ drainSeconds }: Config): number {
+  return Math.max(STOP_SECONDS, drainSeconds + LEAST_SECONDS_AFTER_DRAIN);
+}
+
 /** Serves until a signal asks it to stop. */
 export async function serve(modules: readonly Module[]): Promise<void> {
   // Ctrl-C reaches it more than once, through npm and the launcher, so repeats are ignored.
@@ -40,21 +47,23 @@ export async function serve(modules: readonly Module[]): Promise<void> {
       process.on(signal, () => resolve(signal));
     }
   });
+  const config = readConfig(process.env);
+  const seconds = stopSecondsOf(config);
   void signalled.then(() => {
     setTimeout(() => {
-      console.error(
-        `Ballast could not finish its work within ${STOP_TIMEOUT_MS / 1000} s, and gave up.`,
-      );
+      console.error(`Ballast could not finish its work within ${seconds} s, and gave up.`);
       process.exit(1);
-    }, STOP_TIMEOUT_MS).unref();
+    }, seconds * 1000).unref();
   });
 
-  const config = readConfig(process.env);
   const server = await startServer(config, modules);
   server.application.metrics.includeProcess();
   console.log(config.role === 'workers' ? welcomeToWorkers(server) : welcome(server, config));
   if (server.application.outsideCalls.isPaused) console.log(`${PAUSE_NOTICE}\n`);
-  server.log.info({ signal: await signalled }, 'stopping');
+  const signal = await signalled;
+  server.log.info({ signal }, 'stopping');
+  // Ctrl-C comes from a person, and not from an orchestrator with a balancer.
+  if (signal === 'SIGTERM') await server.drain();
   await server.stop();
   server.log.info('stopped');
 }

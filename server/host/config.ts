@@ -10,12 +10,15 @@ import { parseOrigin } from '../transport/origins.ts';
 import { LOG_LEVELS, type LogLevel } from './logger.ts';
 
 const INSTANCE_ROLES = ['all', 'api', 'workers'] as const;
+const DRAIN_SECONDS = 5;
 
 export interface Config {
   /** Whether this instance answers requests, does background work, or both. */
   role: (typeof INSTANCE_ROLES)[number];
   host: string;
   port: number;
+  /** How long it goes on serving after SIGTERM, while `/readyz` tells a balancer to leave it. */
+  drainSeconds: number;
   /** Its address as outside parties reach it, without a final slash. Undefined: where it listens. */
   publicUrl: string | undefined;
   /** Without it, Ballast runs on the embedded database in `dataDir`. */
@@ -103,6 +106,7 @@ const rules = oidcVariables.extend({
   BALLAST_ROLE: z
     .enum(INSTANCE_ROLES, `must be one of ${INSTANCE_ROLES.join(', ')}`)
     .default('all'),
+  BALLAST_DRAIN_SECONDS: wholeNumber(0, 600).optional(),
   BALLAST_PUBLIC_URL: publicUrl.optional(),
   BALLAST_DATA_DIR: z.string().default('.ballast'),
   BALLAST_ADMIN_TOKEN: adminToken.optional(),
@@ -128,10 +132,12 @@ export function readConfig(env: Record<string, string | undefined>): Config {
         'serves one process, which must do everything.',
     );
   }
+  const mayBeBalanced = data.DATABASE_URL !== undefined && data.BALLAST_ROLE !== 'workers';
   return {
     role: data.BALLAST_ROLE,
     host: data.HOST,
     port: data.PORT,
+    drainSeconds: data.BALLAST_DRAIN_SECONDS ?? (mayBeBalanced ? DRAIN_SECONDS : 0),
     publicUrl: data.BALLAST_PUBLIC_URL,
     databaseUrl: data.DATABASE_URL,
     databaseConnections: data.BALLAST_DATABASE_CONNECTIONS,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { watchKeyOrders } from '../access/key-orders.ts';
 import { Admission } from '../operations/admission.ts';
 import { Subscriptions } from '../operations/subscriptions.ts';
@@ -19,6 +20,8 @@ export interface Instance {
   log: Logger;
   /** Where the admin token is kept, unless it came from the environment. */
   adminTokenFile: string | undefined;
+  /** Call it before `stop`, behind a balancer: `/readyz` says 503, and all else is served on. */
+  drain(): Promise<void>;
   /** Finishes what was accepted, then lets go of everything. */
   stop(): Promise<void>;
 }
@@ -133,6 +136,10 @@ export async function startInstance<Opened extends Stoppable & { url?: string }>
     application,
     log,
     adminTokenFile: secrets.adminTokenFile,
+    async drain() {
+      endpoints.drain();
+      await sleep(config.drainSeconds * 1000);
+    },
     stop() {
       application.stopping.abort();
       stopped ??= running.disposeAsync();

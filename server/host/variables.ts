@@ -16,6 +16,11 @@ const SERVER: Record<string, Variable> = {
     meaning: 'the [role](operations.md#roles) of this instance: `all`, `api` or `workers`',
     unset: '`all`',
   },
+  BALLAST_DRAIN_SECONDS: {
+    meaning:
+      'how long it [goes on serving](operations.md#restarts) after SIGTERM, with 503 from `/readyz`; 0 to 600',
+    unset: '`5`; `0` for workers and on the embedded database',
+  },
   BALLAST_PUBLIC_URL: {
     meaning:
       'its address as outside parties reach it, for callbacks and pay pages; it may have a path',

@@ -43,7 +43,7 @@ export class Endpoints {
   readonly #routes: Routes;
   #unanswered = 0;
   #onAllAnswered: (() => void) | undefined;
-  #stopping = false;
+  #draining = false;
 
   constructor(parts: EndpointParts) {
     const operations = new Operations(parts);
@@ -70,7 +70,7 @@ export class Endpoints {
   accept(request: IncomingMessage, response: ServerResponse): void {
     const trace = new RequestTrace(requestIdOf(request), this.#parts.log);
     response.setHeader('x-request-id', trace.id);
-    if (this.#stopping) response.setHeader('connection', 'close');
+    if (this.#draining) response.setHeader('connection', 'close');
     this.#unanswered++;
     response.once('close', () => {
       if (--this.#unanswered === 0) this.#onAllAnswered?.();
@@ -88,10 +88,16 @@ export class Endpoints {
     else this.#sockets.upgrade(request, stream, head);
   }
 
+  /** Goes on serving, but is no longer ready, and ends each connection after its reply. */
+  drain(): void {
+    this.#draining = true;
+  }
+
   async stop(): Promise<void> {
     const { admission, subscriptions } = this.#parts;
-    this.#stopping = true;
-    this.#sockets.refuseNewWork();
+    this.drain();
+    this.#sockets.beginClosing();
+    this.#graphql.cutSubscriptions();
     subscriptions.stop();
     await this.#allAnswered();
     this.#routes.cutStreams();
@@ -145,7 +151,7 @@ export class Endpoints {
   async #probe(response: ServerResponse, path: string): Promise<void> {
     if (path === '/healthz') return replyJson(response, 200, { status: 'ok' });
     if (path === '/readyz') {
-      const problems = this.#stopping ? ['stopping'] : await this.#parts.problems();
+      const problems = this.#draining ? ['stopping'] : await this.#parts.problems();
       return problems.length === 0
         ? replyJson(response, 200, { status: 'ready' })
         : replyJson(response, 503, { status: 'not ready', problems });

@@ -5,6 +5,13 @@ import type { ResultStream } from '../operations/result-stream.ts';
 
 const BURST_BYTES = 16 * 1024;
 
+export interface Recipient {
+  socket: WebSocket;
+  wire: Duplex;
+  /** Set when the instance stops. It resolves once the socket has closed. */
+  closing?: Promise<void>;
+}
+
 /** Writes the events of one instance's subscriptions, and serialises a shared result once. */
 export class EventPump {
   readonly #texts = new WeakMap<ExecutionResult, string>();
@@ -16,7 +23,7 @@ export class EventPump {
   sending(
     results: ResultStream,
     id: string,
-    peer: { socket: WebSocket; wire: Duplex },
+    peer: Recipient,
   ): AsyncIterableIterator<ExecutionResult> {
     const iterator: AsyncIterableIterator<ExecutionResult> = {
       [Symbol.asyncIterator]: () => iterator,
@@ -26,13 +33,11 @@ export class EventPump {
     return iterator;
   }
 
-  async #pump(
-    results: ResultStream,
-    id: string,
-    { socket, wire }: { socket: WebSocket; wire: Duplex },
-  ): Promise<void> {
+  async #pump(results: ResultStream, id: string, peer: Recipient): Promise<void> {
+    const { socket, wire } = peer;
     const start = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
     for await (const result of results) {
+      if (peer.closing) break;
       let text = this.#texts.get(result);
       if (text === undefined) this.#texts.set(result, (text = JSON.stringify(result)));
       const message = `${start}${text}}`;
@@ -44,5 +49,7 @@ export class EventPump {
       if (socket.bufferedAmount + message.length < BURST_BYTES) socket.send(message);
       else await new Promise((sent) => socket.send(message, sent));
     }
+    // A client that is told of an end does not subscribe again; one that loses its socket does.
+    await peer.closing;
   }
 }

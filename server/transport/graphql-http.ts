@@ -4,6 +4,7 @@ import type { Operations } from '../operations/operations.ts';
 import { LARGE_REQUEST, Shedding } from '../operations/shedding.ts';
 import { readBody } from './body.ts';
 import { type Exchange, refusalOf, runExchange } from './exchange.ts';
+import { OpenStreams } from './open-streams.ts';
 import { plainParams, plainReplyType } from './plain-request.ts';
 import { reply } from './reply.ts';
 
@@ -24,6 +25,7 @@ export class GraphqlHttp {
   readonly #operations: Operations;
   readonly #path: string;
   readonly #shedding = new Shedding();
+  readonly #subscribers = new OpenStreams();
   #yoga: Promise<(exchange: Exchange) => Promise<void>> | undefined;
 
   constructor(operations: Operations, path: string) {
@@ -39,9 +41,13 @@ export class GraphqlHttp {
       exchange.result = result;
     }
     this.#yoga ??= import('./yoga.ts').then((yoga) =>
-      yoga.createYogaHandler(this.#operations, this.#path),
+      yoga.createYogaHandler(this.#operations, this.#path, this.#subscribers),
     );
     return (await this.#yoga)(exchange);
+  }
+
+  cutSubscriptions(): void {
+    this.#subscribers.cut();
   }
 
   /** Undefined if something is wrong with the body. */

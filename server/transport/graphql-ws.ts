@@ -10,16 +10,15 @@ import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { stoppingFault } from '../operations/admission.ts';
 import type { Operations } from '../operations/operations.ts';
-import { EventPump } from './event-pump.ts';
+import { EventPump, type Recipient } from './event-pump.ts';
 
 const PING_INTERVAL_MS = 15_000;
 const CLOSE_TIMEOUT_MS = 1000;
 const GOING_AWAY = 1001;
+const STOPPING = 'This instance is stopping.';
 const ANY_QUERY = parse('{ __typename }');
 
-interface Peer {
-  socket: WebSocket;
-  wire: Duplex;
+interface Peer extends Recipient {
   address: string | undefined;
   /** The operations that have not been answered yet, by their ids. */
   running: Map<string, AbortController>;
@@ -33,6 +32,7 @@ export class GraphqlSockets {
     handleProtocols,
   });
   readonly #protocol: Server<Peer>;
+  readonly #peers = new Set<Peer>();
   readonly #log: Logger;
   #stopping = false;
 
@@ -45,6 +45,7 @@ export class GraphqlSockets {
         const { socket, address, running } = extra;
         const departure = new AbortController();
         running.set(id, departure);
+        let isSubscription = false;
         const result = await operations.run({
           query: payload.query,
           variables: payload.variables,
@@ -55,11 +56,17 @@ export class GraphqlSockets {
           trace: new RequestTrace(randomUUID(), log),
           departure,
           disconnect: () => socket.terminate(),
-          admit: () => {
+          admit: ({ operation }) => {
+            isSubscription = operation === 'subscription';
             if (this.#stopping) throw stoppingFault();
           },
         });
         running.delete(id);
+        if (extra.closing) {
+          closeWhenAnswered(extra);
+          // Left unanswered, it is sent again on the client's next connection.
+          if (isSubscription) await extra.closing;
+        }
         if ('errors' in result && !('data' in result)) return result.errors;
         const rootValue = Symbol.asyncIterator in result ? pump.sending(result, id, extra) : result;
         return { schema, document: ANY_QUERY, rootValue };
@@ -83,13 +90,18 @@ export class GraphqlSockets {
     }
   }
 
-  refuseNewWork(): void {
+  /** Refuses new work, and closes each socket once its queries and mutations are answered. */
+  beginClosing(): void {
     this.#stopping = true;
+    for (const peer of this.#peers) {
+      peer.closing = new Promise((resolve) => peer.socket.once('close', () => resolve()));
+      closeWhenAnswered(peer);
+    }
   }
 
   async close(): Promise<void> {
     const { clients } = this.#sockets;
-    for (const socket of clients) socket.close(GOING_AWAY, 'This instance is stopping.');
+    for (const socket of clients) socket.close(GOING_AWAY, STOPPING);
     const impatience = setTimeout(() => {
       for (const socket of clients) socket.terminate();
     }, CLOSE_TIMEOUT_MS);
@@ -102,7 +114,8 @@ export class GraphqlSockets {
       this.#log.error({ err: error }, 'a WebSocket message failed');
       socket.close(CloseCode.InternalServerError, 'Internal error.');
     };
-    const running: Peer['running'] = new Map();
+    const peer: Peer = { socket, wire, address, running: new Map() };
+    this.#peers.add(peer);
     const closed = this.#protocol.opened(
       {
         protocol: socket.protocol,
@@ -116,13 +129,14 @@ export class GraphqlSockets {
             else handle(data.toString()).catch(fail);
           }),
       },
-      { socket, wire, address, running },
+      peer,
     );
     dropWhenSilent(socket);
     // ws closes the socket itself, with the right code, after a frame that is bad or too large.
     socket.on('error', () => {});
     socket.once('close', (code, reason) => {
-      for (const departure of running.values()) departure.abort();
+      this.#peers.delete(peer);
+      for (const departure of peer.running.values()) departure.abort();
       closed(code, reason.toString()).catch(fail);
     });
   }
@@ -131,6 +145,11 @@ export class GraphqlSockets {
 export function refuseUpgrade(stream: Duplex, status: string): void {
   stream.on('error', () => {});
   stream.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
+}
+
+function closeWhenAnswered({ socket, running }: Peer): void {
+  // A turn later, when graphql-ws has sent the last result.
+  setImmediate(() => running.size === 0 && socket.close(GOING_AWAY, STOPPING));
 }
 
 /** A reason may have 123 bytes, and graphql-ws quotes the client's own ids in some. */

@@ -1,5 +1,10 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 
+/** Keeps nginx from holding a streamed reply back until its buffer is full. */
+export function disableProxyBuffering(response: ServerResponse): void {
+  response.setHeader('x-accel-buffering', 'no');
+}
+
 export function reply(
   response: ServerResponse,
   status: number,

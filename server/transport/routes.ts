@@ -11,7 +11,7 @@ import { RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { OperationParts } from '../operations/operations.ts';
 import { readBody, STREAM_IDLE_MS, streamBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
-import { reply, replyJson } from './reply.ts';
+import { disableProxyBuffering, reply, replyJson } from './reply.ts';
 import type { OpenRoute, Route, RouteParams, RouteReply, RouteRequest } from './route.ts';
 import { decodeEscapes } from './text.ts';
 
@@ -19,6 +19,7 @@ function send(response: ServerResponse, answer: RouteReply): Promise<void> | voi
   const { status, headers } = answer;
   if ('stream' in answer) {
     response.setTimeout(STREAM_IDLE_MS);
+    disableProxyBuffering(response);
     response.writeHead(status, { 'x-content-type-options': 'nosniff', ...headers });
     return pipeline(answer.stream, response);
   }

@@ -7,7 +7,10 @@ import { presentErrors } from '../operations/errors.ts';
 import type { Operations } from '../operations/operations.ts';
 import { readBody } from './body.ts';
 import { type Exchange, refusalOf, runExchange } from './exchange.ts';
+import { multipartResponse } from './multipart.ts';
+import type { OpenStreams } from './open-streams.ts';
 import type { GraphqlParams } from './plain-request.ts';
+import { disableProxyBuffering } from './reply.ts';
 import { decodeEscapes } from './text.ts';
 
 function withStatus<Errors extends readonly GraphQLError[] | undefined>(errors: Errors): Errors {
@@ -49,7 +52,25 @@ const limitBody: Plugin<object, Exchange> = {
   },
 };
 
-function runWith(operations: Operations): Plugin<object, Exchange> {
+const streamReplies: Plugin<object, Exchange> = {
+  onResultProcess(event) {
+    const { request, result, resultProcessor } = event;
+    const accept = request.headers.get('accept') ?? '';
+    // Yoga has chosen multipart if the client takes it, but its own has no heartbeat.
+    if (!resultProcessor || !/multipart\/mixed/i.test(accept)) return;
+    if (!(Symbol.asyncIterator in result)) return;
+    event.setResultProcessor(
+      (_, fetchAPI) => multipartResponse(result, accept, fetchAPI),
+      'multipart/mixed',
+    );
+  },
+  onResponse({ response, serverContext }) {
+    const type = response.headers.get('content-type') ?? '';
+    if (/^(text\/event-stream|multipart\/)/.test(type)) disableProxyBuffering(serverContext.res);
+  },
+};
+
+function runWith(operations: Operations, subscribers: OpenStreams): Plugin<object, Exchange> {
   return {
     onParams({ setParamsHandler, context }) {
       const { res, trace } = context;
@@ -61,6 +82,7 @@ function runWith(operations: Operations): Plugin<object, Exchange> {
         const result =
           context.result ?? (await runExchange(operations, context, params as GraphqlParams));
         if (Symbol.asyncIterator in result) {
+          subscribers.add(res);
           // Yoga ends only a stream that it got as far as reading.
           if (res.closed) await result.return();
           else res.once('close', () => void result.return());
@@ -77,10 +99,11 @@ function runWith(operations: Operations): Plugin<object, Exchange> {
 export function createYogaHandler(
   operations: Operations,
   path: string,
+  subscribers: OpenStreams,
 ): (exchange: Exchange) => Promise<void> {
   const yoga = createYoga<Exchange>({
     graphqlEndpoint: path,
-    plugins: [limitBody, runWith(operations)],
+    plugins: [limitBody, runWith(operations, subscribers), streamReplies],
     maxRequestBodySize: false,
     maskedErrors: { isDev: false },
     parserAndValidationCache: false,

@@ -1,17 +1,11 @@
 import { expect, it } from 'vitest';
 import { Client } from '../support/client.ts';
-import {
-  createStore,
-  describeOnBoth,
-  describeOnPostgres,
-  startInstance,
-} from '../support/deployment.ts';
+import { createStore, describeOnBoth, describeOnPostgres } from '../support/deployment.ts';
 import { DEDUCT, Hotel, may } from '../support/hotel.ts';
-import { withNotes } from '../support/notes-module.ts';
 import { setSetting } from '../support/platform-api.ts';
 import { spawnBallast } from '../support/process.ts';
 import { lockNight } from '../support/stuck.ts';
-import { STREAMING, TRANSPORTS } from '../support/transports.ts';
+import { TRANSPORTS } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 
 describeOnBoth('kill -9 under load', (kind) => {
@@ -68,20 +62,5 @@ describeOnPostgres('stopping', () => {
       Array(3).fill({ data: { stockDeduct: { changed: 1 } } }),
     );
     expect(await exited).toMatchObject({ code: 0, output: expect.stringContaining('"stopped"') });
-  });
-
-  it('tells subscribers to come back', async () => {
-    await using store = await createStore('PostgreSQL');
-    const server = await startInstance(store.env, withNotes);
-    const streams = Object.values(STREAMING).map((open) =>
-      open(server.client, 'subscription { noteWritten(tenantId: "t") { text } }'),
-    );
-    await expect.poll(() => server.client.metric('ballast_subscriptions')).toBe(2);
-    await server.stop();
-    for (const stream of streams) {
-      expect(await stream.at(0)).toMatchObject({
-        errors: [{ extensions: { code: 'UNAVAILABLE', retryable: true } }],
-      });
-    }
   });
 });

@@ -18,7 +18,7 @@ export type Env = Record<string, string | undefined>;
 export function cleanEnv(env: Env = {}): Env {
   const ours = /^(BALLAST_(?!CACHE_DIR)|DATABASE_URL$|REDIS_URL$|HOST$|PORT$|npm_)/;
   const inherited = Object.entries(process.env).filter(([name]) => !ours.test(name));
-  return { ...Object.fromEntries(inherited), ...env };
+  return { ...Object.fromEntries(inherited), BALLAST_DRAIN_SECONDS: '0', ...env };
 }
 
 /** A child process whose output is collected. Disposing of it kills it. */
