@@ -90,6 +90,7 @@ export { Deferral, type Deferring } from './jobs/deferral.ts';
 export type { Job } from './jobs/job.ts';
 export type { EnqueueOptions } from './jobs/jobs.ts';
 export type { Mutation, Plugin } from './operations/plugin.ts';
+export { charsetOf } from './outbound/charset.ts';
 export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outbound/outbound.ts';
 export type { ModuleOutbound } from './outside-calls/outside-calls.ts';
 export { OutsideCallsPaused } from './outside-calls/paused.ts';

@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Agent, type Dispatcher } from 'undici';
 import type { Network } from './address-guard.ts';
+import { charsetOf } from './charset.ts';
 import { guardedConnector, NotConnected, type NotSentReason } from './connector.ts';
 
 // Shorter than servers keep idle connections: a request that meets a closing one is in doubt.
 const KEEP_ALIVE_MS = 2000;
-const utf8 = new TextDecoder();
 
 export interface OutboundRequest {
   url: string | URL;
@@ -23,11 +23,16 @@ export interface Answer {
   outcome: 'answered';
   status: number;
   headers: IncomingHttpHeaders;
-  /** Empty if it was too large: only a success needs its body to be understood. */
+  /**
+   * Decoded by the charset that the reply declares, and else as UTF-8. Empty if it was too large or
+   * its charset is unknown: only a success needs its body to be understood.
+   */
   body: string;
+  /** The body as it was sent. Check a signature against these, and not against `body`. */
+  bytes: Buffer;
 }
 
-type DoubtReason = 'TIMEOUT' | 'BROKEN' | 'REPLY_TOO_LARGE';
+type DoubtReason = 'TIMEOUT' | 'BROKEN' | 'REPLY_TOO_LARGE' | 'UNKNOWN_CHARSET';
 
 /** `message` is a fixed sentence: a library's own would quote the URL, which may be a secret. */
 export type Unanswered = { message: string } & (
@@ -47,6 +52,7 @@ const MESSAGES: Record<NotSentReason | DoubtReason, string> = {
   TIMEOUT: 'The reply did not come in time.',
   BROKEN: 'The connection broke after the request was written.',
   REPLY_TOO_LARGE: 'The reply was too large.',
+  UNKNOWN_CHARSET: "The reply's Content-Type names an unknown charset.",
 };
 
 function notSent(reason: NotSentReason): Unanswered {
@@ -64,7 +70,13 @@ class Exchange implements Dispatcher.DispatchHandler {
   readonly #chunks: Buffer[] = [];
   #resolve: ((result: OutboundResult) => void) | undefined;
   #written: Dispatcher.DispatchController | undefined;
-  #answer: Answer = { outcome: 'answered', status: 0, headers: {}, body: '' };
+  #answer: Answer = {
+    outcome: 'answered',
+    status: 0,
+    headers: {},
+    body: '',
+    bytes: Buffer.alloc(0),
+  };
   #bytes = 0;
 
   constructor(request: OutboundRequest, resolve: (result: OutboundResult) => void) {
@@ -92,18 +104,27 @@ class Exchange implements Dispatcher.DispatchHandler {
   onResponseData(_: unknown, chunk: Buffer): void {
     this.#chunks.push(chunk);
     this.#bytes += chunk.length;
-    if (this.#bytes <= this.#request.maxReplyBytes) return;
-    this.#end(this.#answer.status >= 300 ? this.#answer : possiblySent('REPLY_TOO_LARGE'));
+    if (this.#bytes > this.#request.maxReplyBytes) this.#endUnread('REPLY_TOO_LARGE');
   }
 
   onResponseEnd(): void {
     this.#written = undefined;
-    this.#end({ ...this.#answer, body: utf8.decode(Buffer.concat(this.#chunks)) });
+    const bytes = Buffer.concat(this.#chunks);
+    try {
+      const body = new TextDecoder(charsetOf(this.#answer.headers)).decode(bytes);
+      this.#end({ ...this.#answer, bytes, body });
+    } catch {
+      this.#endUnread('UNKNOWN_CHARSET');
+    }
   }
 
   onResponseError(_: unknown, error: Error): void {
     if (this.#written) this.#end(possiblySent('BROKEN'));
     else this.#end(notSent(error instanceof NotConnected ? error.reason : 'CONNECTION_FAILED'));
+  }
+
+  #endUnread(reason: DoubtReason): void {
+    this.#end(this.#answer.status >= 300 ? this.#answer : possiblySent(reason));
   }
 
   #end(result: OutboundResult): void {

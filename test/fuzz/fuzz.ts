@@ -73,5 +73,5 @@ export function fuzzJson<Value>(name: string, parser: Parser<unknown, Value>) {
 }
 
 export function answerOf(body: string, status = 200, headers = {}): Answer {
-  return { outcome: 'answered', status, headers, body };
+  return { outcome: 'answered', status, headers, body, bytes: Buffer.from(body) };
 }

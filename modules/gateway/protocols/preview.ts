@@ -91,7 +91,12 @@ export class Previews {
     const headers = Object.fromEntries(
       Object.entries(reply.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
     );
-    const answer = { ...reply, outcome: 'answered', headers } as const;
+    const answer = {
+      ...reply,
+      outcome: 'answered',
+      headers,
+      bytes: Buffer.from(reply.body),
+    } as const;
     const call = { operation, carrierId: carrier?.id };
     return { request: exchange.request, reply: this.#read(account, exchange, answer, call) };
   }

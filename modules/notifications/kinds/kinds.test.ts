@@ -27,7 +27,7 @@ function request(kind: ChannelKind, content: string, secret?: string) {
 }
 
 function judge(kind: ChannelKind, status: number, body = '', headers = {}) {
-  return kind.judge({ outcome: 'answered', status, headers, body });
+  return kind.judge({ outcome: 'answered', status, headers, body, bytes: Buffer.from(body) });
 }
 
 describe('signatures', () => {

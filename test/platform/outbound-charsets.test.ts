@@ -1,0 +1,61 @@
+import { afterAll, describe, expect, it } from 'vitest';
+import { readConfig } from '../../server/index.ts';
+import { Outbound } from '../../server/outbound/outbound.ts';
+import { TestCarrier } from '../support/carrier.ts';
+import { ALLOW_LOOPBACK } from '../support/client.ts';
+import { anyDatabase, deploy } from '../support/deployment.ts';
+import { toGbk } from '../support/gbk.ts';
+import { startReceiver } from '../support/receiver.ts';
+
+// In GBK, the second byte of 誠 is that of a backslash.
+const TEXT = '{"message":"系统繁忙誠"}';
+
+describe('an outside reply', () => {
+  const outbound = new Outbound(readConfig(ALLOW_LOOPBACK).outboundAllow);
+  afterAll(() => outbound.close());
+
+  async function receive(type: string | string[], bytes: Buffer, status = 200) {
+    await using receiver = await startReceiver((response) =>
+      response.writeHead(status, { 'content-type': type }).end(bytes),
+    );
+    return await outbound.send({ url: receiver.url, timeoutMs: 20_000, maxReplyBytes: 1000 });
+  }
+
+  it.each([
+    ['text/html;charset=GBK', toGbk(TEXT), TEXT],
+    ['application/json; Charset="gb2312"', toGbk(TEXT), TEXT],
+    [['text/html;charset=GBK', 'text/html;charset=GBK'], toGbk(TEXT), TEXT],
+    ['text/plain; charset=gb18030', Buffer.from('95328236', 'hex'), '𠀀'],
+    ['text/plain; charset=ISO-8859-1', Buffer.from('café', 'latin1'), 'café'],
+    ['application/json; charset=utf8', Buffer.from(`\ufeff${TEXT}`), TEXT],
+    ['application/json', Buffer.from(TEXT), TEXT],
+  ])('is decoded as it declares, and keeps its bytes: %s', async (type, bytes, body) => {
+    expect(await receive(type, bytes)).toMatchObject({ body, bytes });
+  });
+
+  it('is in doubt if its charset is unknown, unless its status is a failure', async () => {
+    const type = 'text/plain; charset=unheard-of';
+    expect(await receive(type, Buffer.from(TEXT))).toMatchObject({
+      outcome: 'possibly-sent',
+      reason: 'UNKNOWN_CHARSET',
+    });
+    expect(await receive(type, Buffer.from(TEXT), 429)).toMatchObject({ status: 429, body: '' });
+  });
+});
+
+describe("a carrier's refusal in GBK", () => {
+  const on = deploy(anyDatabase());
+
+  it('is shown and classified by its words', async () => {
+    await using receiver = await startReceiver((response) =>
+      response
+        .writeHead(200, { 'content-type': 'application/json;charset=GBK' })
+        .end(toGbk('{"code":"9","message":"密码错误"}')),
+    );
+    const carrier = await TestCarrier.create(on.a, { baseUrl: receiver.url });
+    expect(await carrier.call()).toMatchObject({
+      category: 'ACCOUNT_CONFIGURATION',
+      message: expect.stringContaining('密码错误'),
+    });
+  });
+});
