@@ -1,4 +1,5 @@
 import type { Migration } from '../../server/index.ts';
 import { paymentsAndRefunds } from './0001-payments-and-refunds.ts';
+import { finalRefunds } from './0002-final-refunds.ts';
 
-export const migrations: Migration[] = [paymentsAndRefunds];
+export const migrations: Migration[] = [paymentsAndRefunds, finalRefunds];

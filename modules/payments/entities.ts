@@ -3,7 +3,7 @@ import { column } from '../../server/index.ts';
 
 export type PaymentState = 'OPEN' | 'ABANDONED' | 'CLOSED' | 'PAID';
 export type Verdict = 'KEPT' | 'UNWANTED';
-export type RefundState = 'OWED' | 'DOUBTFUL' | 'REFUNDED';
+export type RefundState = 'OWED' | 'DOUBTFUL' | 'REFUNDED' | 'REFUSED' | 'SETTLED';
 
 export const Payment = defineEntity({
   name: 'Payment',
@@ -56,9 +56,16 @@ export const Refund = defineEntity({
     state: column.identifier().$type<RefundState>(),
     attemptCount: p.integer(),
     problem: p.text().nullable(),
-    /** When it was owed, or last alerted. Null once it is made. */
+    /** When it was owed, or last alerted. Null once it is no longer tried. */
     waitingSince: column.timestamp().nullable(),
+    /** When its last request ended or, while that has a lease, when it began. */
+    sentAt: column.timestamp().nullable(),
+    /** How long the request under way may take. 0 once it has ended. */
+    leaseSeconds: p.integer().default(0),
     refundedAt: column.timestamp().nullable(),
+    settledAt: column.timestamp().nullable(),
+    /** How it was settled by hand. */
+    note: p.text().nullable(),
     createdAt: column.createdAt(),
   },
   uniques: [{ name: 'payments_refund_key_unique', properties: ['paymentId', 'key'] }],

@@ -1,6 +1,7 @@
 import { migrations } from '../../migrations/payments/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { Account, Payment, Refund, SandboxTrade } from './entities.ts';
+import { examine } from './examine.ts';
 import { closeJob } from './jobs/close.ts';
 import { overdueJob } from './jobs/overdue.ts';
 import { refundJob } from './jobs/refund.ts';
@@ -33,6 +34,7 @@ export const payments = defineModule({
     return addPaymentSchema(kit);
   },
   jobs: (service) => [closeJob(service), refundJob(service), overdueJob(service)],
+  examine,
   routes: ({ providers, callbacks, sandbox }) => [
     ...providers.list().map((provider) => callbacks.routeOf(provider)),
     ...sandboxRoutes(sandbox, callbacks),

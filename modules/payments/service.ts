@@ -61,6 +61,18 @@ function noSuchProvider(): NotFoundError {
   return new NotFoundError('No payment provider of that name is on: see paymentProviders.');
 }
 
+/** What is stored is the link's real end, as an abandoned payment is watched until then. */
+async function linkExpiry(
+  em: EntityManager,
+  provider: PaymentProvider,
+  wanted: Date,
+): Promise<Date> {
+  if (!provider.linkSeconds) return wanted;
+  const { min, max } = provider.linkSeconds;
+  const nowMs = (await databaseNow(em)).getTime();
+  return new Date(Math.min(Math.max(wanted.getTime(), nowMs + min * 1000), nowMs + max * 1000));
+}
+
 /** Always in one order, so that two callers cannot deadlock. */
 function lockAllOf({ em }: Transaction, { job, reference }: Owner): Promise<Payment[]> {
   return em.find(Payment, { job, reference }, { ...FOR_UPDATE, orderBy: { id: 'asc' } });
@@ -90,7 +102,7 @@ export class Payments {
   /** A repeat for the same owner and provider gives the first payment, whatever else it says. */
   async open(transaction: Transaction, input: NewPayment): Promise<Payment> {
     const { em } = transaction;
-    const { job, expiresAt } = input;
+    const { job } = input;
     const { reference, amount, returnUrl } = parse(newPayment, input);
     const provider = this.providers.find(input.provider);
     if (!provider) throw noSuchProvider();
@@ -100,6 +112,7 @@ export class Payments {
     if (!(await provider.isOn(em))) throw noSuchProvider();
     const id = timeOrderedId();
     const subject = asOneLine(input.subject, SUBJECT_LENGTH);
+    const expiresAt = await linkExpiry(em, provider, input.expiresAt);
     const callbackUrl = this.context.publicUrl() + callbackPath(provider.mark);
     const payUrl = await provider.pay(em, {
       id,

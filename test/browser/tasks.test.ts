@@ -3,6 +3,7 @@ import type { Route } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { bundledModules } from '../../modules/index.ts';
 import { defineModule } from '../../server/index.ts';
+import { AlipayStandIn } from '../support/alipay.ts';
 import { mutate, TestCarrier } from '../support/carrier.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { startFleet } from '../support/fleet.ts';
@@ -279,6 +280,29 @@ it('shows a sold seat by its legs, and its order, payment and refund', async () 
   await see(tab.row(/sandbox.*Paid.*6\.00/));
   await tab.tab('Refunds');
   await see(tab.row(/Refunded.*6\.00/));
+});
+
+it('leads from the overview to a refused refund, and settles it by hand', async () => {
+  await using alipay = await new AlipayStandIn().start(on.a);
+  const train = await Train.create(on.a);
+  const { id } = await train.buy([await registerPassenger(on.a)]);
+  const paying = { id, provider: 'alipay', returnUrl: on.a.url };
+  const { payUrl } = await mutate(on.a, 'ticketOrderPay', paying, '... on Payment { payUrl }');
+  (await alipay.pay(payUrl)).trade.refusal = 'ACQ.TRADE_HAS_FINISHED';
+  await expect.poll(async () => (await train.order(id)).state).toBe('PAID');
+  await mutate(on.a, 'ticketOrderRefund', { id });
+
+  const tab = await open(on.a, '');
+  const tile = tab.page.getByRole('region', { name: 'Refused refunds' });
+  await see(tile.getByText(/12\.00/));
+  await tile.getByRole('link').click();
+  await tab.button('Settle by hand', tab.row(/Refused.*TRADE_HAS_FINISHED/)).click();
+  await tab.fill({ 'How it is settled': 'By bank transfer' });
+  await tab.checkAccessibility();
+  await tab.confirm('Settle by hand');
+  await gone(tab.row(/Refused/));
+  await tab.page.getByLabel('State').selectOption({ label: 'Settled by hand' });
+  await see(tab.row(/Settled by hand.*By bank transfer/));
 });
 
 it('edits a setting, makes and revokes a key, reads the trail and links to GraphiQL', async () => {

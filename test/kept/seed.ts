@@ -82,7 +82,7 @@ async function seedCarrier(admin: Client) {
 }
 
 async function seedOrders(admin: Client) {
-  const { privateKey, publicKey } = newRsaKeys();
+  const [{ privateKey }, { publicKey }] = [newRsaKeys(), newRsaKeys()];
   await run(admin, 'alipayConfigure', {
     appId: '2021000000000001',
     sellerId: '2088000000000001',

@@ -9,7 +9,7 @@ import type { Untyped } from '../support/client.ts';
 import { anyDatabase, deploy, startInstance } from '../support/deployment.ts';
 import { allPages, auditEvents, setEverywhere } from '../support/platform-api.ts';
 import { until } from '../support/until.ts';
-import { act, deafTo, type Opened, open, read, seen, shop } from './shop.ts';
+import { act, deafTo, kept, type Opened, open, reaches, read, seen, shop } from './shop.ts';
 
 const REFUND = 'alipay.trade.refund';
 const REFUND_QUERY = 'alipay.trade.fastpay.refund.query';
@@ -26,13 +26,9 @@ describe('payments', () => {
   const alipay = useAlipay(on);
   const set = (key: string, value: unknown) =>
     setEverywhere([on.a, on.b], `payments.${key}`, value);
-  const reaches = (payment: Opened, isThere: (now: Untyped) => unknown) =>
-    until(`the payment has ${isThere.toString()}`, async () => {
-      const now = await read(on.b, payment);
-      return isThere(now) && now;
-    });
   const refunded = (payment: Opened) =>
     reaches(
+      on.b,
       payment,
       ({ refunds }) =>
         refunds.length > 0 && refunds.every((one: Untyped) => one.state === 'REFUNDED'),
@@ -40,15 +36,6 @@ describe('payments', () => {
   const alerted = (key: string) => until(key, () => seen.alerts.find((alert) => alert.key === key));
   const listed = async (field: string, filter: string) =>
     (await allPages(on.a, field, `filter: { ${filter} }`, 'id')).map(({ id }) => id);
-
-  async function kept() {
-    const payment = await open(on.a);
-    const { trade } = await alipay.pay(payment.payUrl);
-    await reaches(payment, ({ verdict }) => verdict === 'KEPT');
-    const refund = (key: string, amount: number, client = on.a) =>
-      act(client, 'refund', { paymentId: payment.id, key, amount });
-    return { payment, trade, refund };
-  }
 
   describe('one at a time', () => {
     it('keeps the keys out of the database, the audit trail and a refusal', async ({ expect }) => {
@@ -136,7 +123,7 @@ describe('payments', () => {
       expect(await page.text()).toContain('&#60;b&#62;&#34;Seat&#34;&#60;/b&#62;: <strong>123.05');
       expect((await read(on.a, payment)).state).toBe('OPEN');
       expect((await pay()).headers.get('location')).toBe('https://shop.example/done');
-      await reaches(payment, ({ verdict }) => verdict === 'KEPT');
+      await reaches(on.b, payment, ({ verdict }) => verdict === 'KEPT');
     });
 
     it('gives one result for repeated and out-of-order callbacks, with % and + in a value', async ({
@@ -147,7 +134,7 @@ describe('payments', () => {
       expect(trade.subject).toBe('100% 北京+上海 %2B');
       expect(replies).toEqual(Array(5).fill('success'));
       expect((await read(on.b, payment)).state).toBe('PAID');
-      const settled = await reaches(payment, ({ verdict }) => verdict === 'KEPT');
+      const settled = await reaches(on.b, payment, ({ verdict }) => verdict === 'KEPT');
       for (const trade_status of [
         'WAIT_BUYER_PAY',
         'TRADE_CLOSED',
@@ -173,7 +160,7 @@ describe('payments', () => {
     });
 
     it('settles a refund that hung by a query, without sending it again', async ({ expect }) => {
-      const { payment, refund } = await kept();
+      const { payment, refund } = await kept(on.a, alipay);
       alipay.fail(payment.payUrl, REFUND, 'hang');
       await refund('a', 100);
       await refunded(payment);
@@ -185,10 +172,10 @@ describe('payments', () => {
     it('lists and alerts a refund that fails, and retries it with one request number', async ({
       expect,
     }) => {
-      const { payment, trade, refund } = await kept();
+      const { payment, trade, refund } = await kept(on.a, alipay);
       alipay.fail(payment.payUrl, REFUND, 'drop', ...Array<'refuse'>(100).fill('refuse'));
       await refund('a', 100);
-      const { refunds } = await reaches(payment, (now) =>
+      const { refunds } = await reaches(on.b, payment, (now) =>
         now.refunds[0].problem?.includes('BALANCE'),
       );
       await alerted(`payments.refund.${refunds[0].id}`);
@@ -211,17 +198,21 @@ describe('payments', () => {
       await alerted(`payments.unacknowledged.${payment.id}`);
       expect(await listed('payments', 'unacknowledged: true')).toContain(payment.id);
       deafTo.delete(payment.reference);
-      await reaches(payment, ({ verdict }) => verdict === 'KEPT');
+      await reaches(on.b, payment, ({ verdict }) => verdict === 'KEPT');
       expect(await listed('payments', 'unacknowledged: true')).not.toContain(payment.id);
     });
 
     it('keeps asking about a link that was never opened, also after it has expired', async ({
       expect,
     }) => {
+      const payment = await open(on.a);
       const expiresAt = Date.now() + 500;
-      const payment = await open(on.a, { expiresAt });
+      await on.sql('update payments_payment set expires_at = $2 where id = $1', [
+        payment.id,
+        new Date(expiresAt).toISOString(),
+      ]);
       await act(on.a, 'close', payment);
-      await reaches(payment, ({ state }) => state === 'CLOSED');
+      await reaches(on.b, payment, ({ state }) => state === 'CLOSED');
       expect(alipay.callsAbout(payment.payUrl).at(-1)!.at).toBeGreaterThan(expiresAt);
     });
 
@@ -249,7 +240,7 @@ describe('payments', () => {
       expect(repeat).toEqual(first);
       const second = await open(on.b, { reference, provider: 'sandbox' });
       await fetch(second.payUrl, { method: 'POST', redirect: 'manual' });
-      await reaches(first, ({ state }) => state === 'ABANDONED');
+      await reaches(on.b, first, ({ state }) => state === 'ABANDONED');
       await alipay.pay(first.payUrl);
       expect((await refunded(first)).verdict).toBe('UNWANTED');
       expect(await read(on.a, second)).toMatchObject({ verdict: 'KEPT', refunds: [] });
@@ -262,7 +253,7 @@ describe('payments', () => {
           act(on.b, 'close', payment),
           alipay.pay(payment.payUrl),
         ]);
-        const { verdict } = await reaches(payment, (now) => now.verdict);
+        const { verdict } = await reaches(on.b, payment, (now) => now.verdict);
         expect(verdict).toBe(winner === 'PAID' ? 'KEPT' : 'UNWANTED');
       };
       await Promise.all(Array.from({ length: 6 }, race));
@@ -275,7 +266,8 @@ describe('payments', () => {
       const other = await open(on.a, { reference: payment.reference, provider: 'sandbox' });
       alipay.visit(payment.payUrl);
       await act(on.b, 'close', payment);
-      for (const one of [payment, other]) await reaches(one, ({ state }) => state === 'CLOSED');
+      for (const one of [payment, other])
+        await reaches(on.b, one, ({ state }) => state === 'CLOSED');
       expect((await alipay.pay(payment.payUrl)).paid).toBe(false);
       expect((await fetch(other.payUrl, { method: 'POST', redirect: 'manual' })).status).toBe(409);
       expect(await listed('payments', 'states: [CLOSED], provider: "sandbox"')).toEqual([other.id]);
@@ -317,11 +309,11 @@ describe('payments', () => {
       for (const answer of ['UNREACHABLE', 'UNREACHABLE', 'PAID']) {
         expect(await act(on.b, 'ask', payment)).toBe(answer);
       }
-      await reaches(payment, ({ verdict }) => verdict === 'KEPT');
+      await reaches(on.b, payment, ({ verdict }) => verdict === 'KEPT');
     });
 
     it('refunds once for each key, and never more than the payment', async ({ expect }) => {
-      const { payment, trade, refund } = await kept();
+      const { payment, trade, refund } = await kept(on.a, alipay);
       await Promise.all([refund('a', 5000), refund('a', 5000, on.b)]);
       await expect(refund('a', 1)).rejects.toMatchObject({ code: 'CONFLICT' });
       const raced = await Promise.allSettled([refund('b', 7305), refund('c', 7305, on.b)]);

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { type PaymentResult, payments } from '../../modules/payments/index.ts';
 import { type Alert, defineModule, type Transaction } from '../../server/index.ts';
+import type { AlipayStandIn } from '../support/alipay.ts';
 import type { Client, Untyped } from '../support/client.ts';
+import { until } from '../support/until.ts';
 
 const job = 'shop.paid';
 
@@ -108,7 +110,24 @@ export function open(client: Client, input: object = {}): Promise<Opened> {
 
 export async function read(client: Client, { id }: Opened): Promise<Untyped> {
   const document = `query ($id: ID!) {
-    payment(id: $id) { state verdict refundTotal paidAt refunds { id key amount state problem } }
+    payment(id: $id) { state verdict refundTotal paidAt expiresAt refunds { id key amount state problem } }
   }`;
   return (await client.data(document, { id })).payment;
+}
+
+export function reaches(client: Client, payment: Opened, isThere: (now: Untyped) => unknown) {
+  return until(`the payment has ${isThere.toString()}`, async () => {
+    const now = await read(client, payment);
+    return isThere(now) && now;
+  });
+}
+
+/** A payment that the buyer has paid, and the shop has kept. */
+export async function kept(client: Client, alipay: AlipayStandIn) {
+  const payment = await open(client);
+  const { trade } = await alipay.pay(payment.payUrl);
+  await reaches(client, payment, ({ verdict }) => verdict === 'KEPT');
+  const refund = (key: string, amount: number, via = client) =>
+    act(via, 'refund', { paymentId: payment.id, key, amount });
+  return { payment, trade, refund };
 }

@@ -1,7 +1,9 @@
+import assert from 'node:assert/strict';
 import { generateKeyPairSync, type KeyObject, randomUUID, sign, verify } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { afterAll, beforeAll } from 'vitest';
 import type { Client } from './client.ts';
+import { toGbk } from './gbk.ts';
 import { type Received, startReceiver } from './receiver.ts';
 
 type Fields = Record<string, string>;
@@ -18,6 +20,8 @@ export interface AlipayTrade {
   expiresAt: number;
   /** By request number. */
   refunds: Map<string, number>;
+  /** The `sub_code` with which every new refund is refused. */
+  refusal?: string;
 }
 
 /** `hang`: does the work and never answers. `drop`: cuts the connection without doing it. */
@@ -35,17 +39,31 @@ const APP_ID = '2021000000000001';
 const SELLER_ID = '2088000000000001';
 const OK = { code: '10000', msg: 'Success' };
 
-const failed = (subCode: string) => ({ code: '40004', msg: 'Business Failed', sub_code: subCode });
+// In GBK, the last three characters end in the bytes of `\`, `{` and `}`.
+export const SUB_MESSAGE = '业务失败：誠調諁';
+
+const failed = (subCode: string) => ({
+  code: '40004',
+  msg: 'Business Failed',
+  sub_code: subCode,
+  sub_msg: SUB_MESSAGE,
+});
+const fromBeijing = (time = '') => Date.parse(`${time.replace(' ', 'T')}+08:00`);
 const toYuan = (amount: number) => (amount / 100).toFixed(2);
 const toFen = (yuan = '') => Math.round(Number(yuan) * 100);
 const sum = (amounts: Iterable<number>) => [...amounts].reduce((total, one) => total + one, 0);
 const signedText = (fields: Fields) =>
-  Buffer.from(
-    Object.keys(fields)
-      .sort()
-      .map((name) => `${name}=${fields[name]}`)
-      .join('&'),
-  );
+  Object.keys(fields)
+    .sort()
+    .map((name) => `${name}=${fields[name]}`)
+    .join('&');
+
+function checkLimits({ timestamp, return_url = '' }: Fields, { time_expire, subject }: Fields) {
+  const minutes = (fromBeijing(time_expire) - fromBeijing(timestamp)) / 60_000;
+  assert.ok(minutes >= 1 && minutes <= 15 * 24 * 60, `time_expire is ${minutes} minutes ahead`);
+  assert.match(subject!, /^[^/=&]{1,256}$/);
+  assert.ok(return_url.length <= 256, 'return_url is too long');
+}
 
 export const newRsaKeys = () => generateKeyPairSync('rsa', { modulusLength: 2048 });
 
@@ -58,6 +76,8 @@ export class AlipayStandIn {
   unreachable = false;
   /** Calls are carried out as they arrive, and answered this much later; with Infinity, never. */
   answerDelayMs = 0;
+  /** Of its replies and callbacks, whatever was asked for. */
+  charset: 'utf-8' | 'GBK' = 'utf-8';
   readonly #own = newRsaKeys();
   readonly #merchant = newRsaKeys();
   readonly #faults = new Map<string, AlipayFault[]>();
@@ -95,6 +115,7 @@ export class AlipayStandIn {
   /** The buyer opens the pay page: only from then on does the trade exist. */
   visit(payUrl: string): AlipayTrade {
     const { fields, content } = this.#readPayUrl(payUrl);
+    checkLimits(fields, content);
     const number = content.out_trade_no!;
     const trade = this.#find(number) ?? {
       number,
@@ -103,7 +124,7 @@ export class AlipayStandIn {
       paid: 0,
       subject: content.subject!,
       notifyUrl: fields.notify_url!,
-      expiresAt: Date.parse(`${content.time_expire!.replace(' ', 'T')}+08:00`),
+      expiresAt: fromBeijing(content.time_expire),
       refunds: new Map(),
     };
     this.trades.set(number, trade);
@@ -128,21 +149,22 @@ export class AlipayStandIn {
     const { sign_type = 'RSA2', ...fields }: Fields = {
       notify_type: 'trade_status_sync',
       notify_id: randomUUID(),
-      charset: 'utf-8',
+      charset: this.charset,
       app_id: APP_ID,
       seller_id: SELLER_ID,
       subject: trade.subject,
       ...this.#describe(trade),
       ...changes,
     };
-    const signature = sign(sign_type === 'RSA2' ? 'sha256' : 'sha1', signedText(fields), key);
-    const body = new URLSearchParams({
-      ...fields,
-      sign_type,
-      sign: signature.toString('base64'),
-      ...tampered,
-    });
-    return (await fetch(trade.notifyUrl, { method: 'POST', body })).text();
+    const hash = sign_type === 'RSA2' ? 'sha256' : 'sha1';
+    const signature = sign(hash, this.#encode(signedText(fields)), key).toString('base64');
+    const body = Object.entries({ ...fields, sign_type, sign: signature, ...tampered })
+      .map(([name, value]) => `${name}=${this.#escape(value)}`)
+      .join('&');
+    const headers = {
+      'content-type': `application/x-www-form-urlencoded; charset=${this.charset}`,
+    };
+    return (await fetch(trade.notifyUrl, { method: 'POST', headers, body })).text();
   }
 
   /** The next calls of a method, such as `alipay.trade.refund`, about this payment go wrong. */
@@ -153,6 +175,18 @@ export class AlipayStandIn {
   callsAbout(payUrl: string) {
     const number = this.#readPayUrl(payUrl).content.out_trade_no;
     return this.calls.filter(({ content }) => content.out_trade_no === number);
+  }
+
+  #encode(text: string) {
+    return this.charset === 'GBK' ? toGbk(text) : Buffer.from(text);
+  }
+
+  #escape(value: string) {
+    return this.#encode(value)
+      .toString('latin1')
+      .replaceAll(/[^\w.*-]/g, (byte) =>
+        byte === ' ' ? '+' : `%${Buffer.from(byte, 'latin1').toString('hex').toUpperCase()}`,
+      );
   }
 
   #readPayUrl(payUrl: string) {
@@ -166,7 +200,7 @@ export class AlipayStandIn {
     const { sign: signature = '', ...fields }: Fields = Object.fromEntries(parameters);
     const isSigned = verify(
       'sha256',
-      signedText(fields),
+      Buffer.from(signedText(fields)),
       this.#merchant.publicKey,
       Buffer.from(signature, 'base64'),
     );
@@ -206,8 +240,11 @@ export class AlipayStandIn {
     );
     if (fault === 'hang' || this.answerDelayMs === Infinity) return response;
     const { privateKey } = fault === 'unsigned' ? this.#merchant : this.#own;
-    const signature = sign('sha256', Buffer.from(reply), privateKey).toString('base64');
-    const signed = `{"${method.replaceAll('.', '_')}_response":${reply},"sign":"${signature}"}`;
+    const signature = sign('sha256', this.#encode(reply), privateKey).toString('base64');
+    const signed = this.#encode(
+      `{"${method.replaceAll('.', '_')}_response":${reply},"sign":"${signature}"}`,
+    );
+    response.setHeader('content-type', `text/html;charset=${this.charset}`);
     if (this.answerDelayMs === 0) return response.end(signed);
     setTimeout(() => response.end(signed), this.answerDelayMs);
     return response;
@@ -227,6 +264,8 @@ export class AlipayStandIn {
         return done;
       case 'alipay.trade.refund': {
         if (trade.refunds.has(request)) return { ...done, fund_change: 'N' };
+        if (trade.refusal) return failed(trade.refusal);
+        if (trade.status === 'TRADE_CLOSED' && trade.paid) return failed('ACQ.TRADE_HAS_CLOSE');
         if (trade.status !== 'TRADE_SUCCESS') return failed('ACQ.TRADE_STATUS_ERROR');
         const amount = toFen(content.refund_amount);
         const left = trade.paid - sum(trade.refunds.values());

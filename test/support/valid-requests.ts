@@ -68,7 +68,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     return async () => ({ ...(await recipes[create]!()), ...(row ??= await newRow()), ...rest });
   }
 
-  // The next three are in states to which only a fault leads.
+  // The next four are in states to which only a fault leads.
   async function notified(state: string) {
     const { notification } = await run(
       'failureReport',
@@ -89,6 +89,12 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     const insert = `insert into idempotency_claim (id, fingerprint, kind, operation, token, frees_on_loss, lease_ends_at, expires_at)
       values ($1, '', 'HEADER', 'carrierCall', gen_random_uuid(), false, now() - interval '1 s', now() + interval '1 h') returning id`;
     return (await on.sql(insert, [unique()]))[0];
+  }
+
+  async function refusedRefund() {
+    const insert = `insert into payments_refund (id, payment_id, key, amount, state, attempt_count)
+      values (gen_random_uuid(), $1, 'a key', 1, 'REFUSED', 1) returning id`;
+    return (await on.sql(insert, [(await idOf('ticketOrderPay', 'Payment')).id]))[0];
   }
 
   async function paidOrder() {
@@ -208,6 +214,8 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     passenger: newPassenger,
     usernameAvailable: () => ({ username: 'a-name' }),
     alipayConfigure: () => alipay.account,
+    alipayTest: () => alipay.account,
+    paymentRefundSettle: async () => ({ ...(await refusedRefund()), note: 'a note' }),
     payment: () => idOf('ticketOrderPay', 'Payment'),
 
     trainRunCreate: () => runInput(),

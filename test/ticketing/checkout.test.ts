@@ -100,6 +100,23 @@ describe.concurrent('from an order to its refund', () => {
     expect(await state()).toBe('CLOSED');
   });
 
+  it('frees the seat of a refund that is refused for good, and shows it until it is settled', async ({
+    expect,
+  }) => {
+    const { train, order, payUrl, state } = await ordered();
+    const { trade } = await alipay.pay(payUrl);
+    await expect.poll(state, POLL).toBe('PAID');
+    trade.refusal = 'ACQ.TRADE_HAS_FINISHED';
+    await refund(order.id);
+    const query = `{ ticketOrder(id: "${order.id}") { payments { refunds { id state amount } } } }`;
+    const refunds = async () => (await on.b.data(query)).ticketOrder.payments[0].refunds;
+    await expect.poll(refunds, POLL).toMatchObject([{ state: 'REFUSED', amount: FARE }]);
+    expect([await state(), await train.soldLegs()]).toEqual(['REFUNDED', []]);
+    await mutate(on.b, 'paymentRefundSettle', { id: (await refunds())[0].id, note: 'In cash' });
+    await refund(order.id);
+    expect([await refunds(), kept(trade)]).toMatchObject([[{ state: 'SETTLED' }], FARE]);
+  });
+
   it('takes and refunds nothing after the train has left', async ({ expect }) => {
     const { train, order, payUrl, state } = await ordered();
     await alipay.pay(payUrl);

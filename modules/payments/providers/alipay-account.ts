@@ -10,11 +10,15 @@ import {
   oneLine,
   parse,
   type Transaction,
+  ValidationError,
 } from '../../../server/index.ts';
 import { Account } from '../entities.ts';
 
 const PROVIDER = 'alipay';
 const LIVE_GATEWAY = 'https://openapi.alipay.com/gateway.do';
+
+export const OWN_KEY_ADVICE =
+  "is the application's own public key: give Alipay's (支付宝公钥), which its console shows beside it";
 
 /** Alipay's tools give keys as bare base64, so each of the PEM labels is tried around that. */
 function readKey(
@@ -64,6 +68,29 @@ export type AlipayAccountChange = { [Name in keyof AlipayAccount]?: AlipayAccoun
 /** All that may be shown or audited. */
 export type AlipayAccountView = Omit<AlipayAccount, 'privateKey' | 'alipayPublicKey'>;
 
+/** With this mistake pay links work, but no callback or reply is believed. */
+export function hasOwnPublicKey({ privateKey, alipayPublicKey }: AlipayAccount): boolean {
+  const key = createPrivateKey({
+    key: privateKey,
+    encoding: 'base64',
+    format: 'der',
+    type: 'pkcs8',
+  });
+  const own = createPublicKey(key).export({ type: 'spki', format: 'der' });
+  return own.toString('base64') === alipayPublicKey;
+}
+
+function applyChange(
+  before: AlipayAccount | undefined,
+  change: AlipayAccountChange,
+): AlipayAccount {
+  return parse(rule, { ...before, ...given(change) });
+}
+
+function checkKeys(account: AlipayAccount): void {
+  if (hasOwnPublicKey(account)) throw ValidationError.at('alipayPublicKey', OWN_KEY_ADVICE);
+}
+
 function viewOf({ enabled, appId, sellerId, gatewayUrl }: AlipayAccount): AlipayAccountView {
   return { enabled, appId, sellerId, gatewayUrl };
 }
@@ -88,6 +115,13 @@ export class AlipayAccountStore {
     return account && viewOf(account);
   }
 
+  /** The account that `configure` would store. */
+  async preview(em: EntityManager, change: AlipayAccountChange): Promise<AlipayAccount> {
+    const account = applyChange(await this.read(em), change);
+    checkKeys(account);
+    return account;
+  }
+
   async configure(
     transaction: Transaction,
     caller: Caller,
@@ -96,16 +130,19 @@ export class AlipayAccountStore {
     // The first change has no row to lock. This mode lets readers through.
     await transaction.query('lock table payments_account in exclusive mode');
     const before = await this.read(transaction.em);
-    const account = parse(rule, { ...before, ...given(change) });
+    const account = applyChange(before, change);
+    const keys = ['privateKey', 'alipayPublicKey'] as const;
+    const replaced = keys.filter((key) => account[key] !== before?.[key]);
+    // An account that has the wrong key already can still be switched off.
+    if (account.enabled || replaced.length > 0) checkKeys(account);
     const { enabled, ...details } = account;
     const sealedDetails = this.#cipher.encrypt(JSON.stringify(details));
     await transaction.em.upsert(Account, { provider: PROVIDER, enabled, sealedDetails });
-    const keys = ['privateKey', 'alipayPublicKey'] as const;
     await audit(transaction, caller, {
       action: 'alipayConfigure',
       target: PROVIDER,
       before: before ? viewOf(before) : null,
-      after: { ...viewOf(account), replaced: keys.filter((key) => account[key] !== before?.[key]) },
+      after: { ...viewOf(account), replaced },
     });
     return viewOf(account);
   }

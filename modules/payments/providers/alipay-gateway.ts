@@ -3,6 +3,7 @@ import type { AlipaySdk } from 'alipay-sdk';
 import { z } from 'zod';
 import type { Context } from '../settings.ts';
 import type { AlipayAccount } from './alipay-account.ts';
+import { verifiedResponse } from './alipay-signatures.ts';
 
 const MAX_REPLY_BYTES = 64 * 1024;
 const BEIJING_OFFSET_MS = 8 * 3_600_000;
@@ -11,6 +12,7 @@ const text = z.string().default('');
 const replyRule = z.object({
   code: z.string(),
   sub_code: text,
+  sub_msg: text,
   out_trade_no: text,
   trade_no: text,
   trade_status: text,
@@ -46,27 +48,34 @@ async function importSdk(): Promise<{ AlipaySdk: typeof AlipaySdk }> {
 
 export async function sdkOf(account: AlipayAccount): Promise<AlipaySdk> {
   const sdk = await importSdk();
-  const { appId, privateKey, alipayPublicKey, gatewayUrl: gateway } = account;
-  return new sdk.AlipaySdk({ appId, privateKey, alipayPublicKey, gateway, keyType: 'PKCS8' });
+  const { appId, privateKey, gatewayUrl: gateway } = account;
+  return new sdk.AlipaySdk({ appId, privateKey, gateway, keyType: 'PKCS8' });
 }
 
-/** Reads only the part that the signature covers. */
-function verifiedReply(sdk: AlipaySdk, method: string, body: string): Reply | undefined {
-  const key = `${method.replaceAll('.', '_')}_response`;
+function readReply(json: string): Reply | NoReply {
   try {
-    sdk.checkResponseSign(body, key, JSON.parse(body).sign, '');
-    return replyRule.parse(JSON.parse(sdk.getSignStr(body, key)));
+    return replyRule.parse(JSON.parse(json));
   } catch {
-    return undefined;
+    return { problem: "Alipay's reply could not be read.", mayHaveArrived: true };
   }
 }
 
-/** The SDK signs and verifies. Its own `exec` would send past the host's outbound rules. */
+/** Alipay signs no reply to an app that it cannot identify. Its code is a hint, and decides nothing. */
+function unsignedProblem(body: string): string {
+  const code = /"sub_code"\s*:\s*"(isv\.[\w-]{1,64})"/.exec(body)?.[1];
+  const advice = code
+    ? `it says ${code}, so check appId, privateKey and gatewayUrl`
+    : 'check alipayPublicKey and gatewayUrl';
+  return `The reply does not have Alipay's signature: ${advice}.`;
+}
+
+/** The SDK only signs. Its own `exec` would send past the host's outbound rules. */
 export async function callGateway(
   { outbound, settings }: Context,
   account: AlipayAccount,
   method: string,
   bizContent: Record<string, string>,
+  mayLeave?: () => boolean,
 ): Promise<Reply | NoReply> {
   const sdk = await sdkOf(account);
   const signed = sdk.sdkExecute(method, { bizContent, timestamp: beijingTime(new Date()) });
@@ -80,6 +89,7 @@ export async function callGateway(
     body: body.toString(),
     timeoutMs: settings.timeoutSeconds * 1000,
     maxReplyBytes: MAX_REPLY_BYTES,
+    mayLeave,
   });
   if (result.outcome !== 'answered') {
     return { problem: result.message, mayHaveArrived: result.outcome === 'possibly-sent' };
@@ -87,10 +97,8 @@ export async function callGateway(
   if (result.status !== 200) {
     return { problem: `Alipay answered with HTTP ${result.status}.`, mayHaveArrived: true };
   }
-  return (
-    verifiedReply(sdk, method, result.body) ?? {
-      problem: "The reply does not have Alipay's signature: check the app id and both keys.",
-      mayHaveArrived: true,
-    }
-  );
+  const response = verifiedResponse(result, method, account.alipayPublicKey);
+  if (response === undefined)
+    return { problem: unsignedProblem(result.body), mayHaveArrived: true };
+  return readReply(response);
 }

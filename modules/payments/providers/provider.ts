@@ -20,11 +20,16 @@ export type TradeAnswer =
 
 export type CallbackRefusal = 'signature' | 'app' | 'seller' | 'order' | 'amount';
 
-/** `OWED`: certainly not made. `DOUBTFUL`: it may have been. */
-export type RefundAnswer = { state: 'REFUNDED' } | { state: 'OWED' | 'DOUBTFUL'; problem: string };
+/** `OWED`: certainly not made. `REFUSED`: nor can it ever be. `DOUBTFUL`: it may have been. */
+export type RefundAnswer =
+  { state: 'REFUNDED' } | { state: 'OWED' | 'REFUSED' | 'DOUBTFUL'; problem: string };
 
 /** One way to take money. A call that fails is an answer, and not an error. */
 export interface PaymentProvider extends Strategy {
+  /** How long its pay links can last. A payment's `expiresAt` is moved into this range. */
+  readonly linkSeconds?: { min: number; max: number };
+  /** Kept after each refund request: before the next for that payment, and before its query. */
+  readonly refundPauses?: { betweenSeconds: number; beforeQuerySeconds: number };
   /** Whether it takes new payments. Those that it has are still settled while it is off. */
   isOn(em: EntityManager): Promise<boolean>;
   /** The pay URL. It runs inside a transaction, so it must not use the network. */
@@ -34,8 +39,11 @@ export interface PaymentProvider extends Strategy {
   query(payment: Payment): Promise<TradeAnswer>;
   /** True if the payment can no longer be paid, and was not. */
   close(payment: Payment): Promise<boolean>;
-  /** Sent twice with one `refund.id`, it must pay out once. */
-  refund(payment: Payment, refund: Refund): Promise<RefundAnswer>;
+  /**
+   * Sent twice with one `refund.id`, it must pay out once. Give `mayLeave` to `outbound.send`, and
+   * end within `payments.provider.timeout_seconds`: after that a person may settle the refund.
+   */
+  refund(payment: Payment, refund: Refund, mayLeave: () => boolean): Promise<RefundAnswer>;
   queryRefund(payment: Payment, refund: Refund): Promise<RefundAnswer>;
 }
 

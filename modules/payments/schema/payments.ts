@@ -1,5 +1,12 @@
 import type { ObjectRef } from '@pothos/core';
-import { isUuid, type SchemaKit, type Types } from '../../../server/index.ts';
+import {
+  ConflictError,
+  isUuid,
+  NotFoundError,
+  type SchemaKit,
+  type Types,
+  ValidationError,
+} from '../../../server/index.ts';
 import {
   Payment,
   type PaymentState,
@@ -8,9 +15,10 @@ import {
   type Verdict,
 } from '../entities.ts';
 import { listPayments, listRefunds, paymentsById, refundsByPayment } from '../lookups.ts';
+import { settleRefund } from '../refunds/settle.ts';
 import type { Payments } from '../service.ts';
 
-export function addPaymentSchema({ builder, platform }: SchemaKit<Payments>): {
+export function addPaymentSchema({ builder, platform, service }: SchemaKit<Payments>): {
   Payment: ObjectRef<Types, Payment>;
 } {
   const access = { role: 'VIEWER', tenants: 'none' } as const;
@@ -34,9 +42,11 @@ export function addPaymentSchema({ builder, platform }: SchemaKit<Payments>): {
     'PaymentRefundState',
     'Where a refund stands.',
     {
-      OWED: 'Not made yet. It is tried until it is.',
+      OWED: 'Not made yet. It is tried again.',
       DOUBTFUL: 'A request may have reached the provider. A query settles it.',
       REFUNDED: 'The provider made it.',
+      REFUSED: 'The provider will never make it, so it is not tried again. Settle it by hand.',
+      SETTLED: 'An operator settled it by hand. It is never sent.',
     },
   );
 
@@ -98,12 +108,22 @@ export function addPaymentSchema({ builder, platform }: SchemaKit<Payments>): {
       attemptCount: t.exposeInt('attemptCount', { description: 'How many tries have ended.' }),
       problem: t.exposeString('problem', {
         nullable: true,
-        description: 'Why the last try did not end it. Null before the first, and once it is made.',
+        description:
+          'Why the last try did not make it. Null before the first, and once it is made.',
       }),
       refundedAt: t.expose('refundedAt', {
         type: 'DateTime',
         nullable: true,
         description: 'When it was known to be made. Null until then.',
+      }),
+      settledAt: t.expose('settledAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'When it was settled by hand. Null unless it is SETTLED.',
+      }),
+      note: t.exposeString('note', {
+        nullable: true,
+        description: 'How it was settled by hand. Null unless it is SETTLED.',
       }),
       createdAt: t.expose('createdAt', { type: 'DateTime', description: 'Since when it is owed.' }),
     }),
@@ -160,6 +180,33 @@ export function addPaymentSchema({ builder, platform }: SchemaKit<Payments>): {
       resolve: (_, { filter, ...page }, { em }) => listRefunds(em, filter ?? {}, page),
     }),
   }));
+
+  const SettleInput = builder.inputType('PaymentRefundSettleInput', {
+    description: 'A refund to settle by hand.',
+    fields: (t) => ({
+      id: t.id({ description: "The refund's id." }),
+      note: t.string({ description: 'How it is settled: one line of up to 1,000 characters.' }),
+    }),
+  });
+
+  builder.mutationField('paymentRefundSettle', (t) =>
+    t.field({
+      type: platform.result('PaymentRefundSettleResult', RefundType, [
+        ValidationError,
+        NotFoundError,
+        ConflictError,
+      ]),
+      description:
+        'Marks an OWED, DOUBTFUL or REFUSED refund as settled by hand, after which it is never ' +
+        'sent. While a request for it is under way, this is a conflict. Audited.',
+      args: platform.inputArg(SettleInput),
+      access: { role: 'OPERATOR', tenants: 'none' },
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          settleRefund(service.context, transaction, request.caller, input),
+        ),
+    }),
+  );
 
   return { Payment: PaymentType };
 }

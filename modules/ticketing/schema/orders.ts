@@ -28,7 +28,7 @@ const STATES: Record<OrderState, string> = {
   PENDING_PAYMENT: 'It holds its seats until `expiresAt`.',
   PAID: 'It is paid.',
   PARTLY_REFUNDED: 'Some of its tickets are refunded, and their seats are free.',
-  REFUNDED: 'All its tickets are refunded.',
+  REFUNDED: 'All its tickets are refunded. Its `payments` say whether the money is back.',
   CLOSED: 'It was cancelled, or not paid in time. Its seats are free.',
 };
 

@@ -32,7 +32,8 @@ async function readStored(client: pg.Client, firstCursor: string) {
 function readOutside({ receivers, carrier, alipay }: Site, iccids: string[]): Outside {
   // Alipay's numbers are Ballast's ids, with `_` for `-`.
   const idOf = (number: string) => number.replaceAll('_', '-');
-  const trades = [...alipay.trades.values()].map(({ number, paid, refunds }) => ({
+  const trades = [...alipay.trades.values()].map(({ number, paid, refunds, refusal }) => ({
+    refusesRefunds: refusal !== undefined,
     paymentId: idOf(number),
     paid,
     refunds: [...refunds].map(([request, amount]) => ({ id: idOf(request), amount })),

@@ -122,6 +122,8 @@ export interface Trade {
   paymentId: string;
   paid: number;
   refunds: { id: string; amount: number }[];
+  /** For good. */
+  refusesRefunds?: boolean;
 }
 
 /** What the outside parties received, apart from what they turned away as too fast. */

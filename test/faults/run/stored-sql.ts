@@ -109,6 +109,6 @@ export const UNFINISHED = `
     union all select 'orders to close' from ticketing_order where state = 'PENDING_PAYMENT'
     union all select 'payments to settle' from payments_payment
       where state in ('OPEN', 'ABANDONED') or (state = 'PAID' and verdict is null)
-    union all select 'refunds to make' from payments_refund where state <> 'REFUNDED'
+    union all select 'refunds to make' from payments_refund where state in ('OWED', 'DOUBTFUL')
     union all select 'events to number' from platform_pending_event
   ) as unfinished group by what`;

@@ -107,6 +107,12 @@ const FAULTS: Record<Guarantee, Record<string, Damage>> = {
       outside.trades[0]?.refunds.push({ id: 'second refund', amount: 600 }),
     'a refund booked under another number': ({ stored }) =>
       change(stored.refunds[0], { id: 'other' }),
+    'a refund that was settled by hand, and sent too': ({ stored }) =>
+      change(stored.refunds[0], { state: 'SETTLED' }),
+    'a refund that was given up with no refusal': ({ stored, outside }) => {
+      change(stored.refunds[0], { state: 'REFUSED' });
+      change(outside.trades[0], { refunds: [] });
+    },
     'a refund that is still owed': ({ stored }) =>
       stored.refunds.push({ id: 'owed', paymentId: 'second', state: 'OWED', amount: 300 }),
     'a ticket that was not paid in full': ({ stored }) => change(stored.tickets[1], { price: 600 }),
@@ -142,6 +148,14 @@ describe('the checker', () => {
       change(history.stored.switchRequests[0], { state: 'FAILED' });
     };
     expect(brokenBy(fail)).toEqual([]);
+  });
+
+  it.each(['REFUSED', 'SETTLED'])('allows a refund that was not made, and is %s', (state) => {
+    const refuse: Damage = ({ stored, outside }) => {
+      change(stored.refunds[0], { state });
+      change(outside.trades[0], { refunds: [], refusesRefunds: true });
+    };
+    expect(brokenBy(refuse)).toEqual([]);
   });
 
   describe.each(Object.entries(FAULTS))('that %s', (guarantee, faults) => {

@@ -10,25 +10,34 @@ export function* checkMoney({ outside, stored }: History) {
   const refunds = Map.groupBy(stored.refunds, ({ paymentId }) => paymentId);
   const kept = new Tally();
   for (const { id, orderId, state, amount } of stored.payments) {
-    const { paid, refunds: made } = trades.get(id) ?? { paid: 0, refunds: [] };
+    const { paid, refunds: made, refusesRefunds } = trades.get(id) ?? { paid: 0, refunds: [] };
     trades.delete(id);
     if (paid !== (state === 'PAID' ? amount : 0)) {
       yield `Payment ${id} of ${amount} is ${state}, and the provider has taken ${paid}.`;
     }
-    const booked = amountsOf((refunds.get(id) ?? []).filter((one) => one.state === 'REFUNDED'));
+    const inState = (...states: string[]) =>
+      (refunds.get(id) ?? []).filter((one) => states.includes(one.state));
+    const booked = amountsOf(inState('REFUNDED'));
     if (!isDeepStrictEqual(booked, amountsOf(made))) {
       yield `Payment ${id} has the refunds ${JSON.stringify(booked)}, and the provider has made ${JSON.stringify(made)}.`;
     }
+    for (const refund of refusesRefunds ? [] : inState('REFUSED')) {
+      yield `Refund ${refund.id} is REFUSED, and the provider would have made it.`;
+    }
+    // What is left to a person is still with the provider, but no longer pays for a ticket.
     kept.add(
       orderId,
-      made.reduce((left, refund) => left - refund.amount, paid),
+      [...made, ...inState('REFUSED', 'SETTLED')].reduce(
+        (left, refund) => left - refund.amount,
+        paid,
+      ),
     );
   }
   for (const { paymentId, paid } of trades.values()) {
     if (paid > 0) yield `The provider has taken ${paid} for ${paymentId}, which is not stored.`;
   }
   for (const { id, state } of stored.refunds) {
-    if (state !== 'REFUNDED') yield `Refund ${id} is still ${state}.`;
+    if (state === 'OWED' || state === 'DOUBTFUL') yield `Refund ${id} is still ${state}.`;
   }
 
   const due = new Tally();

@@ -88,6 +88,7 @@ export function ticketWork({ alipay }: Site): Work {
     const pay = async (payUrl: string) => {
       const callbacks = random.pick([0, 1, 1, 1, 2]);
       const { paid: isPaid, trade } = await alipay.pay(payUrl, { callbacks: 0 });
+      if (random.chance(0.15)) trade.refusal = 'ACQ.TRADE_HAS_FINISHED';
       for (let count = 0; isPaid && count < callbacks; count++) void callBack(trade);
       return isPaid;
     };

@@ -1,7 +1,7 @@
 import { query } from '../../api/client.ts';
 import { type Page, readAll } from '../../api/use-load.ts';
 import { graphql } from '../../generated/gql.ts';
-import type { NotificationState } from '../../generated/graphql.ts';
+import type { NotificationState, PaymentRefundState } from '../../generated/graphql.ts';
 import type { Params } from '../../ui/address.ts';
 import { t } from '../../ui/language.ts';
 import { figure, minutesAgo, money, type Tone } from '../../ui/values.tsx';
@@ -53,8 +53,8 @@ const JOBS = graphql(`
   query JobsThatFailed { page: failedJobs(first: 100) { nodes { name } pageInfo { ...More } } }
 `);
 const REFUNDS = graphql(`
-  query DoubtfulRefunds {
-    page: paymentRefunds(filter: { states: [DOUBTFUL] }, first: 100) {
+  query RefundsIn($state: PaymentRefundState!) {
+    page: paymentRefunds(filter: { states: [$state] }, first: 100) {
       nodes { amount payment { subject } } pageInfo { ...More }
     }
   }
@@ -75,6 +75,17 @@ function notificationsIn(states: NotificationState[]): Pick<Concern, 'to' | 'rea
         examples: data.notifications.nodes.map(({ subject }) => subject),
       };
     },
+  };
+}
+
+function refundsIn(state: PaymentRefundState): Pick<Concern, 'to' | 'read'> {
+  return {
+    to: { page: 'ticketing', tab: 'refunds', state },
+    read: async () =>
+      found(
+        await query(REFUNDS, { state }),
+        ({ amount, payment }) => `${payment.subject} · ${money(amount)}`,
+      ),
   };
 }
 
@@ -144,10 +155,16 @@ export const doubtfulRefunds = (): Concern => ({
   advice: t('The provider has not confirmed them yet.', '支付渠道尚未确认。'),
   allClear: t('No refund is in doubt.', '没有结果未知的退款。'),
   tone: 'warn',
-  to: { page: 'ticketing', tab: 'refunds', state: 'DOUBTFUL' },
-  read: async () =>
-    found(
-      await query(REFUNDS, {}),
-      ({ amount, payment }) => `${payment.subject} · ${money(amount)}`,
-    ),
+  ...refundsIn('DOUBTFUL'),
+});
+
+export const refusedRefunds = (): Concern => ({
+  title: t('Refused refunds', '被拒绝的退款'),
+  advice: t(
+    'The provider will not make them. Settle each by hand.',
+    '支付渠道无法退款，请逐笔人工处理。',
+  ),
+  allClear: t('No refund was refused.', '没有被拒绝的退款。'),
+  tone: 'bad',
+  ...refundsIn('REFUSED'),
 });

@@ -14,6 +14,7 @@ export default function Overview(): ReactNode {
     has('inventory') && concerns.stuckReleases(),
     seesAll('platform') && concerns.failedJobs(),
     seesAll('payments') && concerns.doubtfulRefunds(),
+    seesAll('payments') && concerns.refusedRefunds(),
   ].filter((concern) => concern !== false);
   return (
     <>
