@@ -99,6 +99,7 @@ export { type Builder, type FieldRules, rulesOf, type Types } from './schema/bui
 export type { Platform } from './schema/platform.ts';
 export { asResult, errorClassesOf } from './schema/results.ts';
 export { type SettingValues, setting } from './settings/declaration.ts';
+export { yieldToOthers } from './sharing/share.ts';
 export { type Strategy, StrategyRegistry } from './strategies/registry.ts';
 export type { OpenRoute, Route, RouteReply, RouteRequest } from './transport/route.ts';
 export type { Cipher } from './vault/vault.ts';

@@ -10,10 +10,12 @@ import {
 } from '../../server/index.ts';
 import type { Night } from './book.ts';
 import { StockNight } from './entities.ts';
-import { calendarRange, type DateRange } from './inputs.ts';
+import { calendarRange, type DateRange, MAX_CALENDAR_NIGHTS, nightsIn } from './inputs.ts';
 import { AS_NIGHT } from './night-sql.ts';
 
-export const MAX_HOTEL_CALENDAR_NIGHTS = 40_000;
+const MAX_HOTEL_CALENDAR_NIGHTS = 40_000;
+// How many a hotel has is not known before its calendar is read.
+const ASSUMED_ROOM_TYPES = 100;
 
 export interface RoomTypeCalendar {
   roomTypeId: string;
@@ -29,6 +31,14 @@ export interface StockRoomType {
   roomTypeId: string;
   firstDate: string;
   lastDate: string;
+}
+
+export function calendarRows(range: DateRange): number {
+  return Math.min(nightsIn(range), MAX_CALENDAR_NIGHTS);
+}
+
+export function hotelCalendarRows(range: DateRange): number {
+  return Math.min(nightsIn(range) * ASSUMED_ROOM_TYPES, MAX_HOTEL_CALENDAR_NIGHTS);
 }
 
 export function readCalendar(

@@ -42,12 +42,11 @@ const CHECK = `
          (select coalesce(json_agg(listed), '[]')
           from (select * from mismatch order by 1, 2, 3 limit ${MAX_LISTED_MISMATCHES}) as listed) as mismatches`;
 
-/** Recomputes the counts of these hotels, or of all, from their entries. */
-export function checkLedger(em: EntityManager, hotelIds: string[] | null): Promise<LedgerCheck> {
-  return em.transactional(async (own) => {
-    // It reads every entry, which on a large ledger outlasts the usual timeout.
-    await query(own, `set local statement_timeout = '10min'`);
-    const [result] = await query<LedgerCheck>(own, CHECK, [hotelIds]);
-    return result as LedgerCheck;
-  });
+/** Recomputes the counts of these hotels, or of all, from their entries. It may take minutes. */
+export async function checkLedger(
+  em: EntityManager,
+  hotelIds: string[] | null,
+): Promise<LedgerCheck> {
+  const [result] = await query<LedgerCheck>(em, CHECK, [hotelIds]);
+  return result as LedgerCheck;
 }

@@ -4,15 +4,23 @@ import { Slots } from './slots.ts';
 import type { Entity, EntityManager, Store } from './store.ts';
 import { Transaction, type Work } from './transaction.ts';
 
+const LONG_WORK_PART = 0.3;
+
 /** The database of one server. It can be handed out before it is opened. */
 export class Database {
-  /** For transactions that last minutes, which must leave most connections to other requests. */
-  readonly longWork: Slots = new Slots(3);
   #store: Store | undefined;
+  #longWork: Slots | undefined;
 
   get store(): Store {
     if (!this.#store) throw new Error('The database is not open yet: move this I/O into start().');
     return this.#store;
+  }
+
+  /** For transactions that last minutes, which must leave most connections to other requests. */
+  get longWork(): Slots {
+    const count = Math.round(this.store.requestConnections * LONG_WORK_PART);
+    this.#longWork ??= new Slots(Math.max(count, 1));
+    return this.#longWork;
   }
 
   /** Whether other instances may use it too. */

@@ -93,7 +93,7 @@ function lease(
     }
   };
   // Kysely's type also has an overload for cursors, which this dialect is not given.
-  return { query, release } as unknown as PostgresPoolClient;
+  return { query, release, socket: client.connection.stream } as unknown as PostgresPoolClient;
 }
 
 /** The connections for Ballast's own work. While the database is away it refuses at once. */
@@ -125,10 +125,6 @@ export class Pool implements PostgresPool {
       },
     });
     this.#pool.on('error', () => {});
-  }
-
-  get isExhausted(): boolean {
-    return this.#pool.waitingCount > 0;
   }
 
   async connect(): Promise<PostgresPoolClient> {

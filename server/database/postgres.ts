@@ -7,6 +7,7 @@ import { poolSizes } from './connections.ts';
 import { listen } from './listen.ts';
 import { CONNECT_TIMEOUT_MS, FOR_BATCHES, FOR_REQUESTS, FOR_UPKEEP, Pool } from './pool.ts';
 import { pipeline, query } from './query.ts';
+import { SharedPool } from './shared-pool.ts';
 import type { Entity, Store } from './store.ts';
 import { watchDatabase } from './watchdog.ts';
 
@@ -55,12 +56,13 @@ export async function openPostgres(
 ): Promise<Store> {
   const sizes = poolSizes(connections);
   const pool = new Pool(url, FOR_REQUESTS, sizes.requests);
+  const sharedPool = new SharedPool(pool, sizes.requests);
   const orm = new MikroORM({
     entities,
     // The ORM insists on a name before the pool has connected; the true one is set below.
     dbName: 'ballast',
     ensureDatabase: false,
-    driverOptions: new PostgresDialect({ pool }),
+    driverOptions: new PostgresDialect({ pool: sharedPool }),
     logger: (message) => log.debug(message),
   });
   const facts = await checkServer(orm).catch(async (error: unknown) => {
@@ -84,7 +86,7 @@ export async function openPostgres(
       em.setTransactionContext(transaction);
     },
     useUpkeepConnections: (em) => em.setTransactionContext(upkeep),
-    isExhausted: () => pool.isExhausted,
+    isExhausted: () => sharedPool.isExhausted,
     jobQueueOptions: {
       connectionString: url,
       max: sizes.jobs,

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { EntityKey, EntitySchema, FilterQuery } from '@mikro-orm/core';
+import { yieldToOthers } from '../sharing/share.ts';
 import type { EntityManager } from './store.ts';
 
 const PAGE_ROWS = 1000;
@@ -29,7 +29,6 @@ export async function* scan<Row extends object>(
     const page = await select.execute<Row[]>();
     yield page;
     last = page[PAGE_ROWS - 1];
-    // The embedded database runs on the event loop.
-    await nextTurn();
+    await yieldToOthers();
   } while (last);
 }

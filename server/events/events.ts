@@ -5,6 +5,7 @@ import type { Transaction } from '../database/transaction.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, type Stoppable, startLoop, stopAll } from '../host/loop.ts';
 import { sharedRun } from '../host/shared-run.ts';
+import { yieldToOthers } from '../sharing/share.ts';
 import { assertResumable, cursorOf, type Place, placeOf } from './cursor.ts';
 import * as sql from './feed-sql.ts';
 import { type FeedEvent, StoredEvent, Tail } from './tail.ts';
@@ -151,6 +152,8 @@ export class Events {
         position = Math.max(position, await tail.wait(interest, following.signal));
         if (following.signal.aborted) return;
       }
+      // One event may wake a thousand subscriptions of one caller.
+      await yieldToOthers();
       const stretch = await this.#since({ epoch, position }, interest);
       position = stretch.upTo;
       const isCaughtUp = position >= tail.head;

@@ -1,4 +1,5 @@
 import { isPassingFailure } from '../database/failures.ts';
+import { inBackground } from '../sharing/share.ts';
 import type { Logger } from './logger.ts';
 
 // How soon a changed pause is noticed, and a failed run is repeated.
@@ -53,7 +54,7 @@ export function startLoop(
   const run = async (): Promise<void> => {
     wakeAt = Number.POSITIVE_INFINITY;
     try {
-      await work();
+      await inBackground(work);
     } catch (error) {
       // The database logs its own absence, once.
       if (!isPassingFailure(error)) log.error({ err: error }, `${name} failed`);

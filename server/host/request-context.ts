@@ -3,6 +3,8 @@ import type { Caller } from '../access/caller.ts';
 import type { Database } from '../database/database.ts';
 import type { EntityManager } from '../database/store.ts';
 import type { Transaction, Work } from '../database/transaction.ts';
+import { ReplySize } from '../schema/reply-size.ts';
+import { currentShare } from '../sharing/share.ts';
 import type { Logger } from './logger.ts';
 
 /** One request, before it is known who sent it. */
@@ -38,12 +40,20 @@ export interface RootOutcome {
   answer: unknown;
 }
 
+/** The items of a list may be completed in several time slices, and still share one batch. */
+function whenAllHaveAsked(): ((dispatch: () => void) => void) | undefined {
+  const share = currentShare();
+  return share && ((dispatch) => void share.caughtUp().then(dispatch));
+}
+
 /** What resolvers and routes work with. Each event of a subscription gets a fresh one. */
 export class RequestContext {
   readonly caller: Caller;
   readonly trace: RequestTrace;
   /** Of the root fields that have run so far, if this is a mutation. */
   readonly rootOutcomes: RootOutcome[] = [];
+  /** Of a query or an event, so far. */
+  readonly replySize: ReplySize = new ReplySize();
   readonly #departure: Departure;
   readonly #database: Database;
   #em: EntityManager | undefined;
@@ -80,7 +90,9 @@ export class RequestContext {
       const values = await batch(this.em, [...new Set(keys)]);
       return keys.map((one) => values.get(one));
     };
-    const loader = this.#loaders.get(batch) ?? new DataLoader(loadAll, { cache: false });
+    const loader =
+      this.#loaders.get(batch) ??
+      new DataLoader(loadAll, { cache: false, batchScheduleFn: whenAllHaveAsked() });
     this.#loaders.set(batch, loader);
     return loader.load(key) as Promise<Value>;
   }
@@ -89,6 +101,19 @@ export class RequestContext {
   longTransaction<Result>(work: Work<Result>): Promise<Result> {
     if (this.#open) return this.transaction(work);
     return this.#database.longWork.run(() => this.transaction(work));
+  }
+
+  /**
+   * For a query that may scan for minutes. It waits for its turn, unless its caller leaves, and then
+   * runs in a transaction of its own, with ten minutes for each statement.
+   */
+  longRead<Result>(read: (em: EntityManager) => Promise<Result>): Promise<Result> {
+    if (this.#open) return read(this.#open.em);
+    const work: Work<Result> = async (transaction) => {
+      await transaction.query(`set local statement_timeout = '10min'`);
+      return read(transaction.em);
+    };
+    return this.#database.longWork.run(() => this.#database.transaction(work), this.signal);
   }
 
   /** Joins the transaction that is open on this request, or else opens one. */

@@ -1,3 +1,5 @@
+import { inBackground } from '../sharing/share.ts';
+
 /**
  * Gives each caller the result of a run of `work` that began after its call. Concurrent callers
  * share one, and no two overlap.
@@ -9,7 +11,7 @@ export function sharedRun<Result>(work: () => Promise<Result>): () => Promise<Re
     if (next) return next;
     next = current.then(() => {
       next = undefined;
-      return work();
+      return inBackground(work);
     });
     current = next.catch(() => {});
     return next;

@@ -2,9 +2,12 @@ import { Allowances } from '../access/allowances.ts';
 import type { Credential } from '../access/credential.ts';
 import { Fault, RateLimited, REPEAT_ADVICE } from '../errors/fault.ts';
 import { exceedsShare } from '../host/share.ts';
+import { Share } from '../sharing/share.ts';
+import { TimeSlices } from '../sharing/time-slices.ts';
 import type { LimitSettings } from './limit-settings.ts';
 
 const SECOND_MS = 1000;
+const WITHOUT_TOKEN = 'anonymous';
 
 export function stoppingFault(): Fault {
   return new Fault('UNAVAILABLE', `This instance is stopping. ${REPEAT_ADVICE}`);
@@ -16,6 +19,7 @@ export class Admission {
   readonly #rates = new Allowances(SECOND_MS);
   /** Requests without a token count as one caller's. */
   readonly #byCaller = new Map<string | undefined, number>();
+  readonly #slices = new TimeSlices();
   #running = 0;
   #idle: PromiseWithResolvers<void> | undefined;
 
@@ -27,7 +31,16 @@ export class Admission {
     return this.#running;
   }
 
-  async run<Result>(caller: Credential | undefined, work: () => Promise<Result>): Promise<Result> {
+  /** For a subscription, whose work outlives its request. */
+  openShare(caller: Credential | undefined): Share {
+    return new Share(caller?.id ?? WITHOUT_TOKEN, this.#slices);
+  }
+
+  /** All that `work` does, in any module, draws on its caller's share of connections and time. */
+  async run<Result>(
+    caller: Credential | undefined,
+    work: (share: Share) => Promise<Result>,
+  ): Promise<Result> {
     const { maxRunning } = this.#limits;
     if (this.#running >= maxRunning) {
       throw new Fault('OVERLOADED', `Too many requests are under way. ${REPEAT_ADVICE}`);
@@ -40,9 +53,11 @@ export class Admission {
     if (caller) this.#keepToRate(caller);
     this.#byCaller.set(id, own + 1);
     this.#running++;
+    const share = this.openShare(caller);
     try {
-      return await work();
+      return await share.run(() => work(share));
     } finally {
+      share.hasEnded = true;
       const left = (this.#byCaller.get(id) ?? 1) - 1;
       if (left > 0) this.#byCaller.set(id, left);
       else this.#byCaller.delete(id);

@@ -116,6 +116,10 @@ export class Documents {
     this.#schema = schema;
   }
 
+  isPrepared(source: string): boolean {
+    return this.#cache.has(source);
+  }
+
   prepare(source: string): PreparedDocument {
     let prepared = this.#cache.get(source);
     if (!prepared) {

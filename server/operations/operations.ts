@@ -2,9 +2,9 @@ import {
   createSourceEventStream,
   type ExecutionResult,
   executeRootSelectionSet,
-  executeSubscriptionEvent,
   type GraphQLError,
   type GraphQLSchema,
+  getOperationAST,
   Kind,
   type OperationDefinitionNode,
   type ValidatedExecutionArgs,
@@ -18,11 +18,14 @@ import type { Database } from '../database/database.ts';
 import type { Fault } from '../errors/fault.ts';
 import type { Metrics } from '../host/metrics.ts';
 import { type Departure, RequestContext, type RequestTrace } from '../host/request-context.ts';
+import type { Share } from '../sharing/share.ts';
 import type { Admission } from './admission.ts';
 import { Audiences } from './audiences.ts';
+import { Costs } from './cost.ts';
 import { Documents, InvalidRequest } from './documents.ts';
 import { presentErrors } from './errors.ts';
 import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
+import { eventsWithin, executeEvent, executeQuery } from './reads.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import { Turns } from './turns.ts';
@@ -68,6 +71,7 @@ export class Operations {
   readonly #parts: OperationParts;
   readonly #documents: Documents;
   readonly #turns: Turns;
+  readonly #costs = new Costs();
   readonly #audiences = new Audiences();
   readonly #commitsItself = new WeakMap<OperationDefinitionNode, boolean>();
   readonly #durations: Histogram<'field'>;
@@ -96,7 +100,9 @@ export class Operations {
       // Before admission, so that bad tokens take no places.
       const caller = await authenticator.authenticate(request.authorization, request.address);
       summary.caller = caller?.id;
-      result = await admission.run(caller, () => this.#execute(request, caller, summary));
+      result = await admission.run(caller, (share) =>
+        this.#execute(request, caller, share, summary),
+      );
     } catch (error) {
       result = { errors: this.#present([error], request.trace) };
     }
@@ -116,12 +122,17 @@ export class Operations {
   async #execute(
     request: OperationRequest,
     caller: Credential | undefined,
+    share: Share,
     summary: Summary,
   ): Promise<ExecutionResult | ResultStream> {
     const { schema, database } = this.#parts;
     const { trace } = request;
+    if (!this.#documents.isPrepared(request.query)) await share.nextStep();
     const { document, needsCaller } = this.#documents.prepare(request.query);
     if (needsCaller && !caller) throw missingToken();
+    // A mutation never waits for time, so a caller's own reads do not hold up its writes.
+    const isMutation = getOperationAST(document, request.operationName)?.operation === 'mutation';
+    if (!isMutation) await share.nextStep();
     assertVariablesWithinLimits(request.variables);
 
     const args = validateExecutionArgs({
@@ -135,13 +146,16 @@ export class Operations {
     const [first] = args.operation.selectionSet.selections;
     summary.field = first?.kind === Kind.FIELD ? first.name.value : 'fragment';
     request.admit?.(args.operation);
+    const cost = this.#costs.check(args);
 
     if (args.operation.operation === 'subscription' && caller)
       return this.#subscribe(args, caller, request);
     const execute = async (): Promise<ExecutionResult> =>
       this.#masked(await executeRootSelectionSet(args), trace);
     if (!caller) return execute();
-    if (args.operation.operation !== 'mutation') return this.#turns.run(caller.id, execute);
+    if (!isMutation) {
+      return this.#masked(await this.#turns.run(caller.id, cost, () => executeQuery(args)), trace);
+    }
     const mutation: Mutation = {
       context: args.contextValue as RequestContext,
       document,
@@ -155,7 +169,7 @@ export class Operations {
       (run, plugin) => () => plugin.aroundMutation(mutation, run),
       execute,
     );
-    return this.#takesNoTurn(args) ? wrapped() : this.#turns.run(caller.id, wrapped);
+    return this.#takesNoTurn(args) ? wrapped() : this.#turns.run(caller.id, 0, wrapped);
   }
 
   /** Group commit has connections of its own, and an outside call holds none while it waits. */
@@ -186,10 +200,15 @@ export class Operations {
       return this.#masked(source, trace);
     }
     const execute = async (event: unknown): Promise<ExecutionResult> =>
-      this.#masked(await executeSubscriptionEvent(args(event)), trace);
+      this.#masked(await executeEvent(args(event)), trace);
     const asked = [query, operationName, variables];
-    return resultStream(source, subscription, {
-      event: this.#audiences.join(asked, caller, subscription.signal, execute),
+    const resultOf = this.#audiences.join(asked, caller, subscription.signal, execute);
+    const share = this.#parts.admission.openShare(caller);
+    return resultStream(eventsWithin(share, source), subscription, {
+      async event(event) {
+        if (share.isSpent) await share.nextStep();
+        return share.run(() => resultOf(event));
+      },
       failure: (error) => ({ errors: this.#present([error], trace) }),
     });
   }

@@ -8,14 +8,26 @@ import SchemaBuilder, {
 import type { Access } from '../access/caller.ts';
 import type { RequestContext } from '../host/request-context.ts';
 
+/** What a field adds to the cost of a request, where one value of the reply costs about 1. */
+export interface FieldCost<Args> {
+  /** The cost of resolving it once. Default: 1,000 for a root field, else 1. */
+  own?: number;
+  /**
+   * The most rows that these arguments ask for. Each costs at least 1, and a list has that many
+   * items. The arguments have their types, but nothing else about them has been checked.
+   */
+  rows?(args: Args): number;
+  /** The most items of a list. `'rows'`: together, those that a field above it has declared. */
+  items?: number | 'rows';
+}
+
 /** What Ballast adds to the options of a Pothos field. */
 export interface FieldRules<Args> {
   /** Required on a root field. A nested field may ask for more than its root did. */
   access?: Access<Args>;
   /** Lets in keys that are limited to other modules than this field's. */
   forAnyModule?: boolean;
-  /** `own`: the cost of resolving it once. `items`: the most that it returns, if it is a list. */
-  cost?: { own?: number; items?: number };
+  cost?: FieldCost<Args>;
   /** Its resolver refuses NUL, lone surrogates and impossible dates itself, with `check`. */
   checksOwnInput?: boolean;
   /**

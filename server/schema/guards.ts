@@ -12,6 +12,7 @@ import type { RequestContext, RootOutcome } from '../host/request-context.ts';
 import { assertStorableArguments } from '../input/arguments.ts';
 import { rulesOf } from './builder.ts';
 import type { Owners } from './owners.ts';
+import { withPacing } from './pacing.ts';
 import { asResult, errorClassesOf } from './results.ts';
 
 type Field = GraphQLField<unknown, RequestContext, object>;
@@ -55,7 +56,7 @@ function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): 
   };
 }
 
-/** Puts the access rules, input checks and typed errors around every field's own resolver. */
+/** Puts the access rules, input checks, typed errors and pacing around every field's own resolver. */
 export function guardFields(schema: GraphQLSchema, owners: Owners): void {
   const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()];
   for (const type of Object.values(schema.getTypeMap())) {
@@ -69,11 +70,12 @@ export function guardFields(schema: GraphQLSchema, owners: Owners): void {
       }
       const owner = owners.moduleBehind(type.name, field.name);
       if (field.subscribe) field.subscribe = withChecks(field, owner, field.subscribe);
-      field.resolve = withTypedErrors(
+      const guarded = withTypedErrors(
         field,
         withChecks(field, owner, field.resolve ?? defaultFieldResolver),
         type === schema.getMutationType(),
       );
+      field.resolve = withPacing(field, guarded, type === schema.getQueryType());
     }
   }
 }

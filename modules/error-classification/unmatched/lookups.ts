@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import {
   type EntityManager,
   type Filter,
@@ -8,14 +7,13 @@ import {
   type Page,
   type PageRequest,
   sortKey,
+  yieldToOthers,
 } from '../../../server/index.ts';
 import type { ErrorCategory } from '../choices.ts';
 import { type Rule, UnmatchedMessage } from '../entities.ts';
 import { allRules } from '../lookups.ts';
 import { parseRule, type RuleInput } from '../rule-input.ts';
 import { RuleSet, type RuleTerms } from '../rule-set.ts';
-
-const TURN_MS = 5;
 
 export type UnmatchedFilter = Filter<{ carrierId: string; operation: string; hasRule: boolean }>;
 
@@ -32,16 +30,11 @@ async function idsWhere(
 ): Promise<string[]> {
   const messages = await em.createQueryBuilder(UnmatchedMessage).execute<UnmatchedMessage[]>();
   const ids: string[] = [];
-  let turnEndsAt = 0;
   for (const message of messages) {
-    if (performance.now() > turnEndsAt) turnEndsAt = await yieldToOthers().then(nextTurnEnd);
+    await yieldToOthers();
     if (isWanted(message)) ids.push(message.id);
   }
   return ids;
-}
-
-function nextTurnEnd(): number {
-  return performance.now() + TURN_MS;
 }
 
 function mostFrequent(

@@ -10,7 +10,7 @@ import {
 } from './results.ts';
 
 const MINUTE_MS = 60_000;
-export const MAX_TREND_POINTS = 1500;
+const MAX_TREND_POINTS = 1500;
 
 export interface StatsQuery {
   from: Date;
@@ -113,6 +113,12 @@ export async function readStats(
   const rows = await read(em, carrierIds, wanted, Math.max(span.toMs - span.fromMs, MINUTE_MS));
   const byCarrier = Map.groupBy(rows, ({ carrierId }) => carrierId);
   return carrierIds.map((id) => summarise(id, span, byCarrier.get(id) ?? [], nowMs));
+}
+
+/** No fewer than the points of this trend, if it is valid. */
+export function trendRows({ from, to, stepMinutes }: StatsQuery & { stepMinutes: number }): number {
+  const minutes = (to.getTime() - from.getTime()) / MINUTE_MS + 2;
+  return Math.min(minutes / stepMinutes, MAX_TREND_POINTS);
 }
 
 /** One point for each step, zeros included. Without a carrier, all are summed. */

@@ -1,6 +1,6 @@
 import { findPage, type SchemaKit, sortKey } from '../../../server/index.ts';
 import { Carrier } from '../entities.ts';
-import { MAX_TREND_POINTS, readStats, readTrend, type Stats } from '../figures/stats.ts';
+import { readStats, readTrend, type Stats, trendRows } from '../figures/stats.ts';
 import type { Gateway } from '../service.ts';
 import { type GatewayTypes, READ } from './types.ts';
 
@@ -113,7 +113,7 @@ export function addStatsSchema(
           ...range(),
         },
         access: READ,
-        cost: { own: 20_000, items: MAX_TREND_POINTS },
+        cost: { own: 20_000, rows: trendRows },
         resolve: (_, args, { em }) => readTrend(em, args, clock.now()),
       }),
     };

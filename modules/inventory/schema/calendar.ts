@@ -9,7 +9,6 @@ import {
 import { type Night, remainOf } from '../book.ts';
 import * as calendar from '../calendar.ts';
 import { latestCounts } from '../changes.ts';
-import { MAX_CALENDAR_NIGHTS } from '../inputs.ts';
 import type { Inventory } from '../service.ts';
 import { setTotals } from '../totals.ts';
 
@@ -42,8 +41,7 @@ export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inve
         nights: t.expose('nights', {
           type: [StockNight],
           description: 'The nights that have stock, in order.',
-          // The limit is on all room types together, so it is charged here, and once.
-          cost: { items: calendar.MAX_HOTEL_CALENDAR_NIGHTS },
+          cost: { items: 'rows' },
         }),
       }),
     });
@@ -111,7 +109,7 @@ export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inve
         to: t.arg(TO),
       },
       access: { role: 'VIEWER', tenants: ({ hotelId }) => hotelId },
-      cost: { items: MAX_CALENDAR_NIGHTS },
+      cost: { rows: calendar.calendarRows },
       resolve: (_, args, { em }) => calendar.readCalendar(em, args),
     }),
     hotelCalendar: t.field({
@@ -120,7 +118,8 @@ export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inve
         "The calendars of all of a hotel's room types: a range of up to 731 nights, and 40,000 in all.",
       args: { hotelId: t.arg.id(HOTEL), from: t.arg(FROM), to: t.arg(TO) },
       access: { role: 'VIEWER', tenants: ({ hotelId }) => hotelId },
-      cost: { own: 10_000, items: 1 },
+      // The rows are those of all room types together, so `nights` is charged for them, and once.
+      cost: { rows: calendar.hotelCalendarRows, items: 1 },
       resolve: (_, args, { em }) => calendar.readHotelCalendar(em, args),
     }),
     stockHotels: t.field({

@@ -50,7 +50,7 @@ export function addCutoverSchema({ builder, platform, service }: SchemaKit<Inven
     fields: (t) => ({
       cutovers: t.expose('cutovers', {
         type: [CutoverType],
-        cost: { items: MAX_HOTELS },
+        cost: { items: 'rows' },
         description: 'The hotels as they now stand.',
       }),
     }),
@@ -92,7 +92,7 @@ export function addCutoverSchema({ builder, platform, service }: SchemaKit<Inven
         description: `${description} Audited.`,
         args: platform.inputArg(CutoverInput),
         access: { role: 'OPERATOR', tenants: ({ input }) => input.hotelIds },
-        cost: { own: 10_000 },
+        cost: { own: 10_000, rows: ({ input }) => Math.min(input.hotelIds.length, MAX_HOTELS) },
         resolve: async (_, { input }, request) => ({
           cutovers: await request.transaction((transaction) =>
             take({ ...input, transaction, caller: request.caller, changes: service.changes }),

@@ -121,7 +121,10 @@ export function addLedgerSchema(
       },
       access: { role: 'VIEWER', tenants: 'filtered' },
       cost: { own: 50_000 },
-      resolve: (_, { hotelId }, { em, caller }) => checkLedger(em, visibleTenants(caller, hotelId)),
+      resolve(_, { hotelId }, request) {
+        const hotelIds = visibleTenants(request.caller, hotelId);
+        return request.longRead((em) => checkLedger(em, hotelIds));
+      },
     }),
   }));
 

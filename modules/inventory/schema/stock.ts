@@ -108,7 +108,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       description: 'Applies up to 1,000 operations in order, and gives each its own answer.',
       args: platform.inputArg(StockApplyInput),
       access: { role: 'SERVICE', tenants: ({ input }) => input.ops.map(({ hotelId }) => hotelId) },
-      cost: { items: MAX_BATCH_OPS },
+      cost: { rows: ({ input }) => Math.min(input.ops.length, MAX_BATCH_OPS) },
       checksOwnInput: true,
       commitsItself: 'repeatable',
       resolve: (_, { input }, { caller }) => service.applyMany(input.ops, undefined, caller.id),

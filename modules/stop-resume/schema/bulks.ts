@@ -54,7 +54,7 @@ export function addBulkSchema(
       skipped: t.expose('skipped', {
         type: [Skipped],
         description: 'What is left out.',
-        cost: { items: MAX_BULK_CARDS },
+        cost: { items: 'rows' },
       }),
     }),
   });
@@ -153,7 +153,7 @@ export function addBulkSchema(
       description: 'What `cardBulkSwitch` would do with these cards. It changes nothing.',
       args: { action: t.arg(action), iccids: t.arg.stringList(ICCIDS) },
       access: READ,
-      cost: { own: 50_000 },
+      cost: { own: 10_000, rows: ({ iccids }) => Math.min(iccids.length, MAX_BULK_CARDS) },
       resolve: (_, args, { em }) => bulks.preview(em, args),
     }),
     bulkSwitch: t.field({

@@ -10,6 +10,7 @@ const RUN_ID = { description: 'The run.' };
 const FROM = { description: 'The station at which the journey begins.' };
 const TO = { description: 'The station at which it ends.' };
 const MAX_SEATS = 10_000;
+const MAX_CARRIAGE_SEATS = 250;
 
 interface Availability {
   seatClass: SeatClass;
@@ -126,7 +127,7 @@ export function addSeatSchema(
         carriage: t.arg.int({ required: false, description: 'Only this carriage.' }),
       },
       access: READ,
-      cost: { items: MAX_SEATS },
+      cost: { rows: ({ carriage }) => (carriage == null ? MAX_SEATS : MAX_CARRIAGE_SEATS) },
       async resolve(_, { runId, carriage }, request) {
         const run = await service.runs.get(request.em, runId);
         const occupancies = await request.load(occupanciesByRun, run.id);

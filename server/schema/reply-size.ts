@@ -1,0 +1,28 @@
+import { Fault } from '../errors/fault.ts';
+import { LIMITS } from '../host/limits.ts';
+
+const MAX_CHARACTERS = 16_000_000;
+
+/** Counts a reply as it is made. Its cost was an estimate, which knew nothing of the stored rows. */
+export class ReplySize {
+  #values = 0;
+  #characters = 0;
+
+  get isTooLarge(): boolean {
+    return this.#values > LIMITS.cost || this.#characters > MAX_CHARACTERS;
+  }
+
+  add(values: number, characters: number): void {
+    this.#values += values;
+    this.#characters += characters;
+  }
+
+  refusal(): Fault {
+    const limit =
+      this.#values > LIMITS.cost ? `${LIMITS.cost} values` : `${MAX_CHARACTERS} characters`;
+    return new Fault(
+      'LIMIT_EXCEEDED',
+      `The reply would have more than ${limit}: ask for fewer fields or rows.`,
+    );
+  }
+}

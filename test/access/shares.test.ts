@@ -1,0 +1,189 @@
+import { createClient } from 'graphql-ws';
+import { expect, it } from 'vitest';
+import { bundledModules } from '../../modules/index.ts';
+import type { Client } from '../support/client.ts';
+import { deploy, describeOnPostgres } from '../support/deployment.ts';
+import { Hotel, may } from '../support/hotel.ts';
+import { createKey } from '../support/platform-api.ts';
+import { sql } from '../support/postgres.ts';
+import { stuckTransaction } from '../support/stuck.ts';
+import { until } from '../support/until.ts';
+import { labour, restart, STALL, STEPS } from './labour-module.ts';
+
+const modules = [...bundledModules, labour];
+const many = <Item>(length: number, make: (index: number) => Item) =>
+  Array.from({ length }, (_, index) => make(index));
+const aliases = (count: number, field: string) =>
+  `{ ${many(count, (index) => `a${index}: ${field}`).join(' ')} }`;
+
+for (const [connections, share, longShare] of [
+  [23, 8, 2],
+  [44, 16, 4],
+] as const) {
+  describeOnPostgres(`one key's slow reads, with ${connections} connections`, () => {
+    const on = deploy('PostgreSQL', modules, { BALLAST_DATABASE_CONNECTIONS: `${connections}` });
+
+    const stalled = async () => {
+      const sleeping = `select from pg_stat_activity
+        where datname = current_database() and wait_event = 'PgSleep'`;
+      return (await sql(on.databaseUrl, sleeping)).length;
+    };
+
+    async function neighbours() {
+      await on.sql(STALL);
+      const [noisy, quiet] = [await Hotel.stocked(on.a, 5), await Hotel.stocked(on.a, 5)];
+      await noisy.deduct();
+      const keyOf = async (hotel: Hotel, role: 'VIEWER' | 'SERVICE') =>
+        hotel.via((await createKey(on.a, role, [hotel.id])).client);
+      return { noisy: await keyOf(noisy, 'VIEWER'), quiet: await keyOf(quiet, 'SERVICE') };
+    }
+
+    /** Until it is disposed of, whatever reads this hotel's rows of the table stalls. */
+    async function stallRows(table: string, hotel: Hotel) {
+      await on.sql(`alter table ${table} rename to hidden`);
+      await on.sql(
+        `create view ${table} as select * from hidden where hotel_id <> '${hotel.id}' or stall()`,
+      );
+      return {
+        async [Symbol.asyncDispose]() {
+          await on.sql(`drop view ${table}`);
+          await on.sql(`alter table hidden rename to ${table}`);
+        },
+      };
+    }
+
+    async function expectServedBeside(
+      quiet: Hotel,
+      heldConnections: number,
+      flood: () => Promise<unknown>[],
+    ) {
+      await using stuck = await stuckTransaction(on.databaseUrl, 'select pg_advisory_xact_lock(1)');
+      const replies = Promise.allSettled(flood());
+      await expect.poll(stalled).toBeGreaterThanOrEqual(heldConnections);
+      expect(await quiet.deduct()).toMatchObject({ changed: 1 });
+      expect(await quiet.used()).toEqual([1]);
+      expect(await stalled()).toBeLessThanOrEqual(heldConnections);
+      await stuck.end();
+      expect((await replies).filter(({ status }) => status === 'rejected')).toEqual([]);
+    }
+
+    it('leave connections to others, in a module that knows nothing of it', async () => {
+      const { noisy, quiet } = await neighbours();
+      await expectServedBeside(quiet, share, () =>
+        many(4, () => noisy.client.data(aliases(20, 'labourStall'))),
+      );
+    });
+
+    it('leave connections to others when they are calendars', async () => {
+      const { noisy, quiet } = await neighbours();
+      await using _ = await stallRows('inventory_stock', noisy);
+      const field = `hotelCalendar(hotelId: "${noisy.id}", from: "${may(1)}", to: "${may(31)}") { nights { used } }`;
+      await expectServedBeside(quiet, share, () =>
+        many(16, () => noisy.client.data(aliases(5, field))),
+      );
+    });
+
+    it('leave connections to others when they are exports', async () => {
+      const { noisy, quiet } = await neighbours();
+      await using _ = await stallRows('inventory_entry', noisy);
+      const headers = { authorization: `Bearer ${noisy.client.token}` };
+      await expectServedBeside(quiet, share, () =>
+        many(30, async () => {
+          const response = await fetch(`${on.a.url}/exports/ledger`, { headers });
+          expect(await response.text()).toContain('DEDUCT');
+        }),
+      );
+    });
+
+    it("run few ledger checks at once, and leave room for another's", async () => {
+      const { noisy, quiet } = await neighbours();
+      await using _ = await stallRows('inventory_entry', noisy);
+      await using stuck = await stuckTransaction(on.databaseUrl, 'select pg_advisory_xact_lock(1)');
+      const checks = many(4, () => noisy.client.data(aliases(5, 'ledgerCheck { mismatchCount }')));
+      await expect.poll(stalled).toBeGreaterThanOrEqual(longShare);
+      expect(await quiet.used()).toEqual([0]);
+      expect(await quiet.check()).toMatchObject({ nightsChecked: 1 });
+      expect(await stalled()).toBeLessThanOrEqual(longShare);
+      await stuck.end();
+      for (const reply of await Promise.all(checks))
+        expect(Object.values(reply)).toEqual(Array(5).fill({ mismatchCount: 0 }));
+    });
+
+    it('stay its own after their request has failed', async () => {
+      const { noisy, quiet } = await neighbours();
+      const failing = aliases(20, 'labourStall').replace(/}$/, 'holds(first: -1) { __typename } }');
+      await expectServedBeside(quiet, share, () => many(4, () => noisy.client.send(failing)));
+    });
+
+    it('drop the ledger checks of a caller that has gone', async () => {
+      const { noisy } = await neighbours();
+      await using _ = await stallRows('inventory_entry', noisy);
+      await using _stuck = await stuckTransaction(
+        on.databaseUrl,
+        'select pg_advisory_xact_lock(1)',
+      );
+      const check = { query: '{ ledgerCheck { mismatchCount } }' };
+      for (let count = 0; count < longShare; count++) void noisy.client.post('/graphql', check);
+      await expect.poll(stalled).toBe(longShare);
+      const leaving = new AbortController();
+      const left = noisy.client.post('/graphql', check, {}, leaving.signal).catch(String);
+      await expect.poll(() => on.a.metric('ballast_running_requests')).toBe(longShare + 1);
+      leaving.abort();
+      await left;
+      await expect.poll(() => on.a.metric('ballast_running_requests')).toBe(longShare);
+    });
+  });
+}
+
+describeOnPostgres("one key's work for the processor", () => {
+  const on = deploy('PostgreSQL', modules);
+  const newKey = async () => (await createKey(on.a, 'VIEWER')).client;
+  const newLabour = () => restart(on.servers[0]!.application.serviceOf(labour));
+
+  /** How many steps of the work had run when another key's request, sent after the first, was served. */
+  async function stepsBeforeAnother(work: (noisy: Client) => Promise<unknown>) {
+    const [noisy, quiet] = [await newKey(), await newKey()];
+    const current = newLabour();
+    const working = work(noisy);
+    await until('the work has begun', () => current.steps > 0);
+    const { labourInterrupt } = await quiet.data('{ labourInterrupt }');
+    await working;
+    return labourInterrupt;
+  }
+
+  it.for([
+    ['a long list', `{ labourItems(count: ${STEPS}) { step a: zero b: zero } }`, STEPS],
+    ['many fields', aliases(490, 'labourStep'), 490],
+    ['a loop that yields', '{ labourLoop }', STEPS],
+  ] as const)('lets another key in during %s', async ([, query, steps]) => {
+    expect(await stepsBeforeAnother((noisy) => noisy.data(query))).toBeLessThan(steps);
+  });
+
+  it('lets another key in during an event for 1,000 different subscriptions', async () => {
+    const steps = await stepsBeforeAnother(async (noisy) => {
+      const socket = createClient({
+        url: `${noisy.url.replace('http', 'ws')}/graphql`,
+        connectionParams: { authorization: `Bearer ${noisy.token}` },
+      });
+      const { eventCursor } = await on.a.data('{ eventCursor }');
+      const events = many(STEPS, (index) =>
+        socket
+          .iterate({ query: `subscription { a${index}: labourRang(after: "${eventCursor}") }` })
+          .next(),
+      );
+      await expect.poll(() => on.a.metric('ballast_subscriptions')).toBe(STEPS);
+      await on.a.data('mutation { labourRing }');
+      expect((await Promise.all(events)).filter(({ value }) => value.data)).toHaveLength(STEPS);
+      await socket.dispose();
+    });
+    expect(steps).toBeLessThan(STEPS);
+  });
+
+  it('still loads the fields of a list in one batch', async () => {
+    newLabour();
+    const { labourItems } = await on.a.data(
+      `{ labourItems(count: 100) { step batchSize ${aliases(30, 'zero').slice(1)} }`,
+    );
+    expect(labourItems).toMatchObject(Array(100).fill({ step: false, batchSize: 100 }));
+  });
+});
