@@ -24,7 +24,7 @@ export async function startDemo(port: string): Promise<AsyncDisposable & { link:
     BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32',
     BALLAST_FAILURE_NOTIFICATION_FILE: join(folder, 'no-relay'),
   });
-  const server = await startServer(config, DEMO_MODULES);
+  const server = await startServer({ ...config, isThrowAway: true }, DEMO_MODULES);
   const outsideParties = started.use(new AsyncDisposableStack());
   started.defer(() => server.stop());
   const api = started.use(new Api(server.url, token));

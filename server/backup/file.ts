@@ -2,13 +2,13 @@
 // and an end.
 import { randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { z } from 'zod';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
+import { renameDurably } from '../host/disk.ts';
 
 const VERSION = 1;
 const OPENING = '{"format":"ballast-backup","version":';
@@ -55,10 +55,7 @@ export async function writeBackup(
   const draft = `${path}.${randomUUID().slice(0, 8)}.partial`;
   try {
     await pipeline(lines, createGzip(), createWriteStream(draft, { mode: 0o600, flush: true }));
-    await rename(draft, path);
-    await using folder = await open(dirname(path));
-    // Not every file system can sync a folder.
-    await folder.sync().catch(() => {});
+    renameDurably(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     if (!isFileFailure(error)) throw error;

@@ -37,7 +37,7 @@ export class Database {
           entities,
           log,
         )
-      : await (await import('./embedded.ts')).openEmbedded(config.dataDir, entities);
+      : await (await import('./embedded.ts')).openEmbedded(config, entities, log);
   }
 
   /** An entity manager for work outside a request. Never await one inside a transaction. */

@@ -1,14 +1,22 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { PGliteInterface, PGliteOptions } from '@electric-sql/pglite';
 import { MikroORM } from '@mikro-orm/pglite';
 import { fromPglite } from 'pg-boss';
 import { messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
+import type { Config } from '../host/config.ts';
+import { syncFoldersAbove, syncTree } from '../host/disk.ts';
+import type { Logger } from '../host/logger.ts';
+import { type Stoppable, startLoop } from '../host/loop.ts';
+import { durableOptions } from './embedded-disk.ts';
 import { lockFile } from './file-lock.ts';
 import type { Entity, Store } from './store.ts';
 
 // Long enough for a process that has just been killed to be gone.
 const LOCK_WAIT_MS = 1000;
+const CHECKPOINT_PAUSE_MS = 5000;
+const CHECKPOINT_AFTER_BYTES = 64 * 2 ** 20;
 
 function lockFolder(dataDir: string): Disposable {
   let lock: Disposable | undefined;
@@ -28,30 +36,71 @@ function lockFolder(dataDir: string): Disposable {
   );
 }
 
-async function connect(folder: string, entities: Entity[]): Promise<MikroORM> {
-  const orm = new MikroORM({ dbName: folder, entities, ensureDatabase: false });
+async function connect(
+  folder: string,
+  entities: Entity[],
+  driverOptions: PGliteOptions = {},
+): Promise<MikroORM> {
+  const orm = new MikroORM({ dbName: folder, entities, ensureDatabase: false, driverOptions });
   await orm.em.execute(`set timezone = 'UTC'`);
   return orm;
 }
 
-export async function openEmbedded(dataDir: string, entities: Entity[]): Promise<Store> {
+/** Made aside, so that a kill or a power cut during the first start leaves no half-made database. */
+async function create(folder: string, entities: Entity[], isThrowAway: boolean): Promise<void> {
+  const draft = `${folder}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  await (await connect(draft, entities)).close();
+  if (!isThrowAway) syncTree(draft);
+  renameSync(draft, folder);
+}
+
+async function connectDurably(folder: string, entities: Entity[]): Promise<MikroORM> {
+  // PostgreSQL takes what it finds to be on the disk. After a copy, or after 0.1.0, it may not be.
+  syncTree(folder);
+  syncFoldersAbove(folder);
+  let isOpen = false;
+  const onPanic = (reason: string): void => {
+    if (!isOpen) return;
+    // As PostgreSQL does: a second fsync could report success for lost bytes. And PGlite would
+    // spin for ever at the next statement, so not even an orderly stop is possible.
+    console.error(
+      `The embedded database in ${folder} has failed (${reason}): check that disk and its free ` +
+        'space, and start again.',
+    );
+    process.exit(1);
+  };
+  const orm = await connect(folder, entities, durableOptions(folder, onPanic));
+  isOpen = true;
+  return orm;
+}
+
+/** PGlite has no checkpointer: its log would grow, and be replayed whole after a power cut. */
+function startCheckpoints(client: PGliteInterface, log: Logger): Stoppable {
+  return startLoop('checkpointing', CHECKPOINT_PAUSE_MS, log, async () => {
+    const { rows } = await client.query(
+      'select 1 from pg_control_checkpoint() where pg_current_wal_insert_lsn() - redo_lsn > $1',
+      [CHECKPOINT_AFTER_BYTES],
+    );
+    if (rows.length > 0) await client.query('checkpoint');
+  });
+}
+
+export async function openEmbedded(
+  { dataDir, isThrowAway }: Pick<Config, 'dataDir' | 'isThrowAway'>,
+  entities: Entity[],
+  log: Logger,
+): Promise<Store> {
   // Two processes that open one PGlite folder lose each other's rows.
   const lock = lockFolder(dataDir);
   try {
     const folder = join(dataDir, 'database');
-    if (!existsSync(folder)) {
-      // Made aside, so that a kill during the first start leaves no half-made database.
-      const draft = `${folder}.new`;
-      rmSync(draft, { recursive: true, force: true });
-      await (await connect(draft, entities)).close();
-      renameSync(draft, folder);
-    }
-    const orm = await connect(folder, entities);
+    if (!existsSync(folder)) await create(folder, entities, isThrowAway);
+    const orm = await (isThrowAway ? connect : connectDurably)(folder, entities);
     const client = await orm.em.getConnection().getNativeClient();
+    const checkpoints = startCheckpoints(client, log);
     return {
-      description:
-        `embedded, in ${dataDir}. It is for trying and developing, as it does not fsync: ` +
-        'set DATABASE_URL for real use.',
+      description: `embedded, in ${dataDir}. It serves this one process: for more, set DATABASE_URL.`,
       isShared: false,
       requestConnections: 1,
       em: orm.em,
@@ -65,6 +114,7 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
       isReachable: () => true,
       async close() {
         using _lock = lock;
+        await checkpoints.stop();
         await orm.close();
       },
     };
@@ -72,7 +122,7 @@ export async function openEmbedded(dataDir: string, entities: Entity[]): Promise
     lock[Symbol.dispose]();
     throw new StartupError(
       `Cannot open the embedded database in ${dataDir} (${messageOf(error)}): ` +
-        'restore that folder from a copy, or set BALLAST_DATA_DIR to another.',
+        'check its disk, restore it from a backup, or set BALLAST_DATA_DIR to another.',
       { cause: error },
     );
   }

@@ -75,11 +75,12 @@ export async function openDatabase(
     return false;
   }
   opened.use(
-    await openCopy(dataDir, (copy) => database.open({ ...config, dataDir: copy }, entities, log)),
+    await openCopy(dataDir, (copy) =>
+      database.open({ ...config, dataDir: copy, isThrowAway: true }, entities, log),
+    ),
   );
   opened.defer(() => database.store.close());
-  const advice = 'It does not fsync: set DATABASE_URL for real use.';
-  report.add('warning', 'database', `Embedded, in ${dataDir}. ${advice}`);
+  report.add('ok', 'database', `Embedded, in ${dataDir}. It serves one process.`);
   return true;
 }
 

@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { open, rm } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -8,6 +8,7 @@ import { ProgressLine } from '../cli/progress.ts';
 import { Remote, type RemoteFlags, remoteCommand } from '../cli/remote.ts';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
+import { renameDurably } from '../host/disk.ts';
 import type { ExportKind } from './export-route.ts';
 import type { Imported } from './import.ts';
 import { type ImportKind, type ImportNews, optionRulesOf } from './import-route.ts';
@@ -93,8 +94,8 @@ export function importCommand(name: string, kind: ImportKind): Command {
 async function save(csv: Readable, path: string): Promise<void> {
   const draft = `${path}.part`;
   try {
-    await pipeline(csv, createWriteStream(draft));
-    await rename(draft, path);
+    await pipeline(csv, createWriteStream(draft, { flush: true }));
+    renameDurably(draft, path);
   } finally {
     await rm(draft, { force: true });
   }

@@ -28,6 +28,8 @@ export interface Config {
   /** Valkey or Redis, if there is one. */
   redis: RedisAddress | undefined;
   dataDir: string;
+  /** The data folder is deleted after this run, so its database need not wait for the disk. */
+  isThrowAway: boolean;
   adminToken: string | undefined;
   secretKey: string | undefined;
   /** Names of the modules to run; undefined means the default set. */
@@ -143,6 +145,7 @@ export function readConfig(env: Record<string, string | undefined>): Config {
     databaseConnections: data.BALLAST_DATABASE_CONNECTIONS,
     redis: data.REDIS_URL,
     dataDir: resolve(data.BALLAST_DATA_DIR),
+    isThrowAway: false,
     adminToken: data.BALLAST_ADMIN_TOKEN,
     secretKey: data.BALLAST_SECRET_KEY,
     modules: data.BALLAST_MODULES,

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { StartupError } from '../errors/startup-error.ts';
 import type { SecretKey } from '../vault/data-key.ts';
 import { adminToken, type Config, secretKey } from './config.ts';
 import { adminTokenFile } from './data-folder.ts';
+import { renameDurably, syncFile } from './disk.ts';
 
 export interface Secrets {
   adminToken: string;
@@ -39,7 +40,7 @@ export function secretKeyFile(dataDir: string): string {
 export function writeSecret(path: string, secret: string): void {
   const draft = `${path}.new`;
   writeFileSync(draft, `${secret}\n`, { mode: 0o600, flush: true });
-  renameSync(draft, path);
+  renameDurably(draft, path);
 }
 
 export function readSecret(path: string, rule: z.ZodType<string>): string {
@@ -49,7 +50,9 @@ export function readSecret(path: string, rule: z.ZodType<string>): string {
 }
 
 function readOrGenerate(path: string, rule: z.ZodType<string>): string {
-  if (!existsSync(path)) writeSecret(path, randomSecret());
+  // One that was copied here may not be on the disk yet.
+  if (existsSync(path)) syncFile(path);
+  else writeSecret(path, randomSecret());
   return readSecret(path, rule);
 }
 

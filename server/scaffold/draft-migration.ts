@@ -50,7 +50,8 @@ export async function draftMigration(
   const folder = await mkdtemp(join(tmpdir(), 'ballast-migration-'));
   started.defer(() => rm(folder, { recursive: true, force: true }));
   const database = new Database();
-  await database.open(readConfig({ BALLAST_DATA_DIR: folder }), entities, createLogger('silent'));
+  const config = { ...readConfig({ BALLAST_DATA_DIR: folder }), isThrowAway: true };
+  await database.open(config, entities, createLogger('silent'));
   started.defer(() => database.store.close());
   await new Migrator(database, [{ name, migrations }]).up();
 

@@ -58,7 +58,10 @@ export async function startTestServer(
     BALLAST_FAILURE_NOTIFICATION_FILE: join(folder, 'no-relay'),
     ...variables,
   });
-  const server = started.adopt(await startServer(config, all), (running) => running.stop());
+  const server = started.adopt(
+    await startServer({ ...config, isThrowAway: true }, all),
+    (running) => running.stop(),
+  );
   const { url, application } = server;
   const admin = new TestClient(url, config.adminToken ?? null);
   const running = started.move();

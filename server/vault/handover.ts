@@ -1,7 +1,8 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from '../database/database.ts';
 import { secretKey } from '../host/config.ts';
+import { renameDurably, syncFolder } from '../host/disk.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Stoppable, startLoop } from '../host/loop.ts';
 import { readSecret } from '../host/secrets.ts';
@@ -28,11 +29,13 @@ export async function takeHandover(
   const next = { ...current, hex: readSecret(file, secretKey) };
   await addSecretKey(database, current, next);
   if (current.file) {
-    renameSync(file, current.file);
+    renameDurably(file, current.file);
     await retireEarlierKeys(database, next);
   } else {
     // The variable may still hold the old key at the next start, so that one stays.
     rmSync(file);
+    // Back after a power cut, it would undo a later rotation.
+    syncFolder(dataDir);
   }
   return next;
 }

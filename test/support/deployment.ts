@@ -41,7 +41,7 @@ export async function createStore(
 /** A server inside the test's process. */
 export async function startInstance(env: Env, modules: Module[] = bundledModules) {
   const server = await startServer(
-    readConfig({ PORT: '0', BALLAST_LOG_LEVEL: 'silent', ...env }),
+    { ...readConfig({ PORT: '0', BALLAST_LOG_LEVEL: 'silent', ...env }), isThrowAway: true },
     modules,
   );
   return { ...server, client: new Client(server.url), [Symbol.asyncDispose]: () => server.stop() };

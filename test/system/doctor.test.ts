@@ -137,6 +137,7 @@ describe('ballast doctor', () => {
     using scratch = temporaryFolder();
     const env = { ...store.env, TMPDIR: scratch.path, NODE_DISABLE_COMPILE_CACHE: '1' };
     const { code, output } = await runBallast(['doctor'], env);
+    expect(output).toMatch(/^ok +database: Embedded/m);
     expect(output).toMatch(/^ok +channel just made/m);
     expect(output).toMatch(/^warning +channel default: The relay is off/m);
     expect(code).toBe(0);

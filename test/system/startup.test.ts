@@ -32,7 +32,7 @@ describe('starting', () => {
       execSync(script, { cwd: folder.path, encoding: 'utf8', shell: 'bash', stdio: 'pipe' });
     const [command] = await server.printed(/curl .*\n/);
     expect(shell(command)).toContain('"inventory.stock.enabled"');
-    expect(server.output()).toContain('does not fsync');
+    expect(server.output()).toContain('Database: embedded, in ');
 
     const tokenFile = join(folder.path, '.ballast/admin-token');
     expect(statSync(tokenFile).mode & 0o777).toBe(0o600);
