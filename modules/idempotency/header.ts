@@ -5,7 +5,13 @@ import {
   type GraphQLFormattedError,
   print,
 } from 'graphql';
-import { Fault, type Mutation, type Plugin, type RootOutcome } from '../../server/index.ts';
+import {
+  Fault,
+  type Mutation,
+  type Plugin,
+  type RootOutcome,
+  UserError,
+} from '../../server/index.ts';
 import { canonical } from './canonical.ts';
 import type { Claims, Duplicate } from './claims.ts';
 import { didNothing, inProgress, isPassingRefusal, outcomeUnknown } from './errors.ts';
@@ -43,6 +49,10 @@ type RootFields = ReturnType<Mutation['rootFields']>;
 
 function areRepeatable(fields: RootFields): boolean {
   return fields.every(({ rules }) => rules.commitsItself === 'repeatable');
+}
+
+function isRefusal({ failed, answer }: RootOutcome): boolean {
+  return failed || answer instanceof UserError;
 }
 
 /** What a response means for its key, by what became of each root field that ran. */
@@ -99,7 +109,12 @@ export class HeaderPlugin implements Plugin {
     if ('state' in claim) return this.#answerRepeat(mutation, claim);
 
     const work: Work<ExecutionResult> = {
-      run,
+      async run(transaction) {
+        const response = await run();
+        // Without the header, nothing would write what a refused resolver has left unflushed.
+        if (context.rootOutcomes.some(isRefusal)) transaction?.em.clear();
+        return response;
+      },
       effectOf(response) {
         const kind = effectOf(context.rootOutcomes, fields);
         return kind === 'done' ? { kind, result: JSON.stringify(response) } : { kind };

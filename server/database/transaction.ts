@@ -1,3 +1,4 @@
+import { snapshotEntities } from './entity-snapshot.ts';
 import { query } from './query.ts';
 import type { EntityManager, Store } from './store.ts';
 
@@ -44,12 +45,15 @@ export class Transaction {
     this.#afterCommit.push(callback);
   }
 
-  /** If `work` fails, undoes its writes and frees its locks, and leaves the rest standing. */
+  /**
+   * If `work` fails, undoes its writes and its changes to entities, frees its locks, and leaves the
+   * rest standing. It is the only way to go on after an SQL error.
+   */
   async savepoint<Result>(work: Work<Result>): Promise<Result> {
     await this.em.flush();
     await this.query('savepoint part');
     const earlierCallbacks = this.#afterCommit.length;
-    const earlierEntities = new Set(this.em.getUnitOfWork().getIdentityMap());
+    const restoreEntities = snapshotEntities(this.em);
     try {
       const result = await work(this);
       await this.em.flush();
@@ -57,18 +61,10 @@ export class Transaction {
       return result;
     } catch (error) {
       this.#afterCommit.length = earlierCallbacks;
-      this.#forgetAllBut(earlierEntities);
+      restoreEntities();
       await this.query('rollback to savepoint part');
       await this.query('release savepoint part');
       throw error;
     }
-  }
-
-  #forgetAllBut(kept: Set<object>): void {
-    const unitOfWork = this.em.getUnitOfWork();
-    for (const entity of unitOfWork.getIdentityMap().values()) {
-      if (!kept.has(entity)) unitOfWork.unsetIdentity(entity);
-    }
-    unitOfWork.clearActionsQueue();
   }
 }
