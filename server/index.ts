@@ -30,6 +30,7 @@ export {
   isUniqueViolation,
   StayedLocked,
 } from './database/failures.ts';
+export { revokeDefaultGrants } from './database/grants.ts';
 export { type BatchedWrite, Blocked, GroupCommit, type Locking } from './database/group-commit.ts';
 export { derivedId, isUuid, timeOrderedId, uuidFilter } from './database/ids.ts';
 export type { Migration } from './database/migrator.ts';
@@ -50,12 +51,12 @@ export { sharedLoad } from './database/shared-load.ts';
 export { LostRace, withShortLocks } from './database/short-locks.ts';
 export type { EntityManager } from './database/store.ts';
 export type { Transaction } from './database/transaction.ts';
+export { isDatabaseTrouble } from './database/troubles.ts';
 export type { Examination, Finding } from './doctor/finding.ts';
 export { Fault, type FaultCode, NothingDone } from './errors/fault.ts';
 export { StartupError } from './errors/startup-error.ts';
 export { ConflictError, NotFoundError, UserError, ValidationError } from './errors/user-errors.ts';
 export type { Topic } from './events/events.ts';
-export type { Mirror } from './events/mirror.ts';
 export type { FeedEvent } from './events/tail.ts';
 export { exportCommand, importCommand } from './files/commands.ts';
 export { type ExportKind, exportRoute } from './files/export-route.ts';
@@ -89,6 +90,7 @@ export {
 export { Deferral, type Deferring } from './jobs/deferral.ts';
 export type { Job } from './jobs/job.ts';
 export type { EnqueueOptions } from './jobs/jobs.ts';
+export type { Mirror } from './mirrors/mirror.ts';
 export type { Mutation, Plugin } from './operations/plugin.ts';
 export { charsetOf } from './outbound/charset.ts';
 export type { Answer, OutboundRequest, OutboundResult, Unanswered } from './outbound/outbound.ts';

@@ -3,10 +3,14 @@ import { keysSettingsAndAudit } from './0001-keys-settings-and-audit.ts';
 import { eventsAndDataKey } from './0002-events-and-data-key.ts';
 import { imports } from './0003-imports.ts';
 import { outsideCalls } from './0004-outside-calls.ts';
+import { ownJobSchema } from './0005-own-job-schema.ts';
+import { mirrorsAndInstances } from './0006-mirrors-and-instances.ts';
 
 export const migrations: Migration[] = [
   keysSettingsAndAudit,
   eventsAndDataKey,
   imports,
   outsideCalls,
+  ownJobSchema,
+  mirrorsAndInstances,
 ];

@@ -2,6 +2,7 @@ import { raw } from '@mikro-orm/core';
 import {
   Fault,
   findPage,
+  isDatabaseTrouble,
   type Job,
   type ModuleContext,
   type Page,
@@ -49,7 +50,7 @@ export function compensationJob(
       if (await finish(round, PATIENCE_MS)) finished.inc();
       return false;
     } catch (error) {
-      if (!(error instanceof Fault))
+      if (!(error instanceof Fault || isDatabaseTrouble(error)))
         log.error({ err: error, holdId: round.holdId }, 'a release failed');
       return true;
     }

@@ -3,6 +3,7 @@ import { MIGRATION_TABLE } from '../database/migrator.ts';
 import { databaseNow } from '../database/query.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { StartupError } from '../errors/startup-error.ts';
+import { readJobSchema } from '../jobs/job-schema.ts';
 import { readSealedKeys } from '../vault/data-key.ts';
 import { type Entry, type Summary, writeBackup } from './file.ts';
 import { liftTimeouts } from './patience.ts';
@@ -23,7 +24,7 @@ const SETTINGS = [
 const SCHEMAS = `
   select nspname::text as name from pg_namespace as space, pg_class as ours
   where ours.oid = '${MIGRATION_TABLE}'::regclass and nspname !~ '^(pg_|information_schema$)'
-    and (space.oid = relnamespace or nspowner = relowner or nspname = 'pgboss')
+    and (space.oid = relnamespace or nspowner = relowner or nspname = $1)
   order by 1`;
 
 interface Table {
@@ -79,7 +80,9 @@ export function backUp(database: Database, path: string): Promise<Summary> {
     await transaction.query('set transaction isolation level repeatable read, read only');
     await liftTimeouts(transaction);
     const takenAt = (await databaseNow(transaction.em)).toISOString();
-    const schemas = (await transaction.query<{ name: string }>(SCHEMAS)).map(({ name }) => name);
+    const jobSchema = await readJobSchema(transaction.em);
+    const found = await transaction.query<{ name: string }>(SCHEMAS, [jobSchema]);
+    const schemas = found.map(({ name }) => name);
     const sealedKeys = await readSealedKeys(transaction.em);
     for (const setting of SETTINGS) await transaction.query(`set local ${setting}`);
     return writeBackup(path, { takenAt, schemas, sealedKeys }, entriesOf(transaction, schemas));

@@ -1,4 +1,5 @@
 import type { Database } from '../database/database.ts';
+import { revokeDefaultGrants } from '../database/grants.ts';
 import { LOCK_MIGRATIONS, MIGRATION_TABLE } from '../database/migrator.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { messageOf } from '../errors/inspect.ts';
@@ -58,6 +59,7 @@ export function restore(database: Database, path: string, header: Header): Promi
     await assertEmpty(transaction, header.schemas);
     await readBackup(path, (entry) => apply(transaction, entry));
     await assertOnSearchPath(transaction, header.schemas);
+    await revokeDefaultGrants(transaction);
     const backupTakenAt = new Date(header.takenAt);
     await markRestored(transaction, { cause: 'BACKUP_RESTORED', backupTakenAt });
   });

@@ -28,7 +28,7 @@ async function resume({ note, ...flags }: RemoteFlags & { note?: string }): Prom
 
 export function outsideCallsCommand(): Command {
   return new Command('outside-calls')
-    .description('see or end the pause of outside calls that follows a restore')
+    .description('see or end the pause of outside calls that follows a restore or a failover')
     .addCommand(remoteCommand('status', 'say whether they are paused').action(status))
     .addCommand(
       remoteCommand('resume', 'let them leave again, on every instance; it needs an OPERATOR')

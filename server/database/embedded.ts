@@ -9,6 +9,7 @@ import type { Config } from '../host/config.ts';
 import { syncFoldersAbove, syncTree } from '../host/disk.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Stoppable, startLoop } from '../host/loop.ts';
+import { refuseAbortedCommits } from './aborted-commits.ts';
 import { durableOptions } from './embedded-disk.ts';
 import { lockFile } from './file-lock.ts';
 import type { Entity, Store } from './store.ts';
@@ -43,6 +44,7 @@ async function connect(
 ): Promise<MikroORM> {
   const orm = new MikroORM({ dbName: folder, entities, ensureDatabase: false, driverOptions });
   await orm.em.execute(`set timezone = 'UTC'`);
+  orm.em.getEventManager().registerSubscriber(refuseAbortedCommits);
   return orm;
 }
 
@@ -109,8 +111,6 @@ export async function openEmbedded(
       useUpkeepConnections: () => {},
       isExhausted: () => false,
       jobQueueOptions: { db: fromPglite(client), backend: 'pglite' },
-      // There is no other instance to hear from.
-      listen: () => ({ stop: async () => {} }),
       isReachable: () => true,
       async close() {
         using _lock = lock;

@@ -1,7 +1,9 @@
 import { messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Database } from './database.ts';
+import { revokeDefaultGrants } from './grants.ts';
 import type { Transaction, Work } from './transaction.ts';
+import { noticeOf, troubleOf } from './troubles.ts';
 
 export interface Migration {
   /** Unique within its module, and never changed once released. */
@@ -30,6 +32,13 @@ type Applied = Omit<MigrationStatus, 'state'>;
 
 export const MIGRATION_TABLE = 'platform_migration';
 export const LOCK_MIGRATIONS = `select pg_advisory_xact_lock(hashtext('${MIGRATION_TABLE}'))`;
+
+const CREATES = /^\s*create (?:unlogged )?(?:table|sequence|view) (?:if not exists )?([\w".]+)/i;
+
+function tablesOf(owners: MigrationOwner[]): string[] {
+  const statements = owners.flatMap(({ migrations }) => migrations.flatMap(({ up }) => up));
+  return [MIGRATION_TABLE, ...statements.flatMap((sql) => CREATES.exec(sql)?.[1] ?? [])];
+}
 
 export class Migrator {
   readonly #database: Database;
@@ -70,6 +79,8 @@ export class Migrator {
           [status.module, status.name, status.breaking],
         );
       }
+      // Those of earlier migrations too, which a restore or an older release may have left open.
+      await revokeDefaultGrants(transaction, { tables: tablesOf(this.#owners) });
       return pending;
     });
   }
@@ -155,8 +166,11 @@ async function createTable(transaction: Transaction): Promise<void> {
         primary key (module, name)
       )`);
   } catch (error) {
+    const trouble = troubleOf(error);
+    if (trouble) throw new StartupError(noticeOf(trouble));
     throw new StartupError(
-      `Cannot create tables (${messageOf(error)}): make the user of DATABASE_URL the database's owner.`,
+      `Cannot create tables (${messageOf(error)}): make the user of DATABASE_URL the owner of the ` +
+        'database, or of the first schema on its search_path.',
     );
   }
 }

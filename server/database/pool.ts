@@ -1,148 +1,115 @@
 import { Socket } from 'node:net';
-import { createPostgreSqlTypeParsers } from '@mikro-orm/postgresql';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ConnectionLost } from './failures.ts';
-import { LOCK_TIMEOUT_MS, SHORT_LOCK_TIMEOUT_MS } from './store.ts';
+import { Lease, type LeaseParts } from './lease.ts';
+import type { PoolKind } from './pool-kinds.ts';
+import { CONNECT_TIMEOUT_MS, openSession, type Session } from './session.ts';
 
 const MAX_PREPARED = 200;
-const TEXT_ARRAY: number = 1009;
-export const CONNECT_TIMEOUT_MS = 3000;
-const STATEMENT_TIMEOUT_MS = 30_000;
-const IDLE_TRANSACTION_TIMEOUT_MS = 15_000;
+// The address may lead to the primary again at any moment, which only a new connection finds out.
+const READ_ONLY_LIFE_MS = 1000;
 
-const COMMON_SETUP = `
-  set timezone = 'UTC';
-  set datestyle = 'ISO';
-  set default_transaction_isolation = 'read committed';
-  set jit = off;
-  set statement_timeout = ${STATEMENT_TIMEOUT_MS};
-  set idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_TIMEOUT_MS}`;
-
-export interface PoolKind {
-  setup: string;
-  /** Whether to plan each statement with parameters once for each connection. */
-  prepares: boolean;
-  /** Whether a statement may be sent before the one before it is answered. */
-  pipelines?: boolean;
+export interface PoolParts extends Omit<LeaseParts, 'nameOf'> {
+  url: string;
 }
 
-export const FOR_REQUESTS: PoolKind = {
-  setup: `set lock_timeout = ${LOCK_TIMEOUT_MS}`,
-  prepares: false,
-};
-
-// A plan that is kept may have been made while a table was still small, so it must not be a scan.
-const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan; set enable_seqscan = off';
-
-/** Keys, settings and the event feed must stay current however busy the requests' connections are. */
-export const FOR_UPKEEP: PoolKind = {
-  setup: `set lock_timeout = ${LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
-  prepares: true,
-};
-
-/** Group commit has connections of its own, so that slow reads cannot starve it. */
-export const FOR_BATCHES: PoolKind = {
-  setup: `set lock_timeout = ${SHORT_LOCK_TIMEOUT_MS}; ${KEEP_PLANS}`,
-  prepares: true,
-  pipelines: true,
-};
-
-/** Dates stay strings, as the ORM expects, so that no time zone can shift them. */
-function typeParsers(): pg.CustomTypesConfig {
-  const types = new pg.TypeOverrides();
-  const textArray = pg.types.getTypeParser(TEXT_ARRAY);
-  for (const [oid, parse] of Object.entries(createPostgreSqlTypeParsers(textArray))) {
-    types.setTypeParser(Number(oid), parse);
-  }
-  return types;
+function isSpent({ socket, run, openedAt }: Session): boolean {
+  return socket.destroyed || (!run && performance.now() - openedAt > READ_ONLY_LIFE_MS);
 }
 
-/**
- * Kysely never releases a connection on which BEGIN or ROLLBACK failed, so every outage would
- * shrink the pool for good. A lease gives up a broken connection by itself.
- */
-function lease(
-  client: pg.PoolClient,
-  { pipelines }: PoolKind,
-  nameOf: (sql: string) => string | undefined,
-): PostgresPoolClient {
-  let released = false;
-  const release = (broken = false): void => {
-    if (!released) client.release(broken);
-    released = true;
-  };
-  const query = async (sql: string, values: unknown[]): Promise<pg.QueryResult> => {
-    try {
-      if (pipelines) {
-        // Statements that are sent together leave in one write.
-        const socket = client.connection.stream;
-        socket.cork();
-        process.nextTick(() => socket.uncork());
-      }
-      return await client.query({
-        text: sql,
-        values,
-        name: values.length > 0 ? nameOf(sql) : undefined,
-      });
-    } catch (error) {
-      const answered = error instanceof pg.DatabaseError && error.severity === 'ERROR';
-      if (answered && !/^(begin|start transaction|rollback$)/.test(sql)) throw error;
-      release(true);
-      throw new ConnectionLost(error);
-    }
-  };
-  // Kysely's type also has an overload for cursors, which this dialect is not given.
-  return { query, release, socket: client.connection.stream } as unknown as PostgresPoolClient;
-}
-
-/** The connections for Ballast's own work. While the database is away it refuses at once. */
+/** The connections for one kind of work. While the database is away it refuses at once. */
 export class Pool implements PostgresPool {
   readonly options: object = {};
   readonly #pool: pg.Pool;
   readonly #sockets = new Set<Socket>();
+  readonly #sessions = new Map<pg.ClientBase, Session>();
   readonly #kind: PoolKind;
+  readonly #parts: LeaseParts;
   readonly #statementNames = new Map<string, string>();
   reachable = true;
+  /** Set when a connection turns out to be read-only. The watchdog clears it. */
+  sawReadOnly = false;
 
-  constructor(url: string, kind: PoolKind, size: number) {
+  constructor({ url, wal, troubles }: PoolParts, kind: PoolKind, size: number) {
     this.#kind = kind;
+    this.#parts = { wal, troubles, nameOf: (sql) => this.#nameOf(sql) };
     this.#pool = new pg.Pool({
       connectionString: url,
-      application_name: 'ballast',
+      application_name: `ballast:${kind.name}`,
       max: size,
-      pipeline: kind.pipelines,
+      pipeline: true,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
-      types: typeParsers(),
+      types: kind.types,
       stream: () => this.#openSocket(),
       // oxlint-disable-next-line typescript/no-misused-promises -- pg awaits it; its types lag
-      onConnect: async (client) => {
-        // A connection's death also fails its next query, which is where it is handled.
-        client.on('error', () => {});
-        await client.query(`${COMMON_SETUP}; ${kind.setup}`);
-      },
+      onConnect: (client) => this.#setUp(client as pg.Client),
     });
     this.#pool.on('error', () => {});
   }
 
+  get sessions(): Session[] {
+    return [...this.#sessions.values()];
+  }
+
   async connect(): Promise<PostgresPoolClient> {
-    if (!this.reachable) throw new ConnectionLost('the database is unreachable');
+    // Kysely's type also has an overload for cursors, which this dialect is not given.
+    return (await this.lease()) as unknown as PostgresPoolClient;
+  }
+
+  /** For a text that may begin a transaction, so a failure ends its connection. */
+  async query<Row extends pg.QueryResultRow>(
+    sql: string,
+    values?: unknown[],
+  ): Promise<pg.QueryResult<Row>> {
+    const lease = await this.lease();
     try {
-      return lease(await this.#pool.connect(), this.#kind, (sql) => this.#nameOf(sql));
+      return await lease.query(sql, values);
     } catch (error) {
-      throw new ConnectionLost(error);
+      lease.release(true);
+      throw error;
+    } finally {
+      lease.release();
     }
   }
 
   /** Fails every query under way. For a database that has gone silent, and would never answer. */
   cutConnections(): void {
     for (const socket of this.#sockets) socket.destroy();
+    for (const session of this.#sessions.values()) session.socket.destroy();
   }
 
   async end(): Promise<void> {
+    // A silent connection would never confirm its end.
+    const timer = setTimeout(() => this.cutConnections(), CONNECT_TIMEOUT_MS);
     if (!this.#pool.ending) await this.#pool.end();
+    clearTimeout(timer);
+  }
+
+  async lease(): Promise<Lease> {
+    // Each round drops a connection, and a new one is never spent.
+    for (;;) {
+      if (!this.reachable) throw new ConnectionLost('the database is unreachable');
+      const client = await this.#pool.connect().catch((error: unknown) => {
+        this.#parts.troubles.noteError(error);
+        throw new ConnectionLost(error);
+      });
+      const session = this.#sessions.get(client);
+      if (session && !isSpent(session)) return new Lease(client, session, this.#parts);
+      client.release(true);
+    }
+  }
+
+  async #setUp(client: pg.Client): Promise<void> {
+    // A connection's death also fails its next query, which is where it is handled.
+    client.on('error', () => {});
+    const session = await openSession(client, this.#kind.setup);
+    this.#sessions.set(client, session);
+    session.socket.once('close', () => this.#sessions.delete(client));
+    if (session.run) this.#parts.wal.noteRun(session.run);
+    else this.sawReadOnly = true;
   }
 
   #nameOf(sql: string): string | undefined {

@@ -1,7 +1,8 @@
-import type { Duplex } from 'node:stream';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import { currentShare, type Share } from '../sharing/share.ts';
 import { ConnectionLost } from './failures.ts';
+import type { Lease } from './lease.ts';
+import type { Pool } from './pool.ts';
 import { Slots } from './slots.ts';
 
 // Shorter than a transaction may idle, in case one that holds a connection waits for another.
@@ -9,13 +10,6 @@ const PATIENCE_MS = 10_000;
 /** From this many rows on, making entities of them is a step of its own. */
 const MANY_ROWS = 20;
 const BEGIN = /^(begin|start transaction)/;
-
-/** What a pool's `connect` gives. When it fails with `ConnectionLost`, it has released itself. */
-interface Lease {
-  query(sql: string, values: unknown[]): Promise<{ rows?: unknown[] }>;
-  release(): void;
-  socket: Duplex;
-}
 
 /** Reads a statement's rows within its caller's time slices. The database waits meanwhile. */
 async function pacedQuery(
@@ -43,10 +37,10 @@ async function pacedQuery(
 /** Divides a pool's connections among callers, and the work of reading their rows. */
 export class SharedPool implements PostgresPool {
   readonly options: object = {};
-  readonly #pool: PostgresPool;
+  readonly #pool: Pool;
   readonly #slots: Slots;
 
-  constructor(pool: PostgresPool, size: number) {
+  constructor(pool: Pool, size: number) {
     this.#pool = pool;
     this.#slots = new Slots(size, {
       ms: PATIENCE_MS,
@@ -65,13 +59,12 @@ export class SharedPool implements PostgresPool {
       if (error instanceof ConnectionLost) freeSlot();
       throw error;
     };
-    // Kysely's type has an overload for cursors, and no socket.
-    const lease = (await this.#pool.connect().catch((error: unknown) => {
+    const lease = await this.#pool.lease().catch((error: unknown) => {
       freeSlot();
       throw error;
-    })) as unknown as Lease;
+    });
     let isInTransaction = false;
-    const query: Lease['query'] = (sql, values) => {
+    const query: Lease['query'] = (sql, values = []) => {
       // Others may wait for a transaction's locks, so it never waits for time.
       isInTransaction ||= BEGIN.test(sql);
       const result =
@@ -84,6 +77,7 @@ export class SharedPool implements PostgresPool {
       lease.release();
       freeSlot();
     };
+    // Kysely's type also has an overload for cursors, which this dialect is not given.
     return { query, release } as unknown as PostgresPoolClient;
   }
 

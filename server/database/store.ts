@@ -1,7 +1,9 @@
 import type { EntitySchema } from '@mikro-orm/core';
 import type { SqlEntityManager } from '@mikro-orm/postgresql';
 import type { ConstructorOptions } from 'pg-boss';
-import type { Stoppable } from '../host/loop.ts';
+import type { OldSnapshot } from './old-snapshot.ts';
+import type { Troubles } from './troubles.ts';
+import type { WalProgress } from './wal.ts';
 
 export type EntityManager = SqlEntityManager;
 
@@ -17,6 +19,9 @@ export interface Store {
   /** How many connections requests and background work have between them. */
   requestConnections: number;
   em: EntityManager;
+  /** Absent for the embedded one, which has no replicas. */
+  wal?: WalProgress;
+  troubles?: Troubles;
   /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
   beginBatch(em: EntityManager): Promise<void>;
   useUpkeepConnections(em: EntityManager): void;
@@ -24,8 +29,9 @@ export interface Store {
   isExhausted(): boolean;
   jobQueueOptions: ConstructorOptions;
   /** Calls back on another instance's NOTIFY, unless that is lost. */
-  listen(channel: string, onNotice: () => void): Stoppable;
+  listen?(channel: string, onNotice: () => void): void;
   isReachable(): boolean;
+  oldestSnapshot?(): OldSnapshot | undefined;
   close(): Promise<void>;
 }
 

@@ -5,6 +5,7 @@ import { readConfig } from '../host/config.ts';
 import { createLogger, type Logger } from '../host/logger.ts';
 import type { Stoppable } from '../host/loop.ts';
 import type { Module } from '../host/module.ts';
+import { checkJobSchema, readJobSchema } from '../jobs/job-schema.ts';
 import { PAUSE_NOTICE } from '../outside-calls/outside-calls.ts';
 import { isRestored } from '../outside-calls/restored.ts';
 import { readDataKey, type SecretKey } from '../vault/data-key.ts';
@@ -93,8 +94,10 @@ export async function examine(
       (await report.attempt('secret key', () => checkSecretKey(application, key, report))) &&
       (await report.attempt('settings', () => load(application, log))),
   );
-  if (hasDatabase && (await isRestored(application.database.fork()))) {
-    report.add('warning', 'outside calls', PAUSE_NOTICE);
+  if (hasDatabase) {
+    const em = application.database.fork();
+    await report.attempt('jobs', async () => checkJobSchema(em, await readJobSchema(em)));
+    if (await isRestored(em)) report.add('warning', 'outside calls', PAUSE_NOTICE);
   }
   const { redis } = application;
   if (redis) {

@@ -1,45 +1,14 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Database } from '../database/database.ts';
 import { hasEmbeddedDatabase, openCopy } from '../database/embedded-copy.ts';
-import { query } from '../database/query.ts';
 import { codeOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import type { Application } from '../host/application.ts';
 import type { Config } from '../host/config.ts';
 import type { Logger } from '../host/logger.ts';
 import type { Redis } from '../redis/redis.ts';
+import { checkPostgres } from './postgres.ts';
 import type { Report } from './report.ts';
-
-const POSTGRES_FACTS = `
-  select current_setting('transaction_read_only') = 'on' as "isReadOnly",
-         current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off'
-           as "isDurable",
-         coalesce(has_schema_privilege(current_schema(), 'create'), false)
-           and (to_regnamespace('pgboss') is not null
-                or has_database_privilege(current_database(), 'create')) as "mayCreate"`;
-
-interface PostgresFacts {
-  isReadOnly: boolean;
-  isDurable: boolean;
-  mayCreate: boolean;
-}
-
-async function checkPostgres(database: Database, report: Report): Promise<void> {
-  const [facts] = await query<PostgresFacts>(database.fork(), POSTGRES_FACTS);
-  report.add('ok', 'database', `${database.store.description}.`);
-  if (facts?.isReadOnly) {
-    report.add('problem', 'database', 'It is read-only: point DATABASE_URL at the primary.');
-  }
-  if (!facts?.mayCreate) {
-    const advice = "make the user of DATABASE_URL the database's owner";
-    report.add('problem', 'database', `Tables cannot be created: ${advice}.`);
-  }
-  if (!facts?.isDurable) {
-    const advice = 'turn on fsync and synchronous_commit';
-    report.add('warning', 'database', `A crash can lose what was acknowledged: ${advice}.`);
-  }
-}
 
 /** The folder, or the one that it would be made in. */
 function assertWritable(dataDir: string): void {
@@ -65,7 +34,7 @@ export async function openDatabase(
   if (config.databaseUrl) {
     await database.open(config, entities, log);
     opened.defer(() => database.store.close());
-    await checkPostgres(database, report);
+    await checkPostgres(database, config.databaseConnections, report);
     return true;
   }
   const { dataDir } = config;

@@ -1,4 +1,5 @@
 import { isLockTimeout, isPassingFailure, StayedLocked } from '../database/failures.ts';
+import { TROUBLES, troubleOf } from '../database/troubles.ts';
 import type { Logger } from '../host/logger.ts';
 import { Fault, REPEAT_ADVICE } from './fault.ts';
 import { UserError } from './user-errors.ts';
@@ -8,7 +9,9 @@ export function mask(error: unknown, log: Logger): Fault | UserError {
   if (error instanceof Fault || error instanceof UserError) return error;
   if (isLockTimeout(error)) return new StayedLocked();
   if (isPassingFailure(error)) {
-    return new Fault('UNAVAILABLE', `The database did not answer. ${REPEAT_ADVICE}`);
+    const trouble = troubleOf(error);
+    const problem = trouble ? TROUBLES[trouble].problem : 'The database did not answer';
+    return new Fault('UNAVAILABLE', `${problem}. ${REPEAT_ADVICE}`);
   }
   log.error({ err: error }, 'request failed');
   return new Fault('INTERNAL', "Internal error. The server's log has it under this request's id.");

@@ -22,7 +22,7 @@ export function assertResumable({ epoch, position }: Place, feed: FeedState): vo
   const isForeign = epoch !== feed.epoch || position > feed.lastPosition;
   if (!isForeign && position >= feed.prunedPosition) return;
   const cause = isForeign
-    ? 'This cursor is from another database, or from before a restore'
+    ? 'This cursor is from another database, or from before a restore or a failover'
     : 'Events after this cursor are past their retention';
   throw new Fault('CURSOR_EXPIRED', `${cause}: take a new eventCursor, and load your data again.`);
 }

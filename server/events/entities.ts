@@ -4,7 +4,7 @@ import { column } from '../database/columns.ts';
 const eventProperties = () => ({
   topic: column.identifier(),
   tenantId: column.identifier().nullable(),
-  /** JSON, which the database has no need to read. */
+  /** From `encodeData`. The database has no need to read it. */
   data: p.text(),
   createdAt: column.createdAt(),
 });

@@ -1,12 +1,14 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../database/database.ts';
 import { type Filter, given } from '../database/page.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Logger } from '../host/logger.ts';
-import { type Loop, type Stoppable, startLoop, stopAll } from '../host/loop.ts';
+import { type Loop, type Stoppable, startLoop } from '../host/loop.ts';
 import { sharedRun } from '../host/shared-run.ts';
 import { yieldToOthers } from '../sharing/share.ts';
 import { assertResumable, cursorOf, type Place, placeOf } from './cursor.ts';
+import { type Cloneable, encodeData } from './encoding.ts';
 import * as sql from './feed-sql.ts';
 import { type FeedEvent, StoredEvent, Tail } from './tail.ts';
 
@@ -36,11 +38,12 @@ export interface Following<Data> {
 export interface Topic<Data> {
   /**
    * The events exist only if the transaction commits. Publish after locking what they are about,
-   * which keeps those of one thing in order, and keep each under about 10 KB.
+   * which keeps those of one thing in order, and keep each under about 10 KB. Subscribers get a
+   * copy as `structuredClone` makes one: with dates, maps and big integers, and without methods.
    */
   publish(
     transaction: Transaction,
-    events: { tenantId: string | null; data: Data }[],
+    events: { tenantId: string | null; data: Data & Cloneable<Data> }[],
   ): Promise<void>;
   /** For a subscription's `subscribe`: every event after the cursor, in order, each once. */
   subscribe(following: Following<Data>): Promise<AsyncIterable<FeedEvent<Data>>>;
@@ -72,7 +75,7 @@ export class Events {
     return {
       publish: async (transaction, events) => {
         if (events.length === 0) return;
-        const rows = events.map(({ tenantId, data }) => ({ tenantId, data: JSON.stringify(data) }));
+        const rows = events.map(({ tenantId, data }) => ({ tenantId, data: encodeData(data) }));
         await sql.insertPending(transaction.em, name, rows);
         transaction.afterCommit(() => this.#notePending());
       },
@@ -90,9 +93,9 @@ export class Events {
     const { epoch, lastPosition } = await sql.readFeed(this.#database.upkeep());
     this.#tail.restart(epoch, lastPosition);
     const reader = startLoop('reading events', PACE, log, () => this.#catchUp());
-    const listener = this.#database.store.listen(sql.NOTICE_CHANNEL, () => reader.wake());
+    this.#database.store.listen?.(sql.NOTICE_CHANNEL, () => reader.wake());
     this.#reader = reader;
-    return { stop: () => stopAll([reader, listener]) };
+    return reader;
   }
 
   #notePending(): void {
@@ -116,8 +119,9 @@ export class Events {
   async #read(): Promise<boolean> {
     const tail = this.#tail;
     const { feed, events, upTo } = await sql.readEvents(this.#database.upkeep(), tail.head);
-    const isLost =
-      feed.epoch !== tail.epoch || feed.prunedPosition > tail.head || feed.lastPosition < tail.head;
+    // A standby that lags. If the primary itself went back, the failover watch renews the epoch.
+    if (feed.epoch === tail.epoch && feed.lastPosition < tail.head) return true;
+    const isLost = feed.epoch !== tail.epoch || feed.prunedPosition > tail.head;
     if (isLost) tail.restart(feed.epoch, feed.lastPosition);
     else tail.append(events);
     for (const watcher of this.#watchers) {
@@ -159,7 +163,9 @@ export class Events {
       const isCaughtUp = position >= tail.head;
       const events = stretch.events
         .map(({ event }) => event as FeedEvent<Data>)
-        .filter(({ data }) => wanted.every(([name, value]) => data[name as keyof Data] === value));
+        .filter(({ data }) =>
+          wanted.every(([name, value]) => isDeepStrictEqual(data[name as keyof Data], value)),
+        );
       yield* following.coalesce?.(events) ?? events;
       if (following.coalesce && isCaughtUp) await sleep(COALESCE_MS);
     }

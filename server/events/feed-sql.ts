@@ -1,7 +1,7 @@
 import { query } from '../database/query.ts';
 import type { EntityManager } from '../database/store.ts';
 
-export const NOTICE_CHANNEL = 'ballast_events';
+export const NOTICE_CHANNEL = 'ballast_feed';
 const SEQUENCE_LIMIT = 5000;
 const READ_LIMIT = 500;
 // Bounds the work of one read for a subscriber that wants few of the events.

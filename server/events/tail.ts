@@ -1,4 +1,5 @@
 import { cursorOf } from './cursor.ts';
+import { decodeData } from './encoding.ts';
 import type { EventRow, Interest, Stretch } from './feed-sql.ts';
 
 const MAX_EVENTS = 10_000;
@@ -29,7 +30,7 @@ export class StoredEvent {
       cursor: cursorOf({ epoch: this.#epoch, position }),
       at: new Date(createdAt),
       tenantId,
-      data: JSON.parse(data),
+      data: decodeData(data),
     });
     return this.#event;
   }

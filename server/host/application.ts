@@ -11,11 +11,11 @@ import { Migrator } from '../database/migrator.ts';
 import type { Entity } from '../database/store.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { Events } from '../events/events.ts';
-import { Mirror } from '../events/mirror.ts';
 import { Guards } from '../guard/guards.ts';
 import type { Job } from '../jobs/job.ts';
 import { Jobs } from '../jobs/jobs.ts';
 import type { JobSettings } from '../jobs/settings.ts';
+import { Mirrors } from '../mirrors/mirrors.ts';
 import type { LimitSettings } from '../operations/limit-settings.ts';
 import type { Plugin } from '../operations/plugin.ts';
 import { Outbound } from '../outbound/outbound.ts';
@@ -58,7 +58,7 @@ export class Application {
   readonly stopping: AbortController = new AbortController();
   readonly chains: RuleChains = new RuleChains();
   readonly guards: Guards = new Guards(this);
-  readonly mirrors: Mirror<unknown>[] = [];
+  readonly mirrors: Mirrors = new Mirrors(this.database);
   readonly outbound: Outbound;
   readonly outsideCalls: OutsideCalls;
   readonly authenticator: Authenticator;
@@ -82,7 +82,7 @@ export class Application {
     const { database, clock, metrics, events, vault } = this;
     const alerts = new Alerts(database, log);
     this.outbound = new Outbound(config.outboundAllow);
-    this.outsideCalls = new OutsideCalls(this, log);
+    this.outsideCalls = new OutsideCalls(this, alerts, log);
     this.redis = config.redis && new Redis(config.redis, log);
     this.settings = new Settings(database, log);
     const access = (): AccessSettings => this.serviceOf(platform).accessSettings;
@@ -111,11 +111,7 @@ export class Application {
         events,
         chain: (name, description) => this.chains.declare(name, description),
         guard: (name, options) => this.guards.declare(name, options),
-        mirror: (name, load) => {
-          const mirror = new Mirror(database, events.topic(name), load);
-          this.mirrors.push(mirror);
-          return mirror;
-        },
+        mirror: (name, load) => this.mirrors.declare(name, load),
         outbound: this.outsideCalls,
         vault,
         alert: (key, message, transaction) =>

@@ -15,11 +15,14 @@ import { EventFeed, PendingEvent, SequencedEvent } from '../events/entities.ts';
 import type { Events } from '../events/events.ts';
 import { eventSettings, retentionJob } from '../events/retention.ts';
 import { addEventSchema } from '../events/schema.ts';
+import { Instance, Timeline } from '../failover/entities.ts';
 import { FinishedImport, StagedChunk } from '../files/entities.ts';
+import { InheritedJob, JobSchema } from '../jobs/entities.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Jobs } from '../jobs/jobs.ts';
 import { addJobSchema } from '../jobs/schema.ts';
 import { type JobSettings, jobSettings } from '../jobs/settings.ts';
+import { MirrorChange } from '../mirrors/entities.ts';
 import { type LimitSettings, limitSettings } from '../operations/limit-settings.ts';
 import { OutsideCallState } from '../outside-calls/entities.ts';
 import type { OutsideCalls } from '../outside-calls/outside-calls.ts';
@@ -70,6 +73,11 @@ export function platformModule(
       FinishedImport,
       StagedChunk,
       OutsideCallState,
+      JobSchema,
+      InheritedJob,
+      MirrorChange,
+      Timeline,
+      Instance,
     ],
     migrations,
     settings: { ...limitSettings, ...accessSettings, ...eventSettings, ...jobSettings },

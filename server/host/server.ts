@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watchKeyOrders } from '../access/key-orders.ts';
+import { addDatabaseMetrics } from '../database/metrics.ts';
 import { Admission } from '../operations/admission.ts';
 import { Subscriptions } from '../operations/subscriptions.ts';
 import { Endpoints } from '../transport/endpoints.ts';
@@ -38,7 +39,9 @@ interface Entrance<Opened> {
 }
 
 async function problemsOf(application: Application): Promise<string[]> {
-  if (!application.database.store.isReachable()) return ['the database is unreachable'];
+  const { store } = application.database;
+  if (!store.isReachable()) return ['the database is unreachable'];
+  if (store.troubles?.has('read_only')) return ['the database is read-only'];
   const problems = await Promise.all(
     application.modules.map(async (module) => {
       const problem = await module.health?.(application.serviceOf(module));
@@ -77,9 +80,7 @@ export async function startInstance<Opened extends Stoppable & { url?: string }>
   });
   metrics.gauge('running_requests', 'Requests under way.', () => admission.running);
   metrics.gauge('subscriptions', 'Open subscriptions.', () => subscriptions.count);
-  metrics.gauge('database_up', '1 while the database answers.', () =>
-    Number(database.store.isReachable()),
-  );
+  addDatabaseMetrics(metrics, database);
 
   // Undone in reverse order: at once if a later step fails, else by stop().
   await using started = new AsyncDisposableStack();
@@ -104,10 +105,11 @@ export async function startInstance<Opened extends Stoppable & { url?: string }>
   stopLater(await application.clock.start(log));
   stopLater(await application.settings.start());
   stopLater(await application.events.start(log));
-  for (const mirror of application.mirrors) stopLater(await mirror.start(log));
+  stopLater(await application.mirrors.start(log));
   stopLater(subscriptions.watch(authenticator, log));
   started.defer(() => jobs.close());
   await jobs.open(declaredJobs);
+  stopLater(await application.outsideCalls.start());
   for (const module of application.modules) {
     await module.start?.(application.serviceOf(module));
     started.defer(() => module.stop?.(application.serviceOf(module)));

@@ -7,6 +7,9 @@ import { sharedRun } from '../host/shared-run.ts';
 import { type Claim, type Deferring, type Successor, successorOf } from './deferral.ts';
 import type { JobSettings } from './settings.ts';
 
+// Each deferral leaves a completed row behind, which would be kept for a week.
+const KEEP_DEFERRED_SECONDS = 3600;
+
 export interface ClaimParts {
   database: Database;
   alerts: Alerts;
@@ -39,15 +42,17 @@ function batched<Item>(write: (items: Item[]) => Promise<unknown>): (item: Item)
 export class Claims {
   readonly #boss: PgBoss;
   readonly #queue: string;
+  readonly #table: string;
   readonly #parts: ClaimParts;
   readonly #defer = batched((all: Deferred[]) => this.#replace(all));
   readonly complete: (claim: Claim) => Promise<void> = batched((all: Claim[]) =>
     this.#boss.complete(this.#queue, all),
   );
 
-  constructor(boss: PgBoss, queue: string, parts: ClaimParts) {
+  constructor(boss: PgBoss, queue: { name: string; table: string }, parts: ClaimParts) {
     this.#boss = boss;
-    this.#queue = queue;
+    this.#queue = queue.name;
+    this.#table = queue.table;
     this.#parts = parts;
   }
 
@@ -81,6 +86,10 @@ export class Claims {
         .toSorted((a, b) => b.claim.retryCount - a.claim.retryCount)
         .filter(({ claim }) => ids.delete(claim.id));
       if (held.length === 0) return;
+      await transaction.query(
+        `update ${this.#table} set deletion_seconds = $3 where name = $1 and id = any($2::uuid[])`,
+        [this.#queue, held.map(({ claim }) => claim.id), KEEP_DEFERRED_SECONDS],
+      );
       const jobs = held.map(({ successor }) => successor.job);
       await this.#boss.insert(this.#queue, jobs, options);
       for (const { successor } of held) if (successor.alerts) await this.#alert(transaction);

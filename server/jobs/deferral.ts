@@ -2,8 +2,6 @@ import type { JobInsert, JobWithMetadata } from 'pg-boss';
 
 export const LONGEST_RETRY_SECONDS = 300;
 const LONGEST_DELAY_SECONDS = 365 * 86_400;
-// Each deferral leaves a completed row behind, which pg-boss would keep for a week.
-const KEEP_DEFERRED_SECONDS = 3600;
 
 /** An error by which a job asks to run again later. It is no failure, and uses no attempt. */
 export interface Deferring extends Error {
@@ -82,9 +80,8 @@ export function successorOf(claim: Claim, deferral: Deferring, alertSeconds: num
       startAfter: delaySeconds,
       priority: claim.priority,
       // The new job counts its failures from zero, so these two carry the old one's.
-      retryLimit: claim.retryLimit - claim.retryCount,
+      retryLimit: Math.max(claim.retryLimit - claim.retryCount, 0),
       retryDelay: Math.min(claim.retryDelay * 2 ** claim.retryCount, LONGEST_RETRY_SECONDS),
-      deleteAfterSeconds: KEEP_DEFERRED_SECONDS,
     },
   };
 }

@@ -6,7 +6,7 @@ export interface Job<Data = never> {
   concurrency?: number;
   /** How often a run that fails, or whose worker dies, is repeated; 5 by default. */
   retryLimit?: number;
-  /** Its runs wait in the queue while outside calls are paused after a restore. */
+  /** Its runs wait in the queue while outside calls are paused. */
   callsOutside?: boolean;
   /** Makes it recur. Read before each run, so it may follow a setting. */
   everySeconds?(): number;

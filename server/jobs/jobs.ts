@@ -1,25 +1,24 @@
 import { PgBoss } from 'pg-boss';
 import type { Counter } from 'prom-client';
+import { revokeDefaultGrants } from '../database/grants.ts';
 import { query } from '../database/query.ts';
 import type { Transaction } from '../database/transaction.ts';
+import { isDatabaseTrouble } from '../database/troubles.ts';
 import { messageOf } from '../errors/inspect.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, startLoop, stopAll } from '../host/loop.ts';
 import type { Metrics } from '../host/metrics.ts';
 import type { ModuleOutbound } from '../outside-calls/outside-calls.ts';
 import { type ClaimParts, Claims, within } from './claims.ts';
-import { LONGEST_RETRY_SECONDS } from './deferral.ts';
 import type { Job } from './job.ts';
+import { checkJobSchema, readJobSchema } from './job-schema.ts';
+import { openQueue } from './queues.ts';
 import { HEARTBEAT_SECONDS, Worker } from './worker.ts';
 
 const POLL_MS = 1000;
 const SCHEDULE_PAUSE_MS = 500;
 const SUPERVISE_SECONDS = 300;
-const RETRY_LIMIT = 5;
 const FINISH_TIMEOUT_MS = 10_000;
-const KEEP_RECURRING_SECONDS = 3600;
-// pg-boss would drop a job that has waited for 14 days, though it may stand for money.
-const KEEP_WAITING_SECONDS = 10 * 365 * 86_400;
 
 export interface EnqueueOptions {
   /** May be a fraction. */
@@ -39,11 +38,17 @@ export class Jobs {
   readonly #workers = new Map<string, Worker>();
   readonly #loops: Loop[] = [];
   #boss: PgBoss | undefined;
+  #schema = '';
 
   constructor(parts: JobParts, metrics: Metrics, log: Logger) {
     this.#parts = parts;
     this.#log = log;
     this.#runs = metrics.counter('job_runs_total', 'Runs of jobs.', ['job', 'outcome']);
+  }
+
+  /** pg-boss's table of this deployment's jobs. */
+  get table(): string {
+    return `${this.#schema}.job`;
   }
 
   /** The job exists only if the transaction commits. A failed run is retried, with backoff. */
@@ -77,8 +82,14 @@ export class Jobs {
 
   /** Makes the queues, after which jobs can be enqueued. */
   async open(jobs: Job[]): Promise<void> {
+    const { database } = this.#parts;
+    const schema = await readJobSchema(database.fork());
+    this.#schema = schema;
     const boss = new PgBoss({
-      ...this.#parts.database.store.jobQueueOptions,
+      ...database.store.jobQueueOptions,
+      schema,
+      // Even with IF NOT EXISTS, that takes a right on the whole database.
+      createSchema: !(await checkJobSchema(database.fork(), schema)),
       schedule: false,
       // A pass is some fifty statements, so `#findAbandoned` asks for one when it is needed.
       superviseIntervalSeconds: SUPERVISE_SECONDS,
@@ -90,24 +101,18 @@ export class Jobs {
     boss.on('warning', ({ message }) => this.#log.warn(message));
     this.#boss = boss;
     await boss.start();
-    for (const job of jobs) {
-      // A recurring job needs no retry, nor a second run queued behind the first.
-      const policy = job.everySeconds
-        ? { policy: 'short', retryLimit: 0, deleteAfterSeconds: KEEP_RECURRING_SECONDS }
-        : {
-            retryLimit: job.retryLimit ?? RETRY_LIMIT,
-            retentionSeconds: KEEP_WAITING_SECONDS,
-            retryDelay: 1,
-            retryBackoff: true,
-            retryDelayMax: LONGEST_RETRY_SECONDS,
-          };
-      await boss.createQueue(job.name, { ...policy, heartbeatSeconds: HEARTBEAT_SECONDS });
-    }
+    await database.transaction((transaction) => revokeDefaultGrants(transaction, { schema }));
+    for (const job of jobs) await openQueue({ boss, schema, database }, job);
   }
 
   work(jobs: Job[]): void {
     for (const job of jobs) {
-      const worker = new Worker(job, new Claims(this.#started(), job.name, this.#parts), {
+      const claims = new Claims(
+        this.#started(),
+        { name: job.name, table: this.table },
+        this.#parts,
+      );
+      const worker = new Worker(job, claims, {
         runs: this.#runs,
         log: this.#log,
         isHeld: () => job.callsOutside === true && this.#parts.outbound.isPaused,
@@ -139,7 +144,7 @@ export class Jobs {
       this.#parts.database.upkeep(),
       `select name from json_array_elements_text($1::text::json) as queue(name)
        cross join lateral (
-         select from pgboss.job where job.name = queue.name and state in ('created', 'retry')
+         select from ${this.table} where job.name = queue.name and state in ('created', 'retry')
            and not blocked and start_after <= now() limit 1
        ) as due`,
       [JSON.stringify([...this.#workers.keys()])],
@@ -151,7 +156,7 @@ export class Jobs {
   async #findAbandoned(): Promise<void> {
     const queues = await query<{ name: string }>(
       this.#parts.database.fork(),
-      `select distinct name from pgboss.job
+      `select distinct name from ${this.table}
        where state = 'active' and heartbeat_on + heartbeat_seconds * interval '1 s' < now()`,
     );
     for (const { name } of queues) {
@@ -167,8 +172,8 @@ export class Jobs {
   }
 
   #report(error: unknown): void {
-    // The database logs its own absence, once.
-    if (!this.#parts.database.store.isReachable()) return;
+    // The database logs its own absence or trouble, once.
+    if (!this.#parts.database.store.isReachable() || isDatabaseTrouble(error)) return;
     this.#log.warn({ reason: messageOf(error) }, 'job queue error');
   }
 

@@ -39,7 +39,7 @@ export function addJobSchema(builder: Builder, platform: Platform, jobs: Jobs): 
         name: t.arg.string({ required: false, description: 'Only jobs of this kind.' }),
         ...platform.pageArgs,
       },
-      resolve: (_, args, { em }) => listFailedJobs(em, args),
+      resolve: (_, args, { em }) => listFailedJobs(em, jobs.table, args),
     }),
   );
 
@@ -51,7 +51,7 @@ export function addJobSchema(builder: Builder, platform: Platform, jobs: Jobs): 
       args: platform.inputArg(platform.IdInput),
       resolve: (_, { input: { id } }, request) =>
         request.transaction(async (transaction) => {
-          const job = await lockFailedJob(transaction, id);
+          const job = await lockFailedJob(transaction, jobs.table, id);
           if (!job) throw new NotFoundError('No failed job has this id: it may be running again.');
           await jobs.retry(transaction, job.name, id);
           const before = { name: job.name, attemptCount: job.attemptCount };

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Counter } from 'prom-client';
+import { isDatabaseTrouble } from '../database/troubles.ts';
 import { messageOf } from '../errors/inspect.ts';
 import type { Logger } from '../host/logger.ts';
 import { type Loop, type Stoppable, startLoop } from '../host/loop.ts';
@@ -107,7 +108,7 @@ export class Worker implements Stoppable {
         return this.#settle(async () => this.expect(await this.#claims.defer(claim, error)));
       }
       runs.inc({ job, outcome: 'failed' });
-      log.error({ err: error, job, jobId: claim.id }, 'job failed');
+      if (!isDatabaseTrouble(error)) log.error({ err: error, job, jobId: claim.id }, 'job failed');
       // Only the message is stored, as a driver's error may hold a whole client.
       return this.#settle(() => this.#claims.fail(claim, messageOf(error)));
     }

@@ -1,8 +1,8 @@
 import { defineEntity, type InferEntity, p } from '@mikro-orm/core';
 import { column } from '../database/columns.ts';
 
-/** How a restore became known. */
-export type PauseCause = 'BACKUP_RESTORED' | 'COPY_NOTICED' | 'MARKED_RESTORED';
+/** Why the database may have forgotten what went out. */
+export type PauseCause = 'BACKUP_RESTORED' | 'COPY_NOTICED' | 'MARKED_RESTORED' | 'FAILOVER';
 
 export const ONLY_ROW = { id: 1 };
 

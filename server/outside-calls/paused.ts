@@ -7,6 +7,8 @@ export class OutsideCallsPaused extends NothingDone implements Deferring {
   readonly planned = true;
 
   constructor() {
-    super('Outside calls are paused after a restore, until an operator resumes them.');
+    super(
+      'Outside calls are paused after a restore or a failover, until it is known what went out.',
+    );
   }
 }

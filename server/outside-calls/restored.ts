@@ -13,9 +13,9 @@ export interface Restore {
 
 /**
  * Loading a dump changes the cluster, the database or the table. A replica has the same three as its
- * primary, and so has a point-in-time recovery, which therefore cannot be told from a failover.
+ * primary, and so has a point-in-time recovery: those are for the failover watch.
  */
-async function identityOf(em: EntityManager): Promise<string> {
+export async function identityOf(em: EntityManager): Promise<string> {
   const [own] = await query<{ oids: string; mayAsk: boolean }>(
     em,
     `select oid || '/' || 'platform_outside_calls'::regclass::oid as oids,
@@ -43,7 +43,7 @@ export async function markRestored(transaction: Transaction, restore: Restore): 
   await renewEpoch(transaction.em);
   await audit(
     transaction,
-    { actor: cause === 'COPY_NOTICED' ? 'ballast' : 'command line' },
+    { actor: cause === 'COPY_NOTICED' || cause === 'FAILOVER' ? 'ballast' : 'command line' },
     { action: 'outsideCallsPause', target: 'outside calls', before: null, after: restore },
   );
 }

@@ -13,15 +13,16 @@ export function addOutsideCallSchema(
   platform: Platform,
   calls: OutsideCalls,
 ): void {
-  const Cause = platform.enumOf<PauseCause>('PauseCause', 'How a restore became known.', {
+  const Cause = platform.enumOf<PauseCause>('PauseCause', 'Why outside calls were paused.', {
     BACKUP_RESTORED: '`ballast restore` filled this database.',
     COPY_NOTICED: 'The data was written in another database, as after `pg_restore`.',
     MARKED_RESTORED: 'Somebody ran `ballast mark-restored`.',
+    FAILOVER: 'A failover or a point-in-time recovery lost commits, or may have.',
   });
   const State = builder.objectRef<OutsideCallState>('OutsideCalls').implement({
     description:
-      'Whether Ballast calls receivers, carriers and payment providers. A restore pauses that, as ' +
-      'the database no longer knows what went out after its backup.',
+      'Whether Ballast calls receivers, carriers and payment providers. A restore pauses that, and ' +
+      'so does a failover that loses commits, as the database no longer knows all that went out.',
     fields: (t) => ({
       paused: t.boolean({
         description: 'While true, queued work waits and direct calls fail as `UNAVAILABLE`.',
@@ -30,12 +31,12 @@ export function addOutsideCallSchema(
       pausedAt: t.expose('pausedAt', {
         type: 'DateTime',
         nullable: true,
-        description: 'When the restore became known. Null unless paused.',
+        description: 'When the pause began. Null unless paused.',
       }),
       cause: t.expose('cause', {
         type: Cause,
         nullable: true,
-        description: 'How it became known. Null unless paused.',
+        description: 'Why it began. Null unless paused.',
       }),
       backupTakenAt: t.expose('backupTakenAt', {
         type: 'DateTime',
@@ -45,7 +46,7 @@ export function addOutsideCallSchema(
     }),
   });
   const Input = builder.inputType('OutsideCallsResumeInput', {
-    description: 'Ends the pause after a restore.',
+    description: 'Ends the pause after a restore or a failover.',
     fields: (t) => ({
       note: t.string({ required: false, description: 'What was checked, for the audit trail.' }),
     }),
@@ -55,7 +56,7 @@ export function addOutsideCallSchema(
   builder.queryField('outsideCalls', (t) =>
     t.field({
       type: State,
-      description: 'Whether outside calls are paused after a restore.',
+      description: 'Whether outside calls are paused after a restore or a failover.',
       access: { role: 'VIEWER', tenants: 'none' },
       resolve: (_, _args, { em }) => em.findOneOrFail(OutsideCallState, ONLY_ROW),
     }),
@@ -66,7 +67,7 @@ export function addOutsideCallSchema(
       type: Result,
       description:
         'Lets outside calls leave again, on every instance within 2 s. All that waits is then sent, ' +
-        'even if it went out once after the backup. Audited; it does nothing unless they are paused.',
+        'even if it went out once before. Audited; it does nothing unless they are paused.',
       access: { role: 'OPERATOR', tenants: 'none' },
       args: platform.inputArg(Input),
       resolve(_, { input }, request) {

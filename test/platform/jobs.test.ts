@@ -5,6 +5,7 @@ import {
   Deferral,
   defineModule,
   type EnqueueOptions,
+  query,
   type RunningServer,
 } from '../../server/index.ts';
 import {
@@ -19,7 +20,17 @@ import { allPages, setEverywhere } from '../support/platform-api.ts';
 import { until } from '../support/until.ts';
 
 const WIDTH = 20;
-const NARROW = ['again', 'attempts', 'lost', 'ranked', 'overdue', 'planned', 'delayed', 'stopping'];
+const NARROW = [
+  'again',
+  'attempts',
+  'lost',
+  'ranked',
+  'overdue',
+  'planned',
+  'delayed',
+  'stopping',
+  'long',
+];
 const WIDE = ['wide', 'backlog'];
 
 interface Data {
@@ -125,6 +136,12 @@ describeOnBoth('jobs', (kind) => {
       allPages(on.a, 'failedJobs', 'name: "chores.attempts",', 'id attemptCount problem');
     const [job] = await listed();
     expect(job).toMatchObject({ attemptCount: 1, problem: 'It fails.' });
+    const kept = `select state::text, deletion_seconds / 3600 as hours from pgboss.job
+                  where name = 'chores.attempts' order by created_on`;
+    expect(await on.sql(kept)).toEqual([
+      { state: 'completed', hours: 1 },
+      { state: 'failed', hours: 7 * 24 },
+    ]);
     behaviours.delete('attempts');
     const retry = `mutation { jobRetry(input: { id: "${job.id}" }) { __typename } }`;
     const answers = await Promise.all([on.a.data(retry), on.b.data(retry)]);
@@ -134,6 +151,23 @@ describeOnBoth('jobs', (kind) => {
     });
     expect(await ended('attempts')).toMatchObject([{ state: 'completed' }, { state: 'completed' }]);
     expect(await listed()).toEqual([]);
+  });
+
+  it.concurrent('does not start a job again that still runs after an hour', async () => {
+    await start('long', async (count) => {
+      if (count > 1) return;
+      // The queue looks at a job's age when another job of its name has lost its worker.
+      await on.sql(
+        `update pgboss.job set started_on = now() - interval '1 hour' where name = 'chores.long'`,
+      );
+      await on.sql(
+        `insert into pgboss.job (name, state, policy, retry_limit, started_on, heartbeat_on, heartbeat_seconds)
+         values ('chores.long', 'active', 'standard', 0, now(), now() - interval '1 minute', 10)`,
+      );
+      await until('that one is given up', async () => (await rows('long'))[1].state === 'failed');
+    });
+    expect(await ended('long')).toMatchObject([{ state: 'completed', retries_left: 5 }, {}]);
+    expect(runsOf('long')).toHaveLength(1);
   });
 
   it.concurrent('does not clone a job that its worker had lost when it deferred', async () => {
@@ -226,5 +260,39 @@ describe('the jobs of one instance', () => {
     await first.stop();
     await using _second = await startInstance(store.env, [module]);
     await expect.poll(() => runsOf('stopping').map(({ data }) => data.id)).toEqual([4, 4]);
+  });
+
+  it('follow a changed retryLimit, those that already wait too', async () => {
+    const tries: number[] = [];
+    const limitedTo = (retryLimit: number) =>
+      defineModule({
+        name: 'chores',
+        create: () => null,
+        jobs: () => [
+          {
+            name: 'chores.failing',
+            retryLimit,
+            async run({ id }: { id: number }) {
+              tries.push(id);
+              throw new Error('It fails.');
+            },
+          },
+        ],
+      });
+    const enqueue = ({ application }: RunningServer, id: number, delaySeconds = 0) =>
+      application.database.transaction((transaction) =>
+        application.jobs.enqueue(transaction, 'chores.failing', { id }, { delaySeconds }),
+      );
+    await using store = await createStore(anyDatabase());
+    await using first = await startInstance(store.env, [limitedTo(4)]);
+    await enqueue(first, 1, 3600);
+    await first.stop();
+
+    await using second = await startInstance(store.env, [limitedTo(1)]);
+    await query(second.application.database.fork(), 'update pgboss.job set start_after = now()');
+    await enqueue(second, 2);
+    const failed = () => allPages(second.client, 'failedJobs', '', 'attemptCount');
+    await expect.poll(failed).toEqual([{ attemptCount: 2 }, { attemptCount: 2 }]);
+    expect(tries.toSorted()).toEqual([1, 1, 2, 2]);
   });
 });

@@ -93,9 +93,18 @@ export async function startPrivatePostgres({
       return sql(url, 'select 1').catch(() => undefined);
     });
 
+  const stop = async () => {
+    isStopped = true;
+    process.off('exit', kill);
+    kill();
+    await server.exited;
+    rmSync(folder, { recursive: true, force: true });
+  };
+
   await start();
   return {
     url,
+    folder,
     /** Kills the server and the processes that it has forked, with no chance to write anything. */
     async crash() {
       const forked = await sql(
@@ -112,13 +121,16 @@ export async function startPrivatePostgres({
       }
       await server.exited;
     },
-    /** After a crash: on the same port and data. */
-    start,
-    async stop() {
-      isStopped = true;
+    /** Makes a replica a primary with no promotion, and so on the same timeline. */
+    async restartAsPrimary() {
       kill();
       await server.exited;
-      rmSync(folder, { recursive: true, force: true });
+      rmSync(join(folder, 'standby.signal'));
+      await start();
     },
+    /** After a crash: on the same port and data. */
+    start,
+    stop,
+    [Symbol.asyncDispose]: stop,
   };
 }

@@ -9,7 +9,7 @@ export type CommitCut = 'before' | 'after';
 
 /** Stands between a server and its database, and can take the database away. */
 export async function databaseProxy(databaseUrl: string) {
-  const target = new URL(databaseUrl);
+  let target = new URL(databaseUrl);
   const sockets = new Set<Socket>();
   const connections: { sent: string; silent: boolean }[] = [];
   let mode: Mode = 'open';
@@ -21,6 +21,8 @@ export async function databaseProxy(databaseUrl: string) {
     if (mode === 'refusing') return void near.resetAndDestroy();
     const far = connect(Number(target.port || 5432), target.hostname);
     let deaf = false;
+    const connection = { sent: '', silent: mode === 'silent' };
+    connections.push(connection);
     for (const [one, other] of [
       [near, far],
       [far, near],
@@ -30,14 +32,12 @@ export async function databaseProxy(databaseUrl: string) {
         .on('error', () => {})
         .on('close', () => {
           sockets.delete(one);
-          other.destroy();
+          if (!connection.silent) other.destroy();
         });
     }
-    const connection = { sent: '', silent: false };
-    connections.push(connection);
     let marked = false;
     near.on('data', (chunk) => {
-      if (mode !== 'open' || connection.silent) return;
+      if (connection.silent) return;
       if (connection.sent.length < 1000) connection.sent += chunk.toString();
       marked ||= cutAfter !== undefined && chunk.includes(cutAfter);
       if (marked && chunk.includes('commit\0')) [deaf, cutAfter] = [true, undefined];
@@ -53,7 +53,7 @@ export async function databaseProxy(databaseUrl: string) {
     far.on('data', (chunk) => {
       if (deaf && chunk.includes('COMMIT\0')) commitsCut.after++;
       if (deaf) near.destroy();
-      else if (mode === 'open' && !connection.silent) near.write(chunk);
+      else if (!connection.silent) near.write(chunk);
     });
   });
   const url = new URL(databaseUrl);
@@ -64,12 +64,18 @@ export async function databaseProxy(databaseUrl: string) {
 
   return {
     url: url.href,
-    /** `silent` swallows all traffic, as a broken network does. */
+    /** `silent` swallows all traffic, and its connections stay so for good, with no reset. */
     set(next: Mode) {
-      // What was swallowed leaves a connection of no more use.
-      if (next !== 'silent') cut();
+      if (next === 'refusing') cut();
+      if (next === 'silent') for (const connection of connections) connection.silent = true;
       mode = next;
     },
+    /** For new connections alone, as a change of DNS is. */
+    routeTo(otherUrl: string) {
+      target = new URL(otherUrl);
+    },
+    /** Resets every connection. */
+    cut,
     /** By the first that they sent. Setting `silent` on one swallows its traffic alone. */
     connectionsThatSent: (text: string) => connections.filter(({ sent }) => sent.includes(text)),
     /** Lets the next transaction that mentions `text` commit, and cuts off the answer. */

@@ -229,26 +229,4 @@ describeOnPostgres('backup and restore', () => {
     const marks = `select from platform_audit_event where action = 'outsideCallsPause'`;
     expect(await sql(target.url, marks)).toHaveLength(1);
   });
-
-  it('does not pause after a failover, unless it is marked as restored', async () => {
-    await using started = new AsyncDisposableStack();
-    const startPostgres = async (replicaOf?: string) =>
-      started.adopt((await startPrivatePostgres({ fsync: false, replicaOf }))!, (one) =>
-        one.stop(),
-      );
-    const stateOn = async (url: string) => {
-      await using server = await startInstance({ ...SECRETS, DATABASE_URL: url }, []);
-      return await outsideCalls(server.client);
-    };
-    const primary = await startPostgres();
-    expect(await stateOn(primary.url)).toMatchObject({ paused: false });
-    const replica = await startPostgres(primary.url);
-    await sql(replica.url, 'select pg_promote()');
-    expect(await stateOn(replica.url)).toMatchObject({ paused: false });
-
-    expect(await runBallast(['mark-restored'], { DATABASE_URL: replica.url })).toMatchObject({
-      code: 0,
-    });
-    expect(await stateOn(replica.url)).toMatchObject({ paused: true, cause: 'MARKED_RESTORED' });
-  });
 });

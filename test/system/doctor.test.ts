@@ -1,9 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { bundledModules } from '../../modules/index.ts';
-import { examine } from '../../server/doctor/examine.ts';
-import { Report } from '../../server/doctor/report.ts';
 import { defineModule, type Module } from '../../server/index.ts';
 import { SECRETS } from '../support/client.ts';
 import {
@@ -13,25 +10,13 @@ import {
   startInstance,
   temporaryFolder,
 } from '../support/deployment.ts';
+import { findings, HIDDEN } from '../support/doctor.ts';
 import { openChannel } from '../support/notifications-api.ts';
 import { setSetting } from '../support/platform-api.ts';
 import { freePort } from '../support/ports.ts';
 import { sql } from '../support/postgres.ts';
 import { type Env, runBallast } from '../support/process.ts';
 import { startValkey } from '../support/valkey.ts';
-
-const HIDDEN = 'hunter2'.padEnd(32, 'x');
-
-/** What the command would print, without the cost of a process. */
-async function findings(env: Env, modules: Module[] = bundledModules) {
-  const lines: string[] = [];
-  const report = new Report(({ level, subject, message }) =>
-    lines.push(`${level} ${subject}: ${message}`),
-  );
-  await examine(env, modules, report);
-  expect(lines.join()).not.toContain(HIDDEN);
-  return lines.join('\n');
-}
 
 /** A digest of every row. */
 async function contentsOf(url: string) {

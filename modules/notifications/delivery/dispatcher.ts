@@ -14,6 +14,7 @@ import type { Context } from '../settings.ts';
 import { Lane, type LaneParts } from './lane.ts';
 import type { Leases, SendResult } from './leases.ts';
 import { survey } from './pacing-sql.ts';
+import { waitingPauseAlert } from './pause-alert.ts';
 
 const SURVEY_GAP_MS = 100;
 const LOOK_AGAIN_MS = 500;
@@ -70,9 +71,10 @@ export class Dispatcher {
 
   async #survey(): Promise<void> {
     const { context, leases } = this.#parts;
+    const alert = await waitingPauseAlert(context);
     for (const { channel, inMs } of await survey(context.database.fork())) {
       // Leases still expire, so that an operator sees what was under way at the backup.
-      if (channel !== null && context.outbound.isPaused) continue;
+      if (channel !== null && context.outbound.isPaused && channel !== alert?.channel) continue;
       // What is due may be locked, or its lane full, so it is looked at again.
       this.#surveys?.wake(inMs > 0 ? inMs : LOOK_AGAIN_MS);
       if (inMs > 0) continue;

@@ -8,7 +8,8 @@ import type { Context } from '../settings.ts';
 import type { Leases, SendResult } from './leases.ts';
 import type { Claimed } from './leases-sql.ts';
 import { type Turn, takeTurn, useTurn } from './pacing-sql.ts';
-import { send } from './send.ts';
+import { type PauseAlert, waitingPauseAlert } from './pause-alert.ts';
+import { type Permission, send } from './send.ts';
 
 const NO_LONGER_DEDUPLICATED = 'It may have arrived, and the channel no longer drops duplicates.';
 
@@ -48,17 +49,19 @@ export class Lane {
     const { context, destinations, leases } = this.#parts;
     const { database, settings } = context;
     const channel = this.#channel;
-    if (context.outbound.isPaused || this.#inFlight.size >= settings.maxInFlight) return;
+    if (this.#inFlight.size >= settings.maxInFlight) return;
+    const alert = await waitingPauseAlert(context);
+    if (context.outbound.isPaused && alert?.channel !== channel) return;
     const destination = await destinations.of(
       await database.fork().findOne(Channel, { name: channel }),
     );
     if (destination instanceof Unusable) return this.#pause();
-    const claim = await this.#claim(destination);
+    const claim = await this.#claim(destination, alert);
     if (!claim) return;
     // A stored channel's revision guards its claim. The relay file has none, so it is read again.
     const { channel: row } = destination;
     if (row.sealedTarget || isDeepStrictEqual(await destinations.of(row), destination)) {
-      return this.#start(destination, claim.turn, claim.claimed);
+      return this.#start(destination, claim.turn, claim.claimed, alert);
     }
     await database.transaction((transaction) => leases.putBack(transaction, claim.claimed));
     this.wake();
@@ -79,7 +82,10 @@ export class Lane {
     if (hasMore) this.wake();
   }
 
-  #claim({ channel, kind }: Destination): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {
+  #claim(
+    { channel, kind }: Destination,
+    alert: PauseAlert | undefined,
+  ): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {
     const { context, leases } = this.#parts;
     const { intervalMs } = kind;
     const limit = intervalMs ? 1 : Math.max(context.settings.maxInFlight - this.#inFlight.size, 1);
@@ -87,7 +93,11 @@ export class Lane {
     return context.database.transaction(async (transaction) => {
       const turn = await takeTurn(transaction, wanted);
       if (!turn) return undefined;
-      const all = await leases.claim(transaction, { channel: channel.name, limit });
+      const all = await leases.claim(transaction, {
+        channel: channel.name,
+        limit,
+        only: alert?.id,
+      });
       const isSafe = ({ inDoubt }: Claimed): boolean => !inDoubt || channel.dropsDuplicates;
       const unsafe = all.filter((one) => !isSafe(one));
       await leases.withhold(transaction, unsafe, NO_LONGER_DEDUPLICATED);
@@ -95,7 +105,12 @@ export class Lane {
     });
   }
 
-  async #start(destination: Destination, turn: Turn, claimed: Claimed[]): Promise<void> {
+  async #start(
+    destination: Destination,
+    turn: Turn,
+    claimed: Claimed[],
+    alert: PauseAlert | undefined,
+  ): Promise<void> {
     const { context, leases } = this.#parts;
     const { leaseSeconds } = context.settings;
     // Counted from before the database counts, so it ends first, whatever either clock says.
@@ -115,14 +130,14 @@ export class Lane {
     const byId = new Map(started.map((sent) => [sent.id, sent]));
     for (const message of claimed) {
       const sent = byId.get(message.id);
-      if (sent) this.#send(destination, { ...message, ...sent }, mayLeave);
+      if (sent) this.#send(destination, { ...message, ...sent }, { mayLeave, alert });
     }
   }
 
-  #send(destination: Destination, sent: Claimed, mayLeave: () => boolean): void {
+  #send(destination: Destination, sent: Claimed, permission: Permission): void {
     const { dropsDuplicates } = destination.channel;
     const { mark, intervalMs } = destination.kind;
-    const flight = send(this.#parts.context, destination, sent, mayLeave)
+    const flight = send(this.#parts.context, destination, sent, permission)
       .then((outcome) => this.#parts.record({ sent, outcome, dropsDuplicates, intervalMs }, mark))
       .finally(() => {
         this.#inFlight.delete(flight);

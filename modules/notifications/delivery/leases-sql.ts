@@ -31,14 +31,23 @@ const LEASED = `${CHANGE}, n.lease_token as token, n.failure_count as "failureCo
 
 export type Claimed = Leased & Message;
 
+export interface Wanted {
+  channel: string;
+  limit: number;
+  evenIfNotDue?: boolean;
+  /** Only the notification with this id. */
+  only?: string;
+}
+
 export async function claim(
   transaction: Transaction,
-  which: { channel: string; limit: number; leaseSeconds: number; evenIfNotDue?: boolean },
+  which: Wanted & { leaseSeconds: number },
 ): Promise<Claimed[]> {
   const rows = await transaction.query<Claimed>(
     `with due as (
        select id, state from notifications_notification
        where channel = $1 and due_at <= ${which.evenIfNotDue ? `'infinity'` : 'statement_timestamp()'}
+         and ($4::uuid is null or id = $4)
        order by due_at limit $2 for no key update skip locked
      )
      update notifications_notification as n
@@ -48,7 +57,7 @@ export async function claim(
      from due where n.id = due.id
      returning ${LEASED}, due.state as "previousState", origin, content, tenant_name as "tenantName",
                subject, stage, reason, record_id as "recordId", created_at as "createdAt"`,
-    [which.channel, which.limit, which.leaseSeconds],
+    [which.channel, which.limit, which.leaseSeconds, which.only ?? null],
   );
   return rows.map((row) => ({ ...row, createdAt: new Date(row.createdAt) }));
 }

@@ -38,10 +38,7 @@ export class Leases {
     this.#log = log;
   }
 
-  async claim(
-    transaction: Transaction,
-    which: { channel: string; limit: number; evenIfNotDue?: boolean },
-  ): Promise<sql.Claimed[]> {
+  async claim(transaction: Transaction, which: sql.Wanted): Promise<sql.Claimed[]> {
     const { leaseSeconds } = this.#settings;
     return this.#published(transaction, await sql.claim(transaction, { ...which, leaseSeconds }));
   }

@@ -4,6 +4,7 @@ import type { Message } from '../kinds/kind.ts';
 import type { Context } from '../settings.ts';
 import type { AttemptOutcome, Verdict } from '../states.ts';
 import type { Outcome } from './leases.ts';
+import type { PauseAlert } from './pause-alert.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024;
 const PAUSED = 'Outside calls were paused just before it left.';
@@ -25,23 +26,32 @@ function describe(verdict: Verdict, { status }: Answer): Outcome {
   };
 }
 
+export interface Permission {
+  mayLeave: () => boolean;
+  /** Set if the message is this alert. */
+  alert: PauseAlert | undefined;
+}
+
 /** One request, and what came of it. It never rejects. */
 export async function send(
   { outbound, settings, log }: Context,
   { kind, target }: Destination,
   message: Message,
-  mayLeave: () => boolean,
+  { mayLeave, alert }: Permission,
 ): Promise<Outcome> {
   let ifKindFails: AttemptOutcome = 'REFUSED';
   try {
     const request = kind.request(message, target, new Date());
-    const sending = outbound.send({
-      ...request,
-      headers: { 'content-type': 'application/json; charset=utf-8', ...request.headers },
-      timeoutMs: settings.timeoutSeconds * 1000,
-      maxReplyBytes: MAX_REPLY_BYTES,
-      mayLeave,
-    });
+    const sending = outbound.send(
+      {
+        ...request,
+        headers: { 'content-type': 'application/json; charset=utf-8', ...request.headers },
+        timeoutMs: settings.timeoutSeconds * 1000,
+        maxReplyBytes: MAX_REPLY_BYTES,
+        mayLeave,
+      },
+      alert,
+    );
     ifKindFails = 'UNKNOWN';
     const result = await sending;
     if (result.outcome === 'answered') return describe(kind.judge(result), result);

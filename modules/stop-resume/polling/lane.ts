@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault, type Loop, startLoop, UserError } from '../../../server/index.ts';
+import {
+  Fault,
+  isDatabaseTrouble,
+  type Loop,
+  startLoop,
+  UserError,
+} from '../../../server/index.ts';
 import type { CardChanges } from '../card-changes.ts';
 import type { Context } from '../settings.ts';
 import { type AskedCard, ask, type CheckResult, clockFrom } from './ask.ts';
@@ -140,7 +146,8 @@ export class Lane {
     } catch (error) {
       // It was limited or called off, or its carrier has just been switched off.
       const isExpected = error instanceof UserError || error instanceof Fault;
-      if (!isExpected) log.error({ err: error }, 'polling a card failed');
+      if (!isExpected && !isDatabaseTrouble(error))
+        log.error({ err: error }, 'polling a card failed');
       this.#pace.giveBack();
     } finally {
       this.#awaitingPermit.delete(card.id);

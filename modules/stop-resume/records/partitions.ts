@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import {
   type EntityManager,
   query,
+  revokeDefaultGrants,
   type Transaction,
   withShortLocks,
 } from '../../../server/index.ts';
@@ -94,6 +95,7 @@ export async function createMonth(
   await transaction.query(
     `create table ${table} (like ${TABLE} including all, constraint bounds check (${within(month)}))`,
   );
+  await revokeDefaultGrants(transaction);
   // Most rows move before the lock, while records are still written and read.
   await exhaust(em, move, signal);
   await withShortLocks(transaction, async () => {

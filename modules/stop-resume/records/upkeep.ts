@@ -1,4 +1,9 @@
-import { databaseNow, type Job, type Transaction } from '../../../server/index.ts';
+import {
+  databaseNow,
+  isDatabaseTrouble,
+  type Job,
+  type Transaction,
+} from '../../../server/index.ts';
 import { expireReports } from '../reports/expiry.ts';
 import type { Context } from '../settings.ts';
 import {
@@ -61,7 +66,8 @@ async function plan({ database, settings }: Context, signal: AbortSignal): Promi
 /** Creates coming months and drops expired ones, each in a transaction of its own. */
 export function upkeepJob(context: Context): Job {
   const { database, settings, alert } = context;
-  const report = (key: string, what: string, error: unknown): Promise<void> => {
+  const report = async (key: string, what: string, error: unknown): Promise<void> => {
+    if (isDatabaseTrouble(error)) return;
     const reason = error instanceof Error ? error.message : String(error);
     const message = `Switch records: could not ${what}. The next run tries again. ${reason}`;
     return alert(`stop-resume.records.${key}`, message);

@@ -13,7 +13,7 @@ const RESUME = graphql(`
   }
 `);
 
-/** On every page, as after a restore it is why nothing leaves. */
+/** On every page, as it is why nothing leaves. */
 export function PauseBanner(): ReactNode {
   if (!useLoad(PAUSE, {}).data?.outsideCalls.paused) return null;
   return (
@@ -21,8 +21,8 @@ export function PauseBanner(): ReactNode {
       <Group justify="space-between">
         <Text size="sm">
           {t(
-            'This database was restored, so notifications, carrier calls and refunds wait.',
-            '数据库已从备份恢复，通知、运营商调用和退款均已暂停。',
+            'This database was restored, or may have lost data in a failover, so notifications, carrier calls and refunds wait.',
+            '数据库已从备份恢复，或在故障切换中可能丢失了数据，通知、运营商调用和退款均已暂停。',
           )}
         </Text>
         <Action
@@ -30,8 +30,8 @@ export function PauseBanner(): ReactNode {
           label={t('Resume outside calls', '恢复对外调用')}
           title={t('Resume outside calls', '恢复对外调用')}
           consequence={t(
-            'All that waits is sent, even if it went out once after the backup.',
-            '所有等待中的内容都会发出，即使它在备份之后已经发出过。',
+            'All that waits is sent, even if it went out once before.',
+            '所有等待中的内容都会发出，即使它此前已经发出过。',
           )}
           isRisky
           run={() => mutate(RESUME, {})}

@@ -1,0 +1,92 @@
+import type { Socket } from 'node:net';
+import pg from 'pg';
+import { ConnectionLost, RolledBack } from './failures.ts';
+import type { Session } from './session.ts';
+import { TROUBLES, type Troubles } from './troubles.ts';
+import { WAL_POSITION, type WalProgress } from './wal.ts';
+
+const BEGINS = /^(begin|start transaction)/;
+const MAY_WRITE = /\b(insert|update|delete|merge)\b/i;
+
+export interface LeaseParts {
+  wal: WalProgress;
+  troubles: Troubles;
+  /** The name under which to prepare a statement, if it is to be. */
+  nameOf(sql: string): string | undefined;
+}
+
+/**
+ * A connection in use. Kysely never releases one on which BEGIN or ROLLBACK failed, so every outage
+ * would shrink the pool for good. A lease gives up a broken connection by itself.
+ */
+export class Lease {
+  readonly #client: pg.PoolClient;
+  readonly #session: Session;
+  readonly #parts: LeaseParts;
+  #isInTransaction = false;
+  #isDemoted = false;
+  #isReleased = false;
+
+  constructor(client: pg.PoolClient, session: Session, parts: LeaseParts) {
+    this.#client = client;
+    this.#session = session;
+    this.#parts = parts;
+    session.isLeased = true;
+  }
+
+  get socket(): Socket {
+    return this.#session.socket;
+  }
+
+  release(isBroken = false): void {
+    if (this.#isReleased) return;
+    this.#isReleased = true;
+    this.#session.isLeased = false;
+    this.#client.release(isBroken || this.#isDemoted);
+  }
+
+  async query(sql: string, values: unknown[] = []): Promise<pg.QueryResult> {
+    const { socket } = this;
+    // Statements that are sent together leave in one write.
+    socket.cork();
+    process.nextTick(() => socket.uncork());
+    const begins = BEGINS.test(sql);
+    if (begins) this.#isInTransaction = true;
+    const commits = sql === 'commit' || (!this.#isInTransaction && MAY_WRITE.test(sql));
+    let result: pg.QueryResult;
+    this.#session.waiting++;
+    try {
+      const name = values.length > 0 ? this.#parts.nameOf(sql) : undefined;
+      const answer = this.#client.query({ text: sql, values, name });
+      result = await (commits ? this.#acknowledge(answer) : answer);
+    } catch (error) {
+      throw this.#failure(error, begins || sql === 'rollback');
+    } finally {
+      this.#session.waiting--;
+    }
+    if (sql === 'commit' && result.command === 'ROLLBACK') throw new RolledBack();
+    return result;
+  }
+
+  /** A commit counts as acknowledged only once its place in the log is known. */
+  async #acknowledge(answer: Promise<pg.QueryResult>): Promise<pg.QueryResult> {
+    const timeline = this.#session.run?.timeline;
+    if (timeline == null) return answer;
+    const asked = this.#client.query<{ position: number }>({ text: WAL_POSITION, name: 'wal' });
+    const [result, place] = await Promise.allSettled([answer, asked]);
+    if (result.status === 'rejected') throw result.reason;
+    if (place.status === 'rejected') throw new ConnectionLost(place.reason);
+    this.#parts.wal.noteCommit(timeline, place.value.rows[0]?.position ?? 0);
+    return result.value;
+  }
+
+  #failure(error: unknown, breaksConnection: boolean): unknown {
+    this.#parts.troubles.noteError(error);
+    if (error instanceof pg.DatabaseError && error.severity === 'ERROR' && !breaksConnection) {
+      this.#isDemoted ||= error.code === TROUBLES.read_only.code;
+      return error;
+    }
+    this.release(true);
+    return new ConnectionLost(error);
+  }
+}

@@ -1,0 +1,47 @@
+import { deserialize, serialize } from 'node:v8';
+
+// No JSON text begins so.
+const CLONED = 'v8:';
+const MAX_JSON_DEPTH = 32;
+
+/** `Data`, if `structuredClone` can copy it. A method, which would be lost, is a type error. */
+export type Cloneable<Data> = Data extends
+  | string
+  | number
+  | boolean
+  | Date
+  | RegExp
+  | ArrayBufferView
+  ? Data
+  : Data extends (...args: never[]) => unknown
+    ? never
+    : Data extends ReadonlyMap<infer Key, infer Value>
+      ? ReadonlyMap<Cloneable<Key>, Cloneable<Value>>
+      : Data extends ReadonlySet<infer Value>
+        ? ReadonlySet<Cloneable<Value>>
+        : Data extends readonly (infer Item)[]
+          ? readonly Cloneable<Item>[]
+          : Data extends object
+            ? { [Name in keyof Data]: Name extends symbol ? Data[Name] : Cloneable<Data[Name]> }
+            : Data;
+
+function survivesJson(value: unknown, depth = 0): boolean {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return true;
+  if (typeof value !== 'object') return Number.isFinite(value);
+  if (depth > MAX_JSON_DEPTH) return false;
+  if (Array.isArray(value)) return value.every((item) => survivesJson(item, depth + 1));
+  return (
+    Object.getPrototypeOf(value) === Object.prototype &&
+    Object.values(value).every((item) => item === undefined || survivesJson(item, depth + 1))
+  );
+}
+
+/** JSON where that loses nothing, as it is quicker and people can read it. */
+export function encodeData(data: unknown): string {
+  return survivesJson(data) ? JSON.stringify(data) : CLONED + serialize(data).toString('base64');
+}
+
+export function decodeData(text: string): unknown {
+  if (!text.startsWith(CLONED)) return JSON.parse(text);
+  return deserialize(Buffer.from(text.slice(CLONED.length), 'base64'));
+}

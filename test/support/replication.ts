@@ -1,0 +1,62 @@
+import { ALLOW_LOOPBACK, SECRETS } from './client.ts';
+import { startInstance } from './deployment.ts';
+import { sql, startPrivatePostgres } from './postgres.ts';
+import { databaseProxy } from './proxy.ts';
+import { until } from './until.ts';
+
+/** A primary and its streaming replica, behind one address that leads to either. */
+export async function startCluster() {
+  const started = new AsyncDisposableStack();
+  const startServer = async (replicaOf?: string) =>
+    started.use((await startPrivatePostgres({ fsync: false, replicaOf }))!);
+  const primary = await startServer();
+  const replica = await startServer(primary.url);
+  const proxy = started.use(await databaseProxy(primary.url));
+  const env = { ...SECRETS, ...ALLOW_LOOPBACK, DATABASE_URL: proxy.url };
+
+  const catchUp = async () => {
+    const [{ lsn }] = await sql(primary.url, 'select pg_current_wal_flush_lsn() as lsn');
+    await until('the replica has caught up', async () => {
+      const [row] = await sql(replica.url, 'select pg_last_wal_replay_lsn() >= $1 as has', [lsn]);
+      return row.has;
+    });
+  };
+  const promote = async (firstStatement = 'select') => {
+    await sql(replica.url, 'select pg_promote()');
+    await sql(replica.url, firstStatement);
+    proxy.routeTo(replica.url);
+    proxy.set('open');
+  };
+  return {
+    primary,
+    replica,
+    proxy,
+    env,
+    catchUp,
+    startInstance: async () => started.use(await startInstance(env)),
+    /** From now on the replica gets nothing more. */
+    async stopReplicating() {
+      await catchUp();
+      await sql(replica.url, `alter system set primary_conninfo = ''`);
+      await sql(replica.url, 'select pg_reload_conf()');
+      await until(
+        'the stream has ended',
+        async () => (await sql(replica.url, 'select from pg_stat_wal_receiver')).length === 0,
+      );
+    },
+    /** `firstStatement` runs on the new primary before any instance reaches it. */
+    async failOver(firstStatement?: string) {
+      proxy.set('refusing');
+      await primary.stop();
+      await promote(firstStatement);
+    },
+    /** A failover for which the replica gets everything first. */
+    async switchOver() {
+      proxy.set('refusing');
+      await catchUp();
+      await primary.stop();
+      await promote();
+    },
+    [Symbol.asyncDispose]: () => started.disposeAsync(),
+  };
+}
