@@ -32,6 +32,42 @@ groups:
           summary: "{{ $labels.instance }} cannot reach the database"
           description: "Every request fails as UNAVAILABLE until it can."
 
+      - alert: BallastDatabaseReadOnly
+        expr: ballast_database_read_only == 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} is connected to a read-only database"
+          description: "Point DATABASE_URL at the primary, or turn default_transaction_read_only off."
+
+      - alert: BallastDatabaseDiskFull
+        expr: ballast_database_disk_full == 1
+        for: 0m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The database's disk is full"
+          description: "Writes fail as UNAVAILABLE until it has space."
+
+      - alert: BallastDatabaseTooFewConnections
+        expr: ballast_database_too_few_connections == 1
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The database refuses connections of {{ $labels.instance }}"
+          description: "Raise max_connections, or lower BALLAST_DATABASE_CONNECTIONS."
+
+      - alert: BallastOldSnapshot
+        expr: ballast_database_oldest_snapshot_transactions > 100000
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "An old snapshot holds back vacuum"
+          description: "Busy rows get slower until it ends. `ballast doctor` names its session."
+
       - alert: BallastRedisDown
         expr: ballast_redis_up == 0
         for: 2m
@@ -56,8 +92,8 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.instance }} sends nothing out, as its database was restored"
-          description: "Check what went out after the backup, and run `ballast outside-calls resume`."
+          summary: "{{ $labels.instance }} sends nothing out, after a restore or a failover"
+          description: "Check what went out that the database no longer knows of, and run `ballast outside-calls resume`."
 
       - alert: BallastInternalErrors
         expr: sum by (instance) (increase(ballast_graphql_errors_total{code="INTERNAL"}[15m]) > 0 or (ballast_graphql_errors_total{code="INTERNAL"} unless ballast_graphql_errors_total{code="INTERNAL"} offset 15m))

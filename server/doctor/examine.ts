@@ -1,4 +1,5 @@
 import { StartupError } from '../errors/startup-error.ts';
+import { isOnNewTimeline, NEW_TIMELINE_NOTICE } from '../failover/timeline.ts';
 import { Application } from '../host/application.ts';
 import { selectModules } from '../host/composition.ts';
 import { readConfig } from '../host/config.ts';
@@ -98,6 +99,9 @@ export async function examine(
     const em = application.database.fork();
     await report.attempt('jobs', async () => checkJobSchema(em, await readJobSchema(em)));
     if (await isRestored(em)) report.add('warning', 'outside calls', PAUSE_NOTICE);
+    else if (await isOnNewTimeline(application.database)) {
+      report.add('warning', 'outside calls', NEW_TIMELINE_NOTICE);
+    }
   }
   const { redis } = application;
   if (redis) {

@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { mutate } from '../support/carrier.ts';
 import type { Client } from '../support/client.ts';
 import { describeOnPostgres } from '../support/deployment.ts';
+import { findings } from '../support/doctor.ts';
 import { startFleet, switchCard } from '../support/fleet.ts';
 import { Hotel } from '../support/hotel.ts';
 import { openChannel } from '../support/outbox.ts';
@@ -159,6 +160,7 @@ describeOnPostgres('a recovery to an earlier time', () => {
       await cluster.stopReplicating();
       await old.stop();
       await cluster.failOver();
+      expect(await findings(cluster.env)).toMatch(/warning outside calls: .*new timeline/);
 
       const { client } = await cluster.startInstance();
       expect(await outsideCalls(client)).toMatchObject(PAUSED);
