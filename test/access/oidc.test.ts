@@ -2,7 +2,8 @@ import { type JWTPayload, SignJWT, UnsecuredJWT } from 'jose';
 import { afterAll, describe, expect, it } from 'vitest';
 import { idempotency } from '../../modules/idempotency/index.ts';
 import type { Client } from '../support/client.ts';
-import { anyDatabase, deploy } from '../support/deployment.ts';
+import { anyDatabase, createStore, deploy, startInstance } from '../support/deployment.ts';
+import { exportFile } from '../support/files.ts';
 import { Hotel } from '../support/hotel.ts';
 import { AUDIENCE, signingKey, startIssuer } from '../support/issuer.ts';
 import { CALLER, keyWith, refusalOf, rotateKey } from '../support/keys-api.ts';
@@ -23,7 +24,8 @@ describe('with an OIDC issuer', () => {
     BALLAST_OIDC_ROLE_CLAIM: 'groups',
     BALLAST_OIDC_ROLES: 'staff=VIEWER, front desk=OPERATOR, admins=ADMIN',
   });
-  const signedIn = async (claims?: JWTPayload) => on.a.as(await issuer.sign(claims));
+  const signedIn = async (claims?: JWTPayload) =>
+    on.a.as(await issuer.sign({ tenants: '*', ...claims }));
 
   it.concurrent('a page learns how to sign in without a token', async () => {
     expect(await (await fetch(`${on.a.url}/auth/config`)).json()).toEqual({
@@ -72,6 +74,49 @@ describe('with an OIDC issuer', () => {
     [{ tenants: [] }, 'FORBIDDEN: This token\'s claim "tenants"'],
   ])('bad claims are refused: $1', async ([claims, refusal]) => {
     expect(await refusalOf(await signedIn(claims))).toContain(refusal);
+  });
+
+  it.concurrent.for<[string, JWTPayload]>([
+    ['missing', {}],
+    ['misspelt', { tenant: ['h1'] }],
+    ['null', { tenants: null }],
+  ])('a token whose tenants claim is %s sees no hotel, and is told why', async ([, claims]) => {
+    const hotel = await Hotel.stocked(on.a, 1);
+    const client = await signedIn({ tenants: undefined, ...claims });
+    await expect(hotel.via(client).calendar()).rejects.toThrow('FORBIDDEN');
+    expect((await exportFile(client, 'stock')).status).toBe(403);
+    expect(await refusalOf(client)).toMatch(/no claim "tenants".*BALLAST_OIDC_TENANTS_CLAIM=\*/);
+  });
+
+  it.concurrent('a deployment says once that all its people are unlimited', async () => {
+    await using store = await createStore(anyDatabase());
+    await using server = await startInstance({
+      ...store.env,
+      BALLAST_OIDC_ISSUER: issuer.url,
+      BALLAST_OIDC_AUDIENCE: AUDIENCE,
+      BALLAST_OIDC_TENANTS_CLAIM: '*',
+    });
+    const hotel = await Hotel.stocked(server.client, 1);
+    const client = server.client.as(await issuer.sign({ roles: ['VIEWER'] }));
+    expect((await client.data(CALLER)).caller.tenantIds).toBeNull();
+    expect(await hotel.via(client).used()).toEqual([0]);
+  });
+
+  it.concurrent('an ID token is refused, and an access token needs no typ', async () => {
+    const { jwk, privateKey } = issuer.keys[0]!;
+    const refusal = async (claims: JWTPayload, typ?: string) => {
+      const token = await new SignJWT(issuer.claimsWith({ tenants: '*', ...claims }))
+        .setProtectedHeader({ alg: jwk.alg, kid: jwk.kid, typ })
+        .sign(privateKey);
+      return refusalOf(on.a.as(token));
+    };
+    const idToken = "UNAUTHENTICATED: This is an ID token: send the issuer's access token.";
+    expect(await refusal({ typ: 'ID' }, 'JWT')).toBe(idToken);
+    expect(await refusal({ token_use: 'id' })).toBe(idToken);
+    expect(await refusal({}, 'ID')).toBe(idToken);
+    expect(await refusal({})).toBeUndefined();
+    expect(await refusal({ typ: 'Bearer' }, 'JWT')).toBeUndefined();
+    expect(await refusal({ token_use: 'access' }, 'at+jwt')).toBeUndefined();
   });
 
   it.concurrent("a token is refused unless one of the issuer's keys signed it", async () => {

@@ -58,7 +58,7 @@ describe('while outside calls are paused', () => {
     expect(await everywhere((client) => client.metric(GAUGE))).toEqual([1, 1]);
 
     expect(issuer.receiver.requests).toEqual([]);
-    const token = await issuer.sign({ sub: 'on-call', groups: ['operators'] });
+    const token = await issuer.sign({ sub: 'on-call', groups: ['operators'], tenants: '*' });
     const answers = await everywhere((client) => resumeOutsideCalls(client.as(token), 'checked'));
     expect(answers).toMatchObject([{ paused: false }, { paused: false }]);
     await expect.poll(() => everywhere((client) => client.metric(GAUGE))).toEqual([0, 0]);

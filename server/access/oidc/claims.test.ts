@@ -7,7 +7,7 @@ const BASE = { BALLAST_OIDC_ISSUER: 'https://login.example.com', BALLAST_OIDC_AU
 function caller(claims: object, variables: Record<string, string> = {}) {
   const { oidc } = readConfig({ ...BASE, ...variables });
   if (!oidc) throw new Error('OIDC is not configured.');
-  return callerOf({ sub: 's', exp: 1, roles: ['VIEWER'], ...claims }, oidc);
+  return callerOf({ sub: 's', exp: 1, roles: ['VIEWER'], tenants: ['h'], ...claims }, oidc);
 }
 
 describe('claims', () => {
@@ -25,10 +25,11 @@ describe('claims', () => {
     expect(caller({ roles: ['cn=ops,dc=example'] }, { BALLAST_OIDC_ROLES }).role).toBe('ADMIN');
   });
 
-  it('must name tenants once their claim is configured', () => {
+  it('must name tenants, unless the deployment limits nobody', () => {
     const named = { BALLAST_OIDC_TENANTS_CLAIM: 'hotels' };
-    expect(caller({}).tenantIds).toBeNull();
-    expect(() => caller({}, named)).toThrow('"hotels" must list');
+    expect(() => caller({ tenants: undefined })).toThrow('no claim "tenants"');
+    expect(() => caller({}, named)).toThrow('no claim "hotels"');
+    expect(caller({}, { BALLAST_OIDC_TENANTS_CLAIM: '*' }).tenantIds).toBeNull();
     expect(caller({ hotels: [7, 'h', 'h'] }, named).tenantIds).toEqual(['7', 'h']);
     expect(caller({ hotels: '*' }, named).tenantIds).toBeNull();
   });

@@ -2,11 +2,10 @@ import { Fault } from '../../errors/fault.ts';
 import { asOneLine, oneLine } from '../../input/rules.ts';
 import { type Caller, ROLES, type Role } from '../caller.ts';
 import { tenantList } from '../tenants.ts';
-import type { OidcConfig } from './config.ts';
+import { ALL_TENANTS, type OidcConfig } from './config.ts';
 
 type Claims = Readonly<Record<string, unknown>>;
 
-const ALL_TENANTS = '*';
 const MAX_NAME_LENGTH = 256;
 const subject = oneLine();
 
@@ -32,11 +31,17 @@ function roleOf(claims: Claims, { roleClaim, roles }: OidcConfig): Role {
   );
 }
 
-function tenantsOf(claims: Claims, { tenantsClaim }: OidcConfig): string[] | null {
-  const name = tenantsClaim ?? 'tenants';
+function tenantsOf(claims: Claims, { tenantsClaim: name }: OidcConfig): string[] | null {
+  if (name === ALL_TENANTS) return null;
   const claim = claimAt(claims, name);
-  // Issuers leave out a claim that would be empty, so where tenants are in use, none is not all.
-  if (claim === undefined && tenantsClaim === undefined) return null;
+  // Issuers leave out a claim that would be empty, so none is not all.
+  if (claim == null) {
+    throw new Fault(
+      'FORBIDDEN',
+      `This token has no claim "${name}", so it may see no tenant. Ask an administrator to add the ` +
+        `claim or, if nobody is limited to tenants, to set BALLAST_OIDC_TENANTS_CLAIM=${ALL_TENANTS}.`,
+    );
+  }
   const values = [claim].flat().map((id) => (Number.isSafeInteger(id) ? String(id) : id));
   if (values.includes(ALL_TENANTS)) return null;
   const { data } = tenantList.min(1).safeParse(values);

@@ -13,9 +13,11 @@ export interface OidcConfig {
   roleClaim: string;
   /** The values of the role claim that give a role. */
   roles: ReadonlyMap<string, Role>;
-  /** Undefined: `tenants`, which a token may then leave out. */
-  tenantsClaim: string | undefined;
+  /** `ALL_TENANTS`: no claim is read, and nobody is limited. */
+  tenantsClaim: string;
 }
+
+export const ALL_TENANTS = '*';
 
 type Mapping = [value: string, role: Role];
 
@@ -68,6 +70,6 @@ export function oidcConfigOf(given: z.output<typeof oidcVariables>): OidcConfig 
     scopes: (given.BALLAST_OIDC_SCOPES ?? 'openid profile email').split(/[\s,]+/).filter(Boolean),
     roleClaim: given.BALLAST_OIDC_ROLE_CLAIM ?? 'roles',
     roles: new Map(given.BALLAST_OIDC_ROLES ?? ROLES.map((role) => [role, role])),
-    tenantsClaim: given.BALLAST_OIDC_TENANTS_CLAIM,
+    tenantsClaim: given.BALLAST_OIDC_TENANTS_CLAIM ?? 'tenants',
   };
 }

@@ -1,4 +1,4 @@
-import { errors, type JWTPayload, type JWTVerifyOptions, jwtVerify } from 'jose';
+import { errors, type JWTVerifyOptions, type JWTVerifyResult, jwtVerify } from 'jose';
 import type { StoreClock } from '../../database/clock.ts';
 import { Fault } from '../../errors/fault.ts';
 import { type Credential, expiredToken } from '../credential.ts';
@@ -35,6 +35,13 @@ function reasonOf(error: errors.JOSEError, { issuer, audience }: OidcConfig): st
   return `is not signed with a key of the issuer ${issuer}`;
 }
 
+/** An ID token is a client's proof of a sign-in. Many issuers mark neither kind, so no mark is required. */
+function isIdToken({ payload, protectedHeader }: JWTVerifyResult): boolean {
+  return [payload.typ, protectedHeader.typ, payload.token_use].some(
+    (mark) => typeof mark === 'string' && mark.toLowerCase() === 'id',
+  );
+}
+
 /** Verifies the bearer JWTs of one OIDC issuer. */
 export class JwtVerifier {
   readonly #config: OidcConfig;
@@ -48,18 +55,22 @@ export class JwtVerifier {
   }
 
   async verify(token: string, tokenHash: string): Promise<Credential> {
-    const claims = await this.#claimsOf(token).catch((error: unknown) => {
+    const verified = await this.#verified(token).catch((error: unknown) => {
       if (error instanceof errors.JWTExpired) {
         throw expiredToken(new Date(Math.max(Number(error.payload.exp), 0) * 1000));
       }
       if (!(error instanceof errors.JOSEError)) throw error;
       throw new Fault('UNAUTHENTICATED', `This token ${reasonOf(error, this.#config)}.`);
     });
+    if (isIdToken(verified)) {
+      throw new Fault('UNAUTHENTICATED', "This is an ID token: send the issuer's access token.");
+    }
+    const claims = verified.payload;
     const exp = Math.min(Number(claims.exp), LATEST_EXPIRY_SECONDS);
     return { ...callerOf({ ...claims, exp }, this.#config), tokenHash, requestsPerSecond: null };
   }
 
-  async #claimsOf(token: string): Promise<JWTPayload> {
+  async #verified(token: string): Promise<JWTVerifyResult> {
     const options: JWTVerifyOptions = {
       issuer: this.#config.issuer,
       audience: this.#config.audience,
@@ -69,13 +80,13 @@ export class JwtVerifier {
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
     };
     try {
-      return (await jwtVerify(token, this.#keys.find, options)).payload;
+      return await jwtVerify(token, this.#keys.find, options);
     } catch (error) {
       if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
       // A token that names no key, while the issuer has several.
       for await (const key of error) {
         try {
-          return (await jwtVerify(token, key, options)).payload;
+          return await jwtVerify(token, key, options);
         } catch (failure) {
           if (!(failure instanceof errors.JWSSignatureVerificationFailed)) throw failure;
         }
