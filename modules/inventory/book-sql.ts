@@ -7,8 +7,9 @@ import {
   type Transaction,
   together,
 } from '../../server/index.ts';
-import { type Book, type Entry, type Night, type NightName, nightKey, nightKeys } from './book.ts';
-import type { RoundName, StockOp } from './inputs.ts';
+import { type Book, type Night, type NightName, nightKey, nightKeys } from './book.ts';
+import type { RoundName } from './inputs.ts';
+import { followingScope, LOADING_HOTELS } from './op-ids-sql.ts';
 import type { Round } from './rounds.ts';
 
 const NIGHT_NAMES = `json_to_recordset($1::text::json) as wanted("hotelId" text, "roomTypeId" text, date date)`;
@@ -56,34 +57,6 @@ export async function createNights(
      returning hotel_id as "hotelId", room_type_id as "roomTypeId", date`,
     [JSON.stringify(nights)],
   );
-}
-
-// Asked in a batch's first statement, which spares a round trip. Its lock on the table also keeps
-// a cut-over from beginning until the batch has committed.
-const LOADING_HOTELS = `from inventory_cutover where state = 'LOADING' and hotel_id`;
-
-export async function readEntries(
-  transaction: Transaction,
-  book: Book,
-  ops: StockOp[],
-): Promise<void> {
-  if (ops.length === 0) return;
-  const lists = [ops.map(({ opId }) => opId), [...new Set(ops.map(({ hotelId }) => hotelId))]];
-  const rows = await transaction.query<Entry | { opId: null; hotelId: string }>(
-    `select entry.* from json_array_elements_text($1::text::json) as wanted(op_id)
-     cross join lateral (
-       select hotel_id as "hotelId", op_id as "opId", kind, outcome, room_type_id as "roomTypeId",
-              date, qty, changed, remain
-       from inventory_entry where op_id = wanted.op_id and op_scope = '' limit 1
-     ) as entry
-     union all select hotel_id, null, null, null, null, null, null, null, null
-     ${LOADING_HOTELS} = any(array(select json_array_elements_text($2::text::json)))`,
-    lists.map((list) => JSON.stringify(list)),
-  );
-  for (const row of rows) {
-    if (row.opId === null) book.loadingHotels.add(row.hotelId);
-    else book.entries.set(row.opId, row);
-  }
 }
 
 const ROUND_COLUMNS = {
@@ -170,11 +143,12 @@ const SAVE_NIGHTS_AND_ENTRIES = `
       set total = excluded.total, used = excluded.used, held = excluded.held
   )
   insert into inventory_entry
-    (op_id, kind, outcome, hotel_id, room_type_id, date, qty, changed, remain, hold_id, op_scope)
-  select *, case when "holdId" is null then '' else "hotelId" end
+    (op_id, kind, outcome, hotel_id, room_type_id, date, qty, changed, remain, hold_id, reach_id, op_scope)
+  select "opId", kind, outcome, "hotelId", "roomTypeId", date, qty, changed, remain, "holdId", "reachId",
+    case when "holdId" is not null then "hotelId" when follows then ${followingScope('"hotelId"')} else '' end
   from json_to_recordset($2::text::json) as entry(
     "opId" text, kind text, outcome text, "hotelId" text, "roomTypeId" text, date date,
-    qty int, changed int, remain int, "holdId" uuid)`;
+    qty int, changed int, remain int, "holdId" uuid, "reachId" text, follows boolean)`;
 
 async function saveRounds(transaction: Transaction, book: Book): Promise<void> {
   const rounds = [...book.changedRounds].map((round) => ({ ...round, version: round.version + 1 }));

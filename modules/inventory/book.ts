@@ -1,5 +1,6 @@
 import { Blocked } from '../../server/index.ts';
 import type { RoundName, StockOp } from './inputs.ts';
+import { ALL_HOTELS, ONE_HOTEL, type Reach } from './reach.ts';
 import type { Round } from './rounds.ts';
 
 export type OpKind = StockOp['kind'];
@@ -24,7 +25,13 @@ export interface Entry extends StockOp {
   changed: number;
   remain: number;
   holdId?: string;
+  /** The caller's `Reach`. */
+  reachId?: string | null;
+  /** It is a caller's operation, and does not stand as the first use of its opId. */
+  follows?: boolean;
 }
+
+const UNUSED: readonly Entry[] = [];
 
 function isSameNight(a: NightName, b: NightName | undefined): boolean {
   return a.date === b?.date && a.roomTypeId === b.roomTypeId && a.hotelId === b.hotelId;
@@ -58,8 +65,10 @@ export class Book {
   readonly skippedNights = new Set<string>();
   /** Hotels in the middle of a cut-over. */
   readonly loadingHotels = new Set<string>();
-  /** Callers' operations, by opId. */
-  readonly entries = new Map<string, Entry>();
+  /** Callers' operations, by opId: one for each hotel at most. */
+  readonly uses = new Map<string, Entry[]>();
+  /** By id: those of the batch's callers, and of the uses that they could conflict with. */
+  readonly reaches = new Map<string, Reach>();
   readonly changedNights = new Set<Night>();
   readonly newEntries: Entry[] = [];
   readonly changedRounds = new Set<Round>();
@@ -89,14 +98,38 @@ export class Book {
     return this.#lastNight;
   }
 
-  /** Moves the rooms of an operation on `night`, and writes its entry. */
+  usesOf(opId: string): readonly Entry[] {
+    return this.uses.get(opId) ?? UNUSED;
+  }
+
+  /** The use of the operation's id in its own hotel. */
+  ownUse({ opId, hotelId }: StockOp): Entry | undefined {
+    return this.uses.get(opId)?.find((use) => use.hotelId === hotelId);
+  }
+
+  hasFirstUse(opId: string): boolean {
+    return this.usesOf(opId).some(({ follows }) => !follows);
+  }
+
+  addUse(entry: Entry): void {
+    const uses = this.uses.get(entry.opId);
+    if (!uses) this.uses.set(entry.opId, [entry]);
+    else if (!this.ownUse(entry)) uses.push(entry);
+  }
+
+  reachOf({ reachId }: Entry): Reach {
+    return reachId == null ? ALL_HOTELS : (this.reaches.get(reachId) ?? ONE_HOTEL);
+  }
+
+  /** Moves the rooms of an operation on `night`, and writes its entry. `by` is a hold's id, or a caller. */
   post(
     op: StockOp,
     night: Night | undefined,
     outcome: EntryOutcome,
     changed: number,
-    holdId?: string,
+    by: string | Reach,
   ): Entry {
+    const holdId = typeof by === 'string' ? by : undefined;
     if (night && changed > 0) {
       const delta = op.kind === 'DEDUCT' ? changed : -changed;
       night.used += delta;
@@ -106,9 +139,22 @@ export class Book {
     // Spelled out, as a spread is many times slower.
     const { kind, hotelId, roomTypeId, date, qty, opId } = op;
     const remain = remainOf(night);
-    const entry = { kind, hotelId, roomTypeId, date, qty, opId, outcome, changed, remain, holdId };
+    const entry: Entry = {
+      kind,
+      hotelId,
+      roomTypeId,
+      date,
+      qty,
+      opId,
+      outcome,
+      changed,
+      remain,
+      holdId,
+      reachId: typeof by === 'string' ? undefined : by.id,
+      follows: (!holdId && this.hasFirstUse(opId)) || undefined,
+    };
     this.newEntries.push(entry);
-    if (!holdId) this.entries.set(op.opId, entry);
+    if (!holdId) this.addUse(entry);
     return entry;
   }
 

@@ -6,17 +6,18 @@ import {
   together,
 } from '../../server/index.ts';
 import { Book, type BookRules, holdKey, type NightName, nightKeys } from './book.ts';
-import { lockNights, readEntries, readRounds, saveBook } from './book-sql.ts';
+import { lockNights, readRounds, saveBook } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { type MoveResult, move, nextRound, nightsOfMove } from './hold-move.ts';
 import * as holds from './holds.ts';
-import type { Move, Placement, RoundName, StockOp } from './inputs.ts';
+import type { Move, Placement, RoundName } from './inputs.ts';
 import { applyOps, type StockOpResult, unrecordedOps } from './ledger.ts';
+import { readSharedUses, readUses, type SentOps, saveReaches } from './op-ids-sql.ts';
 import { isOver, nightsOfStay } from './rounds.ts';
 
 /** One request's valid write. All kinds share batches, because they contend for the same nights. */
 export type Command =
-  | { type: 'stock'; ops: StockOp[] }
+  | ({ type: 'stock' } & SentOps)
   | { type: 'place'; hold: Placement }
   | { type: 'move'; hold: Move }
   | { type: 'release'; hold: RoundName; recordOnly: boolean }
@@ -69,7 +70,7 @@ function decide(book: Book, command: Command): Result | Blocked {
   if (loading) return new NothingDone(`Hotel ${loading} is being loaded from another system.`);
   switch (command.type) {
     case 'stock':
-      return applyOps(book, command.ops);
+      return applyOps(book, command.ops, command.reach);
     case 'place':
       return holds.place(book, command.hold);
     case 'move':
@@ -90,14 +91,16 @@ export async function apply(
   options: BookRules & { locking: Locking; changes: StockChanges; onWriting?: () => void },
 ): Promise<(Result | Blocked)[]> {
   const book = new Book(options);
-  const ops = commands.flatMap((command) => (command.type === 'stock' ? command.ops : []));
+  const requests = commands.filter((command) => command.type === 'stock');
+  const ops = requests.flatMap((request) => request.ops);
   // Nights can be locked along with the read only if none is waited for: a replay must not wait.
   const locksOpsEarly = options.locking === 'skip';
   await together(
-    readEntries(transaction, book, ops),
+    readUses(transaction, book, requests),
     readRounds(transaction, book, commands.flatMap(roundsOf)),
     lockNights(transaction, book, locksOpsEarly ? ops : [], 'skip'),
   );
+  await readSharedUses(transaction, book, requests);
   const unlocked = locksOpsEarly ? commands.filter(({ type }) => type !== 'stock') : commands;
   const nights = unlocked.flatMap((command) => nightsToLock(book, command));
   await lockNights(transaction, book, nights, options.locking);
@@ -105,6 +108,10 @@ export async function apply(
   options.onWriting?.();
   await together(
     saveBook(transaction, book),
+    saveReaches(
+      transaction,
+      requests.map(({ reach }) => reach),
+    ),
     publishChanges(options.changes, transaction, book.changedNights),
   );
   return results;

@@ -32,7 +32,7 @@ export const LedgerEntry = defineEntity({
     createdAt: column.createdAt().primary(),
     id: p.bigint('string').primary().autoincrement(),
     opId: column.identifier(),
-    /** Where `opId` is unique: the hotel for a hold's entry, and '' for a caller's operation. */
+    /** Where `opId` is unique: the hotel for a hold's entry. op-ids-sql.ts has callers' scopes. */
     opScope: column.identifier(),
     kind: p.text().$type<OpKind>(),
     outcome: p.text().$type<EntryOutcome>(),
@@ -45,6 +45,8 @@ export const LedgerEntry = defineEntity({
     holdId: p.uuid().nullable(),
     /** It happened in another system, and an opening count has its rooms. */
     loaded: p.boolean().default(false),
+    /** The `Reach` of an operation's caller. Null for all hotels. */
+    reachId: column.identifier().nullable(),
   },
   uniques: [{ properties: ['opId', 'opScope'] }],
   indexes: [
@@ -54,6 +56,13 @@ export const LedgerEntry = defineEntity({
   ],
 });
 export type LedgerEntry = InferEntity<typeof LedgerEntry>;
+
+/** The hotels of callers that are limited to several. Its id is their hash, so it never changes. */
+export const StoredReach = defineEntity({
+  name: 'StoredReach',
+  tableName: 'inventory_reach',
+  properties: { id: column.identifier().primary(), hotelIds: p.json<string[]>() },
+});
 
 /** `Round` explains the columns. */
 export const HoldRound = defineEntity({

@@ -1,7 +1,7 @@
 import { migrations } from '../../migrations/inventory/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { inventoryCommands } from './cli.ts';
-import { Cutover, HoldRound, LedgerEntry, StockNight } from './entities.ts';
+import { Cutover, HoldRound, LedgerEntry, StockNight, StoredReach } from './entities.ts';
 import { fileRoutes } from './files/routes.ts';
 import { stockRoutes } from './routes.ts';
 import { addCalendarSchema } from './schema/calendar.ts';
@@ -21,7 +21,7 @@ export type { Inventory };
 
 export const inventory = defineModule({
   name: 'inventory',
-  entities: [StockNight, LedgerEntry, HoldRound, Cutover],
+  entities: [StockNight, LedgerEntry, StoredReach, HoldRound, Cutover],
   commands: inventoryCommands,
   migrations,
   settings,

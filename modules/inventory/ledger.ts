@@ -2,6 +2,7 @@ import { type Blocked, ConflictError } from '../../server/index.ts';
 import { type Book, type Entry, remainOf } from './book.ts';
 import { InsufficientStockError } from './errors.ts';
 import type { StockOp } from './inputs.ts';
+import { extendsTo, type Reach } from './reach.ts';
 
 export interface StockChange {
   changed: number;
@@ -11,38 +12,47 @@ export interface StockChange {
 
 export type StockOpResult = StockChange | InsufficientStockError | ConflictError;
 
-const FINGERPRINT = ['kind', 'hotelId', 'roomTypeId', 'date', 'qty'] as const;
+const FINGERPRINT = ['kind', 'roomTypeId', 'date', 'qty'] as const;
 
 function answer({ outcome, date, changed, remain }: Entry, duplicated: boolean): StockOpResult {
   if (outcome === 'REFUSED') return new InsufficientStockError(date, remain, duplicated);
   return { changed, remain, duplicated };
 }
 
-function post(book: Book, op: StockOp): Entry {
+function post(book: Book, op: StockOp, reach: Reach): Entry {
   const night = book.night(op);
-  if (!book.keepsStock) return book.post(op, night, 'SKIPPED', 0);
+  if (!book.keepsStock) return book.post(op, night, 'SKIPPED', 0, reach);
   if (op.kind === 'RELEASE') {
     const usedOutsideHolds = night ? night.used - night.held : 0;
-    return book.post(op, night, 'APPLIED', Math.min(op.qty, usedOutsideHolds));
+    return book.post(op, night, 'APPLIED', Math.min(op.qty, usedOutsideHolds), reach);
   }
-  if (remainOf(night) < op.qty) return book.post(op, night, 'REFUSED', 0);
-  return book.post(op, night, 'APPLIED', op.qty);
+  if (remainOf(night) < op.qty) return book.post(op, night, 'REFUSED', 0, reach);
+  return book.post(op, night, 'APPLIED', op.qty, reach);
 }
 
-function applyOp(book: Book, op: StockOp): StockOpResult {
-  const first = book.entries.get(op.opId);
-  if (!first) return answer(post(book, op), false);
-  if (FINGERPRINT.every((part) => first[part] === op[part])) return answer(first, true);
-  // The first may be another tenant's, so this says nothing about it.
-  return new ConflictError('This opId was used for another operation: choose a new one.');
+/** Only where both callers may use both hotels. Any other could probe a hotel's ids, or take them. */
+function conflictsElsewhere(book: Book, op: StockOp, reach: Reach): boolean {
+  return book
+    .usesOf(op.opId)
+    .some((use) => extendsTo(reach, use.hotelId) && extendsTo(book.reachOf(use), op.hotelId));
+}
+
+function applyOp(book: Book, op: StockOp, reach: Reach): StockOpResult {
+  const first = book.ownUse(op);
+  if (first && FINGERPRINT.every((part) => first[part] === op[part])) return answer(first, true);
+  if (first || conflictsElsewhere(book, op, reach)) {
+    return new ConflictError('This opId was used for another operation: choose a new one.');
+  }
+  return answer(post(book, op, reach), false);
 }
 
 /** Replays need no night, so they work even while theirs is locked. */
 export function unrecordedOps(book: Book, ops: StockOp[]): StockOp[] {
-  return ops.filter(({ opId }) => !book.entries.has(opId));
+  return ops.filter((op) => !book.ownUse(op));
 }
 
 /** Applies one request's operations in order, or none of them while a night is blocked. */
-export function applyOps(book: Book, ops: StockOp[]): StockOpResult[] | Blocked {
-  return book.blockage(unrecordedOps(book, ops)) ?? ops.map((op) => applyOp(book, op));
+export function applyOps(book: Book, ops: StockOp[], reach: Reach): StockOpResult[] | Blocked {
+  if (reach.id) book.reaches.set(reach.id, reach);
+  return book.blockage(unrecordedOps(book, ops)) ?? ops.map((op) => applyOp(book, op, reach));
 }

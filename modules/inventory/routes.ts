@@ -47,9 +47,10 @@ export function stockRoutes(inventory: Inventory): Route[] {
     path: `/internal/resource/hotels/{hotelId}/room-types/{roomTypeId}/${action}`,
     access: { role: 'SERVICE', tenants: ({ hotelId = '' }) => hotelId },
     tokenHeader: () => inventory.settings.tokenHeader,
-    async handle(request) {
+    async handle(request, { caller }) {
       const { hotelId = '', roomTypeId = '' } = request.params;
-      const result = await inventory.applyOne({ kind, hotelId, roomTypeId, ...fieldsOf(request) });
+      const op = { kind, hotelId, roomTypeId, ...fieldsOf(request) };
+      const result = await inventory.applyOne(op, undefined, caller);
       if (result instanceof UserError) return refuse(result);
       return { status: 200, body: { ...SUCCESS, success: true, data: result } };
     },

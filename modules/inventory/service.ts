@@ -1,4 +1,5 @@
 import {
+  type Caller,
   check,
   Fault,
   GroupCommit,
@@ -17,6 +18,7 @@ import type { MoveResult } from './hold-move.ts';
 import type { ConfirmResult, PlaceResult, ReleaseResult } from './holds.ts';
 import * as inputs from './inputs.ts';
 import type { StockOpResult } from './ledger.ts';
+import { reachOf } from './reach.ts';
 import type { InventorySettings } from './settings.ts';
 
 /**
@@ -64,10 +66,14 @@ export class Inventory {
     });
   }
 
-  /** Deducts or releases. Throws `ValidationError`. */
-  async applyOne(input: inputs.StockOp, transaction?: Transaction): Promise<StockOpResult> {
+  /** Deducts or releases. Without a `caller`, it is an unlimited one's. Throws `ValidationError`. */
+  async applyOne(
+    input: inputs.StockOp,
+    transaction?: Transaction,
+    caller?: Caller,
+  ): Promise<StockOpResult> {
     const ops = [parse(inputs.stockOp, input)];
-    const [result] = await this.#write({ type: 'stock', ops }, transaction);
+    const [result] = await this.#write({ type: 'stock', ops, reach: reachOf(caller) }, transaction);
     return result as StockOpResult;
   }
 
@@ -75,7 +81,7 @@ export class Inventory {
   async applyMany(
     ops: inputs.StockOp[],
     transaction?: Transaction,
-    callerId?: string,
+    caller?: Caller,
   ): Promise<(StockOpResult | ValidationError)[]> {
     if (ops.length > inputs.MAX_BATCH_OPS) {
       throw new Fault(
@@ -85,10 +91,8 @@ export class Inventory {
     }
     const checked = ops.map((op) => check(inputs.stockOp, op));
     const valid = checked.filter((op): op is inputs.StockOp => !(op instanceof ValidationError));
-    const results =
-      valid.length > 0
-        ? await this.#write({ type: 'stock', ops: valid }, transaction, callerId)
-        : [];
+    const command = { type: 'stock', ops: valid, reach: reachOf(caller) } as const;
+    const results = valid.length > 0 ? await this.#write(command, transaction, caller?.id) : [];
     let next = 0;
     return checked.map((op) =>
       op instanceof ValidationError ? op : (results[next++] as StockOpResult),

@@ -20,6 +20,8 @@ import {
   STAGED_ROOM,
 } from '../files/columns.ts';
 import { stockOp } from '../inputs.ts';
+import { followingScope, IS_OPERATION, saveReaches } from '../op-ids-sql.ts';
+import { ONE_HOTEL, reachOf } from '../reach.ts';
 import { findHotels, recount, refuseAfterCompletion } from './load.ts';
 
 const COLUMNS = {
@@ -69,14 +71,29 @@ function readResult(row: Row<Column>): object {
   return { kind, outcome, qty, changed, remain: readWholeNumber(row, 'remain', 0) };
 }
 
-/** The other operation may be another tenant's, so this says nothing about it. */
+/** SQL: the entry `known` is the use of this row's id in its own hotel. */
+function isOwnUse(row: string): string {
+  return `known.op_id = ${row}.op_id and known.hotel_id = ${row}.hotel_id
+    and op_scope in ('', ${followingScope(`${row}.hotel_id`)})`;
+}
+
+/** By the ledger's rule: a use in the row's own hotel decides, and else one that both callers share. */
 function refuseTakenIds(run: ImportRun): Promise<void> {
   const of = (table: string): string => FACTS.replaceAll(/\w+/g, `${table}.$&`);
+  const { tenantIds } = run.caller;
   return run.refuse(
     'conflict',
-    `select line, 'op_id is in the ledger already, for another operation or result' as cause
-     from staged join inventory_entry as known on known.op_id = staged.op_id and op_scope = ''
-     where (${of('known')}) <> (${of('staged')})`,
+    `select line, 'op_id is in the ledger already, for another operation or result' as cause from (
+       select line from staged join inventory_entry as known on ${isOwnUse('staged')}
+       where (${of('known')}) <> (${of('staged')})
+       union select line from changing
+       join inventory_entry as known on known.op_id = changing.op_id and ${IS_OPERATION}
+       left join inventory_reach as reach on reach.id = known.reach_id
+       where known.hotel_id <> changing.hotel_id
+         and ($1::text[] is null or known.hotel_id = any($1::text[]))
+         and (known.reach_id is null or jsonb_exists(reach.hotel_ids, changing.hotel_id))
+     ) as taken`,
+    [tenantIds],
   );
 }
 
@@ -85,7 +102,7 @@ async function check(run: ImportRun): Promise<Record<string, number>> {
   await run.derive(
     'changing',
     `select op_id, ${FACTS}, min(line) as line from staged
-     where not exists (select from inventory_entry where op_id = staged.op_id and op_scope = '')
+     where not exists (select from inventory_entry as known where ${isOwnUse('staged')})
      group by op_id, ${FACTS}`,
     'line',
   );
@@ -101,16 +118,34 @@ async function check(run: ImportRun): Promise<Record<string, number>> {
 }
 
 async function write(run: ImportRun): Promise<void> {
-  await run.inChunks('changing', async (chunk, size) => {
-    const added = await run.transaction.query(
-      `insert into inventory_entry (op_id, ${FACTS}, op_scope, loaded)
-       select op_id, ${FACTS}, '', true from ${chunk} on conflict do nothing returning 1`,
+  const { transaction } = run;
+  const reach = reachOf(run.caller);
+  const insert = async (rows: string, scope: string, onConflict = ''): Promise<number> => {
+    const added = await transaction.query(
+      `insert into inventory_entry (op_id, ${FACTS}, op_scope, loaded, reach_id)
+       select op_id, ${FACTS}, ${scope}, true, $1::text from ${rows} ${onConflict} returning 1`,
+      [reach.id ?? null],
     );
-    // Another hotel's caller has used an id since the check.
-    if (added.length < size) await refuseTakenIds(run);
+    return added.length;
+  };
+  const following = followingScope('hotel_id');
+  let hasMetOthers = false;
+  await run.inChunks('changing', async (chunk, size) => {
+    // Nothing else writes to a hotel that is being loaded, and a caller of one hotel has no rival in
+    // another. So it leaves the first uses free, and keeps no other hotel waiting for its commit.
+    if (reach === ONE_HOTEL) return insert(chunk, following);
+    const lockFirstUse = 'on conflict (op_id, op_scope) do update set loaded = true where false';
+    if ((await insert(chunk, `''`, lockFirstUse)) === size) return undefined;
+    hasMetOthers = true;
+    const isLeft = `not exists (select from inventory_entry as known where ${isOwnUse('chunk')})`;
+    return insert(`${chunk} where ${isLeft}`, following);
   });
+  // A caller may have used one of those ids since the check.
+  if (hasMetOthers) await refuseTakenIds(run);
   const loaded = `select count(*) from inventory_entry where loaded and hold_id is null`;
   await recount(run, 'cutoverOperations', 'operations', loaded);
+  // Last, as this caller's other writes wait for a reach that is new.
+  await saveReaches(transaction, [reach]);
 }
 
 export function operationsImporter(

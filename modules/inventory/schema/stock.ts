@@ -33,7 +33,9 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
     date: t.field({ type: 'Date', description: 'The night.' }),
     qty: t.int({ description: 'How many rooms: 1 or more.' }),
     opId: t.string({
-      description: 'Names the operation for good: 1 to 256 characters, unique across all tenants.',
+      description:
+        'Names the operation for good: 1 to 256 characters. It is unique within its hotel, and ' +
+        'across two hotels if both callers may use both.',
     }),
   });
 
@@ -92,7 +94,8 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
         access: { role: 'SERVICE', tenants: ({ input }) => input.hotelId },
         checksOwnInput: true,
         commitsItself: 'repeatable',
-        resolve: (_, { input }) => service.applyOne({ kind, ...input }),
+        resolve: (_, { input }, { caller }) =>
+          service.applyOne({ kind, ...input }, undefined, caller),
       }),
     );
   addSingle('stockDeduct', 'DEDUCT', 'Takes `qty` rooms or none, once for each `opId`.');
@@ -111,7 +114,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       cost: { rows: ({ input }) => Math.min(input.ops.length, MAX_BATCH_OPS) },
       checksOwnInput: true,
       commitsItself: 'repeatable',
-      resolve: (_, { input }, { caller }) => service.applyMany(input.ops, undefined, caller.id),
+      resolve: (_, { input }, { caller }) => service.applyMany(input.ops, undefined, caller),
     }),
   );
 
