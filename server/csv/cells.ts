@@ -8,6 +8,8 @@ const ROUNDED = /^\d+([.,]\d+E\+?|E\+)\d+$/i;
 const FORMULA_ERROR = /^#(N\/A|[A-Z/0]+[!?]|#{2,})$/;
 const ONE_LINE = oneLine();
 const ZONED_TIME = z.iso.datetime({ offset: true });
+// No lookbehind, which would walk back through a long run of digits from each of them.
+const CLOCK_AND_OFFSET = /(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/;
 
 const PLAIN_NUMBER = /^(\d+)(?:[.,]0+)?$/;
 const GROUPED_NUMBER = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?$/;
@@ -80,8 +82,8 @@ export function readTime<Column extends string>(
     .toUpperCase()
     .replace(' ', 'T')
     .replace(/ ?(Z|UTC)$/, 'Z')
-    .replace(/(?<=:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/, (_, hours: string, minutes = '00') => {
-      return `${hours}:${minutes}`;
+    .replace(CLOCK_AND_OFFSET, (_, clock: string, hours: string, minutes = '00') => {
+      return `${clock}${hours}:${minutes}`;
     });
   const time = ZONED_TIME.safeParse(iso).success ? new Date(iso).toISOString() : '';
   if (/^[1-9]/.test(time)) return time;

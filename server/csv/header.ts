@@ -73,8 +73,9 @@ export function findHeader<Column extends string>(
   layout: Layout<Column>,
 ): Header<Column> {
   let nearest = { line: 0, found: 0, missing: [] as Column[] };
-  const lineStarts = [0, ...start.matchAll(LINE_END).map((end) => end.index + end[0].length)];
-  for (const [index, offset] of lineStarts.slice(0, MAX_HEADER_LINE).entries()) {
+  const lineEnds = start.matchAll(LINE_END).take(MAX_HEADER_LINE - 1);
+  const lineStarts = [0, ...lineEnds.map((end) => end.index + end[0].length)];
+  for (const [index, offset] of lineStarts.entries()) {
     const line = index + 1;
     for (const separator of SEPARATORS) {
       const cells = firstRow(start.slice(offset), separator);

@@ -1,10 +1,11 @@
-import { parse } from 'csv-parse';
 import { FileError } from './file-error.ts';
 import { unguard } from './formula-guard.ts';
-import { dialect, findHeader, type Header, keyword, type Layout, LINE_END } from './header.ts';
+import { findHeader, type Header, keyword, type Layout } from './header.ts';
+import { parseRecords } from './records.ts';
 
 const HEADER_SEARCH_LENGTH = 64 * 1024;
-const MAX_ROW_LENGTH = 1024 * 1024;
+// They count as no rows, and a file has room for a billion. A spreadsheet has about a million.
+const MAX_SKIPPED_LINES = 2_000_000;
 
 export interface Row<Column extends string> {
   /** Where it begins, as an editor counts. */
@@ -49,42 +50,12 @@ function toRow<Column extends string>(
   return row;
 }
 
-/** The records of each piece of text. Those before a mistake are given before it is thrown. */
-async function* parseRecords(
-  text: AsyncIterable<string>,
-  header: Header<string>,
-): AsyncGenerator<{ line: number; cells: string[] }[]> {
-  // Counted here, as the parser takes a quoted CRLF for two lines.
-  let line = header.line;
-  let unfinished = 0;
-  const records: { line: number; cells: string[] }[] = [];
-  const parser = parse({
-    ...dialect(header.separator),
-    on_record(cells) {
-      records.push({ line, cells });
-      for (const cell of cells) line += cell.match(LINE_END)?.length ?? 0;
-      line++;
-      unfinished = 0;
-      return null;
-    },
-  }).on('error', () => {});
-  async function* feed(piece?: string): AsyncGenerator<typeof records> {
-    unfinished += piece?.length ?? 0;
-    const error = await new Promise((done) =>
-      piece ? parser.write(piece, done) : parser.end(done),
-    );
-    yield records.splice(0);
-    if (error) {
-      const advice = 'put quotes around the whole value, and double those inside it';
-      throw new FileError(`a quote is out of place or never closed: ${advice}.`, line);
-    }
-    // The parser's own limit does not count separators.
-    if (unfinished > MAX_ROW_LENGTH) {
-      throw new FileError('the row is longer than 1 MiB, or a quote is never closed.', line);
-    }
-  }
-  for await (const piece of text) if (piece) yield* feed(piece);
-  yield* feed();
+function tooManySkipped(line: number): FileError {
+  const limit = MAX_SKIPPED_LINES.toLocaleString('en');
+  return new FileError(
+    `the file has more than ${limit} empty lines and repeated headers: remove them.`,
+    line,
+  );
 }
 
 /** Streams these columns of a table as people save it, whatever their order and spelling. */
@@ -103,13 +74,15 @@ export async function* readRows<Column extends string>(
     }
     const header = findHeader(start, layout);
     listeners.onHeader?.(header);
+    let skipped = 0;
     for await (const records of parseRecords(prepend(start.slice(header.offset), chunks), header)) {
       for (const { cells, line } of records) {
         const row = toRow(cells, line, header);
-        if (!(row instanceof FileError)) {
-          if (row) yield row;
-        } else if (listeners.onBadRow) listeners.onBadRow(row);
-        else throw row;
+        if (row instanceof FileError) {
+          if (!listeners.onBadRow) throw row;
+          listeners.onBadRow(row);
+        } else if (row) yield row;
+        else if (++skipped > MAX_SKIPPED_LINES) throw tooManySkipped(line);
       }
     }
   } finally {

@@ -4,6 +4,7 @@ import { ValidationError } from '../errors/user-errors.ts';
 export const UNSTORABLE_TEXT = 'must not contain NUL or a lone surrogate';
 export const IMPOSSIBLE_DATE = 'must be a date that exists, written as YYYY-MM-DD';
 
+const MAX_NORMALIZED_LENGTH = 8192;
 const MAX_URL_LENGTH = 16 * 1024;
 
 /** PostgreSQL refuses NUL, and a lone surrogate would come back as another character. */
@@ -52,10 +53,12 @@ export function asOneLine(text: string, maxLength: number): string {
 
 /**
  * Use it for `text.normalize`, which sorts each run of combining marks in quadratic time: minutes
- * for 1 MiB. No language has more than 30 in a row, so a text with more is left as it is.
+ * for 1 MiB. No language has more than 30 in a row, so a text with more is left as it is. So is
+ * one that is far longer than any name, as it may grow eighteenfold and hold the event loop.
  */
 export function normalize(text: string, form: 'NFKC' | 'NFKD' = 'NFKC'): string {
-  return /[\p{M}\uff9e\uff9f]{31}/u.test(text) ? text : text.normalize(form);
+  const isCostly = text.length > MAX_NORMALIZED_LENGTH || /[\p{M}\uff9e\uff9f]{31}/u.test(text);
+  return isCostly ? text : text.normalize(form);
 }
 
 export function wholeNumber(min: number, max: number = 2 ** 31 - 1): z.ZodNumber {
