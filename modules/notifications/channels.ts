@@ -22,7 +22,7 @@ import { Channel, Notification } from './entities.ts';
 import type { ChannelKind, Target } from './kinds/kind.ts';
 import type { Outbox } from './outbox.ts';
 import type { Settings } from './settings.ts';
-import { checkTarget } from './targets.ts';
+import { checkTarget, isSameOrigin, isSameReceiver } from './targets.ts';
 
 const options = z.object({
   enabled: z.boolean().nullish(),
@@ -58,6 +58,7 @@ export class Channels {
       dropsDuplicates: false,
       tenantIds: [],
       revision: 0,
+      receiverVersion: 0,
       ...given(chosen),
     });
     this.#setTarget(channel, input);
@@ -117,10 +118,11 @@ export class Channels {
     throw ValidationError.at('kind', 'must be provided by a module that is on');
   }
 
-  #setTarget(channel: Channel, input: object): void {
+  #setTarget(channel: Channel, input: object): Target {
     const target = checkTarget(this.#kindOf(channel), input);
     if (target instanceof ValidationError) throw target;
     channel.sealedTarget = this.#destinations.seal(target);
+    return target;
   }
 
   /** Returns the names of the parts that it replaced. */
@@ -136,7 +138,14 @@ export class Channels {
           'it in notifications.routing.default_channel.',
       );
     }
-    this.#setTarget(channel, { ...stored, ...Object.fromEntries(parts) });
+    const target = this.#setTarget(channel, { ...stored, ...Object.fromEntries(parts) });
+    if (stored.secret && secret === undefined && !isSameOrigin(stored, target)) {
+      throw ValidationError.at(
+        'secret',
+        'must be given again, or be null: the stored one is not sent to another scheme, host or port',
+      );
+    }
+    if (!isSameReceiver(stored, target)) channel.receiverVersion++;
     // A throttle was the old receiver's.
     if (url && url !== stored.url) channel.nextSendAt = null;
     return parts.map(([name]) => name);

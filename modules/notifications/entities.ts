@@ -21,6 +21,8 @@ export const Channel = defineEntity({
     nextSendAt: column.timestamp().nullable(),
     /** Grows with whatever should stop a claim from starting: a change, a throttle, a later turn. */
     revision: p.integer(),
+    /** Grows when the URL or config id changes: the new receiver knows nothing that the old one took. */
+    receiverVersion: p.integer().default(0),
     createdAt: column.createdAt(),
   },
 });
@@ -51,6 +53,8 @@ export const Notification = defineEntity({
     failureCount: p.integer(),
     /** An earlier attempt may have arrived. */
     inDoubt: p.boolean(),
+    /** The channel's, at the latest attempt. */
+    receiverVersion: p.integer().nullable(),
     /** Set exactly while READY or RETRY_WAIT. */
     dueAt: column.timestamp().nullable(),
     leaseToken: p.uuid().nullable(),

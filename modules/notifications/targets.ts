@@ -16,3 +16,13 @@ export function checkTarget(kind: ChannelKind, input: object): Target | Validati
   const checked = check(kind.targetRule, target);
   return checked instanceof ValidationError ? checked : target;
 }
+
+export function isSameOrigin(one: Target, other: Target): boolean {
+  return new URL(one.url).origin === new URL(other.url).origin;
+}
+
+/** Another path or query may well lead to another bot, or another customer of one service. */
+export function isSameReceiver(one: Target, other: Target): boolean {
+  const isSameUrl = new URL(one.url).href === new URL(other.url).href;
+  return isSameUrl && (one.configId ?? null) === (other.configId ?? null);
+}

@@ -171,7 +171,11 @@ describe('a channel', () => {
     const { id, name } = await openChannel(on.a, { secret: SIGNING_SECRET });
     await using moved = await startReceiver();
     const update = (changes: object) => mutate(on.a, 'channelUpdate', { id, ...changes });
-    expect(await update({ url: moved.url })).toMatchObject({ hasSecret: true, enabled: true });
+    await update({ url: moved.url, secret: SIGNING_SECRET });
+    expect(await update({ url: `${moved.url}/v2` })).toMatchObject({
+      hasSecret: true,
+      enabled: true,
+    });
     await new Tenant(on.b).deliver({ channel: name });
     expect(await update({ secret: null })).toMatchObject({ hasSecret: false });
     await new Tenant(on.b).deliver({ channel: name });
@@ -182,9 +186,27 @@ describe('a channel', () => {
     expect(await auditEvents(on.a, { target: id })).toMatchObject([
       { action: 'channelUpdate', after: { replaced: ['secret'] } },
       { action: 'channelUpdate', after: { replaced: ['url'] } },
+      { action: 'channelUpdate', after: { replaced: ['url', 'secret'] } },
       { action: 'channelCreate', after: { name, kind: 'WEBHOOK' } },
     ]);
     expect(await update({ id: randomUUID() })).toMatchObject({ __typename: 'NotFoundError' });
+  });
+
+  it('takes its secret to no other origin until that is given again', async () => {
+    await using first = await startReceiver(answer(200, { code: 0, data: true }));
+    await using moved = await startReceiver(first.respond);
+    const name = randomUUID();
+    const relay = { name, kind: 'RELAY', url: first.url, secret: 's'.repeat(32), configId: '7' };
+    const { id } = await mutate(on.a, 'channelCreate', relay);
+    const update = (changes: object) => mutate(on.a, 'channelUpdate', { id, ...changes });
+    for (const url of [moved.url, first.url.replace('http', 'https')])
+      expect(await update({ url })).toMatchObject({ issues: [{ path: ['secret'] }] });
+    await new Tenant(on.b).deliver({ channel: name });
+    expect(moved.requests).toEqual([]);
+
+    await update({ url: moved.url, secret: 'n'.repeat(32) });
+    await new Tenant(on.b).deliver({ channel: name });
+    expect(moved.requests).toMatchObject([{ headers: { 'x-token': 'n'.repeat(32) } }]);
   });
 
   it('pauses what waits when it is off, and sends none of it when it is on again', async () => {

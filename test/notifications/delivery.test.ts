@@ -11,7 +11,7 @@ import {
   setDelivery,
   type TestChannel,
 } from '../support/outbox.ts';
-import { answer, type Respond } from '../support/receiver.ts';
+import { answer, type Respond, startReceiver } from '../support/receiver.ts';
 
 // Nothing listens there, and no other test can be given it as a free port.
 const CLOSED_PORT = 'http://127.0.0.1:1/';
@@ -150,6 +150,39 @@ describeOnBoth('delivery', (kind) => {
       const id = await channel.report();
       expect(await channel.reaches(id, 'UNKNOWN')).toMatchObject({ attemptCount: 1 });
       expect(channel.requests).toHaveLength(1);
+    });
+
+    it.for(['origin', 'path'])('is never retried at a URL with another %s', async (part) => {
+      await using moved = await startReceiver();
+      const url = () => (part === 'origin' ? moved.url : `${channel.receiver.url}/other`);
+      const move: Respond = (response) =>
+        void channel.update({ url: url() }).then(() => response.writeHead(500).end());
+      await using channel: TestChannel = await openChannel(on.a, {
+        respond: inTurn(move, answer(200)),
+        dropsDuplicates: true,
+      });
+      const id = await channel.report();
+      await expect.poll(async () => (await channel.read(id)).state).toMatch(/UNKNOWN|ACCEPTED/);
+      expect(await channel.read(id)).toMatchObject({
+        state: 'UNKNOWN',
+        attemptCount: 1,
+        problem: expect.stringContaining('another URL'),
+      });
+      await channel.reaches(await channel.report(), 'ACCEPTED');
+      expect([...channel.requests, ...moved.requests]).toHaveLength(2);
+    });
+
+    it('is still retried after a new secret, with the same URL given again', async () => {
+      const rotate: Respond = (response) =>
+        void channel
+          .update({ url: channel.receiver.url, secret: 'whsec_c2VjcmV0' })
+          .then(() => response.writeHead(500).end());
+      await using channel: TestChannel = await openChannel(on.a, {
+        respond: inTurn(rotate, answer(200)),
+        dropsDuplicates: true,
+      });
+      const accepted = await channel.reaches(await channel.report(), 'ACCEPTED');
+      expect(outcomes(accepted)).toEqual(['UNKNOWN', 'ACCEPTED']);
     });
   });
 

@@ -12,6 +12,14 @@ import { type PauseAlert, waitingPauseAlert } from './pause-alert.ts';
 import { type Permission, send } from './send.ts';
 
 const NO_LONGER_DEDUPLICATED = 'It may have arrived, and the channel no longer drops duplicates.';
+const MOVED = 'It may have arrived, and the channel now leads to another URL.';
+
+/** Why sending it could make a duplicate, if it could. */
+function riskOf({ inDoubt, receiverVersion }: Claimed, channel: Channel): string | undefined {
+  if (!inDoubt) return undefined;
+  if (!channel.dropsDuplicates) return NO_LONGER_DEDUPLICATED;
+  return receiverVersion === channel.receiverVersion ? undefined : MOVED;
+}
 
 export interface LaneParts {
   context: Context;
@@ -98,10 +106,11 @@ export class Lane {
         limit,
         only: alert?.id,
       });
-      const isSafe = ({ inDoubt }: Claimed): boolean => !inDoubt || channel.dropsDuplicates;
-      const unsafe = all.filter((one) => !isSafe(one));
-      await leases.withhold(transaction, unsafe, NO_LONGER_DEDUPLICATED);
-      return unsafe.length < all.length ? { turn, claimed: all.filter(isSafe) } : undefined;
+      const byRisk = Map.groupBy(all, (one) => riskOf(one, channel));
+      for (const [risk, unsafe] of byRisk)
+        if (risk) await leases.withhold(transaction, unsafe, risk);
+      const claimed = byRisk.get(undefined);
+      return claimed && { turn, claimed };
     });
   }
 
@@ -113,6 +122,7 @@ export class Lane {
   ): Promise<void> {
     const { context, leases } = this.#parts;
     const { leaseSeconds } = context.settings;
+    const { receiverVersion } = destination.channel;
     // Counted from before the database counts, so it ends first, whatever either clock says.
     const leaseEnd = performance.now() + leaseSeconds * 1000;
     const mayLeave = (): boolean => performance.now() < leaseEnd;
@@ -121,7 +131,7 @@ export class Lane {
         await leases.putBack(transaction, claimed);
         return [];
       }
-      const sending = await leases.start(transaction, claimed, leaseSeconds);
+      const sending = await leases.start(transaction, claimed, { leaseSeconds, receiverVersion });
       // Committed, these would expire as UNKNOWN though nothing left. As claims they return to READY.
       if (!mayLeave())
         throw new Error('The lease ran out during the start, which was rolled back.');

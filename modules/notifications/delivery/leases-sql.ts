@@ -29,7 +29,7 @@ const CHANGE = `n.id, n.tenant_id as "tenantId", n.state, n.channel, n.attempt_c
 const LEASED = `${CHANGE}, n.lease_token as token, n.failure_count as "failureCount",
   n.in_doubt as "inDoubt", extract(epoch from clock_timestamp() - n.queued_at)::float8 * 1000 as "ageMs"`;
 
-export type Claimed = Leased & Message;
+export type Claimed = Leased & Message & { receiverVersion: number | null };
 
 export interface Wanted {
   channel: string;
@@ -56,23 +56,30 @@ export async function claim(
          updated_at = clock_timestamp()
      from due where n.id = due.id
      returning ${LEASED}, due.state as "previousState", origin, content, tenant_name as "tenantName",
-               subject, stage, reason, record_id as "recordId", created_at as "createdAt"`,
+               subject, stage, reason, record_id as "recordId", created_at as "createdAt",
+               receiver_version as "receiverVersion"`,
     [which.channel, which.limit, which.leaseSeconds, which.only ?? null],
   );
   return rows.map((row) => ({ ...row, createdAt: new Date(row.createdAt) }));
+}
+
+export interface Start {
+  leaseSeconds: number;
+  /** That of the channel as it was read, with the URL that the requests go to. */
+  receiverVersion: number;
 }
 
 /** Renews the lease, so that it outlasts the send. Returns those whose lease was still good. */
 export function start(
   transaction: Transaction,
   claimed: Leased[],
-  leaseSeconds: number,
+  { leaseSeconds, receiverVersion }: Start,
 ): Promise<Leased[]> {
   return transaction.query<Leased>(
     `with started as (
        update notifications_notification as n
        set state = 'SENDING', attempt_count = attempt_count + 1, updated_at = clock_timestamp(),
-           lease_expires_at = clock_timestamp() + make_interval(secs => $3)
+           lease_expires_at = clock_timestamp() + make_interval(secs => $3), receiver_version = $4
        where id = any($1::uuid[]) and lease_token = any($2::uuid[])
          and state = 'CLAIMED' and lease_expires_at > clock_timestamp()
        returning ${LEASED}, 'CLAIMED' as "previousState"
@@ -81,7 +88,7 @@ export function start(
        select id, "attemptCount", channel, false, clock_timestamp() from started
      )
      select * from started`,
-    [claimed.map(({ id }) => id), claimed.map(({ token }) => token), leaseSeconds],
+    [claimed.map(({ id }) => id), claimed.map(({ token }) => token), leaseSeconds, receiverVersion],
   );
 }
 

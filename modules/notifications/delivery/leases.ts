@@ -46,9 +46,9 @@ export class Leases {
   async start(
     transaction: Transaction,
     claimed: sql.Leased[],
-    leaseSeconds: number,
+    terms: sql.Start,
   ): Promise<sql.Leased[]> {
-    return this.#published(transaction, await sql.start(transaction, claimed, leaseSeconds));
+    return this.#published(transaction, await sql.start(transaction, claimed, terms));
   }
 
   async putBack(transaction: Transaction, claimed: sql.Leased[]): Promise<void> {

@@ -13,7 +13,8 @@ import type { Notifications } from '../service.ts';
 import type { NotificationTypes } from './types.ts';
 
 const DROPS_DUPLICATES =
-  'The receiver drops duplicates by `webhook-id`, so a send that may have arrived is retried.';
+  'The receiver drops duplicates by `webhook-id`, so a send that may have arrived is retried ' +
+  'while the URL stays the same.';
 const TENANT_IDS = 'The tenants whose limited keys may name it.';
 const CONFIG_ID = "For a RELAY: the relay's name for the destination.";
 
@@ -96,7 +97,8 @@ export function addChannelSchema(
 
   const UpdateInput = builder.inputType('ChannelUpdateInput', {
     description:
-      'Changes to a channel. What is left out stays; null removes a secret or config id.',
+      'Changes to a channel. What is left out stays; null removes a secret or config id. A `url` ' +
+      'of another origin needs the `secret` again.',
     fields: (t) => ({
       id: t.id({ description: "The channel's id." }),
       url: t.string({ required: false, description: 'Where to post.' }),

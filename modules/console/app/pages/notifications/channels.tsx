@@ -52,19 +52,28 @@ const BLANK = {
 };
 type Values = typeof BLANK;
 
+function hasSecret(kind: ChannelKind): boolean {
+  return kind !== 'SLACK' && kind !== 'WECOM';
+}
+
 function fields(form: Form<Values>, isNew: boolean): ReactNode {
   const { kind } = form.values;
   const description = isNew
     ? undefined
     : t('Leave it empty to keep the stored one.', '留空则保持不变。');
+  const ofSecret = isNew
+    ? undefined
+    : t(
+        'Leave it empty to keep the stored one. A URL on another host needs it again.',
+        '留空则保持不变。URL 改到其他主机时须重新填写。',
+      );
   return (
     <>
       {isNew && form.text('name', t('Name', '名称'), REQUIRED)}
       {isNew && form.choice('kind', t('Kind', '类型'), optionsOf(KINDS))}
       {form.text('url', 'URL', { type: 'url', required: isNew, description })}
-      {kind !== 'SLACK' &&
-        kind !== 'WECOM' &&
-        form.text('secret', t('Secret', '密钥'), { type: 'password', description })}
+      {hasSecret(kind) &&
+        form.text('secret', t('Secret', '密钥'), { type: 'password', description: ofSecret })}
       {kind === 'RELAY' && form.text('configId', t('Config id', '配置 ID'), REQUIRED)}
       {form.text('tenants', t('Tenants whose keys may use it', '可使用此渠道的租户'), {
         description: t('With commas.', '用逗号分隔。'),
@@ -86,7 +95,8 @@ function inputOf({
 }: Values): Omit<ChannelUpdateInput, 'id'> {
   return {
     url: url || undefined,
-    secret: secret || undefined,
+    // A kind that uses none may have been given one, which would stand in the way of a new URL.
+    secret: url && !hasSecret(kind) ? null : secret || undefined,
     configId: kind === 'RELAY' ? configId : undefined,
     tenantIds: listOf(tenants),
     dropsDuplicates: kind === 'WEBHOOK' ? values.dropsDuplicates : undefined,
