@@ -3,18 +3,20 @@ import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, inject, it } from 'vitest';
+import { Channel } from '../../modules/notifications/entities.ts';
+import { notifications } from '../../modules/notifications/index.ts';
 import { restoreFrom } from '../../server/cli/backup.ts';
-import { readConfig } from '../../server/index.ts';
+import { query, type RunningServer, readConfig } from '../../server/index.ts';
 import { ask } from '../kept/answers.ts';
 import { type Expected, readCompressed } from '../kept/files.ts';
 import { type Handles, WEBHOOK_SECRET } from '../kept/seed.ts';
 import { mutate } from '../support/carrier.ts';
-import { ALLOW_LOOPBACK, type Client, SECRETS } from '../support/client.ts';
+import { ALLOW_LOOPBACK, Client, SECRETS } from '../support/client.ts';
 import { createStore, startInstance, temporaryFolder } from '../support/deployment.ts';
 import { historyOf } from '../support/fleet.ts';
 import { Hotel } from '../support/hotel.ts';
 import { outsideCalls, resumeOutsideCalls } from '../support/outside-calls-api.ts';
-import { readSetting } from '../support/platform-api.ts';
+import { createKey, readSetting } from '../support/platform-api.ts';
 import { sql } from '../support/postgres.ts';
 import { type Env, ROOT } from '../support/process.ts';
 import { ICCID, restCarrier } from '../support/protocol-carriers.ts';
@@ -41,11 +43,42 @@ async function expectKeysToHold(admin: Client, { hotelId, viewerToken, keyed }: 
   expect((await mutate(admin, 'passengerRegister', again)).__typename).toMatch(/Error$/);
 }
 
+/** A released entry is an unlimited caller's. */
+async function expectOpIdsToHold(admin: Client, { hotelId }: Handles) {
+  const other = await Hotel.stocked(admin, 5);
+  const deduct = async (id: string, tenantIds?: string[]) => {
+    const { client } = await createKey(admin, 'SERVICE', tenantIds);
+    return new Hotel(client, id).deduct({ opId: 'kept' });
+  };
+  for (const tenantIds of [undefined, [hotelId, other.id]])
+    expect(await deduct(other.id, tenantIds)).toMatchObject({ __typename: 'ConflictError' });
+  expect(await deduct(other.id, [other.id])).toMatchObject({ duplicated: false, changed: 1 });
+  expect(await deduct(hotelId, [hotelId])).toMatchObject({ duplicated: true, remain: 4 });
+}
+
+/** Past the API, which takes no stored secret to another host. */
+async function moveWithSecrets(
+  { application }: RunningServer,
+  { carrierId, channelId }: Handles,
+  to: { baseUrl: string; url: string },
+) {
+  const em = application.database.fork();
+  await query(em, 'update gateway_carrier set base_url = $2 where id = $1', [carrierId, to.baseUrl]);
+  const { destinations } = application.serviceOf(notifications);
+  const target = destinations.storedTarget(await em.findOneOrFail(Channel, channelId));
+  const sealedTarget = destinations.seal({ ...target, url: to.url });
+  await em.nativeUpdate(Channel, channelId, { sealedTarget });
+}
+
 /** The carrier and the receiver each check a secret that only the kept data has. */
-async function expectWaitingWorkToFinish(admin: Client, { carrierId, channelId, runId }: Handles) {
+async function expectWaitingWorkToFinish(server: RunningServer, handles: Handles) {
+  const { carrierId, channelId, runId } = handles;
+  const admin = new Client(server.url);
   await using carrier = await startReceiver(restCarrier().respond);
   await using receiver = await startReceiver();
-  await mutate(admin, 'carrierUpdate', { id: carrierId, baseUrl: `${carrier.url}/api` });
+  const baseUrl = `${carrier.url}/api`;
+  await moveWithSecrets(server, handles, { baseUrl, url: receiver.url });
+  await mutate(admin, 'carrierUpdate', { id: carrierId, baseUrl });
   await mutate(admin, 'channelUpdate', { id: channelId, url: receiver.url });
   await resumeOutsideCalls(admin);
 
@@ -78,7 +111,8 @@ async function expectToOpen(env: Env, expectedFile: string, cause: string) {
   expect(await outsideCalls(client)).toMatchObject({ paused: true, cause });
   for (const answer of answers) expect(await ask(client, answer)).toEqual(answer.data);
   await expectKeysToHold(client, handles);
-  await expectWaitingWorkToFinish(client, handles);
+  await expectOpIdsToHold(client, handles);
+  await expectWaitingWorkToFinish(server, handles);
 }
 
 it('has kept data', () => {

@@ -75,6 +75,7 @@ export class Configuration {
         protocol: input.protocol && this.#protocols.seal(input.protocol, stored?.protocol),
       }),
     };
+    if (stored) this.#protocols.assertSecretsStay(stored, { ...stored, ...fields });
     const namesake = await em.findOne(Carrier, { code: fields.code });
     if (namesake && namesake !== stored) {
       throw new ConflictError('There is a carrier with this code: choose another.');

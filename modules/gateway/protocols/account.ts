@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { type Answer, isPlainHttpUrl, parse, ValidationError } from '../../../server/index.ts';
-import { mapTexts } from './json.ts';
+import { asNumber, withoutSecrets } from './masking.ts';
 import {
-  MASK,
   type Protocol,
   type ProtocolCall,
   type Reply,
@@ -12,8 +11,6 @@ import {
 } from './protocol.ts';
 
 const MAX_HEAD_LENGTH = 16 * 1024;
-// A shorter secret would also be found by chance, in numbers and states.
-const SHORTEST_MASKED_IN_DATA = 8;
 const HEADER_VALUE = /^(?! )[\x20-\x7e]*(?<! )$/;
 
 const grant = z.object({
@@ -59,14 +56,6 @@ function reading<Data>(read: () => Reply<Data>): Reading<Data> {
   } catch (error) {
     return { problem: error instanceof Error ? error.message : 'The reply could not be read.' };
   }
-}
-
-function withoutSecrets(data: unknown, secrets: string[]): unknown {
-  const long = secrets.filter(({ length }) => length >= SHORTEST_MASKED_IN_DATA);
-  // A longer one may hold a shorter, so goes first.
-  long.sort((one, other) => other.length - one.length);
-  if (long.length === 0) return data;
-  return mapTexts(data, (text) => long.reduce((rest, one) => rest.replaceAll(one, MASK), text));
 }
 
 /** A protocol with one carrier's address and secrets. It trusts no strategy to be careful. */
@@ -127,6 +116,8 @@ export class Account {
       const inForm = new URLSearchParams({ '': one }).toString().slice(1);
       return [inForm, inForm.replaceAll('+', '%20'), encodeURIComponent(one.toWellFormed())];
     });
-    return [...new Set([...plain, ...asSent])].filter((one) => one !== '');
+    return [...new Set([...plain, ...asSent, ...plain.flatMap(asNumber)])].filter(
+      (one) => one !== '',
+    );
   }
 }

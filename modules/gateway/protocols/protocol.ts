@@ -60,6 +60,11 @@ export interface TokenProtocol {
 export interface Protocol {
   /** Its operations, for forms to offer. */
   operations?: string[];
+  /**
+   * Every address, besides the `baseUrl`, that it sends to. Without this list any definition might
+   * name another host, so each change of it needs the carrier's secrets again.
+   */
+  otherUrls?: string[];
   /** Throws a `ValidationError` for a call that it cannot put into a request. */
   request(call: ProtocolCall): WireRequest;
   /** Throws for a reply outside the protocol, which leaves open what the carrier did. */

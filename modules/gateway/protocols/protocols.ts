@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import {
   type Cipher,
@@ -48,6 +49,8 @@ export interface ProtocolInput {
   secrets?: { name: string; value?: string | null }[] | null;
 }
 
+type Addressed = Pick<Carrier, 'baseUrl' | 'protocol'>;
+
 /** Changes with the address, the definition and each secret, and gives none of them away. */
 export function fingerprintOf({ baseUrl, protocol }: Carrier): string {
   const secrets = Object.entries(protocol?.sealedSecrets ?? {})
@@ -88,6 +91,21 @@ export class Protocols {
     return stored;
   }
 
+  /** Throws a `ValidationError` if a change would send a stored secret to another origin. */
+  assertSecretsStay(before: Addressed, after: Addressed): void {
+    // Each encryption differs, so only a secret that was not given again is the same text.
+    const kept = secretNamesOf(after.protocol).filter(
+      (name) => after.protocol?.sealedSecrets[name] === before.protocol?.sealedSecrets[name],
+    );
+    if (kept.length === 0 || !after.baseUrl) return;
+    if (isDeepStrictEqual(this.#destinationsOf(before), this.#destinationsOf(after))) return;
+    throw ValidationError.at(
+      'protocol.secrets',
+      `must give ${kept.join(', ')} again, or null to remove: a stored secret does not follow a ` +
+        'change that may lead to another scheme, host or port',
+    );
+  }
+
   /** Throws a `ValidationError`. */
   open(stored: StoredProtocol | null | undefined): Protocol {
     if (!stored) return defaultProtocol;
@@ -123,6 +141,25 @@ export class Protocols {
       return this.accountOf(carrier).protocol.operations ?? [];
     } catch (error) {
       if (error instanceof ConflictError) return [];
+      throw error;
+    }
+  }
+
+  /** The origins that a carrier's requests go to or, where those are unknown, all that decides them. */
+  #destinationsOf({ baseUrl, protocol }: Addressed): object {
+    const originOf = (url: string): string => URL.parse(url)?.origin ?? url;
+    const base = baseUrl ? originOf(baseUrl) : null;
+    const others = this.#otherUrlsOf(protocol)?.map(originOf);
+    if (others) return { base, all: new Set([base, ...others]) };
+    return { base, strategy: protocol?.strategy, definition: protocol?.definition };
+  }
+
+  #otherUrlsOf(protocol: Carrier['protocol']): string[] | undefined {
+    try {
+      return this.open(protocol).otherUrls;
+    } catch (error) {
+      // Its module may be off.
+      if (error instanceof ValidationError) return undefined;
       throw error;
     }
   }

@@ -64,7 +64,7 @@ export function addCarrierSchema(
   const UpdateInput = builder.inputType('CarrierUpdateInput', {
     description:
       'Changes to a carrier. What is left out stays; null removes the `baseUrl`, or the ' +
-      '`protocol` with its secrets.',
+      '`protocol` with its secrets. An address of another origin needs all the secrets again.',
     fields: (t) => ({
       id: t.id({ description: "The carrier's id." }),
       code: t.string({ required: false, description: CODE }),

@@ -28,7 +28,8 @@ export function addProtocolSchema(
       secrets: t.field({
         type: [Secret],
         required: false,
-        description: 'Secrets to set or remove. Those that are left out stay.',
+        description:
+          'Secrets to set or remove. Those that are left out stay, unless an origin changes.',
       }),
     }),
   });

@@ -26,6 +26,7 @@ function protocolOf(definition: Definition): Protocol {
   };
   return {
     operations: [...operations.keys()],
+    otherUrls: auth?.kind === 'TOKEN' && auth.fetch.baseUrl ? [auth.fetch.baseUrl] : [],
     request: (call) =>
       makeRequest(withCommon(find(call.operation), common), auth, call, definition),
     read: (answer, name) => readReply({ ...reply, ...find(name).reply }, answer),

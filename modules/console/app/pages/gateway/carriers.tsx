@@ -19,7 +19,7 @@ const CARRIERS = graphql(`
       nodes {
         id code name enabled safeOperations
         baseUrl @include(if: $isAdmin)
-        protocol @include(if: $isAdmin) { strategy definition }
+        protocol @include(if: $isAdmin) { strategy definition secretNames }
       }
       pageInfo { ...More }
     }
@@ -41,7 +41,7 @@ const DELETE = graphql(`
 
 type Carrier = CarriersQuery['page']['nodes'][number];
 type Values = Record<'code' | 'name' | 'baseUrl' | 'safe' | 'strategy' | 'definition', string> &
-  Record<`secret.${string}`, string> & { enabled: boolean };
+  Record<`secret.${string}`, string> & { enabled: boolean; stored: string[] };
 
 function valuesOf(carrier?: Carrier): Values {
   const { protocol } = carrier ?? {};
@@ -53,11 +53,14 @@ function valuesOf(carrier?: Carrier): Values {
     enabled: carrier?.enabled ?? true,
     strategy: protocol?.strategy ?? 'CONFIGURED',
     definition: protocol ? JSON.stringify(protocol.definition, null, 2) : '',
+    stored: protocol?.secretNames ?? [],
   };
 }
 
-function secretsOf({ definition }: Values): `secret.${string}`[] {
-  return [...new Set(definition.match(/(?<=\{\{\s*)secret\.\w+/g))] as `secret.${string}`[];
+/** Only a CONFIGURED definition shows which secrets it uses. */
+function secretsOf({ strategy, definition, stored }: Values): string[] {
+  const named = definition.match(/(?<=\{\{\s*secret\.)\w+/g) ?? [];
+  return [...new Set([...named, ...(strategy === 'CONFIGURED' ? [] : stored)])];
 }
 
 function fields(form: Form<Values>): ReactNode {
@@ -75,9 +78,12 @@ function fields(form: Form<Values>): ReactNode {
       })}
       {secretsOf(form.values).map((name) => (
         <div key={name}>
-          {form.text(name, name, {
+          {form.text(`secret.${name}`, `secret.${name}`, {
             type: 'password',
-            description: t('Leave it empty to keep the stored one.', '留空则保持不变。'),
+            description: t(
+              'Leave it empty to keep the stored one. An address on another host needs it again.',
+              '留空则保持不变。地址改到其他主机时须重新填写。',
+            ),
           })}
         </div>
       ))}
@@ -88,9 +94,15 @@ function fields(form: Form<Values>): ReactNode {
 
 function inputOf(values: Values): CarrierCreateInput {
   const { code, name, baseUrl, safe, enabled, strategy, definition } = values;
-  const secrets = secretsOf(values).flatMap((key) => {
-    return values[key] ? { name: key.slice('secret.'.length), value: values[key] } : [];
-  });
+  const used = secretsOf(values);
+  const secrets = [
+    ...used.flatMap((name) => {
+      const value = values[`secret.${name}`];
+      return value ? { name, value } : [];
+    }),
+    // These have no field, so they could never be given again.
+    ...values.stored.filter((name) => !used.includes(name)).map((name) => ({ name, value: null })),
+  ];
   const protocol = definition.trim()
     ? { strategy, definition: JSON.parse(definition), secrets }
     : null;
