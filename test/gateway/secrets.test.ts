@@ -146,11 +146,8 @@ describe('a secret that a carrier echoes', () => {
     });
   });
 
-  it.for(['2048', 'verified'])(
-    'does not hide a fact that equals %s',
-    async (secret) => {
-      const { data } = await call(secret, '{"ok":true,"echo":2048}', 'QUERY_USAGE');
-      expect(data).toEqual({ usedBytes: 2048, verified: true });
-    },
-  );
+  it.for(['2048', 'verified'])('does not hide a fact that equals %s', async (secret) => {
+    const { data } = await call(secret, '{"ok":true,"echo":2048}', 'QUERY_USAGE');
+    expect(data).toEqual({ usedBytes: 2048, verified: true });
+  });
 });

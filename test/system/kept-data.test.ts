@@ -63,7 +63,10 @@ async function moveWithSecrets(
   to: { baseUrl: string; url: string },
 ) {
   const em = application.database.fork();
-  await query(em, 'update gateway_carrier set base_url = $2 where id = $1', [carrierId, to.baseUrl]);
+  await query(em, 'update gateway_carrier set base_url = $2 where id = $1', [
+    carrierId,
+    to.baseUrl,
+  ]);
   const { destinations } = application.serviceOf(notifications);
   const target = destinations.storedTarget(await em.findOneOrFail(Channel, channelId));
   const sealedTarget = destinations.seal({ ...target, url: to.url });

@@ -42,7 +42,7 @@ function tenantsOf(claims: Claims, { tenantsClaim: name }: OidcConfig): string[]
         `claim or, if nobody is limited to tenants, to set BALLAST_OIDC_TENANTS_CLAIM=${ALL_TENANTS}.`,
     );
   }
-  const values = [claim].flat().map((id) => (Number.isSafeInteger(id) ? String(id) : id));
+  const values = [claim].flat().map((id: unknown) => (Number.isSafeInteger(id) ? String(id) : id));
   if (values.includes(ALL_TENANTS)) return null;
   const { data } = tenantList.min(1).safeParse(values);
   if (data) return [...new Set(data)];
