@@ -89,7 +89,8 @@ const COMPANY_LOGIN: Record<string, Variable> = {
     unset: "the roles' own names",
   },
   BALLAST_OIDC_TENANTS_CLAIM: {
-    meaning: "the claim with a person's tenants, or `*` for all",
+    meaning:
+      "the claim with a person's tenants, without which a token sees nothing; or `*` if nobody is limited",
     unset: '`tenants`',
   },
   BALLAST_OIDC_CLIENT_ID: { meaning: 'a public client, for `/auth/config`', unset: 'none' },
