@@ -1,10 +1,8 @@
 import type { Config } from '../host/config.ts';
 import type { Logger } from '../host/logger.ts';
-import { Slots } from './slots.ts';
+import { fewOf, Slots } from './slots.ts';
 import type { Entity, EntityManager, Store } from './store.ts';
 import { Transaction, type Work } from './transaction.ts';
-
-const LONG_WORK_PART = 0.3;
 
 /** The database of one server. It can be handed out before it is opened. */
 export class Database {
@@ -18,8 +16,7 @@ export class Database {
 
   /** For transactions that last minutes, which must leave most connections to other requests. */
   get longWork(): Slots {
-    const count = Math.round(this.store.requestConnections * LONG_WORK_PART);
-    this.#longWork ??= new Slots(Math.max(count, 1));
+    this.#longWork ??= new Slots(fewOf(this.store.requestConnections));
     return this.#longWork;
   }
 

@@ -27,8 +27,9 @@ export async function* scan<Row extends object>(
     const after = last && keys.map((key) => last?.[key]);
     if (after) select.andWhere(`(${columns}) > (${keys.map(() => '?').join()})`, after);
     const page = await select.execute<Row[]>();
+    // Making a page's rows is one step, and using them another.
+    await yieldToOthers();
     yield page;
     last = page[PAGE_ROWS - 1];
-    await yieldToOthers();
   } while (last);
 }

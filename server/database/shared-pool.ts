@@ -3,13 +3,14 @@ import { currentShare, type Share } from '../sharing/share.ts';
 import { ConnectionLost } from './failures.ts';
 import type { Lease } from './lease.ts';
 import type { Pool } from './pool.ts';
-import { Slots } from './slots.ts';
+import { fewOf, type Release, Slots } from './slots.ts';
 
 // Shorter than a transaction may idle, in case one that holds a connection waits for another.
 const PATIENCE_MS = 10_000;
 /** From this many rows on, making entities of them is a step of its own. */
 const MANY_ROWS = 20;
 const BEGIN = /^(begin|start transaction)/;
+const WRITES = /\b(insert|update|delete|merge)\b/i;
 
 /** Reads a statement's rows within its caller's time slices. The database waits meanwhile. */
 async function pacedQuery(
@@ -34,48 +35,57 @@ async function pacedQuery(
   return result;
 }
 
+interface Held {
+  lease: Lease;
+  /** Frees the caller's slots, but not the connection. */
+  free: Release;
+  /** Undefined for a transaction, which never waits for time: others may wait for its locks. */
+  pacedFor: Share | undefined;
+}
+
 /** Divides a pool's connections among callers, and the work of reading their rows. */
 export class SharedPool implements PostgresPool {
   readonly options: object = {};
   readonly #pool: Pool;
-  readonly #slots: Slots;
+  readonly #connections: Slots;
+  /** A caller's share of connections is enough to take all of the database's processors. */
+  readonly #readsInCompany: Slots;
 
   constructor(pool: Pool, size: number) {
-    this.#pool = pool;
-    this.#slots = new Slots(size, {
+    const patience = {
       ms: PATIENCE_MS,
       failure: () => new ConnectionLost('no connection came free for this caller'),
-    });
+    };
+    this.#pool = pool;
+    this.#connections = new Slots(size, { patience });
+    this.#readsInCompany = new Slots(Infinity, { patience, mostEach: fewOf(size) });
   }
 
   get isExhausted(): boolean {
-    return this.#slots.hasWaiters;
+    return this.#connections.hasWaiters;
   }
 
+  /** The connection is taken at the first statement, which shows what it is wanted for. */
   async connect(): Promise<PostgresPoolClient> {
-    const share = currentShare();
-    const freeSlot = await this.#slots.take();
-    const freeIfLost = (error: unknown): never => {
-      if (error instanceof ConnectionLost) freeSlot();
-      throw error;
-    };
-    const lease = await this.#pool.lease().catch((error: unknown) => {
-      freeSlot();
-      throw error;
-    });
-    let isInTransaction = false;
-    const query: Lease['query'] = (sql, values = []) => {
-      // Others may wait for a transaction's locks, so it never waits for time.
-      isInTransaction ||= BEGIN.test(sql);
-      const result =
-        share && !isInTransaction
-          ? pacedQuery(lease, share, sql, values)
-          : lease.query(sql, values);
-      return result.catch(freeIfLost);
+    let holding: Promise<Held> | undefined;
+    let held: Held | undefined;
+    const query: Lease['query'] = async (sql, values = []) => {
+      holding ??= this.#hold(sql);
+      held = await holding;
+      const { lease, free, pacedFor } = held;
+      try {
+        return await (pacedFor
+          ? pacedQuery(lease, pacedFor, sql, values)
+          : lease.query(sql, values));
+      } catch (error) {
+        // The lease has released itself, and Kysely may never do so.
+        if (error instanceof ConnectionLost) free();
+        throw error;
+      }
     };
     const release = (): void => {
-      lease.release();
-      freeSlot();
+      held?.lease.release();
+      held?.free();
     };
     // Kysely's type also has an overload for cursors, which this dialect is not given.
     return { query, release } as unknown as PostgresPoolClient;
@@ -83,5 +93,21 @@ export class SharedPool implements PostgresPool {
 
   end(): Promise<void> {
     return this.#pool.end();
+  }
+
+  async #hold(sql: string): Promise<Held> {
+    const pacedFor = BEGIN.test(sql) ? undefined : currentShare();
+    const slots: Release[] = [];
+    const free = (): void => {
+      for (const release of slots) release();
+    };
+    try {
+      if (pacedFor?.hasCompany && !WRITES.test(sql)) slots.push(await this.#readsInCompany.take());
+      slots.push(await this.#connections.take());
+      return { lease: await this.#pool.lease(), free, pacedFor };
+    } catch (error) {
+      free();
+      throw error;
+    }
   }
 }

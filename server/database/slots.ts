@@ -11,10 +11,16 @@ interface Lane {
   impatience?: NodeJS.Timeout;
 }
 
-/** How long a caller may wait without getting any slot, and what all its waiters then fail with. */
-export interface Patience {
-  ms: number;
-  failure(): Error;
+export interface SlotRules {
+  /** The most that one caller may hold, however many are free. */
+  mostEach?: number;
+  /** How long a caller may wait without getting any slot, and what all its waiters then fail with. */
+  patience?: { ms: number; failure(): Error };
+}
+
+/** The part of the requests' connections that may be busy with one kind of heavy work. */
+export function fewOf(connections: number): number {
+  return Math.max(Math.round(connections * 0.3), 1);
 }
 
 function callerHasGone(): Error {
@@ -27,15 +33,15 @@ function callerHasGone(): Error {
  */
 export class Slots {
   readonly #count: number;
-  readonly #patience: Patience | undefined;
+  readonly #rules: SlotRules;
   /** Whoever was served longest ago comes first. */
   readonly #lanes = new Map<string | undefined, Lane>();
   #taken = 0;
   #waiting = 0;
 
-  constructor(count: number, patience?: Patience) {
+  constructor(count: number, rules: SlotRules = {}) {
     this.#count = count;
-    this.#patience = patience;
+    this.#rules = rules;
   }
 
   get hasWaiters(): boolean {
@@ -63,7 +69,7 @@ export class Slots {
     const giveUp = (): void => this.#refuse(callerId, lane, [waiter], callerHasGone());
     lane.waiting.add(waiter);
     this.#waiting++;
-    const patience = this.#patience;
+    const { patience } = this.#rules;
     lane.impatience ??=
       patience &&
       setTimeout(() => this.#refuse(callerId, lane, lane.waiting, patience.failure()), patience.ms);
@@ -76,7 +82,8 @@ export class Slots {
   }
 
   #hasRoomFor({ held }: Lane): boolean {
-    return this.#taken < this.#count && !exceedsShare(held, 1, this.#taken, this.#count);
+    if (this.#taken >= this.#count || held >= (this.#rules.mostEach ?? Infinity)) return false;
+    return !exceedsShare(held, 1, this.#taken, this.#count);
   }
 
   #grant(callerId: string | undefined, lane: Lane): Release {

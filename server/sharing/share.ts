@@ -24,6 +24,10 @@ export class Share {
     return this.#slices.isSpent(this.callerId);
   }
 
+  get hasCompany(): boolean {
+    return this.#slices.hasCompany(this.callerId);
+  }
+
   run<Result>(work: () => Result): Result {
     return current.run(this, work);
   }

@@ -1,5 +1,6 @@
 const SLICE_MS = 3;
-/** A step that overruns its slice by less is not made up for: it may have been a pause of the process. */
+const LONGEST_SLICE_MS = 50;
+/** A caller that overruns its slice by more rests afterwards, if others are there. */
 const TOLERATED_MS = 10;
 const LONGEST_REST_MS = 250;
 /** How long a caller counts as present after it began a request. */
@@ -16,9 +17,15 @@ export function afterMicrotasks(callback: () => void): void {
   queueMicrotask(() => process.nextTick(callback));
 }
 
+/** Not the clock's time, which also passes while the system runs other processes. */
+function processorMs(): number {
+  const { user, system } = process.threadCpuUsage();
+  return (user + system) / 1000;
+}
+
 /**
  * Divides the event loop among callers. In each turn of the loop a caller's work runs for one slice,
- * and the rest waits in its own lane. The loop never idles for that, so a lone caller loses nothing.
+ * and the rest waits in its own lane. A lone caller's lane is served in every turn, so it loses nothing.
  */
 export class TimeSlices {
   readonly #lanes = new Map<string, Lane>();
@@ -29,6 +36,12 @@ export class TimeSlices {
   noteRequestOf(callerId: string): void {
     if (callerId !== this.#latest.callerId) this.#otherAt = this.#latest.at;
     this.#latest = { callerId, at: performance.now() };
+  }
+
+  /** Whether another caller has lately begun a request. */
+  hasCompany(callerId: string): boolean {
+    const seenAt = callerId === this.#latest.callerId ? this.#otherAt : this.#latest.at;
+    return performance.now() - seenAt < PRESENCE_MS;
   }
 
   isSpent(callerId: string): boolean {
@@ -50,20 +63,25 @@ export class TimeSlices {
     if (known) return known;
     const lane: Lane = { sliceEndsAt: performance.now() + SLICE_MS, waiting: [] };
     this.#lanes.set(callerId, lane);
-    setImmediate(() => this.#serve(callerId, lane));
+    this.#serveInNextTurn(callerId, lane);
     return lane;
   }
 
-  #serve(callerId: string, lane: Lane): void {
-    lane.sliceEndsAt = performance.now() + SLICE_MS;
-    const serveAgain = (): void => this.#serve(callerId, lane);
+  /** Writes and background work take no slices. Where they make a turn long, reads keep a part of it. */
+  #serveInNextTurn(callerId: string, lane: Lane): void {
+    const since = performance.now();
+    setImmediate(() => {
+      const partMs = (performance.now() - since) / (this.#lanes.size + 1);
+      this.#serve(callerId, lane, Math.min(Math.max(partMs, SLICE_MS), LONGEST_SLICE_MS));
+    });
+  }
+
+  #serve(callerId: string, lane: Lane, sliceMs: number): void {
+    lane.sliceEndsAt = performance.now() + sliceMs;
+    const usedBefore = processorMs();
     const step = (): void => {
-      const overrunMs = performance.now() - lane.sliceEndsAt;
-      if (overrunMs > TOLERATED_MS && this.#hasCompany(callerId)) {
-        // Another's request takes several turns, and would meet a long step in each of them.
-        setTimeout(serveAgain, Math.min(overrunMs, LONGEST_REST_MS));
-      } else if (overrunMs > 0) {
-        setImmediate(serveAgain);
+      if (performance.now() > lane.sliceEndsAt) {
+        this.#serveLater(callerId, lane, processorMs() - usedBefore - sliceMs);
       } else if (lane.waiting.length > 0) {
         lane.waiting.shift()?.();
         afterMicrotasks(step);
@@ -74,8 +92,12 @@ export class TimeSlices {
     step();
   }
 
-  #hasCompany(callerId: string): boolean {
-    const seenAt = callerId === this.#latest.callerId ? this.#otherAt : this.#latest.at;
-    return performance.now() - seenAt < PRESENCE_MS;
+  /** Another's request takes several turns of the loop, and must not meet a long step in each. */
+  #serveLater(callerId: string, lane: Lane, overrunMs: number): void {
+    if (overrunMs > TOLERATED_MS && this.hasCompany(callerId)) {
+      setTimeout(() => this.#serve(callerId, lane, SLICE_MS), Math.min(overrunMs, LONGEST_REST_MS));
+    } else {
+      this.#serveInNextTurn(callerId, lane);
+    }
   }
 }

@@ -16,9 +16,9 @@ const many = <Item>(length: number, make: (index: number) => Item) =>
 const aliases = (count: number, field: string) =>
   `{ ${many(count, (index) => `a${index}: ${field}`).join(' ')} }`;
 
-for (const [connections, share, longShare] of [
-  [23, 8, 2],
-  [44, 16, 4],
+for (const [connections, loneShare, share, longShare] of [
+  [23, 8, 3, 2],
+  [44, 16, 6, 4],
 ] as const) {
   describeOnPostgres(`one key's slow reads, with ${connections} connections`, () => {
     const on = deploy('PostgreSQL', modules, { BALLAST_DATABASE_CONNECTIONS: `${connections}` });
@@ -71,6 +71,15 @@ for (const [connections, share, longShare] of [
       const { noisy, quiet } = await neighbours();
       await expectServedBeside(quiet, share, () =>
         many(4, () => noisy.client.data(aliases(20, 'labourStall'))),
+      );
+    });
+
+    it('may have most connections while nobody else calls, but never the last', async () => {
+      const { noisy, quiet } = await neighbours();
+      // No other test calls the second instance.
+      const lone = on.b.as(noisy.client.token);
+      await expectServedBeside(quiet.via(on.b.as(quiet.client.token)), loneShare, () =>
+        many(4, () => lone.data(aliases(20, 'labourStall'))),
       );
     });
 
