@@ -154,7 +154,8 @@ export const ${variableOf(name)} = defineModule({
   migrations,
   settings,
   create: (context) => ({ items: new Items(context), ...context.deps }),
-  schema: addSchema,
+  // Passed by its name alone, it would be checked before TypeScript has inferred the service.
+  schema: (kit) => addSchema(kit),
 });
 `;
 

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, globSync } from 'node:fs';
+import { cpSync, existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { bundledModules } from '../../modules/index.ts';
@@ -19,6 +19,7 @@ const runTests = (file: string) =>
   project.run(process.execPath, ['--test', file], {
     TEST_DATABASE_URL: inject('postgresUrl') ?? undefined,
   });
+const tsc = (...flags: string[]) => project.run(join(ROOT, 'node_modules/.bin/tsc'), flags);
 
 beforeAll(async () => {
   project = emptyProject();
@@ -69,6 +70,13 @@ describe('a module outside the checkout', () => {
     expect(await runTests(`${MODULE}/guest-notes.test.ts`)).toMatch(/pass 1\b/);
   });
 
+  it('passes tsc as it was written, with the documented options', async () => {
+    const page = readFileSync(join(ROOT, 'docs/extending.md'), 'utf8');
+    project.write('tsconfig.json', /`tsconfig\.json`:\s+```json(.*?)```/s.exec(page)![1]!);
+    await project.install('@types/node@24');
+    expect(await tsc()).toBe('');
+  });
+
   it('is served beside every bundled module, with the console', () =>
     expectToServe(project, [...bundledModules.map(({ name }) => name), 'guest-notes']));
 
@@ -97,20 +105,7 @@ describe('a module outside the checkout', () => {
   });
 
   it('has types that check strictly, and that catch a mistake', async () => {
-    const compilerOptions = {
-      strict: true,
-      noUncheckedIndexedAccess: true,
-      module: 'nodenext',
-      lib: ['esnext'],
-      allowImportingTsExtensions: true,
-      skipLibCheck: true,
-      noEmit: true,
-      types: ['node'],
-      typeRoots: [join(ROOT, 'node_modules/@types')],
-    };
-    project.write('tsconfig.json', JSON.stringify({ compilerOptions }));
-    const tsc = () => project.run(join(ROOT, 'node_modules/.bin/tsc'), []);
-    await tsc();
+    await tsc('--noUncheckedIndexedAccess');
     project.replace(`${MODULE}/booking.ts`, 'qty: 1', "qty: 'one'");
     await expect(tsc()).rejects.toThrow("Type 'string' is not assignable to type 'number'");
   });
