@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ROOT } from '../support/process.ts';
+
+const read = (path: string) => JSON.parse(readFileSync(join(ROOT, path), 'utf8'));
+const dependencies: Record<string, string> = read('package.json').dependencies;
+const { packages } = read('package-lock.json');
+
+/** What Ballast relies on beyond each one's documented API, and so any release may change. */
+const INTERNALS: Record<string, string> = {
+  '@electric-sql/pglite': 'its file system, to add fsync',
+  '@jmespath-community/jmespath': 'the types of its tokens',
+  '@mikro-orm/core': 'its unit of work and transaction context',
+  '@mikro-orm/pglite': 'the PGlite and Kysely inside its connection',
+  '@mikro-orm/postgresql': 'its type parsers and schema comparison',
+  '@pothos/core': 'its config store, and the options that it leaves on fields',
+  'alipay-sdk': 'the patch that its HTTP client makes to sockets',
+  'graphql-ws': 'how its server drives and ends a subscription',
+  'graphql-yoga': 'how it picks a result processor and reads a stream',
+  iovalkey: 'its socket',
+  kysely: 'what its PostgreSQL driver calls on a pool and a client',
+  pg: "a client's socket and process id",
+  'pg-boss': 'its tables and their columns',
+  undici: 'the socket that its connector returns, and when it calls a handler',
+};
+
+/** These take fixes without a release of Ballast, and `graphql` must be shared with plugins. */
+const PUBLIC_API_ONLY =
+  `commander csv-parse csv-stringify dataloader graphql ipaddr.js jose lru-cache
+  pino prom-client re2js ws zod`.split(/\s+/);
+
+it('says of every dependency whether Ballast reaches into it', () => {
+  expect(Object.keys(dependencies).sort()).toEqual(
+    [...Object.keys(INTERNALS), ...PUBLIC_API_ONLY].sort(),
+  );
+});
+
+it.each(Object.entries(INTERNALS))('pins %s to the tested version, for %s', (name) => {
+  expect(dependencies[name]).toBe(packages[`node_modules/${name}`].version);
+});
