@@ -11,6 +11,8 @@ x-instance: &instance
       condition: service_healthy
     valkey:
       condition: service_healthy
+  # A folder, as a file that is mounted by itself would miss an editor's changes.
+  volumes: ["./config:/app/config:ro"]
   environment:
     DATABASE_URL: postgres://ballast:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/ballast
     REDIS_URL: redis://valkey:6379/0
@@ -19,6 +21,21 @@ x-instance: &instance
     BALLAST_PUBLIC_URL: ${BALLAST_PUBLIC_URL:-http://127.0.0.1:4000}
     BALLAST_MODULES: ${BALLAST_MODULES:-}
     BALLAST_OUTBOUND_ALLOW: ${BALLAST_OUTBOUND_ALLOW:-}
+    BALLAST_CORS_ORIGINS: ${BALLAST_CORS_ORIGINS:-}
+    BALLAST_LOG_LEVEL: ${BALLAST_LOG_LEVEL:-}
+    BALLAST_DRAIN_SECONDS: ${BALLAST_DRAIN_SECONDS:-}
+    BALLAST_DATABASE_CONNECTIONS: ${BALLAST_DATABASE_CONNECTIONS:-}
+    BALLAST_OIDC_ISSUER: ${BALLAST_OIDC_ISSUER:-}
+    BALLAST_OIDC_AUDIENCE: ${BALLAST_OIDC_AUDIENCE:-}
+    BALLAST_OIDC_ROLE_CLAIM: ${BALLAST_OIDC_ROLE_CLAIM:-}
+    BALLAST_OIDC_ROLES: ${BALLAST_OIDC_ROLES:-}
+    BALLAST_OIDC_TENANTS_CLAIM: ${BALLAST_OIDC_TENANTS_CLAIM:-}
+    BALLAST_OIDC_CLIENT_ID: ${BALLAST_OIDC_CLIENT_ID:-}
+    BALLAST_OIDC_SCOPES: ${BALLAST_OIDC_SCOPES:-}
+    # Files in ./config, such as config/authority.pem.
+    NODE_EXTRA_CA_CERTS: ${NODE_EXTRA_CA_CERTS:-}
+    BALLAST_CONFIG: ${BALLAST_CONFIG:-}
+    BALLAST_FAILURE_NOTIFICATION_FILE: ${BALLAST_FAILURE_NOTIFICATION_FILE:-config/.env.failure-notification}
 
 services:
   ballast-1:

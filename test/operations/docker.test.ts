@@ -1,13 +1,21 @@
 import { globSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { VARIABLES } from '../../server/host/variables.ts';
 import { readConfig } from '../../server/index.ts';
 import { SECRETS } from '../support/client.ts';
 import { ROOT } from '../support/process.ts';
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const [dockerfile, compose] = [read('Dockerfile'), read('compose.yaml')];
-const dotEnv: Record<string, string> = { ...SECRETS, POSTGRES_PASSWORD: 'a1b2' };
+const { BALLAST_ADMIN_TOKEN, BALLAST_SECRET_KEY } = SECRETS;
+const dotEnv: Record<string, string> = {
+  BALLAST_ADMIN_TOKEN,
+  BALLAST_SECRET_KEY,
+  POSTGRES_PASSWORD: 'a1b2',
+};
+// The image and the services decide these.
+const FIXED = ['HOST', 'PORT', 'BALLAST_ROLE', 'BALLAST_DATA_DIR', 'DATABASE_URL', 'REDIS_URL'];
 
 function variablesIn(text: string, pattern: RegExp): Record<string, string> {
   const filled = text.replaceAll(
@@ -37,15 +45,21 @@ describe('the Dockerfile and the compose file', () => {
     expect(published.map(([, port]) => Number(port))).toEqual([config.port, config.port]);
   });
 
-  it.each(Object.keys(env))('set %s, which Ballast reads', (name) => {
-    const outcome = (value: string | undefined) => {
-      try {
-        return { ...readConfig({ ...env, [name]: value }), variables: null };
-      } catch (error) {
-        return String(error);
-      }
-    };
-    expect(outcome('something else')).not.toEqual(outcome(env[name as keyof typeof env]));
+  it('pass on every variable of the server from .env, and set no other', () => {
+    const names = [VARIABLES['The server']!, VARIABLES['Company login']!].flatMap(Object.keys);
+    const passed = [...names.filter((name) => !FIXED.includes(name)), 'NODE_EXTRA_CA_CERTS'];
+    for (const name of passed) expect(compose).toContain(`\n    ${name}: \${${name}:`);
+    expect(Object.keys(env).filter((name) => ![...passed, ...FIXED].includes(name))).toEqual([]);
+  });
+
+  it('mount the folder of the relay file, which stays out of the image and of git', () => {
+    const [, folder, target] = /volumes: \["\.\/(\w+):(\S+):ro"\]/.exec(compose)!;
+    const [, workFolder] = [...dockerfile.matchAll(/^WORKDIR (.*)$/gm)].at(-1)!;
+    expect(posix.join(workFolder!, ofInstances.BALLAST_FAILURE_NOTIFICATION_FILE!)).toBe(
+      `${target}/.env.failure-notification`,
+    );
+    expect(read('.dockerignore').split('\n')).toContain(folder);
+    expect(read('.gitignore').split('\n')).toContain(`/${folder}/`);
   });
 
   it("run the package's own command, from files that exist and without local secrets", () => {
