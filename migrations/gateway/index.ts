@@ -2,5 +2,11 @@ import type { Migration } from '../../server/index.ts';
 import { limiterWindows } from './0001-limiter-windows.ts';
 import { carriersAndFigures } from './0002-carriers-and-figures.ts';
 import { protocols } from './0003-protocols.ts';
+import { limiterClock } from './0004-limiter-clock.ts';
 
-export const migrations: Migration[] = [limiterWindows, carriersAndFigures, protocols];
+export const migrations: Migration[] = [
+  limiterWindows,
+  carriersAndFigures,
+  protocols,
+  limiterClock,
+];

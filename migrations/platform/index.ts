@@ -5,6 +5,7 @@ import { imports } from './0003-imports.ts';
 import { outsideCalls } from './0004-outside-calls.ts';
 import { ownJobSchema } from './0005-own-job-schema.ts';
 import { mirrorsAndInstances } from './0006-mirrors-and-instances.ts';
+import { clock } from './0007-clock.ts';
 
 export const migrations: Migration[] = [
   keysSettingsAndAudit,
@@ -13,4 +14,5 @@ export const migrations: Migration[] = [
   outsideCalls,
   ownJobSchema,
   mirrorsAndInstances,
+  clock,
 ];

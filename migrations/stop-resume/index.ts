@@ -3,5 +3,6 @@ import { cardsAndSwitches } from './0001-cards-and-switches.ts';
 import { records } from './0002-records.ts';
 import { polling } from './0003-polling.ts';
 import { reports } from './0004-reports.ts';
+import { leaseTokens } from './0005-lease-tokens.ts';
 
-export const migrations: Migration[] = [cardsAndSwitches, records, polling, reports];
+export const migrations: Migration[] = [cardsAndSwitches, records, polling, reports, leaseTokens];

@@ -20,6 +20,7 @@ import { Limiter } from './limiter/limiter.ts';
 import { type Capacity, capacityOf } from './limiter/plan.ts';
 import { PostgresWindows } from './limiter/postgres-store.ts';
 import { RedisWindows } from './limiter/redis-store.ts';
+import { StepGuard } from './limiter/step-guard.ts';
 import { OwnCalls, type Permit } from './own-calls.ts';
 import { PermitIds } from './permit-ids.ts';
 import { type PermitRequest, Permits } from './permits.ts';
@@ -27,6 +28,7 @@ import { Previews } from './protocols/preview.ts';
 import type { ProtocolStrategy } from './protocols/protocol.ts';
 import { Protocols } from './protocols/protocols.ts';
 import type { Context, Settings } from './settings.ts';
+import { TOKEN_TIMES } from './tokens/store.ts';
 import { Tokens } from './tokens/tokens.ts';
 
 /** Throws to refuse a call. */
@@ -54,7 +56,7 @@ export class Gateway {
   constructor(context: Context) {
     const { database, redis, settings, metrics, log } = context;
     const store = redis ? new RedisWindows(redis) : new PostgresWindows(database);
-    const limiter = new Limiter(store, log);
+    const limiter = new Limiter(new StepGuard(store), log);
     this.#settings = settings;
     this.#limiter = limiter;
     this.directory = context.mirror('gateway.configuration', (em) => Directory.read(em));
@@ -64,6 +66,7 @@ export class Gateway {
     this.previews = new Previews(context, protocols);
     this.configuration = new Configuration(this.directory, protocols);
     this.clock = context.clock;
+    this.clock.track(TOKEN_TIMES);
     this.#recorder = new Recorder(context, this.clock);
     this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
     const consequences = new Consequences(context, this.#permits, this.#recorder);

@@ -8,6 +8,12 @@ const after = (seconds: string): string => `clock_timestamp() + make_interval(se
 const IS_FREE = `(coalesce(lease_ends_at <= clock_timestamp(), true)
   and (expires_at <= clock_timestamp() or (frees_on_loss and lease_ends_at is not null)))`;
 
+export const TIMES = [
+  { table: 'idempotency_claim', where: `kind <> 'TOKEN'`, waits: ['lease_ends_at', 'expires_at'] },
+  // A token's own expiry is signed and cannot move, and its claim must outlast that.
+  { table: 'idempotency_claim', where: `kind = 'TOKEN'`, waits: ['lease_ends_at'] },
+];
+
 export interface NewClaim {
   id: string;
   fingerprint: string;

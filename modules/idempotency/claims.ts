@@ -34,6 +34,7 @@ export class Claims {
 
   constructor(context: Context) {
     this.#context = context;
+    for (const columns of sql.TIMES) context.clock.track(columns);
     this.#cipher = context.vault.cipher('idempotency.claim');
   }
 
@@ -42,7 +43,12 @@ export class Claims {
     const fingerprint = this.#cipher.hash(wanted.fingerprint);
     const held = { ...wanted, id: this.#cipher.hash(key), fingerprint, token: randomUUID() };
     for (let tries = 0; tries < CLAIM_TRIES; tries++) {
-      const standing = await this.#tryClaim(em, held);
+      let standing = await this.#tryClaim(em, held);
+      const seemsOver = standing?.state === 'FREE' || standing?.state === 'UNKNOWN';
+      if (seemsOver && !em.isInTransaction()) {
+        await this.#context.clock.catchUp();
+        standing = await this.#tryClaim(em, held);
+      }
       if (standing?.state === 'FREE') await sql.deleteIfFree(em, held.id);
       if (!standing || standing.state === 'FREE') continue;
       const { state, sealedResult } = standing;
@@ -99,12 +105,14 @@ export class Claims {
 
   /** Not with the workers: requests hold claims too, until the last has ended. */
   start(): void {
-    const { database, settings, log } = this.#context;
+    const { database, clock, settings, log } = this.#context;
     const pace = { pauseMs: () => (settings.leaseSeconds * 1000) / 4 };
     this.#renewing = startLoop('renewing idempotency claims', pace, log, async () => {
       const oldest = performance.now() - settings.maxRunSeconds * 1000;
       const held = [...this.#held].filter(([, since]) => since > oldest).map(([one]) => one);
-      if (held.length > 0) await sql.renew(database.upkeep(), held, settings.leaseSeconds);
+      if (held.length === 0) return;
+      await clock.catchUp();
+      await sql.renew(database.upkeep(), held, settings.leaseSeconds);
     });
   }
 

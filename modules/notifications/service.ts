@@ -10,6 +10,7 @@ import type { ChannelKind } from './kinds/kind.ts';
 import { Outbox } from './outbox.ts';
 import { type FailureReport, type FailureReported, Reports } from './reports.ts';
 import type { Context, Settings } from './settings.ts';
+import { trackTimes } from './times.ts';
 
 /** Other modules use `report` and `kinds`. The rest is wired here for this module's own schema. */
 export class Notifications {
@@ -27,6 +28,7 @@ export class Notifications {
   constructor(context: Context) {
     const { settings } = context;
     this.settings = settings;
+    trackTimes(context.clock);
     this.changes = context.events.topic('notifications.state');
     this.destinations = new Destinations(context);
     this.kinds = this.destinations.kinds;

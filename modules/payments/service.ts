@@ -89,6 +89,7 @@ export class Payments {
 
   constructor(context: Context) {
     this.context = context;
+    context.clock.track({ table: 'payments_refund', waits: ['sent_at'] });
     this.alipay = new Alipay(context);
     this.sandbox = new Sandbox(context);
     this.providers = new StrategyRegistry<PaymentProvider>('payment provider', [

@@ -112,6 +112,8 @@ export const SwitchRequest = defineEntity({
     feedAt: column.timestamp().nullable(),
     /** Set exactly while RUNNING. */
     leaseEndsAt: column.timestamp().nullable(),
+    /** Names the latest start, as its number comes again after a withdrawal. */
+    leaseToken: p.uuid().nullable(),
     doubtSince: column.timestamp().nullable(),
     alerted: p.boolean().default(false),
     updatedAt: column.createdAt(),

@@ -8,6 +8,7 @@ import { Records } from './records/records.ts';
 import { Reports } from './reports/reports.ts';
 import type { Context } from './settings.ts';
 import { Switches } from './switches/switches.ts';
+import { trackTimes } from './times.ts';
 
 export class StopResume {
   readonly gateway: Gateway;
@@ -20,6 +21,7 @@ export class StopResume {
   readonly polling: Polling;
 
   constructor(context: Context) {
+    trackTimes(context.clock);
     this.gateway = context.deps.gateway;
     this.cardChanges = context.events.topic('stop-resume.card');
     this.cards = new Cards(this.gateway, this.cardChanges);

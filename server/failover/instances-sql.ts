@@ -8,6 +8,9 @@ const ALIVE_MS = 4 * BEAT_PAUSE_MS;
 // An instance that has been cut off for longer takes the lack of its row for a loss.
 const KEEP_ROWS = '7 days';
 
+/** Who was alive is told by comparing these, so all must be on one clock. */
+export const BEAT_TIMES = { table: 'platform_instance', waits: ['seen_at'], past: ['seen_at'] };
+
 /** False if the row is behind, or if the statement reached another run of the server. */
 export async function beat(
   em: EntityManager,

@@ -93,7 +93,11 @@ export class Application {
     this.authenticator = new Authenticator({ database, clock, settings: access, jwts });
     const platform = platformModule(this, config.oidc);
     const settings = (): JobSettings => this.serviceOf(platform).jobSettings;
-    this.jobs = new Jobs({ database, alerts, settings, outbound: this.outsideCalls }, metrics, log);
+    this.jobs = new Jobs(
+      { database, clock, alerts, settings, outbound: this.outsideCalls },
+      metrics,
+      log,
+    );
     this.modules = compose([platform, ...modules]);
     this.entities = this.modules.flatMap(({ entities = [] }) => entities);
     this.migrator = new Migrator(

@@ -11,6 +11,7 @@ import { AuditEvent } from '../audit/entities.ts';
 import { addAuditSchema } from '../audit/schema.ts';
 import type { RuleChains } from '../chains/chain.ts';
 import { addChainSchema } from '../chains/schema.ts';
+import { ClockState } from '../database/clock-entity.ts';
 import { EventFeed, PendingEvent, SequencedEvent } from '../events/entities.ts';
 import type { Events } from '../events/events.ts';
 import { eventSettings, retentionJob } from '../events/retention.ts';
@@ -65,6 +66,7 @@ export function platformModule(
       ApiKey,
       ReplacedToken,
       AuditEvent,
+      ClockState,
       StoredSetting,
       PendingEvent,
       SequencedEvent,

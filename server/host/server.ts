@@ -109,6 +109,7 @@ export async function startInstance<Opened extends Stoppable & { url?: string }>
   stopLater(subscriptions.watch(authenticator, log));
   started.defer(() => jobs.close());
   await jobs.open(declaredJobs);
+  stopLater(await application.clock.watchSteps(log));
   stopLater(await application.outsideCalls.start());
   for (const module of application.modules) {
     await module.start?.(application.serviceOf(module));

@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import { type Db, fromKysely, type PgBoss } from 'pg-boss';
 import type { Alerts } from '../alerts/alerts.ts';
+import type { StoreClock } from '../database/clock.ts';
 import type { Database } from '../database/database.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { sharedRun } from '../host/shared-run.ts';
@@ -12,6 +13,7 @@ const KEEP_DEFERRED_SECONDS = 3600;
 
 export interface ClaimParts {
   database: Database;
+  clock: StoreClock;
   alerts: Alerts;
   settings: () => JobSettings;
 }
@@ -57,6 +59,7 @@ export class Claims {
   }
 
   async take(most: number): Promise<Claim[]> {
+    await this.#parts.clock.catchUp();
     return this.#boss.fetch<unknown>(this.#queue, { batchSize: most, includeMetadata: true });
   }
 

@@ -13,6 +13,7 @@ import { type ClaimParts, Claims, within } from './claims.ts';
 import type { Job } from './job.ts';
 import { checkJobSchema, readJobSchema } from './job-schema.ts';
 import { openQueue } from './queues.ts';
+import { trackJobTimes } from './times.ts';
 import { HEARTBEAT_SECONDS, Worker } from './worker.ts';
 
 const POLL_MS = 1000;
@@ -103,6 +104,7 @@ export class Jobs {
     await boss.start();
     await database.transaction((transaction) => revokeDefaultGrants(transaction, { schema }));
     for (const job of jobs) await openQueue({ boss, schema, database }, job);
+    trackJobTimes(this.#parts.clock, schema);
   }
 
   work(jobs: Job[]): void {
@@ -159,6 +161,7 @@ export class Jobs {
       `select distinct name from ${this.table}
        where state = 'active' and heartbeat_on + heartbeat_seconds * interval '1 s' < now()`,
     );
+    if (queues.length > 0) await this.#parts.clock.catchUp();
     for (const { name } of queues) {
       await this.#started()
         .supervise(name)

@@ -1,11 +1,13 @@
 import type { Caller } from '../access/caller.ts';
 import type { Alerts } from '../alerts/alerts.ts';
 import { audit } from '../audit/audit.ts';
+import type { StoreClock } from '../database/clock.ts';
 import type { Database } from '../database/database.ts';
 import { databaseNow } from '../database/query.ts';
 import { FOR_UPDATE } from '../database/rows.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { FailoverWatch } from '../failover/failover-watch.ts';
+import { BEAT_TIMES } from '../failover/instances-sql.ts';
 import type { Logger } from '../host/logger.ts';
 import type { Stoppable } from '../host/loop.ts';
 import type { Metrics } from '../host/metrics.ts';
@@ -51,6 +53,7 @@ export interface ModuleOutbound {
 }
 
 interface HostParts {
+  clock: StoreClock;
   database: Database;
   metrics: Metrics;
   outbound: Outbound;
@@ -67,7 +70,12 @@ export class OutsideCalls implements ModuleOutbound {
   #resumedAt: Date | null = null;
   #alertKey: string | undefined;
 
-  constructor({ database, metrics, outbound, mirrors }: HostParts, alerts: Alerts, log: Logger) {
+  constructor(
+    { database, clock, metrics, outbound, mirrors }: HostParts,
+    alerts: Alerts,
+    log: Logger,
+  ) {
+    clock.track(BEAT_TIMES);
     this.#outbound = outbound;
     this.#log = log;
     this.#follower = mirrors.declare('platform.outside-calls', async () =>

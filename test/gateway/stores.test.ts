@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { limiterWindows } from '../../migrations/gateway/0001-limiter-windows.ts';
+import { limiterClock } from '../../migrations/gateway/0004-limiter-clock.ts';
 import { limiterEntities } from '../../modules/gateway/limiter/entities.ts';
 import { PostgresWindows } from '../../modules/gateway/limiter/postgres-store.ts';
 import { RedisWindows } from '../../modules/gateway/limiter/redis-store.ts';
@@ -24,7 +25,7 @@ const log = createLogger('silent');
 const limiter = defineModule({
   name: 'gateway',
   entities: limiterEntities,
-  migrations: [limiterWindows],
+  migrations: [limiterWindows, limiterClock],
   create: ({ database, redis }): WindowStore =>
     redis ? new RedisWindows(redis) : new PostgresWindows(database),
 });

@@ -69,6 +69,23 @@ export function windowRules(store: () => WindowStore) {
     expect(await ask(1000, [claim], 9)).toMatchObject({ granted: 2, retryAfterMs: 400 });
   });
 
+  it('keeps what is left of its slots, blocks and beats when the clock is set back', async () => {
+    const [full, blocked, paced] = [newClaim(5), newClaim(5), newClaim(5)];
+    await ask(0, [full], 2);
+    await ask(300, [full], 3);
+    await decide(300, roundOf([], { blocks: [{ key: blocked.key, ms: 2000 }] }));
+    const { retryAfterMs } = await ask(300, [paced], 2, { paced: true });
+    // The second step is the distance between the two runs.
+    for (const now of [-90_000, -90_300]) {
+      expect(await ask(now, [full], 9)).toMatchObject({ granted: 0, retryAfterMs: 700 });
+      expect(await ask(now, [blocked], 1)).toMatchObject({ granted: 0, retryAfterMs: 2000 });
+      expect(await ask(now, [paced], 1, { paced: true })).toMatchObject({ retryAfterMs });
+    }
+    expect(await granted(-90_300 + 700, [full], 9)).toBe(2);
+    expect(await granted(-90_300 + 1000, [full], 9)).toBe(3);
+    expect(await granted(-90_300 + 2000, [blocked], 9)).toBe(5);
+  });
+
   it('allows no second burst across the edge of a second', async () => {
     const claim = newClaim(50);
     expect([await granted(990, [claim], 50), await granted(1010, [claim], 50)]).toEqual([50, 0]);

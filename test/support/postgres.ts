@@ -51,9 +51,11 @@ export async function startPostgres(options: { fsync: boolean }): Promise<Postgr
 export async function startPrivatePostgres({
   fsync,
   replicaOf,
+  env,
 }: {
   fsync: boolean;
   replicaOf?: string;
+  env?: NodeJS.ProcessEnv;
 }) {
   const programs = postgresPrograms();
   if (!programs) return undefined;
@@ -61,7 +63,7 @@ export async function startPrivatePostgres({
   const folder = mkdtempSync(join(tmpdir(), 'ballast-postgres-'));
   const user = unprivileged();
   if (user) chownSync(folder, user.uid, user.gid);
-  const options = { ...user, cwd: folder, env: { ...process.env, LC_ALL: 'C' } };
+  const options = { ...user, cwd: folder, env: { ...process.env, LC_ALL: 'C', ...env } };
   const layout = ['--username=ballast', '--auth=trust', '--encoding=UTF8', '--no-sync'];
   if (replicaOf) {
     const copy = ['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--pgdata', folder];

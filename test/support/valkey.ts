@@ -43,7 +43,13 @@ async function valkeyCommand(url: string, name: string, ...args: (string | numbe
 }
 
 /** A server of the caller's own, never that of TEST_REDIS_URL. It saves only when told to. */
-export async function startValkey({ password }: { password?: string } = {}) {
+export async function startValkey({
+  password,
+  env,
+}: {
+  password?: string;
+  env?: NodeJS.ProcessEnv;
+} = {}) {
   const program = valkeyProgram();
   if (!program) throw new Error(NO_VALKEY);
   const folder = mkdtempSync(join(tmpdir(), 'ballast-valkey-'));
@@ -60,7 +66,7 @@ export async function startValkey({ password }: { password?: string } = {}) {
   };
   const start = async () => {
     if (kill) return;
-    const server = spawn(program, settings, { stdio: 'ignore' });
+    const server = spawn(program, settings, { stdio: 'ignore', env: { ...process.env, ...env } });
     const exited = once(server, 'exit');
     const signal = () => server.kill('SIGKILL');
     process.once('exit', signal);

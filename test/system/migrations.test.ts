@@ -96,8 +96,8 @@ describe('every migration', () => {
     const statements = new Application(bundledModules, log).modules
       .flatMap(({ migrations = [] }) => migrations)
       .flatMap(({ breaking, up }) => (breaking ? [] : up))
-      // A new function's body does not run in the migration.
-      .filter((statement) => !/^\s*create function/.test(statement));
+      // A function's body does not run in the migration.
+      .filter((statement) => !/^\s*create (or replace )?function/.test(statement));
     expect(statements.length).toBeGreaterThan(0);
     expect(statements.filter((statement) => TAKES_AWAY.test(statement))).toEqual([]);
   });

@@ -65,6 +65,7 @@ export class Samples {
     for (let second = this.#latestSecond(); ; second++) {
       // The database's clock may be set back or forward meanwhile.
       while (second > this.#latestSecond()) {
+        second = Math.min(second, this.#latestSecond() + 2);
         await sleep(1001 - (this.#clock.now() % 1000), undefined, { signal });
       }
       second = Math.max(second, this.#latestSecond() - HISTORY_SECONDS);

@@ -19,6 +19,8 @@ const LimiterWindow = defineEntity({
     marks: p.json<Record<string, [number, number]>>(),
     /** From then on the row says nothing that a new one would not. */
     idleAt: p.bigint(),
+    /** The clock of its last round. A round that reads less finds the clock set back. */
+    decidedAt: p.bigint().defaultRaw('0'),
   },
 });
 

@@ -17,17 +17,32 @@ local function find_amnesia()
   local info = redis.call('INFO', 'server')
   local run_id = string.match(info, '%x+', string.find(info, 'run_id:', 1, true) + 7)
   local marker = redis.call('HMGET', KEYS[#KEYS], 'run_id', 'amnesia_until')
-  if marker[1] == run_id then return tonumber(marker[2]) end
+  if marker[1] == run_id and tonumber(marker[2]) <= now + round.amnesiaMs then
+    return tonumber(marker[2])
+  end
   redis.call('HSET', KEYS[#KEYS], 'run_id', run_id, 'amnesia_until', now + round.amnesiaMs)
   return now + round.amnesiaMs
 end
 local amnesia_until = find_amnesia()
 
+-- The clock was set back: the window goes on as if no time had passed since its last round.
+local function move_back(w, ms)
+  local runs = redis.call('ZRANGEBYSCORE', w.key, 0, '+inf')
+  redis.call('ZREMRANGEBYSCORE', w.key, 0, '+inf')
+  for _, run in ipairs(runs) do
+    local expires, normal, high = cmsgpack.unpack(run)
+    redis.call('ZADD', w.key, expires - ms, cmsgpack.pack(expires - ms, normal, high))
+  end
+  w.blocked_until, w.next_beat, w.idle_at = w.blocked_until - ms, w.next_beat - ms, w.idle_at - ms
+  for _, mark in pairs(w.marks) do mark[2] = mark[2] - ms end
+end
+
 local function load_window(key)
   local w = { key = key, normal = 0, high = 0, blocked_until = 0, next_beat = 0, idle_at = now, marks = {} }
   local members = redis.call('ZRANGEBYSCORE', key, -1, now)
   if #members == 0 then return w end
-  w.normal, w.high, w.blocked_until, w.next_beat, w.idle_at, w.marks = cmsgpack.unpack(members[1])
+  w.normal, w.high, w.blocked_until, w.next_beat, w.idle_at, w.marks, w.decided_at = cmsgpack.unpack(members[1])
+  if (w.decided_at or 0) > now then move_back(w, w.decided_at - now) end
   for i = 2, #members do
     local _, normal, high = cmsgpack.unpack(members[i])
     w.normal, w.high = w.normal - normal, w.high - high
@@ -42,7 +57,7 @@ end
 local function save_window(w)
   local idle_at = math.max(w.idle_at, w.blocked_until, math.ceil(w.next_beat), now)
   redis.call('ZREMRANGEBYSCORE', w.key, -1, now)
-  redis.call('ZADD', w.key, -1, cmsgpack.pack(w.normal, w.high, w.blocked_until, w.next_beat, idle_at, w.marks))
+  redis.call('ZADD', w.key, -1, cmsgpack.pack(w.normal, w.high, w.blocked_until, w.next_beat, idle_at, w.marks, now))
   redis.call('PEXPIRE', w.key, idle_at - now + round.keepIdleMs)
 end
 

@@ -72,6 +72,9 @@ export interface Decision {
  * claim is HIGH; and, if the ask is paced, the number of beats up to now. Beats are `paceMs` apart,
  * from the later of the window's next beat and `now - PACE_SLACK_MS`; paced slots use them up.
  *
+ * If the clock shows less than at a window's last round, all that the window holds moves back by the
+ * difference, as if no time had passed. The amnesia never has more than `AMNESIA_MS` left.
+ *
  * An ask first takes its lane's marks off its windows. If it leaves somebody waiting, it marks its
  * first window with its priority there, until `retryAfterMs + WAITER_GRACE_MS` from now. It marks
  * the global window too only if the first has room left or is not enforced, so that a carrier which

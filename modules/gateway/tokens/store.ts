@@ -20,6 +20,8 @@ export interface Token {
 const ROW = 'carrier_id = $1 and fingerprint = $2';
 const inSeconds = (parameter: string): string => `now() + make_interval(secs => ${parameter})`;
 
+export const TOKEN_TIMES = { table: 'gateway_token', waits: ['expires_at', 'lease_ends_at'] };
+
 const READ = `
   select case when expires_at > now() then sealed end as sealed,
     coalesce(lease_ends_at > now(), false) as "isLeased"

@@ -45,6 +45,7 @@ export class Dispatcher {
     // Whatever makes work, or takes a lease, on any instance, is an event.
     changes.watch(() => this.#surveys?.wake());
     context.outbound.onResume(() => this.#surveys?.wake());
+    context.clock.afterStep(() => this.#surveys?.wake());
   }
 
   start(): Stoppable {
@@ -72,7 +73,9 @@ export class Dispatcher {
   async #survey(): Promise<void> {
     const { context, leases } = this.#parts;
     const alert = await waitingPauseAlert(context);
-    for (const { channel, inMs } of await survey(context.database.fork())) {
+    const times = await survey(context.database.fork());
+    if (times.some(({ inMs }) => inMs <= 0)) await context.clock.catchUp();
+    for (const { channel, inMs } of times) {
       // Leases still expire, so that an operator sees what was under way at the backup.
       if (channel !== null && context.outbound.isPaused && channel !== alert?.channel) continue;
       // What is due may be locked, or its lane full, so it is looked at again.

@@ -64,6 +64,7 @@ export class Lane {
       await database.fork().findOne(Channel, { name: channel }),
     );
     if (destination instanceof Unusable) return this.#pause();
+    if (destination.kind.intervalMs) await context.clock.catchUp();
     const claim = await this.#claim(destination, alert);
     if (!claim) return;
     // A stored channel's revision guards its claim. The relay file has none, so it is read again.

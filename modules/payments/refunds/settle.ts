@@ -19,12 +19,14 @@ const rule = z.object({ note: oneLine(1000) });
  * the lock has corrected must commit.
  */
 export async function settleRefund(
-  { jobs }: Context,
+  { jobs, clock, database }: Context,
   transaction: Transaction,
   caller: Caller,
   input: { id: string; note: string },
 ): Promise<Refund | ConflictError> {
   const { note } = parse(rule, input);
+  // The embedded database's one connection is this transaction's.
+  if (database.isShared) await clock.catchUp();
   const { refund, now } = await lockRefund(transaction, input.id);
   const { id, state, problem, paymentId, amount } = refund;
   if (state === 'REFUNDED' || state === 'SETTLED') {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { databaseNow, type EntityManager, type Transaction } from '../../../server/index.ts';
 import type { Failure, Outcome } from '../../gateway/index.ts';
 import { noteSwitchError } from '../card-changes.ts';
@@ -15,8 +16,8 @@ const ALERT_AT_ATTEMPT = 10;
 
 const OPPOSITE = { STOP: 'RESUME', RESUME: 'STOP' } as const;
 
-/** One start of a request. Its number and lease fence it: only this attempt can end it. */
-export type Attempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount' | 'leaseEndsAt'>;
+/** One start of a request. Its token fences it: only this attempt can end it. */
+export type Attempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount' | 'leaseToken'>;
 
 export function cardErrorOf({ category, carrierCode, message }: Failure, at: Date): CardError {
   return { category, code: carrierCode, message, at: at.toISOString() };
@@ -63,9 +64,9 @@ export class Attempts {
     const wait = await this.waitSeconds(transaction.em, request, card);
     if (wait > 0) return wait;
     const now = await databaseNow(transaction.em);
-    const attemptCount = request.attemptCount + 1;
     const leaseEndsAt = new Date(now.getTime() + leaseMs);
-    await this.#requests.move(transaction, request, 'RUNNING', { attemptCount, leaseEndsAt });
+    const started = { attemptCount: request.attemptCount + 1, leaseToken: randomUUID() };
+    await this.#requests.move(transaction, request, 'RUNNING', { ...started, leaseEndsAt });
     card.version++;
 
     // A doubtful switch the other way may yet land, and undo this one.
@@ -83,7 +84,7 @@ export class Attempts {
       card.recheckAt = new Date(recheckAt);
       await jobs.enqueue(transaction, RECHECK_JOB, { cardId: card.id }, { delaySeconds });
     }
-    return { id: request.id, cardId: card.id, attemptCount, leaseEndsAt };
+    return { id: request.id, cardId: card.id, ...started };
   }
 
   /** For one that lost its permit before anything was written: it does not count. */
@@ -156,10 +157,8 @@ export class Attempts {
     attempt: Attempt,
   ): Promise<{ card: Card; request: SwitchRequest } | undefined> {
     const held = await this.#requests.lock(transaction, attempt);
-    const { attemptCount, leaseEndsAt } = held.request;
-    // The number alone comes again after a withdrawal.
-    const isSame = leaseEndsAt && leaseEndsAt.getTime() === attempt.leaseEndsAt?.getTime();
-    if (!isSame || attemptCount !== attempt.attemptCount) return undefined;
+    const { state, leaseToken } = held.request;
+    if (state !== 'RUNNING' || leaseToken !== attempt.leaseToken) return undefined;
     held.card.version++;
     return held;
   }

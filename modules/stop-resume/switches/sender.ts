@@ -76,6 +76,7 @@ export class Sender {
    * length. Behind a running switch it just returns: the end of that wakes it.
    */
   async send(id: string): Promise<void> {
+    await this.#context.clock.catchUp();
     const em = this.#context.database.fork();
     const request = await em.findOneOrFail(SwitchRequest, id);
     if (request.state !== 'QUEUED') return;
@@ -97,10 +98,14 @@ export class Sender {
 
   /** An attempt whose lease has run out may have reached the carrier. */
   async sweep(): Promise<boolean> {
-    const { database } = this.#context;
-    const lost = await database
-      .fork()
-      .find(SwitchRequest, { leaseEndsAt: { $lte: raw('now()') } }, { limit: SWEEP_LIMIT });
+    const { database, clock } = this.#context;
+    const findLost = (): Promise<SwitchRequest[]> =>
+      database
+        .fork()
+        .find(SwitchRequest, { leaseEndsAt: { $lte: raw('now()') } }, { limit: SWEEP_LIMIT });
+    if ((await findLost()).length === 0) return false;
+    await clock.catchUp();
+    const lost = await findLost();
     for (const attempt of lost) {
       await database
         .transaction((transaction) => this.#attempts.end(transaction, attempt, LOST, true))

@@ -40,7 +40,8 @@ export class Statuses {
     { carrierId, iccid, version }: Card,
     pace: { alwaysEnforced: boolean },
   ): Promise<Status> {
-    const { database, deps } = this.#context;
+    const { database, clock, deps } = this.#context;
+    await clock.catchUp();
     const asked = { askedAt: await databaseNow(database.fork()), version };
     try {
       const { data } = await this.#patience.lend(carrierId, (maxWaitMs) =>

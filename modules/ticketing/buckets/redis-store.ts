@@ -42,6 +42,8 @@ if not lock then
   redis.call('PEXPIRE', key, ${BUCKET_LIFE_MS}, 'NX')
   return 'load'
 end
+-- Its end lies further off only if the store's clock was set back.
+redis.call('PEXPIRE', key, ${BUCKET_LIFE_MS}, 'LT')
 if lock ~= '' then return 'wait' end
 if redis.call('HEXISTS', key, held) == 1 then return 'held' end
 local isOut = false
