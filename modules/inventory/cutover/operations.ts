@@ -71,9 +71,12 @@ function readResult(row: Row<Column>): object {
   return { kind, outcome, qty, changed, remain: readWholeNumber(row, 'remain', 0) };
 }
 
-/** SQL: the entry `known` is the use of this row's id in its own hotel. */
+/**
+ * SQL: the entry `known` is the use of this row's id in its own hotel. IS TRUE keeps the planner
+ * from the hotel's index, where a hotel that is being loaded has far more rows than it expects.
+ */
 function isOwnUse(row: string): string {
-  return `known.op_id = ${row}.op_id and known.hotel_id = ${row}.hotel_id
+  return `known.op_id = ${row}.op_id and (known.hotel_id = ${row}.hotel_id) is true
     and op_scope in ('', ${followingScope(`${row}.hotel_id`)})`;
 }
 
@@ -90,7 +93,7 @@ function refuseTakenIds(run: ImportRun): Promise<void> {
        join inventory_entry as known on known.op_id = changing.op_id and ${IS_OPERATION}
        left join inventory_reach as reach on reach.id = known.reach_id
        where known.hotel_id <> changing.hotel_id
-         and ($1::text[] is null or known.hotel_id = any($1::text[]))
+         and (known.hotel_id = any($1::text[])) is not false
          and (known.reach_id is null or jsonb_exists(reach.hotel_ids, changing.hotel_id))
      ) as taken`,
     [tenantIds],
