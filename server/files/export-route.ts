@@ -1,8 +1,11 @@
 import type { Access } from '../access/caller.ts';
 import { BYTE_ORDER_MARK, type Cell, csvLines } from '../csv/write.ts';
 import type { RequestContext } from '../host/request-context.ts';
+import { yieldToOthers } from '../sharing/share.ts';
 import type { Route } from '../transport/route.ts';
 import { type OptionRules, type OptionsOf, readOptions } from './options.ts';
+
+const STEP_ROWS = 200;
 
 /** A list that can be exported, through `GET /exports/{name}` and a command. */
 export interface ExportKind<Rules extends OptionRules = OptionRules> {
@@ -22,7 +25,11 @@ async function* csvOf<Row>({ columns, pages }: Table<Row>): AsyncGenerator<strin
   const properties = Object.values(columns);
   yield BYTE_ORDER_MARK + csvLines([Object.keys(columns)]);
   for await (const page of pages) {
-    yield csvLines(page.map((row) => properties.map((property) => row[property] as Cell)));
+    for (let start = 0; start < page.length; start += STEP_ROWS) {
+      await yieldToOthers();
+      const rows = page.slice(start, start + STEP_ROWS);
+      yield csvLines(rows.map((row) => properties.map((property) => row[property] as Cell)));
+    }
   }
 }
 
