@@ -4,6 +4,7 @@ import { Pool } from 'undici';
 import type { Untyped } from '../support/client.ts';
 import { createKey } from '../support/platform-api.ts';
 import { assertRoomsUsed, BATCH, BATCHES, ledgerSides, stockedHotel } from './ledger-workloads.ts';
+import { benchNeighbours } from './neighbours.ts';
 import { type BenchOptions, judge, MEMORY_TARGET_MIB, measured, watched, whole } from './rounds.ts';
 import { type Ballast, startBallast } from './servers.ts';
 
@@ -44,7 +45,7 @@ async function flood(ballast: Ballast, requestsPerSecond: number, seconds: numbe
   return { accepted: figuresOf(accepted), refused: figuresOf(refused) };
 }
 
-export async function benchOverload({ postgresUrl, rounds, seconds }: BenchOptions) {
+async function benchWriteFlood({ postgresUrl, rounds, seconds }: BenchOptions) {
   await using ballast = await startBallast(postgresUrl);
   const unhurried = (await ledgerSides('Ballast', ballast, seconds))(BATCHES);
   await unhurried.run();
@@ -71,4 +72,8 @@ export async function benchOverload({ postgresUrl, rounds, seconds }: BenchOptio
     judge(`${kept.toFixed(2)} of the rate kept`, `${LEAST_SHARE_KEPT}`, kept >= LEAST_SHARE_KEPT),
     judge(`at most ${whole(megabytes)} MiB`, 'under 400 MB', megabytes < MEMORY_TARGET_MIB),
   ].every(Boolean);
+}
+
+export async function benchOverload(options: BenchOptions) {
+  return [await benchWriteFlood(options), await benchNeighbours(options)].every(Boolean);
 }
