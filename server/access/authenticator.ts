@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { StoreClock } from '../database/clock.ts';
 import type { Database } from '../database/database.ts';
-import { Fault } from '../errors/fault.ts';
+import { Fault, RateLimited } from '../errors/fault.ts';
 import { type Credential, expiredToken, hashToken, unknownToken } from './credential.ts';
 import { type Attempt, FailedSignIns } from './failed-sign-ins.ts';
 import { isKeyToken, KeyTokens } from './key-tokens.ts';
@@ -12,6 +12,9 @@ import type { AccessSettings } from './settings.ts';
 // Half of the two seconds within which a revoked key must stop working everywhere.
 const TRUST_MS = 1000;
 const MAX_KNOWN_TOKENS = 10_000;
+// A check outlives a caller that hangs up. An API key is short, and is never refused for room.
+const MAX_UNCHECKED_CHARACTERS = 4 * 1024 * 1024;
+const SHORT_AUTHORIZATION = 64;
 
 export function missingToken(): Fault {
   return new Fault(
@@ -49,6 +52,7 @@ export class Authenticator {
   // Only tokens that have worked get in, so a flood of bad ones pushes none out.
   readonly #known = new LRUCache<string, Check>({ max: MAX_KNOWN_TOKENS });
   #keysChangedAt = 0;
+  #uncheckedCharacters = 0;
   #admin: Credential | undefined;
 
   constructor({ database, clock, settings, jwts }: AuthenticatorParts) {
@@ -76,6 +80,21 @@ export class Authenticator {
     };
   }
 
+  /**
+   * Whether the token worked when it was last checked, which decides limits and never access. An
+   * old check is renewed meanwhile, so a token that has lapsed is recognised only once.
+   */
+  recognizes(authorization: string | undefined): boolean {
+    const token = authorization && bearerToken(authorization);
+    if (!token) return false;
+    const tokenHash = hashToken(token);
+    if (tokenHash === this.#admin?.tokenHash) return true;
+    const known = this.#known.peek(tokenHash);
+    if (known && !this.#isFresh(known))
+      this.#recall(token, tokenHash)?.catch(() => this.#known.delete(tokenHash));
+    return known !== undefined;
+  }
+
   /** Undefined when nothing was presented; a token that is not good is a fault. */
   async authenticate(
     authorization: unknown,
@@ -89,7 +108,8 @@ export class Authenticator {
 
     const attempt: Attempt = { address: address ?? '', tokenHash };
     try {
-      const credential = await (this.#recall(token, tokenHash) ?? this.#meet(token, attempt));
+      const credential = await (this.#recall(token, tokenHash) ??
+        this.#meet(token, attempt, authorization.length));
       const expiry = this.expiryOf(credential);
       if (expiry) throw expiry;
       if (credential.kind === 'API_KEY') this.lastUse.note(credential.id, this.#clock.now());
@@ -119,21 +139,33 @@ export class Authenticator {
   #recall(token: string, tokenHash: string): Promise<Credential> | undefined {
     const known = this.#known.get(tokenHash);
     if (!known) return undefined;
-    const now = performance.now();
-    if (known.startedAt <= Math.max(now - TRUST_MS, this.#keysChangedAt)) {
-      known.startedAt = now;
+    if (!this.#isFresh(known)) {
+      known.startedAt = performance.now();
       known.credential = this.#check(token, tokenHash);
     }
     return known.credential;
   }
 
-  async #meet(token: string, attempt: Attempt): Promise<Credential> {
-    await this.#failures.turn(attempt);
-    const startedAt = performance.now();
-    const credential = this.#check(token, attempt.tokenHash);
-    await credential;
-    this.#known.set(attempt.tokenHash, { startedAt, credential });
-    return credential;
+  #isFresh({ startedAt }: Check): boolean {
+    return startedAt > Math.max(performance.now() - TRUST_MS, this.#keysChangedAt);
+  }
+
+  async #meet(token: string, attempt: Attempt, characters: number): Promise<Credential> {
+    const isFull = this.#uncheckedCharacters + characters > MAX_UNCHECKED_CHARACTERS;
+    if (isFull && characters > SHORT_AUTHORIZATION) {
+      throw new RateLimited('Too many sign-ins are waiting to be checked.', TRUST_MS);
+    }
+    this.#uncheckedCharacters += characters;
+    try {
+      await this.#failures.turn(attempt);
+      const startedAt = performance.now();
+      const credential = this.#check(token, attempt.tokenHash);
+      await credential;
+      this.#known.set(attempt.tokenHash, { startedAt, credential });
+      return credential;
+    } finally {
+      this.#uncheckedCharacters -= characters;
+    }
   }
 
   #check(token: string, tokenHash: string): Promise<Credential> {

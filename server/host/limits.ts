@@ -4,6 +4,7 @@ export const LIMITS = {
   documentTokens: 10_000,
   documentFields: 500,
   depth: 20,
+  nameLength: 128,
   cost: 300_000,
   listLength: 10_000,
   valueDepth: 32,
@@ -11,4 +12,23 @@ export const LIMITS = {
   pageSize: 100,
   webSockets: 10_000,
   unsentSocketBytes: 32 * 1024 * 1024,
+  headerCount: 128,
+  // Longer than the minute for which load balancers usually keep an idle connection.
+  keepAliveMs: 65_000,
+} as const;
+
+/** Fixed bounds on callers that have shown no good token. */
+export const ANONYMOUS_LIMITS = {
+  // Of all together.
+  connections: 4096,
+  heldBytes: 16 * 1024 * 1024,
+  runningPerRoute: 32,
+  // Of each.
+  bodyBytes: 16 * 1024,
+  routeBodyBytes: 64 * 1024,
+  socketBytes: 32 * 1024,
+  documentTokens: 1000,
+  pipelinedRequests: 8,
+  sendMs: 10_000,
+  replyMs: 60_000,
 } as const;

@@ -6,12 +6,14 @@ import {
   isSelectionNode,
   Kind,
   parse,
+  type Token,
+  TokenKind,
   validate,
   visit,
 } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import { Fault } from '../errors/fault.ts';
-import { LIMITS } from '../host/limits.ts';
+import { ANONYMOUS_LIMITS, LIMITS } from '../host/limits.ts';
 import { DocumentMeasurer } from './measure.ts';
 
 const CACHED_DOCUMENTS = 1000;
@@ -52,18 +54,25 @@ function refuseAbove(limit: number, actual: number, what: string, advice: string
   );
 }
 
-function parseWithinLimits(source: string): DocumentNode {
+function parseWithinLimits(source: string, isAnonymous: boolean): DocumentNode {
+  const maxTokens = (isAnonymous ? ANONYMOUS_LIMITS : LIMITS).documentTokens;
   try {
-    return parse(source, { maxTokens: LIMITS.documentTokens });
+    return parse(source, { maxTokens });
   } catch (error) {
     if (!(error instanceof GraphQLError)) throw error;
     if (!/more than \d+ tokens/.test(error.message)) {
       throw new InvalidRequest('GRAPHQL_PARSE_FAILED', [error]);
     }
-    throw new Fault(
-      'LIMIT_EXCEEDED',
-      `The document has more than ${LIMITS.documentTokens} tokens: pass long lists as variables.`,
-    );
+    const advice = isAnonymous ? 'sign in to send a longer one' : 'pass long lists as variables';
+    throw new Fault('LIMIT_EXCEEDED', `The document has more than ${maxTokens} tokens: ${advice}.`);
+  }
+}
+
+/** A reply repeats an alias for every item of a list, and errors and logs quote the other names. */
+function assertShortNames({ loc }: DocumentNode): void {
+  for (let token: Token | null | undefined = loc?.startToken; token; token = token.next) {
+    if (token.kind !== TokenKind.NAME) continue;
+    refuseAbove(LIMITS.nameLength, token.value.length, 'length of a name', 'shorten it');
   }
 }
 
@@ -120,18 +129,21 @@ export class Documents {
     return this.#cache.has(source);
   }
 
-  prepare(source: string): PreparedDocument {
+  /** What is sent without a token is not kept: it would take memory, and push out others'. */
+  prepare(source: string, isAnonymous = false): PreparedDocument {
+    if (isAnonymous) return this.#check(source, true);
     let prepared = this.#cache.get(source);
     if (!prepared) {
-      prepared = this.#check(source);
+      prepared = this.#check(source, false);
       this.#cache.set(source, prepared);
     }
     return prepared;
   }
 
-  #check(source: string): PreparedDocument {
+  #check(source: string, isAnonymous: boolean): PreparedDocument {
     try {
-      const document = parseWithinLimits(source);
+      const document = parseWithinLimits(source, isAnonymous);
+      assertShortNames(document);
       assertWithinLimits(this.#schema, document);
       const errors = validate(this.#schema, document);
       if (errors.length > 0) throw new InvalidRequest('GRAPHQL_VALIDATION_FAILED', errors);

@@ -15,7 +15,6 @@ import type { Counter, Histogram } from 'prom-client';
 import { type Authenticator, missingToken } from '../access/authenticator.ts';
 import type { Credential } from '../access/credential.ts';
 import type { Database } from '../database/database.ts';
-import type { Fault } from '../errors/fault.ts';
 import type { Metrics } from '../host/metrics.ts';
 import { type Departure, RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { Share } from '../sharing/share.ts';
@@ -24,6 +23,7 @@ import { Audiences } from './audiences.ts';
 import { Costs } from './cost.ts';
 import { Documents, InvalidRequest } from './documents.ts';
 import { presentErrors } from './errors.ts';
+import { IntrospectionLimit } from './introspection.ts';
 import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
 import { eventsWithin, executeEvent, executeQuery } from './reads.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
@@ -70,6 +70,7 @@ interface Summary {
 export class Operations {
   readonly #parts: OperationParts;
   readonly #documents: Documents;
+  readonly #introspection: IntrospectionLimit;
   readonly #turns: Turns;
   readonly #costs = new Costs();
   readonly #audiences = new Audiences();
@@ -80,6 +81,7 @@ export class Operations {
   constructor(parts: OperationParts) {
     this.#parts = parts;
     this.#documents = new Documents(parts.schema);
+    this.#introspection = new IntrospectionLimit(parts.schema);
     this.#turns = new Turns(() => parts.database.store.isExhausted());
     this.#durations = parts.metrics.histogram(
       'graphql_duration_seconds',
@@ -114,9 +116,10 @@ export class Operations {
   }
 
   /** The answer for a request that is turned away unread. */
-  refuse(fault: Fault, trace: RequestTrace): ExecutionResult {
-    trace.log.info({ field: 'none', code: fault.code, ms: 0 }, 'graphql');
-    return { errors: this.#present([fault], trace) };
+  refuse(reason: unknown, trace: RequestTrace): { errors: GraphQLError[] } {
+    const errors = this.#present([reason], trace);
+    trace.log.info({ field: 'none', code: errors[0]?.extensions.code, ms: 0 }, 'graphql');
+    return { errors };
   }
 
   async #execute(
@@ -128,7 +131,7 @@ export class Operations {
     const { schema, database } = this.#parts;
     const { trace } = request;
     if (!this.#documents.isPrepared(request.query)) await share.nextStep();
-    const { document, needsCaller } = this.#documents.prepare(request.query);
+    const { document, needsCaller } = this.#documents.prepare(request.query, !caller);
     if (needsCaller && !caller) throw missingToken();
     // A mutation never waits for time, so a caller's own reads do not hold up its writes.
     const isMutation = getOperationAST(document, request.operationName)?.operation === 'mutation';
@@ -146,6 +149,7 @@ export class Operations {
     const [first] = args.operation.selectionSet.selections;
     summary.field = first?.kind === Kind.FIELD ? first.name.value : 'fragment';
     request.admit?.(args.operation);
+    this.#introspection.check(args);
     const cost = this.#costs.check(args);
 
     if (args.operation.operation === 'subscription' && caller)

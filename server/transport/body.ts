@@ -11,24 +11,28 @@ function cutOff(): Fault {
   return new Fault('UNAVAILABLE', 'The request was cut off.');
 }
 
-function tooLarge(): Fault {
-  return new Fault('LIMIT_EXCEEDED', `A request body may have at most ${LIMITS.bodyBytes} bytes.`);
+function tooLarge(maxBytes: number): Fault {
+  const subject = maxBytes < LIMITS.bodyBytes ? 'Without a token, a' : 'A';
+  return new Fault('LIMIT_EXCEEDED', `${subject} request body may have at most ${maxBytes} bytes.`);
 }
 
 /** Past the limit the rest is discarded, and the connection stays open for the refusal. */
-export function readBody(request: IncomingMessage): Promise<string> {
-  if (Number(request.headers['content-length']) > LIMITS.bodyBytes)
-    return Promise.reject(tooLarge());
+export function readBody(
+  request: IncomingMessage,
+  maxBytes: number = LIMITS.bodyBytes,
+): Promise<string> {
+  if (Number(request.headers['content-length']) > maxBytes)
+    return Promise.reject(tooLarge(maxBytes));
   return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
     const collect = (chunk: Buffer): void => {
       bytes += chunk.length;
       chunks.push(chunk);
-      if (bytes <= LIMITS.bodyBytes) return;
+      if (bytes <= maxBytes) return;
       chunks.length = 0;
       request.off('data', collect);
-      reject(tooLarge());
+      reject(tooLarge(maxBytes));
     };
     if (request.destroyed) return reject(cutOff());
     const impatience = setTimeout(() => request.complete || request.destroy(), BODY_TIMEOUT_MS);

@@ -1,17 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { type OperationParts, Operations } from '../operations/operations.ts';
-import { GRAPHIQL_ASSETS, serveGraphiql } from './graphiql-files.ts';
+import { HttpGate } from './anonymous/http-gate.ts';
+import type { AnonymousRequest } from './anonymous/http-request.ts';
+import { AnonymousPool } from './anonymous/pool.ts';
+import { GONE, Throttle } from './anonymous/waiting.ts';
+import { GRAPHIQL_ASSETS, GraphiqlFiles } from './graphiql-files.ts';
 import { GraphqlHttp } from './graphql-http.ts';
 import { GraphqlSockets, refuseUpgrade } from './graphql-ws.ts';
 import type { Origins } from './origins.ts';
 import { reply, replyJson } from './reply.ts';
 import type { OpenRoute, Route } from './route.ts';
 import { Routes } from './routes.ts';
+import { SocketCallers } from './socket-callers.ts';
 
 const SLOW_CLIENT_GRACE_MS = 10_000;
 const PROBES = ['/healthz', '/readyz', '/metrics'];
@@ -41,6 +47,10 @@ export class Endpoints {
   readonly #graphql: GraphqlHttp;
   readonly #sockets: GraphqlSockets;
   readonly #routes: Routes;
+  readonly #graphiql = new GraphiqlFiles();
+  readonly #pool: AnonymousPool;
+  readonly #gate: HttpGate;
+  readonly #scrapes = new Throttle();
   #unanswered = 0;
   #onAllAnswered: (() => void) | undefined;
   #draining = false;
@@ -48,8 +58,13 @@ export class Endpoints {
   constructor(parts: EndpointParts) {
     const operations = new Operations(parts);
     this.#parts = parts;
-    this.#graphql = new GraphqlHttp(operations, `${parts.prefix}/graphql`);
-    this.#sockets = new GraphqlSockets(parts.schema, operations, parts.log);
+    const { authenticator, schema, log } = parts;
+    const throttle = new Throttle();
+    this.#pool = new AnonymousPool(parts.metrics, log);
+    this.#gate = new HttpGate(this.#pool, authenticator);
+    this.#graphql = new GraphqlHttp(operations, authenticator, throttle, `${parts.prefix}/graphql`);
+    const callers = new SocketCallers(authenticator, this.#pool, log);
+    this.#sockets = new GraphqlSockets({ schema, operations, callers, throttle, log });
     this.#routes = new Routes(parts.routes, parts);
     parts.metrics.gauge('websockets', 'Open WebSocket connections.', () => this.#sockets.count);
   }
@@ -67,7 +82,14 @@ export class Endpoints {
     return this.#parts.servesApi && this.#pathOf(request) === '/graphql';
   }
 
+  /** For a port of its own. `parse` hands the new connection to the HTTP server. */
+  connect(socket: Socket, parse: () => void): void {
+    this.#gate.connect(socket, parse);
+  }
+
   accept(request: IncomingMessage, response: ServerResponse): void {
+    const anonymous = this.#gate.enter(request, response);
+    if (anonymous === 'closed') return;
     const trace = new RequestTrace(requestIdOf(request), this.#parts.log);
     response.setHeader('x-request-id', trace.id);
     if (this.#draining) response.setHeader('connection', 'close');
@@ -75,13 +97,14 @@ export class Endpoints {
     response.once('close', () => {
       if (--this.#unanswered === 0) this.#onAllAnswered?.();
     });
-    this.#dispatch(request, response, trace).catch((error: unknown) => {
-      trace.log.error({ err: error }, 'request failed');
+    this.#dispatch(request, response, trace, anonymous).catch((error: unknown) => {
+      if (error !== GONE) trace.log.error({ err: error }, 'request failed');
       response.destroy();
     });
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    if (!this.#gate.upgrade(request)) return;
     if (!this.servesSocket(request)) refuseUpgrade(stream, '404 Not Found');
     // Browsers apply no CORS to WebSockets, so the server must.
     else if (!this.#parts.origins.allows(request)) refuseUpgrade(stream, '403 Forbidden');
@@ -105,6 +128,7 @@ export class Endpoints {
     // The results of the last operations are on their way to their sockets.
     await nextTurn();
     await this.#sockets.close();
+    await this.#pool.stop();
   }
 
   /** Without the prefix. Undefined for a path outside it. */
@@ -128,24 +152,27 @@ export class Endpoints {
     request: IncomingMessage,
     response: ServerResponse,
     trace: RequestTrace,
+    anonymous: AnonymousRequest | undefined,
   ): Promise<void> {
     const { origins, servesApi, prefix } = this.#parts;
     const path = this.#pathOf(request) ?? '';
     if (origins.intercept(request, response, path === '/graphql')) return;
+    if (path === '/metrics' && anonymous)
+      return this.#scrapes.run(anonymous.signal, () => this.#probe(response, path));
     if (PROBES.includes(path)) return this.#probe(response, path);
     if (!servesApi) return replyJson(response, 404, { code: 'NOT_FOUND', message: NO_API });
     if (path === '/graphql') {
       const wantsPage = request.method === 'GET' && request.headers.accept?.includes('text/html');
-      if (wantsPage) return serveGraphiql(response, path);
-      return this.#graphql.handle({ req: request, res: response, trace });
+      if (wantsPage) return this.#graphiql.serve(response, path);
+      return this.#graphql.handle({ req: request, res: response, trace, anonymous });
     }
-    if (path.startsWith(GRAPHIQL_ASSETS)) return serveGraphiql(response, path);
+    if (path.startsWith(GRAPHIQL_ASSETS)) return this.#graphiql.serve(response, path);
     if (prefix && path === '') {
       // A page's relative links need the slash.
       const location = `${prefix}/${request.url?.slice(prefix.length)}`;
       return reply(response, 307, '', { location });
     }
-    return this.#routes.handle(request, response, path, trace);
+    return this.#routes.handle(request, response, path, trace, anonymous);
   }
 
   async #probe(response: ServerResponse, path: string): Promise<void> {

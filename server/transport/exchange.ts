@@ -5,6 +5,7 @@ import type { RequestTrace } from '../host/request-context.ts';
 import { InvalidRequest } from '../operations/documents.ts';
 import type { Operations } from '../operations/operations.ts';
 import type { ResultStream } from '../operations/result-stream.ts';
+import type { AnonymousRequest } from './anonymous/http-request.ts';
 import { HttpDeparture } from './departure.ts';
 import type { GraphqlParams } from './plain-request.ts';
 
@@ -13,8 +14,11 @@ export interface Exchange {
   req: IncomingMessage;
   res: ServerResponse;
   trace: RequestTrace;
+  /** Undefined if its token is known to be good. */
+  anonymous: AnonymousRequest | undefined;
   /** Set when that much was done before the request was left to Yoga. */
   body?: Promise<string>;
+  refusal?: { errors: GraphQLError[] };
   result?: ExecutionResult | ResultStream;
 }
 

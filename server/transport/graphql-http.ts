@@ -1,7 +1,11 @@
 import type { ExecutionResult } from 'graphql';
+import type { Authenticator } from '../access/authenticator.ts';
 import { Fault, REPEAT_ADVICE } from '../errors/fault.ts';
+import { ANONYMOUS_LIMITS } from '../host/limits.ts';
 import type { Operations } from '../operations/operations.ts';
 import { LARGE_REQUEST, Shedding } from '../operations/shedding.ts';
+import type { AnonymousRequest } from './anonymous/http-request.ts';
+import { type Throttle, unlessAborted } from './anonymous/waiting.ts';
 import { readBody } from './body.ts';
 import { type Exchange, refusalOf, runExchange } from './exchange.ts';
 import { OpenStreams } from './open-streams.ts';
@@ -23,20 +27,79 @@ function answer({ res }: Exchange, result: ExecutionResult, type: string): void 
  */
 export class GraphqlHttp {
   readonly #operations: Operations;
+  readonly #authenticator: Authenticator;
+  readonly #throttle: Throttle;
   readonly #path: string;
   readonly #shedding = new Shedding();
   readonly #subscribers = new OpenStreams();
   #yoga: Promise<(exchange: Exchange) => Promise<void>> | undefined;
 
-  constructor(operations: Operations, path: string) {
+  /** `throttle` is for requests without a token. */
+  constructor(
+    operations: Operations,
+    authenticator: Authenticator,
+    throttle: Throttle,
+    path: string,
+  ) {
     this.#operations = operations;
+    this.#authenticator = authenticator;
+    this.#throttle = throttle;
     this.#path = path;
   }
 
-  async handle(exchange: Exchange): Promise<void> {
+  handle(exchange: Exchange): Promise<void> {
+    const { req, anonymous } = exchange;
+    if (!anonymous) return this.#answer(exchange);
+    return req.headers.authorization
+      ? this.#signIn(exchange, anonymous)
+      : this.#answerWithoutToken(exchange, anonymous);
+  }
+
+  cutSubscriptions(): void {
+    this.#subscribers.cut();
+  }
+
+  /** Before the body is read, so that a bad token buys no upload. */
+  async #signIn(exchange: Exchange, anonymous: AnonymousRequest): Promise<void> {
+    const { req, trace } = exchange;
+    const { signal } = anonymous;
+    try {
+      const check = this.#authenticator.authenticate(
+        req.headers.authorization,
+        req.socket.remoteAddress,
+      );
+      await unlessAborted(check, signal);
+      anonymous.admit();
+    } catch (error) {
+      if (signal.aborted) return;
+      exchange.refusal = this.#operations.refuse(error, trace);
+    }
+    return this.#answer(exchange);
+  }
+
+  /** The body is parsed only in its turn, as it may then take twenty times its length. */
+  async #answerWithoutToken(exchange: Exchange, anonymous: AnonymousRequest): Promise<void> {
+    const { req, trace } = exchange;
+    const { signal, replying } = anonymous;
+    exchange.body = readBody(req, ANONYMOUS_LIMITS.bodyBytes);
+    try {
+      await exchange.body;
+    } catch (error) {
+      if (signal.aborted) return;
+      exchange.refusal = this.#operations.refuse(error, trace);
+      return this.#answer(exchange);
+    }
+    let answered: Promise<void> | undefined;
+    // The turn does not wait for the reply to be read.
+    const work = (): Promise<void> => Promise.race([(answered = this.#answer(exchange)), replying]);
+    await this.#throttle.run(signal, work).catch(() => {});
+    return answered;
+  }
+
+  async #answer(exchange: Exchange): Promise<void> {
     const replyType = plainReplyType(exchange.req);
     if (replyType) {
-      const result = await this.#runPlain(exchange);
+      const result = exchange.refusal ?? (await this.#runPlain(exchange));
       if (result && !(Symbol.asyncIterator in result)) return answer(exchange, result, replyType);
       exchange.result = result;
     }
@@ -46,14 +109,10 @@ export class GraphqlHttp {
     return (await this.#yoga)(exchange);
   }
 
-  cutSubscriptions(): void {
-    this.#subscribers.cut();
-  }
-
   /** Undefined if something is wrong with the body. */
   async #runPlain(exchange: Exchange): Promise<Exchange['result']> {
     const { req, trace } = exchange;
-    exchange.body = readBody(req);
+    exchange.body ??= readBody(req);
     const body = await exchange.body.catch(() => '');
     const work = async (): Promise<Exchange['result']> => {
       const params = plainParams(body);

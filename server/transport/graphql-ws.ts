@@ -2,24 +2,49 @@ import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { type ExecutionArgs, type ExecutionResult, type GraphQLSchema, parse } from 'graphql';
-import { CloseCode, handleProtocols, makeServer, type Server } from 'graphql-ws';
+import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  type GraphQLError,
+  type GraphQLSchema,
+  parse,
+} from 'graphql';
+import {
+  CloseCode,
+  handleProtocols,
+  makeServer,
+  type Server,
+  type SubscribePayload,
+} from 'graphql-ws';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { Fault } from '../errors/fault.ts';
 import { LIMITS } from '../host/limits.ts';
 import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { stoppingFault } from '../operations/admission.ts';
-import type { Operations } from '../operations/operations.ts';
+import type { OperationRequest, Operations } from '../operations/operations.ts';
+import type { ResultStream } from '../operations/result-stream.ts';
+import { GONE, type Throttle } from './anonymous/waiting.ts';
 import { EventPump, type Recipient } from './event-pump.ts';
+import type { SocketCallers, SocketPeer } from './socket-callers.ts';
 
 const PING_INTERVAL_MS = 15_000;
 const CLOSE_TIMEOUT_MS = 1000;
 const GOING_AWAY = 1001;
 const STOPPING = 'This instance is stopping.';
+const LONG_ID = `An operation's id may have ${LIMITS.nameLength} characters.`;
 const ANY_QUERY = parse('{ __typename }');
 
-interface Peer extends Recipient {
-  address: string | undefined;
+export interface SocketParts {
+  schema: GraphQLSchema;
+  operations: Operations;
+  callers: SocketCallers;
+  /** For operations without a token. */
+  throttle: Throttle;
+  log: Logger;
+}
+
+interface Peer extends Recipient, SocketPeer {
   /** The operations that have not been answered yet, by their ids. */
   running: Map<string, AbortController>;
 }
@@ -33,44 +58,20 @@ export class GraphqlSockets {
   });
   readonly #protocol: Server<Peer>;
   readonly #peers = new Set<Peer>();
-  readonly #log: Logger;
+  readonly #pump = new EventPump();
+  readonly #parts: SocketParts;
   #stopping = false;
 
-  constructor(schema: GraphQLSchema, operations: Operations, log: Logger) {
-    this.#log = log;
-    const pump = new EventPump();
+  constructor(parts: SocketParts) {
+    this.#parts = parts;
     this.#protocol = makeServer<Record<string, unknown>, Peer>({
-      // graphql-ws wants arguments to execute. It gets the finished result as their root value.
-      onSubscribe: async ({ connectionParams, extra }, id, payload) => {
-        const { socket, address, running } = extra;
-        const departure = new AbortController();
-        running.set(id, departure);
-        let isSubscription = false;
-        const result = await operations.run({
-          query: payload.query,
-          variables: payload.variables,
-          operationName: payload.operationName,
-          extensions: payload.extensions,
-          authorization: connectionParams?.authorization ?? connectionParams?.Authorization,
-          address,
-          trace: new RequestTrace(randomUUID(), log),
-          departure,
-          disconnect: () => socket.terminate(),
-          admit: ({ operation }) => {
-            isSubscription = operation === 'subscription';
-            if (this.#stopping) throw stoppingFault();
-          },
-        });
-        running.delete(id);
-        if (extra.closing) {
-          closeWhenAnswered(extra);
-          // Left unanswered, it is sent again on the client's next connection.
-          if (isSubscription) await extra.closing;
-        }
-        if ('errors' in result && !('data' in result)) return result.errors;
-        const rootValue = Symbol.asyncIterator in result ? pump.sending(result, id, extra) : result;
-        return { schema, document: ANY_QUERY, rootValue };
+      onConnect: (context) => {
+        const { authorization, Authorization } = context.connectionParams ?? {};
+        // graphql-ws would keep all of them for as long as the socket lives.
+        Object.assign(context, { connectionParams: undefined });
+        return this.#connect(context.extra, authorization ?? Authorization);
       },
+      onSubscribe: ({ extra }, id, payload) => this.#subscribe(extra, id, payload),
       execute: ({ rootValue }: ExecutionArgs) =>
         rootValue as ExecutionResult | AsyncIterable<ExecutionResult>,
     });
@@ -81,7 +82,7 @@ export class GraphqlSockets {
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    if (this.#stopping || this.count >= LIMITS.webSockets) {
+    if (this.#stopping) {
       refuseUpgrade(stream, '503 Service Unavailable');
     } else {
       this.#sockets.handleUpgrade(request, stream, head, (socket) =>
@@ -107,23 +108,95 @@ export class GraphqlSockets {
     }, CLOSE_TIMEOUT_MS);
     await new Promise((resolve) => this.#sockets.close(resolve));
     clearTimeout(impatience);
+    await this.#parts.callers.stop();
+  }
+
+  /** A socket with a bad token is acknowledged too, so that each operation can say what is wrong. */
+  async #connect(peer: Peer, authorization: unknown): Promise<void> {
+    // Of anything but text, it matters only that something was sent.
+    peer.authorization = typeof authorization === 'string' ? authorization : Boolean(authorization);
+    if (!peer.authorization) return;
+    // What follows is read once it is known which limits it has.
+    peer.socket.pause();
+    await this.#parts.callers.signIn(peer).catch(() => {});
+    peer.socket.resume();
+  }
+
+  /** graphql-ws wants arguments to execute. It gets the finished result as their root value. */
+  async #subscribe(
+    peer: Peer,
+    id: string,
+    payload: SubscribePayload,
+  ): Promise<ExecutionArgs | readonly GraphQLError[] | undefined> {
+    const { schema, operations, log } = this.#parts;
+    const { socket, running } = peer;
+    const trace = new RequestTrace(randomUUID(), log);
+    if (id.length > LIMITS.nameLength) {
+      socket.close(CloseCode.BadRequest, LONG_ID);
+      return operations.refuse(new Fault('LIMIT_EXCEEDED', LONG_ID), trace).errors;
+    }
+    const departure = new AbortController();
+    running.set(id, departure);
+    let isSubscription = false;
+    const result = await this.#run(peer, {
+      query: payload.query,
+      variables: payload.variables,
+      operationName: payload.operationName,
+      extensions: payload.extensions,
+      authorization: peer.authorization,
+      address: peer.address,
+      trace,
+      departure,
+      disconnect: () => socket.terminate(),
+      admit: ({ operation }) => {
+        isSubscription = operation === 'subscription';
+        if (this.#stopping) throw stoppingFault();
+      },
+    });
+    running.delete(id);
+    if (peer.closing) {
+      closeWhenAnswered(peer);
+      // Left unanswered, it is sent again on the client's next connection.
+      if (isSubscription) await peer.closing;
+    }
+    if ('errors' in result && !('data' in result)) return result.errors;
+    const rootValue =
+      Symbol.asyncIterator in result ? this.#pump.sending(result, id, peer) : result;
+    return { schema, document: ANY_QUERY, rootValue };
+  }
+
+  async #run(peer: Peer, request: OperationRequest): Promise<ExecutionResult | ResultStream> {
+    const { operations, callers, throttle } = this.#parts;
+    const { anonymous } = peer;
+    try {
+      if (anonymous && !peer.authorization)
+        return await throttle.run(anonymous.signal, () => operations.run(request));
+      // The token may work by now: the database may have been away.
+      if (anonymous) await callers.signIn(peer);
+    } catch (error) {
+      // Nobody reads the result of a closed socket.
+      return error === GONE ? {} : operations.refuse(error, request.trace);
+    }
+    return operations.run(request);
   }
 
   #serve(socket: WebSocket, wire: Duplex, address: string | undefined): void {
     const fail = (error: unknown): void => {
-      this.#log.error({ err: error }, 'a WebSocket message failed');
+      this.#parts.log.error({ err: error }, 'a WebSocket message failed');
       socket.close(CloseCode.InternalServerError, 'Internal error.');
     };
     const peer: Peer = { socket, wire, address, running: new Map() };
     this.#peers.add(peer);
+    this.#parts.callers.open(peer);
     const closed = this.#protocol.opened(
       {
         protocol: socket.protocol,
-        send: (data) => send(socket, data),
+        send: (data) => send(peer, data),
         close: (code, reason) => socket.close(code, fitCloseReason(reason)),
         // ws gives Buffers unless told otherwise.
         onMessage: (handle) =>
           socket.on('message', (data: Buffer, isBinary) => {
+            if (socket.readyState !== socket.OPEN) return;
             // ws checks only text frames.
             if (isBinary && !isUtf8(data)) socket.close(CloseCode.BadRequest, 'Send UTF-8.');
             else handle(data.toString()).catch(fail);
@@ -157,7 +230,9 @@ function fitCloseReason(reason = ''): string {
   return reason.replaceAll(/[^ -~]/g, '?').slice(0, 123);
 }
 
-function send(socket: WebSocket, data: string): Promise<void> {
+function send({ socket, anonymous }: Peer, data: string): Promise<void> {
+  // Never given back, as such a socket has only seconds.
+  anonymous?.charge(data.length);
   if (socket.bufferedAmount > LIMITS.unsentSocketBytes) socket.terminate();
   // A failed send means a closed socket, whose operations its close handler ends.
   return new Promise((resolve) => socket.send(data, () => resolve()));

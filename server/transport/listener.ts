@@ -1,16 +1,17 @@
 import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
+import type { Server } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
 import { codeOf, messageOf } from '../errors/inspect.ts';
 import { StartupError } from '../errors/startup-error.ts';
 import { urlOf } from '../host/data-folder.ts';
+import { ANONYMOUS_LIMITS, LIMITS } from '../host/limits.ts';
 import type { Stoppable } from '../host/loop.ts';
 import type { Endpoints } from './endpoints.ts';
 
 // An import of node:http reads all its exports, which loads Node's own fetch: a twentieth of a start.
 const { createServer } = process.getBuiltinModule('node:http');
 
-// Longer than the minute for which load balancers usually keep an idle connection.
-const KEEP_ALIVE_MS = 65_000;
+const TIMEOUT_CHECK_MS = 2000;
 // For files. Any other body has a minute.
 const UPLOAD_TIMEOUT_MS = 3_600_000;
 
@@ -19,17 +20,33 @@ export interface Listener extends Stoppable {
   url: string;
 }
 
+function serverFor(endpoints: Endpoints): Server {
+  const server = createServer({
+    keepAliveTimeout: LIMITS.keepAliveMs,
+    headersTimeout: ANONYMOUS_LIMITS.sendMs,
+    requestTimeout: UPLOAD_TIMEOUT_MS,
+    connectionsCheckingInterval: TIMEOUT_CHECK_MS,
+    // What Node answers by itself would pass every limit. So too for `checkExpectation`.
+    requireHostHeader: false,
+    // Java's HTTP client offers to upgrade to h2c; such a request is an ordinary one here.
+    shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === 'websocket',
+  });
+  server.maxHeadersCount = LIMITS.headerCount;
+  // Node's own listener, which gives a connection its parser.
+  const parsers = server.listeners('connection');
+  return server
+    .removeAllListeners('connection')
+    .on('connection', (socket: Socket) =>
+      endpoints.connect(socket, () => parsers.forEach((parse) => parse.call(server, socket))),
+    )
+    .on('request', (request, response) => endpoints.accept(request, response))
+    .on('checkExpectation', (request, response) => endpoints.accept(request, response))
+    .on('upgrade', (request, stream, head) => endpoints.upgrade(request, stream, head));
+}
+
 /** Gives the endpoints an HTTP server of their own. */
 export async function listen(endpoints: Endpoints, host: string, port: number): Promise<Listener> {
-  const server = createServer(
-    {
-      keepAliveTimeout: KEEP_ALIVE_MS,
-      requestTimeout: UPLOAD_TIMEOUT_MS,
-      // Java's HTTP client offers to upgrade to h2c; such a request is an ordinary one here.
-      shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === 'websocket',
-    },
-    (request, response) => endpoints.accept(request, response),
-  ).on('upgrade', (request, stream, head) => endpoints.upgrade(request, stream, head));
+  const server = serverFor(endpoints);
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   } catch (error) {

@@ -47,5 +47,7 @@ export interface Route {
 /** A route that needs no token, such as a vendor's callback. It must check its callers itself. */
 export interface OpenRoute extends Omit<Route, 'access' | 'handle' | 'streams' | 'tokenHeader'> {
   access: 'open';
+  /** 64 KiB by default, and 4 MiB at most. Anybody may make the server hold this much. */
+  maxBodyBytes?: number;
   handle(request: RouteRequest): Promise<RouteReply>;
 }

@@ -7,13 +7,18 @@ import { Fault, RateLimited } from '../errors/fault.ts';
 import { codeOf } from '../errors/inspect.ts';
 import { mask } from '../errors/masking.ts';
 import type { UserError } from '../errors/user-errors.ts';
+import { ANONYMOUS_LIMITS, LIMITS } from '../host/limits.ts';
 import { RequestContext, type RequestTrace } from '../host/request-context.ts';
 import type { OperationParts } from '../operations/operations.ts';
+import type { AnonymousRequest } from './anonymous/http-request.ts';
+import { Semaphore, unlessAborted } from './anonymous/waiting.ts';
 import { readBody, STREAM_IDLE_MS, streamBody } from './body.ts';
 import { HttpDeparture } from './departure.ts';
 import { disableProxyBuffering, reply, replyJson } from './reply.ts';
 import type { OpenRoute, Route, RouteParams, RouteReply, RouteRequest } from './route.ts';
 import { decodeEscapes } from './text.ts';
+
+type Address = Pick<RouteRequest, 'params' | 'query' | 'headers'>;
 
 function send(response: ServerResponse, answer: RouteReply): Promise<void> | void {
   const { status, headers } = answer;
@@ -67,6 +72,8 @@ export class Routes {
   readonly #parts: OperationParts;
   readonly #replies: Counter<'route' | 'status'>;
   readonly #streams = new Set<ServerResponse>();
+  /** One for each open route, so that a flood of one does not hold up another. */
+  readonly #places = new Map<OpenRoute, Semaphore>();
 
   constructor(routes: (Route | OpenRoute)[], parts: OperationParts) {
     this.#routes = routes;
@@ -90,6 +97,7 @@ export class Routes {
     response: ServerResponse,
     path: string,
     trace: RequestTrace,
+    anonymous: AnonymousRequest | undefined,
   ): Promise<void> {
     const matches = this.#routes.flatMap((route) => {
       const params = match(route.path, path);
@@ -114,7 +122,10 @@ export class Routes {
     const started = performance.now();
     const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
     try {
-      await this.#run(route, response, { params, query, headers: request.headers }, trace);
+      const address = { params, query, headers: request.headers };
+      await (route.access === 'open'
+        ? this.#runOpen(route, response, address, anonymous)
+        : this.#run(route, response, address, trace, anonymous));
     } catch (error) {
       const hasLeft = codeOf(error) === 'ERR_STREAM_PREMATURE_CLOSE';
       const shown = hasLeft ? undefined : mask(error, trace.log);
@@ -134,29 +145,44 @@ export class Routes {
     );
   }
 
-  async #run(
-    route: Route | OpenRoute,
+  async #runOpen(
+    route: OpenRoute,
     response: ServerResponse,
-    address: Pick<RouteRequest, 'params' | 'query' | 'headers'>,
+    address: Address,
+    anonymous: AnonymousRequest | undefined,
+  ): Promise<void> {
+    const request = response.req;
+    const { maxBodyBytes = ANONYMOUS_LIMITS.routeBodyBytes } = route;
+    const given = {
+      ...address,
+      params: decodeParams(address.params),
+      body: await readBody(request, Math.min(maxBodyBytes, LIMITS.bodyBytes)),
+      upload: () => streamBody(request),
+    };
+    const places = this.#places.get(route) ?? new Semaphore(ANONYMOUS_LIMITS.runningPerRoute);
+    this.#places.set(route, places);
+    const handle = (): Promise<RouteReply> =>
+      anonymous ? places.run(anonymous.signal, () => route.handle(given)) : route.handle(given);
+    return this.#parts.admission.run(undefined, async () => send(response, await handle()));
+  }
+
+  async #run(
+    route: Route,
+    response: ServerResponse,
+    address: Address,
     trace: RequestTrace,
+    anonymous: AnonymousRequest | undefined,
   ): Promise<void> {
     const { authenticator, admission, database } = this.#parts;
     const request = response.req;
     const upload = (): AsyncIterable<Uint8Array> => streamBody(request);
-    if (route.access === 'open') {
-      const open = {
-        ...address,
-        params: decodeParams(address.params),
-        body: await readBody(request),
-        upload,
-      };
-      return admission.run(undefined, async () => send(response, await route.handle(open)));
-    }
-    const caller = await authenticator.authenticate(
+    const check = authenticator.authenticate(
       credentialsOf(request, route),
       request.socket.remoteAddress,
     );
+    const caller = await (anonymous ? unlessAborted(check, anonymous.signal) : check);
     if (!caller) throw missingToken();
+    anonymous?.admit();
     const params = decodeParams(address.params);
     authorize(caller, route.access, params);
     if (route.streams) this.#streams.add(response);

@@ -31,11 +31,12 @@ const limitBody: Plugin<object, Exchange> = {
   onRequestParse({
     requestParser,
     setRequestParser,
-    serverContext: { req, trace, body },
+    serverContext: { req, trace, body, refusal },
     fetchAPI,
   }) {
     if (!requestParser) return;
     setRequestParser(async (request) => {
+      if (refusal) throw new AggregateError(withStatus(refusal.errors));
       const { url, method, headers } = request;
       try {
         decodeEscapes(url, 'url');

@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { program } from 'commander';
 import { sql, startPostgres } from '../support/postgres.ts';
+import { benchAnonymous } from './anonymous.ts';
 import { benchCards } from './cards.ts';
 import { benchEvents } from './events.ts';
 import { benchGrowth } from './growth.ts';
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = 
   'full-outbox': benchFullOutbox,
   growth: benchGrowth,
   overload: benchOverload,
+  anonymous: benchAnonymous,
   soak: benchSoak,
   rest: benchRest,
   cards: benchCards,

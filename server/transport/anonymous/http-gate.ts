@@ -1,0 +1,63 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Authenticator } from '../../access/authenticator.ts';
+import { HttpConnection } from './http-connection.ts';
+import { AnonymousRequest } from './http-request.ts';
+import type { AnonymousPool } from './pool.ts';
+
+/** Keeps every HTTP connection and request in the anonymous pool until it has shown a good token. */
+export class HttpGate {
+  readonly #pool: AnonymousPool;
+  readonly #authenticator: Authenticator;
+  readonly #connections = new WeakMap<Socket, HttpConnection>();
+
+  constructor(pool: AnonymousPool, authenticator: Authenticator) {
+    this.#pool = pool;
+    this.#authenticator = authenticator;
+  }
+
+  /**
+   * Calls `parse` only at the first byte. Until then a connection is cheap, so that a client may
+   * open thousands before it sends any token.
+   */
+  connect(socket: Socket, parse: () => void): void {
+    const connection = this.#connectionOf(socket);
+    const close = (): void => void socket.destroy();
+    connection.accepted();
+    socket.on('error', close).on('end', close);
+    socket.once('data', (chunk) => {
+      socket.off('error', close).off('end', close);
+      connection.spoke();
+      if (socket.destroyed) return;
+      parse();
+      socket.emit('data', chunk);
+    });
+  }
+
+  /** Undefined for a token that is known to be good. */
+  enter(
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): AnonymousRequest | 'closed' | undefined {
+    const connection = this.#connectionOf(request.socket);
+    if (this.#authenticator.recognizes(request.headers.authorization)) {
+      connection.trust();
+      return undefined;
+    }
+    return connection.beginRequest()
+      ? new AnonymousRequest(connection, request, response)
+      : 'closed';
+  }
+
+  /** False if the connection is closed instead. */
+  upgrade({ socket }: IncomingMessage): boolean {
+    return this.#connections.get(socket)?.upgrade() ?? true;
+  }
+
+  #connectionOf(socket: Socket): HttpConnection {
+    let connection = this.#connections.get(socket);
+    if (!connection)
+      this.#connections.set(socket, (connection = new HttpConnection(socket, this.#pool)));
+    return connection;
+  }
+}
