@@ -58,7 +58,13 @@ const timer = defineModule({
         await service.gate;
       },
     },
-    { name: 'timer.tick', everySeconds: () => 1, run: async () => void service.ticks++ },
+    {
+      name: 'timer.tick',
+      everySeconds: () => 1,
+      run: async () => {
+        service.ticks++;
+      },
+    },
   ],
 });
 const MODULES = [...bundledModules, orders, shop, timer];
