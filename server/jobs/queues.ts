@@ -31,10 +31,11 @@ interface QueueOptions {
   retryDelayMax: number;
 }
 
-function optionsOf({ everySeconds, retryLimit = RETRY_LIMIT }: Job): QueueOptions {
+function optionsOf(job: Job): QueueOptions {
+  const { retryLimit = RETRY_LIMIT } = job;
   return {
     // A recurring job needs no retry, nor a second run queued behind the first.
-    ...(everySeconds
+    ...(job.everySeconds
       ? { policy: 'short', retryLimit: 0, deleteAfterSeconds: KEEP_RECURRING_SECONDS }
       : { policy: 'standard', retryLimit, deleteAfterSeconds: KEEP_ENDED_SECONDS }),
     retentionSeconds: KEEP_WAITING_SECONDS,

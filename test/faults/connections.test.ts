@@ -36,7 +36,7 @@ async function busyHotel(client: Client) {
   return {
     hotel,
     burst,
-    async worksAgain() {
+    worksAgain: async () => {
       await until('every request succeeds', async () =>
         (await burst()).every(({ status }) => status === 'fulfilled'),
       );

@@ -69,7 +69,7 @@ describeOnBoth("an event's data", (kind) => {
   });
 });
 
-it('reads back whatever can be cloned, and stores plain data as JSON', () => {
+it('reads back whatever can be cloned, and stores plain data as JSON', async () => {
   const kinds = {
     withDate: true,
     withBigInt: true,
@@ -79,7 +79,7 @@ it('reads back whatever can be cloned, and stores plain data as JSON', () => {
   };
   // JSON has no negative zero, and neither has GraphQL.
   const hasNegativeZero = (value: unknown) => fc.stringify(value).includes('-0');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.anything(kinds), (value) => {
       fc.pre(!hasNegativeZero(value));
       expect(decodeData(encodeData(value))).toEqual(value);

@@ -293,6 +293,6 @@ describe('the jobs of one instance', () => {
     await enqueue(second, 2);
     const failed = () => allPages(second.client, 'failedJobs', '', 'attemptCount');
     await expect.poll(failed).toEqual([{ attemptCount: 2 }, { attemptCount: 2 }]);
-    expect(tries.toSorted()).toEqual([1, 1, 2, 2]);
+    expect(tries.toSorted((a, b) => a - b)).toEqual([1, 1, 2, 2]);
   });
 });

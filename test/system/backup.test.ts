@@ -17,7 +17,7 @@ import {
 import { Hotel } from '../support/hotel.ts';
 import { outsideCalls } from '../support/outside-calls-api.ts';
 import { createKey } from '../support/platform-api.ts';
-import { postgresPrograms, sql, startPrivatePostgres } from '../support/postgres.ts';
+import { postgresPrograms, sql } from '../support/postgres.ts';
 import { type Env, runBallast, spawnBallast } from '../support/process.ts';
 import { registerPassenger } from '../support/railway.ts';
 import { STREAMING } from '../support/transports.ts';
