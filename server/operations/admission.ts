@@ -31,7 +31,7 @@ export class Admission {
     return this.#running;
   }
 
-  /** For a subscription, whose work outlives its request. */
+  /** For work outside `run`, such as a subscription's. */
   openShare(caller: Credential | undefined): Share {
     return new Share(caller?.id ?? WITHOUT_TOKEN, this.#slices);
   }

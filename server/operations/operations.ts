@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import {
   createSourceEventStream,
   type ExecutionResult,
@@ -26,12 +27,16 @@ import { presentErrors } from './errors.ts';
 import { IntrospectionLimit } from './introspection.ts';
 import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
 import { eventsWithin, executeEvent, executeQuery } from './reads.ts';
+import { lengthRefusal, waitsToBeParsed } from './request-length.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
+import { LARGE_REQUEST } from './shedding.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import { Turns } from './turns.ts';
 import { assertVariablesWithinLimits } from './variables.ts';
 
 const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
+/** About how many characters of a body are received and decoded in a millisecond. */
+const RECEIVED_PER_MS = 250_000;
 
 export interface OperationRequest {
   query: string;
@@ -113,6 +118,25 @@ export class Operations {
     this.#durations.observe({ field: summary.field }, ms / 1000);
     request.trace.log.info({ ...summary, code, ms: Math.round(ms) }, 'graphql');
     return result;
+  }
+
+  /** For what a transport does for a caller before there is a request. */
+  shareOf(caller: Credential): Share {
+    return this.#parts.admission.openShare(caller);
+  }
+
+  /** Resolves when a body may be parsed, or refuses it. */
+  async beforeParsing(body: string, { headers, socket }: IncomingMessage): Promise<void> {
+    if (body.length < LARGE_REQUEST) return;
+    const { authenticator } = this.#parts;
+    const caller = await authenticator.authenticate(headers.authorization, socket.remoteAddress);
+    if (!caller || !waitsToBeParsed(caller, body.length)) return;
+    const share = this.shareOf(caller);
+    await share.nextStep();
+    // Or refusals, which are quick, would let the next bodies arrive all at once.
+    share.charge(body.length / RECEIVED_PER_MS);
+    const refusal = lengthRefusal(caller, body.length);
+    if (refusal) throw refusal;
   }
 
   /** The answer for a request that is turned away unread. */
@@ -207,7 +231,7 @@ export class Operations {
       this.#masked(await executeEvent(args(event)), trace);
     const asked = [query, operationName, variables];
     const resultOf = this.#audiences.join(asked, caller, subscription.signal, execute);
-    const share = this.#parts.admission.openShare(caller);
+    const share = this.shareOf(caller);
     return resultStream(eventsWithin(share, source), subscription, {
       async event(event) {
         if (share.isSpent) await share.nextStep();

@@ -114,11 +114,16 @@ export class GraphqlHttp {
     const { req, trace } = exchange;
     exchange.body ??= readBody(req);
     const body = await exchange.body.catch(() => '');
+    const sender = body.length >= LARGE_REQUEST && req.headers.authorization;
     const work = async (): Promise<Exchange['result']> => {
+      try {
+        if (sender) await this.#operations.beforeParsing(body, req);
+      } catch (error) {
+        return this.#operations.refuse(error, trace);
+      }
       const params = plainParams(body);
       return params && runExchange(this.#operations, exchange, params);
     };
-    const sender = body.length >= LARGE_REQUEST && req.headers.authorization;
     const result = await (sender ? this.#shedding.run(sender, work) : work());
     if (result !== 'shed') return result;
     return this.#operations.refuse(new Fault('OVERLOADED', `${SHED} ${REPEAT_ADVICE}`), trace);

@@ -23,9 +23,12 @@ import type { Logger } from '../host/logger.ts';
 import { RequestTrace } from '../host/request-context.ts';
 import { stoppingFault } from '../operations/admission.ts';
 import type { OperationRequest, Operations } from '../operations/operations.ts';
+import { lengthRefusal } from '../operations/request-length.ts';
 import type { ResultStream } from '../operations/result-stream.ts';
 import { GONE, type Throttle } from './anonymous/waiting.ts';
+import { MESSAGE_TOO_BIG } from './anonymous/web-socket.ts';
 import { EventPump, type Recipient } from './event-pump.ts';
+import { Inbox } from './inbox.ts';
 import type { SocketCallers, SocketPeer } from './socket-callers.ts';
 
 const PING_INTERVAL_MS = 15_000;
@@ -180,6 +183,24 @@ export class GraphqlSockets {
     return operations.run(request);
   }
 
+  #listen(peer: Peer, handle: (text: string) => void): void {
+    const { socket } = peer;
+    const { callers, operations } = this.#parts;
+    const inbox = new Inbox(socket, (message) => {
+      if (socket.readyState === socket.OPEN) handle(message.toString());
+    });
+    // ws gives Buffers unless told otherwise.
+    socket.on('message', (data: Buffer, isBinary) => {
+      if (socket.readyState !== socket.OPEN) return;
+      // ws checks only text frames.
+      if (isBinary && !isUtf8(data)) return socket.close(CloseCode.BadRequest, 'Send UTF-8.');
+      const caller = callers.callerOf(peer);
+      const refusal = caller && lengthRefusal(caller, data.length);
+      if (refusal) socket.close(MESSAGE_TOO_BIG, refusal.message);
+      else inbox.receive(data, caller && operations.shareOf(caller));
+    });
+  }
+
   #serve(socket: WebSocket, wire: Duplex, address: string | undefined): void {
     const fail = (error: unknown): void => {
       this.#parts.log.error({ err: error }, 'a WebSocket message failed');
@@ -193,14 +214,7 @@ export class GraphqlSockets {
         protocol: socket.protocol,
         send: (data) => send(peer, data),
         close: (code, reason) => socket.close(code, fitCloseReason(reason)),
-        // ws gives Buffers unless told otherwise.
-        onMessage: (handle) =>
-          socket.on('message', (data: Buffer, isBinary) => {
-            if (socket.readyState !== socket.OPEN) return;
-            // ws checks only text frames.
-            if (isBinary && !isUtf8(data)) socket.close(CloseCode.BadRequest, 'Send UTF-8.');
-            else handle(data.toString()).catch(fail);
-          }),
+        onMessage: (handle) => this.#listen(peer, (text) => void handle(text).catch(fail)),
       },
       peer,
     );

@@ -62,6 +62,11 @@ export class SocketCallers {
     );
   }
 
+  /** Undefined while it has no good token. */
+  callerOf(peer: SocketPeer): Credential | undefined {
+    return this.#credentials.get(peer);
+  }
+
   async stop(): Promise<void> {
     await this.#rechecks?.stop();
   }

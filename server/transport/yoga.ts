@@ -27,7 +27,7 @@ function badRequest(message: string, trace: RequestTrace): GraphQLError {
 }
 
 /** Yoga's own limit pipes every body through a stream, which is slow. */
-const limitBody: Plugin<object, Exchange> = {
+const limitBody = (operations: Operations): Plugin<object, Exchange> => ({
   onRequestParse({
     requestParser,
     setRequestParser,
@@ -42,6 +42,7 @@ const limitBody: Plugin<object, Exchange> = {
         decodeEscapes(url, 'url');
         if (method === 'GET') return await requestParser(request);
         const text = await (body ?? readBody(req));
+        await operations.beforeParsing(text, req);
         if (headers.get('content-type')?.includes('urlencoded')) decodeEscapes(text, 'body');
         return await requestParser(new fetchAPI.Request(url, { method, headers, body: text }));
       } catch (error) {
@@ -51,7 +52,7 @@ const limitBody: Plugin<object, Exchange> = {
       }
     });
   },
-};
+});
 
 const streamReplies: Plugin<object, Exchange> = {
   onResultProcess(event) {
@@ -104,7 +105,7 @@ export function createYogaHandler(
 ): (exchange: Exchange) => Promise<void> {
   const yoga = createYoga<Exchange>({
     graphqlEndpoint: path,
-    plugins: [limitBody, runWith(operations, subscribers), streamReplies],
+    plugins: [limitBody(operations), runWith(operations, subscribers), streamReplies],
     maxRequestBodySize: false,
     maskedErrors: { isDev: false },
     parserAndValidationCache: false,

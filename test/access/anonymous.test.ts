@@ -157,7 +157,7 @@ describe('a caller without a good token', () => {
 
 describe.each(Object.entries(TRANSPORTS))('over %s', (_, send) => {
   it('a key that the instance has not seen may send a large request at once', async () => {
-    const { client } = await createKey(on.a, 'VIEWER');
+    const { client } = await createKey(on.a, 'SERVICE');
     const { query, variables } = padded(3_000_000);
     expect(await send(client, query, variables)).toEqual({ data: { __typename: 'Query' } });
   });

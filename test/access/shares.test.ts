@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { createClient } from 'graphql-ws';
 import { expect, it } from 'vitest';
+import { WebSocket } from 'ws';
 import { bundledModules } from '../../modules/index.ts';
 import type { Client } from '../support/client.ts';
 import { deploy, describeOnPostgres } from '../support/deployment.ts';
@@ -7,6 +9,7 @@ import { Hotel, may } from '../support/hotel.ts';
 import { createKey } from '../support/platform-api.ts';
 import { sql } from '../support/postgres.ts';
 import { stuckTransaction } from '../support/stuck.ts';
+import { TRANSPORTS } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 import { labour, restart, STALL, STEPS } from './labour-module.ts';
 
@@ -186,6 +189,60 @@ describeOnPostgres("one key's work for the processor", () => {
       await socket.dispose();
     });
     expect(steps).toBeLessThan(STEPS);
+  });
+
+  async function openSocket({ url, token }: Client) {
+    const socket = new WebSocket(`${url.replace('http', 'ws')}/graphql`, 'graphql-transport-ws');
+    const send = (message: object) => socket.send(JSON.stringify(message));
+    await once(socket, 'open');
+    send({ type: 'connection_init', payload: { authorization: `Bearer ${token}` } });
+    await once(socket, 'message');
+    return { socket, send, [Symbol.dispose]: () => socket.terminate() };
+  }
+
+  it('takes a burst on one socket in as fast as it is served, and answers all of it', async () => {
+    using peer = await openSocket(await newKey());
+    const current = newLabour();
+    const answered = new Set<string>();
+    peer.socket.on('message', (data: Buffer) => {
+      const { id, payload } = JSON.parse(data.toString());
+      if (payload?.data) answered.add(id);
+    });
+    for (const id of many(STEPS, String))
+      peer.send({ type: 'subscribe', id, payload: { query: '{ labourStep }' } });
+    await until('the work has begun', () => current.steps > 0);
+    expect(await on.a.metric('ballast_running_requests')).toBeLessThan(STEPS / 4);
+    current.isInterrupted = true;
+    await expect.poll(() => answered.size).toBe(STEPS);
+  });
+
+  it("takes a VIEWER's largest valid read, and refuses a longer request unparsed", async () => {
+    const viewer = await newKey();
+    const preview = `query ($iccids: [String!]!) {
+      bulkSwitchPreview(action: STOP, iccids: $iccids) { cardCount } }`;
+    const iccids = many(10_000, (index) => `8986${String(index).padStart(16, '0')}`);
+    const padding = { padding: 'x'.repeat(600_000) };
+    for (const send of Object.values(TRANSPORTS)) {
+      expect(await send(viewer, preview, { iccids })).toEqual({
+        data: { bulkSwitchPreview: { cardCount: 0 } },
+      });
+      expect((await send(on.a, '{ modules }', padding)).errors).toBeUndefined();
+    }
+    for (const accept of ['application/json', 'text/html, application/json;q=0.9']) {
+      const body = { query: '{ modules }', variables: padding };
+      const response = await viewer.post('/graphql', body, { accept });
+      expect([response.status, await response.text()]).toEqual([
+        413,
+        expect.stringContaining('512 KiB'),
+      ]);
+    }
+    using peer = await openSocket(viewer);
+    peer.send({
+      type: 'subscribe',
+      id: '1',
+      payload: { query: '{ modules }', variables: padding },
+    });
+    expect((await once(peer.socket, 'close'))[0]).toBe(1009);
   });
 
   it('still loads the fields of a list in one batch', async () => {

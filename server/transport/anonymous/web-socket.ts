@@ -7,7 +7,7 @@ import type { AnonymousPool, CloseReason, Lease } from './pool.ts';
 import { GONE } from './waiting.ts';
 
 export const TRY_AGAIN_LATER = 1013;
-const MESSAGE_TOO_BIG = 1009;
+export const MESSAGE_TOO_BIG = 1009;
 
 const SOCKET_BYTES = 16 * 1024;
 const MESSAGE_BYTES = 4 * 1024;

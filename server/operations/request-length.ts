@@ -1,0 +1,17 @@
+import type { Caller } from '../access/caller.ts';
+import { Fault } from '../errors/fault.ts';
+import { LIMITS } from '../host/limits.ts';
+
+/** Up to here a request may be a full batch of writes, which must not wait for time. */
+const BATCH_LENGTH = 256 * 1024;
+
+/** Whether a large request is parsed in its caller's time slice, and not at once. */
+export function waitsToBeParsed({ role }: Caller, length: number): boolean {
+  return role === 'VIEWER' || length > BATCH_LENGTH;
+}
+
+export function lengthRefusal({ role }: Caller, length: number): Fault | undefined {
+  if (role !== 'VIEWER' || length <= LIMITS.viewerBodyLength) return undefined;
+  const limit = `${LIMITS.viewerBodyLength / 1024} KiB`;
+  return new Fault('LIMIT_EXCEEDED', `A VIEWER's request may have ${limit}: split it.`);
+}
