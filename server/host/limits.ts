@@ -23,7 +23,7 @@ export const LIMITS = {
 export const ANONYMOUS_LIMITS = {
   // Of all together.
   connections: 4096,
-  heldBytes: 16 * 1024 * 1024,
+  heldBytes: 12 * 1024 * 1024,
   runningPerRoute: 32,
   // Of each.
   bodyBytes: 16 * 1024,

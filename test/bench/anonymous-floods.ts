@@ -66,6 +66,7 @@ export const FLOODS: Record<string, Flood> = {
         '1\r\n \r\n'.repeat(10_000),
     ],
   },
+  'whole uploads at the limit': { connections: 1000, parts: [post(CALLBACK, ' '.repeat(60_000))] },
   'long bad tokens': {
     connections: 2000,
     parts: [ask('{ modules }', bearer('a.b.'.padEnd(15_000, 'c')))],

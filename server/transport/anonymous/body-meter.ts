@@ -29,6 +29,8 @@ export class BodyMeter {
     this.#push = request.push.bind(request);
     this.#listener = listener;
     request.push = (chunk: Buffer | null) => this.#take(chunk);
+    // No sooner: until then a reader may join them, and that throws for a freed buffer.
+    request.once('close', () => this.#pushed.splice(0).forEach(free));
     // Node drops an untouched body by itself, which would pass the meter.
     request.read(0);
   }
@@ -45,7 +47,6 @@ export class BodyMeter {
     if (this.#mode !== 'meter') return;
     this.#mode = 'drop';
     this.#request.resume();
-    for (const chunk of this.#pushed.splice(0)) free(chunk);
   }
 
   #take(chunk: Buffer | null): boolean {
