@@ -100,6 +100,7 @@ export async function benchNeighbours({ postgresUrl, seconds }: BenchOptions) {
   await probe();
   console.log(`  with no flood: ${shown(await probe())}`);
   let worst = 0;
+  let hasEbbed = true;
   for (const name of Object.keys(FLOODS)) {
     const { times, outcomes, megabytes } = await watched({
       pid: ballast.pid,
@@ -110,10 +111,12 @@ export async function benchNeighbours({ postgresUrl, seconds }: BenchOptions) {
       `  beside ${name}: ${shown(times)} (${counts.join(', ') || 'none ended'}; ${whole(megabytes)} MiB)`,
     );
     worst = Math.max(worst, ...p99Of(times));
-    await until(
-      'the flood has ebbed',
-      async () => !(await admin.metric('ballast_running_requests')),
-    );
+    const running = () => admin.metric('ballast_running_requests');
+    await until('the flood has ebbed', async () => !(await running())).catch(async () => {
+      console.log(`    ${await running()} requests are still under way after their caller left`);
+      hasEbbed = false;
+    });
   }
-  return judge(`the worst p99 ${whole(worst)} ms`, `under ${TARGET_MS}`, worst < TARGET_MS);
+  const met = judge(`the worst p99 ${whole(worst)} ms`, `under ${TARGET_MS}`, worst < TARGET_MS);
+  return met && hasEbbed;
 }
