@@ -102,8 +102,9 @@ export class SharedPool implements PostgresPool {
       for (const release of slots) release();
     };
     try {
-      if (pacedFor?.hasCompany && !WRITES.test(sql)) slots.push(await this.#readsInCompany.take());
-      slots.push(await this.#connections.take());
+      const reader = pacedFor && !WRITES.test(sql) ? pacedFor : undefined;
+      if (reader?.hasCompany) slots.push(await this.#readsInCompany.take(reader.signal));
+      slots.push(await this.#connections.take(reader?.signal));
       return { lease: await this.#pool.lease(), free, pacedFor };
     } catch (error) {
       free();

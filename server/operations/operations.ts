@@ -232,6 +232,7 @@ export class Operations {
     const asked = [query, operationName, variables];
     const resultOf = this.#audiences.join(asked, caller, subscription.signal, execute);
     const share = this.shareOf(caller);
+    share.signal = subscription.signal;
     return resultStream(eventsWithin(share, source), subscription, {
       async event(event) {
         if (share.isSpent) await share.nextStep();

@@ -12,6 +12,8 @@ export class Share {
   #waitingSteps = 0;
   /** What a request has started and left running is background work. */
   hasEnded = false;
+  /** A subscription's. When it aborts, the reads that wait for a connection are dropped. */
+  signal: AbortSignal | undefined;
 
   constructor(callerId: string, slices: TimeSlices) {
     this.callerId = callerId;
