@@ -37,7 +37,8 @@ const KEEP_PLANS = 'set plan_cache_mode = force_generic_plan; set enable_seqscan
 
 export const FOR_REQUESTS: PoolKind = {
   name: 'requests',
-  setup: `${TIMED}; set lock_timeout = ${LOCK_TIMEOUT_MS}`,
+  // Without parallel workers, a caller's share of connections is also its share of processors.
+  setup: `${TIMED}; set lock_timeout = ${LOCK_TIMEOUT_MS}; set max_parallel_workers_per_gather = 0`,
   prepares: false,
   types: ormTypeParsers(),
 };

@@ -1,4 +1,5 @@
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import { currentShare, type Share } from '../sharing/share.ts';
 import { ConnectionLost } from './failures.ts';
 import type { Lease } from './lease.ts';
@@ -9,6 +10,10 @@ import { fewOf, type Release, Slots } from './slots.ts';
 const PATIENCE_MS = 10_000;
 /** From this many rows on, making entities of them is a step of its own. */
 const MANY_ROWS = 20;
+/** After a statement that took this long, its caller reads with one connection for a while. */
+const SLOW_READ_MS = 50;
+const SLOW_CALLER_MS = 1000;
+const MAX_SLOW_CALLERS = 1000;
 const BEGIN = /^(begin|start transaction)/;
 const WRITES = /\b(insert|update|delete|merge)\b/i;
 
@@ -21,15 +26,21 @@ async function pacedQuery(
 ): ReturnType<Lease['query']> {
   const { socket } = lease;
   let isReading = true;
+  let arrivedAt = 0;
+  const noteArrival = (): void => {
+    arrivedAt = performance.now();
+  };
   const pauseIfSpent = (): void => {
+    share.charge(performance.now() - arrivedAt);
     if (!share.isSpent) return;
     socket.pause();
     void share.nextStep().then(() => isReading && socket.resume());
   };
-  socket.on('data', pauseIfSpent);
+  // Between these two, the driver parses what has come.
+  socket.prependListener('data', noteArrival).on('data', pauseIfSpent);
   const result = await lease.query(sql, values).finally(() => {
     isReading = false;
-    socket.off('data', pauseIfSpent).resume();
+    socket.off('data', noteArrival).off('data', pauseIfSpent).resume();
   });
   if ((result.rows?.length ?? 0) >= MANY_ROWS) await share.nextStep();
   return result;
@@ -50,6 +61,11 @@ export class SharedPool implements PostgresPool {
   readonly #connections: Slots;
   /** A caller's share of connections is enough to take all of the database's processors. */
   readonly #readsInCompany: Slots;
+  readonly #slowReads: Slots;
+  readonly #slowCallers = new LRUCache<string, true>({
+    max: MAX_SLOW_CALLERS,
+    ttl: SLOW_CALLER_MS,
+  });
 
   constructor(pool: Pool, size: number) {
     const patience = {
@@ -59,6 +75,7 @@ export class SharedPool implements PostgresPool {
     this.#pool = pool;
     this.#connections = new Slots(size, { patience });
     this.#readsInCompany = new Slots(Infinity, { patience, mostEach: fewOf(size) });
+    this.#slowReads = new Slots(Infinity, { patience, mostEach: Math.ceil(fewOf(size) / 3) });
   }
 
   get isExhausted(): boolean {
@@ -73,6 +90,7 @@ export class SharedPool implements PostgresPool {
       holding ??= this.#hold(sql);
       held = await holding;
       const { lease, free, pacedFor } = held;
+      const sentAt = performance.now();
       try {
         return await (pacedFor
           ? pacedQuery(lease, pacedFor, sql, values)
@@ -81,6 +99,9 @@ export class SharedPool implements PostgresPool {
         // The lease has released itself, and Kysely may never do so.
         if (error instanceof ConnectionLost) free();
         throw error;
+      } finally {
+        const wasSlow = pacedFor && performance.now() - sentAt > SLOW_READ_MS;
+        if (wasSlow) this.#slowCallers.set(pacedFor.callerId, true);
       }
     };
     const release = (): void => {
@@ -103,7 +124,11 @@ export class SharedPool implements PostgresPool {
     };
     try {
       const reader = pacedFor && !WRITES.test(sql) ? pacedFor : undefined;
-      if (reader?.hasCompany) slots.push(await this.#readsInCompany.take(reader.signal));
+      if (reader?.hasCompany) {
+        slots.push(await this.#readsInCompany.take(reader.signal));
+        const isSlow = this.#slowCallers.has(reader.callerId);
+        if (isSlow) slots.push(await this.#slowReads.take(reader.signal));
+      }
       slots.push(await this.#connections.take(reader?.signal));
       return { lease: await this.#pool.lease(), free, pacedFor };
     } catch (error) {

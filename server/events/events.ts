@@ -17,6 +17,8 @@ const PACE = { pauseMs: 1000, gapMs: 50 };
 // A backlog is read without the gap, but in bounded runs, so that the server can stop.
 const READS_PER_RUN = 10;
 const COALESCE_MS = 250;
+// Decoding and coalescing this much is one step of a subscriber's work.
+const PART_CHARACTERS = 128 * 1024;
 
 export interface Following<Data> {
   /** From `visibleTenants`. Null: every tenant, and events that have none. */
@@ -49,6 +51,19 @@ export interface Topic<Data> {
   subscribe(following: Following<Data>): Promise<AsyncIterable<FeedEvent<Data>>>;
   /** Calls back soon after any instance has published here. */
   watch(callback: () => void): void;
+}
+
+function* partsOf(events: StoredEvent[]): Generator<StoredEvent[]> {
+  let part: StoredEvent[] = [];
+  let characters = 0;
+  for (const event of events) {
+    part.push(event);
+    characters += event.row.data.length;
+    if (characters < PART_CHARACTERS) continue;
+    yield part;
+    [part, characters] = [[], 0];
+  }
+  if (part.length > 0) yield part;
 }
 
 /** The event feed: one order for the committed events of all modules and instances. */
@@ -161,12 +176,15 @@ export class Events {
       const stretch = await this.#since({ epoch, position }, interest);
       position = stretch.upTo;
       const isCaughtUp = position >= tail.head;
-      const events = stretch.events
-        .map(({ event }) => event as FeedEvent<Data>)
-        .filter(({ data }) =>
-          wanted.every(([name, value]) => isDeepStrictEqual(data[name as keyof Data], value)),
-        );
-      yield* following.coalesce?.(events) ?? events;
+      for (const part of partsOf(stretch.events)) {
+        const events = part
+          .map(({ event }) => event as FeedEvent<Data>)
+          .filter(({ data }) =>
+            wanted.every(([name, value]) => isDeepStrictEqual(data[name as keyof Data], value)),
+          );
+        yield* following.coalesce?.(events) ?? events;
+        if (part.at(-1) !== stretch.events.at(-1)) await yieldToOthers();
+      }
       if (following.coalesce && isCaughtUp) await sleep(COALESCE_MS);
     }
   }

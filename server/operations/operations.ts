@@ -27,7 +27,7 @@ import { presentErrors } from './errors.ts';
 import { IntrospectionLimit } from './introspection.ts';
 import { type HttpExchange, type Mutation, type Plugin, rootFieldsOf } from './plugin.ts';
 import { eventsWithin, executeEvent, executeQuery } from './reads.ts';
-import { lengthRefusal, waitsToBeParsed } from './request-length.ts';
+import { lengthRefusal, RECEIVED_PER_MS, waitsToBeParsed } from './request-length.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
 import { LARGE_REQUEST } from './shedding.ts';
 import type { Subscriptions } from './subscriptions.ts';
@@ -35,8 +35,6 @@ import { Turns } from './turns.ts';
 import { assertVariablesWithinLimits } from './variables.ts';
 
 const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
-/** About how many characters of a body are received and decoded in a millisecond. */
-const RECEIVED_PER_MS = 250_000;
 
 export interface OperationRequest {
   query: string;

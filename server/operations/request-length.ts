@@ -4,6 +4,8 @@ import { LIMITS } from '../host/limits.ts';
 
 /** Up to here a request may be a full batch of writes, which must not wait for time. */
 const BATCH_LENGTH = 256 * 1024;
+/** About how many characters of a body are received and decoded in a millisecond. */
+export const RECEIVED_PER_MS = 250_000;
 
 /** Whether a large request is parsed in its caller's time slice, and not at once. */
 export function waitsToBeParsed({ role }: Caller, length: number): boolean {

@@ -1,13 +1,17 @@
 const SLICE_MS = 3;
 const LONGEST_SLICE_MS = 50;
-/** A caller that overruns its slice by more rests afterwards, if others are there. */
-const TOLERATED_MS = 10;
-const LONGEST_REST_MS = 250;
+/** While others are busy, a caller that has used up a slice rests so many times as long. */
+const REST_FACTOR = 3;
+const LONGEST_REST_MS = 500;
+/** How long a caller counts as busy after it began a request. */
+const BUSY_MS = 1000;
 /** How long a caller counts as present after it began a request. */
 const PRESENCE_MS = 10_000;
 
 interface Lane {
   sliceEndsAt: number;
+  /** Work outside its steps, for which it has not yet waited. */
+  chargedMs: number;
   /** In order of arrival. Admission and the limits on a request bound them. */
   waiting: (() => void)[];
 }
@@ -39,18 +43,20 @@ export class TimeSlices {
   }
 
   /** Whether another caller has lately begun a request. */
-  hasCompany(callerId: string): boolean {
+  hasCompany(callerId: string, withinMs: number = PRESENCE_MS): boolean {
     const seenAt = callerId === this.#latest.callerId ? this.#otherAt : this.#latest.at;
-    return performance.now() - seenAt < PRESENCE_MS;
+    return performance.now() - seenAt < withinMs;
   }
 
   isSpent(callerId: string): boolean {
     return performance.now() > this.#laneOf(callerId).sliceEndsAt;
   }
 
-  /** Shortens the slice, for work that has been started but will run later in this turn. */
+  /** Shortens the slice, for work that runs outside its steps, such as reading a socket. */
   charge(callerId: string, ms: number): void {
-    this.#laneOf(callerId).sliceEndsAt -= ms;
+    const lane = this.#laneOf(callerId);
+    lane.sliceEndsAt -= ms;
+    lane.chargedMs += ms;
   }
 
   /** Resolves after the caller's earlier steps, within one of its slices. */
@@ -61,7 +67,7 @@ export class TimeSlices {
   #laneOf(callerId: string): Lane {
     const known = this.#lanes.get(callerId);
     if (known) return known;
-    const lane: Lane = { sliceEndsAt: performance.now() + SLICE_MS, waiting: [] };
+    const lane: Lane = { sliceEndsAt: performance.now() + SLICE_MS, chargedMs: 0, waiting: [] };
     this.#lanes.set(callerId, lane);
     this.#serveInNextTurn(callerId, lane);
     return lane;
@@ -77,11 +83,11 @@ export class TimeSlices {
   }
 
   #serve(callerId: string, lane: Lane, sliceMs: number): void {
-    lane.sliceEndsAt = performance.now() + sliceMs;
+    lane.sliceEndsAt = performance.now() + sliceMs - lane.chargedMs;
     const usedBefore = processorMs();
     const step = (): void => {
       if (performance.now() > lane.sliceEndsAt) {
-        this.#serveLater(callerId, lane, processorMs() - usedBefore - sliceMs);
+        this.#serveLater(callerId, lane, processorMs() - usedBefore + lane.chargedMs);
       } else if (lane.waiting.length > 0) {
         lane.waiting.shift()?.();
         afterMicrotasks(step);
@@ -93,9 +99,11 @@ export class TimeSlices {
   }
 
   /** Another's request takes several turns of the loop, and must not meet a long step in each. */
-  #serveLater(callerId: string, lane: Lane, overrunMs: number): void {
-    if (overrunMs > TOLERATED_MS && this.hasCompany(callerId)) {
-      setTimeout(() => this.#serve(callerId, lane, SLICE_MS), Math.min(overrunMs, LONGEST_REST_MS));
+  #serveLater(callerId: string, lane: Lane, usedMs: number): void {
+    lane.chargedMs = 0;
+    if (this.hasCompany(callerId, BUSY_MS)) {
+      const restMs = Math.min(usedMs * REST_FACTOR, LONGEST_REST_MS);
+      setTimeout(() => this.#serveInNextTurn(callerId, lane), restMs);
     } else {
       this.#serveInNextTurn(callerId, lane);
     }

@@ -11,6 +11,7 @@ import { type Exchange, refusalOf, runExchange } from './exchange.ts';
 import { OpenStreams } from './open-streams.ts';
 import { plainParams, plainReplyType } from './plain-request.ts';
 import { reply } from './reply.ts';
+import { ViewerBodies } from './viewer-bodies.ts';
 
 const SHED = 'This caller has too many large requests under way; none of this ran.';
 
@@ -30,6 +31,7 @@ export class GraphqlHttp {
   readonly #authenticator: Authenticator;
   readonly #throttle: Throttle;
   readonly #path: string;
+  readonly #bodies: ViewerBodies;
   readonly #shedding = new Shedding();
   readonly #subscribers = new OpenStreams();
   #yoga: Promise<(exchange: Exchange) => Promise<void>> | undefined;
@@ -45,6 +47,7 @@ export class GraphqlHttp {
     this.#authenticator = authenticator;
     this.#throttle = throttle;
     this.#path = path;
+    this.#bodies = new ViewerBodies(operations, authenticator);
   }
 
   handle(exchange: Exchange): Promise<void> {
@@ -102,6 +105,10 @@ export class GraphqlHttp {
       const result = exchange.refusal ?? (await this.#runPlain(exchange));
       if (result && !(Symbol.asyncIterator in result)) return answer(exchange, result, replyType);
       exchange.result = result;
+    } else if (exchange.req.method === 'POST' && !exchange.refusal) {
+      exchange.body ??= this.#bodies.read(exchange.req);
+      // Yoga reports what is wrong with it, unless it refuses the request first.
+      exchange.body.catch(() => {});
     }
     this.#yoga ??= import('./yoga.ts').then((yoga) =>
       yoga.createYogaHandler(this.#operations, this.#path, this.#subscribers),
@@ -112,7 +119,7 @@ export class GraphqlHttp {
   /** Undefined if something is wrong with the body. */
   async #runPlain(exchange: Exchange): Promise<Exchange['result']> {
     const { req, trace } = exchange;
-    exchange.body ??= readBody(req);
+    exchange.body ??= this.#bodies.read(req);
     const body = await exchange.body.catch(() => '');
     const sender = body.length >= LARGE_REQUEST && req.headers.authorization;
     const work = async (): Promise<Exchange['result']> => {
