@@ -5,6 +5,7 @@ export const LIMITS = {
   viewerBodyLength: 512 * 1024,
   documentTokens: 10_000,
   documentFields: 500,
+  fieldRepeats: 50,
   depth: 20,
   nameLength: 128,
   cost: 300_000,

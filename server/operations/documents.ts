@@ -76,6 +76,23 @@ function assertShortNames({ loc }: DocumentNode): void {
   }
 }
 
+/** Validation compares every two fields that have one place in the reply, and all that is in them. */
+function mostRepeats(document: DocumentNode): number {
+  const counts = new Map<string, number>();
+  const path: string[] = [];
+  visit(document, {
+    [Kind.FIELD]: {
+      enter({ alias, name, arguments: args, selectionSet }) {
+        path.push((alias ?? name).value);
+        const place = path.join();
+        if (args?.length || selectionSet) counts.set(place, (counts.get(place) ?? 0) + 1);
+      },
+      leave: () => void path.pop(),
+    },
+  });
+  return Math.max(0, ...counts.values());
+}
+
 /** Before validation, whose work grows with the square of the number of fields. */
 function assertWithinLimits(schema: GraphQLSchema, document: DocumentNode): void {
   let selections = 0;
@@ -96,6 +113,12 @@ function assertWithinLimits(schema: GraphQLSchema, document: DocumentNode): void
     );
     refuseAbove(LIMITS.cost, cost, "operation's cost", 'ask for fewer fields or smaller pages');
   }
+  refuseAbove(
+    LIMITS.fieldRepeats,
+    mostRepeats(document),
+    'number of times that one field is repeated',
+    'ask for it once, or give it aliases',
+  );
 }
 
 function asksForData(document: DocumentNode): boolean {

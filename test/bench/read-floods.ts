@@ -116,7 +116,9 @@ export const FLOODS: Record<string, (flooder: Flooder) => Promise<unknown>> = {
     return queries(flooder, 16, `{ ${aliases(100, search)} }`);
   },
   '16 documents that are new each time': (flooder) => {
-    const fields = times(250, () => `hold(hotelId: "${flooder.hotelId}", key: "k") { id }`);
+    // As many repeats as are allowed, which is what takes longest to validate.
+    const hold = `hold(hotelId: "${flooder.hotelId}", key: "k") { id }`;
+    const fields = times(250, (index) => `a${index % 5}: ${hold}`);
     return overHttp(flooder, 16, '/graphql', () =>
       JSON.stringify({ query: `query Q${documents++} { ${fields} }` }),
     );

@@ -33,6 +33,7 @@ const REFUSED: [string, string, string, Record<string, unknown>?][] = [
   ],
   ['depth of a literal', 'depth', `{ settings(module: ${'['.repeat(9000)}) { key } }`],
   ['fields', 'number of fields is 501', `{ ${times(501, () => '__typename')} }`],
+  ['repeats of a field', 'is repeated is 51', `{ ${times(51, () => 'settings { key }')} }`],
   [
     'fields that fragments multiply',
     'number of fields',
