@@ -1,5 +1,6 @@
 import type { Database } from '../database/database.ts';
 import type { Transaction } from '../database/transaction.ts';
+import { isDatabaseTrouble } from '../database/troubles.ts';
 import type { Logger } from '../host/logger.ts';
 
 export interface Alert {
@@ -32,6 +33,7 @@ export class Alerts {
       try {
         await (transaction ? transaction.savepoint(work) : this.#database.transaction(work));
       } catch (error) {
+        if (isDatabaseTrouble(error)) continue;
         this.#log.error({ err: error, alert: key }, 'an alert could not be passed on');
       }
     }

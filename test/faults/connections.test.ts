@@ -68,7 +68,9 @@ describeOnPostgres('connections that go wrong', () => {
     cluster.proxy.routeTo(cluster.primary.url);
     await worksAgain();
     expect(await client.metric('ballast_database_read_only')).toBe(0);
-    expect(linesWith(server.output(), 'read-only')).toHaveLength(1);
+    expect(linesWith(server.output(), 'read-only')).toEqual([
+      expect.stringContaining('The database is read-only'),
+    ]);
     expect(await client.data('{ outsideCalls { paused } }')).toEqual({
       outsideCalls: { paused: false },
     });
