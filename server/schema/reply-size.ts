@@ -1,6 +1,7 @@
 import { Fault } from '../errors/fault.ts';
-import { LIMITS } from '../host/limits.ts';
 
+// Above the cost limit: the console's live chart asks for 3,900 for each limit group.
+const MAX_VALUES = 1_000_000;
 const MAX_CHARACTERS = 16_000_000;
 
 /** Counts a reply as it is made. Its cost was an estimate, which knew nothing of the stored rows. */
@@ -9,7 +10,7 @@ export class ReplySize {
   #characters = 0;
 
   get isTooLarge(): boolean {
-    return this.#values > LIMITS.cost || this.#characters > MAX_CHARACTERS;
+    return this.#values > MAX_VALUES || this.#characters > MAX_CHARACTERS;
   }
 
   add(values: number, characters: number): void {
@@ -19,7 +20,7 @@ export class ReplySize {
 
   refusal(): Fault {
     const limit =
-      this.#values > LIMITS.cost ? `${LIMITS.cost} values` : `${MAX_CHARACTERS} characters`;
+      this.#values > MAX_VALUES ? `${MAX_VALUES} values` : `${MAX_CHARACTERS} characters`;
     return new Fault(
       'LIMIT_EXCEEDED',
       `The reply would have more than ${limit}: ask for fewer fields or rows.`,

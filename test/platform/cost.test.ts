@@ -124,7 +124,7 @@ describe('a reply that outgrows its estimate', () => {
   it.for([
     [
       'values',
-      '{ labourUndeclaredItems(count: 200000) { ...F } } fragment F on LabourItem { a: zero b: zero }',
+      `{ labourUndeclaredItems(count: 200000) { ...F } } fragment F on LabourItem { ${times(6, 'zero')} }`,
     ],
     ['characters', '{ labourItems(count: 200) { text } }'],
     ['characters', '{ labourItems(count: 200) { json } }'],
