@@ -6,7 +6,7 @@ import { Client, type Untyped } from '../support/client.ts';
 import { Hotel } from '../support/hotel.ts';
 import { openChannel } from '../support/outbox.ts';
 import { pauseOutsideCalls } from '../support/outside-calls-api.ts';
-import { connect, ICCID, restCarrier } from '../support/protocol-carriers.ts';
+import { connect, ICCID, PASSWORD, restCarrier } from '../support/protocol-carriers.ts';
 import { Train } from '../support/railway.ts';
 import { until } from '../support/until.ts';
 
@@ -77,7 +77,11 @@ async function seedCarrier(admin: Client) {
   await until('its message is kept', async () => {
     return (await admin.data('{ unmatchedMessages { nodes { id } } }')).unmatchedMessages.nodes[0];
   });
-  await run(admin, 'carrierUpdate', { id: carrierId, baseUrl: `${NOWHERE}/api` });
+  const protocol = {
+    definition: local.definition,
+    secrets: [{ name: 'password', value: PASSWORD }],
+  };
+  await run(admin, 'carrierUpdate', { id: carrierId, baseUrl: `${NOWHERE}/api`, protocol });
   return carrierId;
 }
 
