@@ -151,7 +151,8 @@ describeWithMovableClock('a clock that is set', 'PostgreSQL', () => {
     on.url = (await createDatabase(postgres.url)).url;
     const start = async () => started.use(await startInstance(envOf(on.url), MODULES));
     on.servers = [await start(), await start()];
-    [on.a, on.b] = [on.servers[0]!.client, on.servers[1]!.client];
+    // PostgreSQL's own timeouts follow its clock, so a step may end a statement.
+    [on.a, on.b] = [on.servers[0]!.client.insistent, on.servers[1]!.client.insistent];
   });
   afterAll(() => started.disposeAsync());
   const alipay = useAlipay(on);

@@ -68,9 +68,9 @@ describeOnPostgres('connections that go wrong', () => {
     cluster.proxy.routeTo(cluster.primary.url);
     await worksAgain();
     expect(await client.metric('ballast_database_read_only')).toBe(0);
-    expect(linesWith(server.output(), 'read-only')).toEqual([
-      expect.stringContaining('The database is read-only'),
-    ]);
+    await expect
+      .poll(() => linesWith(server.output(), 'read-only'))
+      .toEqual([expect.stringContaining('The database is read-only')]);
     expect(await client.data('{ outsideCalls { paused } }')).toEqual({
       outsideCalls: { paused: false },
     });
@@ -137,7 +137,9 @@ describeOnPostgres('a database in trouble', () => {
         ),
       );
       expect(await client.metric('ballast_database_too_few_connections')).toBe(1);
-      expect(linesWith(server.output(), 'connections')).toEqual([expect.stringContaining(problem)]);
+      await expect
+        .poll(() => linesWith(server.output(), 'connections'))
+        .toEqual([expect.stringContaining(problem)]);
     }
     const used = `select from pg_stat_activity where usename = 'app'`;
     await expect.poll(() => sql(postgres.url, used)).toEqual([]);
@@ -184,7 +186,9 @@ describeOnPostgres('a database in trouble', () => {
       await expect(hotel.deduct()).rejects.toMatchObject(unavailable(problem));
       expect(await client.metric('ballast_database_disk_full')).toBe(1);
       expect(await findings(env)).toContain(`problem disk: ${problem}`);
-      expect(linesWith(server.output(), 'space')).toEqual([expect.stringContaining(problem)]);
+      await expect
+        .poll(() => linesWith(server.output(), 'space'))
+        .toEqual([expect.stringContaining(problem)]);
 
       rmSync(ballast);
       expect(await hotel.deduct()).toMatchObject({ changed: 1 });

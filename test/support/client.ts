@@ -18,6 +18,7 @@ export const ALLOW_LOOPBACK = { BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32' };
 export type { Document, Reply, Untyped };
 
 const LOCK_TIMEOUT = 'Another transaction holds what this needs.';
+const NO_ANSWER = 'The database did not answer.';
 
 /** The testing kit's client, with the tests' admin token unless it is given another. */
 export class Client extends TestClient {
@@ -27,7 +28,12 @@ export class Client extends TestClient {
 
   /** The same, but it repeats a request that a lock kept out, as the error tells callers to. */
   get patient(): Client {
-    return new PatientClient(this.url, this.token);
+    return new PatientClient(this.url, this.token, LOCK_TIMEOUT);
+  }
+
+  /** The same, but it repeats a request that the database broke off. */
+  get insistent(): Client {
+    return new PatientClient(this.url, this.token, NO_ANSWER);
   }
 
   as(token: string | null) {
@@ -42,13 +48,20 @@ export class Client extends TestClient {
 }
 
 class PatientClient extends Client {
+  readonly #repeatsOn: string;
+
+  constructor(url: string, token: string | null, repeatsOn: string) {
+    super(url, token);
+    this.#repeatsOn = repeatsOn;
+  }
+
   override async send<Data = Untyped, Variables = object>(
     document: Document<Data, Variables>,
     variables?: NoInfer<Variables>,
   ) {
     for (;;) {
       const reply = await super.send(document, variables);
-      if (!reply.errors?.[0]?.message.startsWith(LOCK_TIMEOUT)) return reply;
+      if (!reply.errors?.[0]?.message.startsWith(this.#repeatsOn)) return reply;
     }
   }
 }
