@@ -5,8 +5,8 @@ import type { Session } from './session.ts';
 import { TROUBLES, type Troubles } from './troubles.ts';
 import { WAL_POSITION, type WalProgress } from './wal.ts';
 
-const BEGINS = /^(begin|start transaction)/;
-const MAY_WRITE = /\b(insert|update|delete|merge)\b/i;
+export const BEGINS = /^(begin|start transaction)/;
+export const MAY_WRITE = /\b(insert|update|delete|merge)\b/i;
 
 export interface LeaseParts {
   wal: WalProgress;

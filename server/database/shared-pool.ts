@@ -2,7 +2,7 @@ import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { currentShare, type Share } from '../sharing/share.ts';
 import { ConnectionLost } from './failures.ts';
-import type { Lease } from './lease.ts';
+import { BEGINS, type Lease, MAY_WRITE } from './lease.ts';
 import type { Pool } from './pool.ts';
 import { fewOf, type Release, Slots } from './slots.ts';
 
@@ -14,8 +14,6 @@ const MANY_ROWS = 20;
 const SLOW_READ_MS = 50;
 const SLOW_CALLER_MS = 1000;
 const MAX_SLOW_CALLERS = 1000;
-const BEGIN = /^(begin|start transaction)/;
-const WRITES = /\b(insert|update|delete|merge)\b/i;
 
 /** Reads a statement's rows within its caller's time slices. The database waits meanwhile. */
 async function pacedQuery(
@@ -117,13 +115,13 @@ export class SharedPool implements PostgresPool {
   }
 
   async #hold(sql: string): Promise<Held> {
-    const pacedFor = BEGIN.test(sql) ? undefined : currentShare();
+    const pacedFor = BEGINS.test(sql) ? undefined : currentShare();
     const slots: Release[] = [];
     const free = (): void => {
       for (const release of slots) release();
     };
     try {
-      const reader = pacedFor && !WRITES.test(sql) ? pacedFor : undefined;
+      const reader = pacedFor && !MAY_WRITE.test(sql) ? pacedFor : undefined;
       if (reader?.hasCompany) {
         slots.push(await this.#readsInCompany.take(reader.signal));
         const isSlow = this.#slowCallers.has(reader.callerId);
