@@ -4,6 +4,8 @@ import { receiverOfDoubt } from './0002-receiver-of-doubt.ts';
 import { traceparent } from './0003-traceparent.ts';
 import { bulkActionsAndHealth } from './0004-bulk-actions-and-health.ts';
 import { indexExecutions } from './0005-index-executions.ts';
+import { routesSummariesAndSilences } from './0006-routes-summaries-and-silences.ts';
+import { indexTurnsAndSummaries } from './0007-index-turns-and-summaries.ts';
 
 export const migrations: Migration[] = [
   outboxAndChannels,
@@ -11,4 +13,6 @@ export const migrations: Migration[] = [
   traceparent,
   bulkActionsAndHealth,
   indexExecutions,
+  routesSummariesAndSilences,
+  indexTurnsAndSummaries,
 ];

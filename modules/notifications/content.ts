@@ -1,3 +1,5 @@
+export type Language = 'en' | 'zh';
+
 export const FAILURE_REASONS = [
   'TIMEOUT',
   'UPSTREAM_UNAVAILABLE',
@@ -7,8 +9,6 @@ export const FAILURE_REASONS = [
   'INTERNAL_ERROR',
 ] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
-
-type Language = 'en' | 'zh';
 
 export const REASON_WORDS: Record<FailureReason, Record<Language, string>> = {
   TIMEOUT: { en: 'It timed out', zh: '处理超时' },

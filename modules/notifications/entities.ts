@@ -1,9 +1,9 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
 import type { FailureReason } from './content.ts';
 import type { HealthState } from './health.ts';
+import type { Origin, Severity } from './matcher.ts';
 import type { AttemptOutcome, NotificationState } from './states.ts';
 
-export type Origin = 'FAILURE' | 'ALERT' | 'TEST';
 export type BulkKind = 'RETRY' | 'DISCARD';
 
 export const Channel = defineEntity({
@@ -24,6 +24,14 @@ export const Channel = defineEntity({
     revision: p.integer(),
     /** Grows when the URL or config id changes: the new receiver knows nothing that the old one took. */
     receiverVersion: p.integer().default(0),
+    /** Null: as its kind does by default. */
+    sendsSummaries: p.boolean().nullable(),
+    /** Whose turn it was last, on a channel with a rate. */
+    lastTenantId: p.text().nullable(),
+    /** It summarises until then. */
+    stormEndsAt: column.timestamp().nullable(),
+    nextSummaryAt: column.timestamp().nullable(),
+    retiredAt: column.timestamp().nullable(),
     healthState: p.text().$type<HealthState>().default('UNTRIED'),
     healthProblem: p.text().nullable(),
     healthSince: column.timestamp().nullable(),
@@ -32,14 +40,25 @@ export const Channel = defineEntity({
 });
 export type Channel = InferEntity<typeof Channel>;
 
+/**
+ * A row of the outbox: one report on one channel. A summary is a row too, with the origin SUMMARY. It
+ * alone is leased and sent, its members follow its state, and the API lists only them.
+ */
 export const Notification = defineEntity({
   name: 'Notification',
   tableName: 'notifications_notification',
   properties: {
     id: p.uuid().primary(),
     tenantId: column.identifier(),
-    origin: p.text().$type<Origin>(),
-    /** A hash of the tenant and the execution. Null unless this is the first report of a failure. */
+    origin: p.text().$type<Origin | 'SUMMARY'>(),
+    severity: p.text().$type<Severity>().default('WARNING'),
+    /** The first notification of its report. Null if this is that one. */
+    reportId: p.uuid().nullable(),
+    /** Set if an escalation step made it. */
+    escalatedAfterSeconds: p.integer().nullable(),
+    /** Null if that is `createdAt`. */
+    occurredAt: column.timestamp().nullable(),
+    /** A hash of the tenant and the execution or message id. Only a report's first has one. */
     dedupeKey: column.identifier().nullable().unique(),
     executionIdentity: p.text().nullable(),
     tenantName: p.text().nullable(),
@@ -59,11 +78,20 @@ export const Notification = defineEntity({
     inDoubt: p.boolean(),
     /** The channel's, at the latest attempt. */
     receiverVersion: p.integer().nullable(),
-    /** Set exactly while READY or RETRY_WAIT. */
+    /** Set exactly while READY or RETRY_WAIT, unless it is in a summary. */
     dueAt: column.timestamp().nullable(),
     leaseToken: p.uuid().nullable(),
-    /** Set exactly while CLAIMED or SENDING. */
+    /** Set exactly while CLAIMED or SENDING, unless it is in a summary. */
     leaseExpiresAt: column.timestamp().nullable(),
+    /** A route or a silence: those that wait with the same one leave together. */
+    gatherId: p.uuid().nullable(),
+    summaryId: p.uuid().nullable(),
+    /** Of a summary: how many its content tells of. */
+    memberCount: p.integer().nullable(),
+    /** The silence that holds it, or last held it. */
+    silenceId: p.uuid().nullable(),
+    /** Set exactly while HELD. */
+    heldUntil: column.timestamp().nullable(),
     copyOfId: p.uuid().nullable(),
     copyId: p.uuid().nullable(),
     note: p.text().nullable(),
@@ -75,7 +103,7 @@ export const Notification = defineEntity({
     createdAt: column.createdAt(),
   },
   indexes: [
-    // Delivery reads only these two, which hold no finished row.
+    // Delivery reads only these, which hold no finished row.
     {
       name: 'notifications_due_index',
       properties: ['channel', 'dueAt'],
@@ -86,12 +114,58 @@ export const Notification = defineEntity({
       properties: ['leaseExpiresAt'],
       where: 'lease_expires_at is not null',
     },
+    {
+      name: 'notifications_turn_index',
+      properties: ['channel', 'tenantId', 'dueAt'],
+      where: 'due_at is not null',
+    },
+    {
+      name: 'notifications_urgent_index',
+      properties: ['channel', 'tenantId', 'dueAt'],
+      where: "due_at is not null and severity = 'CRITICAL' and silence_id is null",
+    },
+    {
+      name: 'notifications_gather_index',
+      properties: ['channel', 'dueAt'],
+      where: 'due_at is not null and gather_id is not null',
+    },
+    {
+      name: 'notifications_release_index',
+      properties: ['heldUntil'],
+      where: 'held_until is not null',
+    },
+    // Lists and look-ups read these.
     { name: 'notifications_time_index', properties: ['createdAt', 'id'] },
     { name: 'notifications_tenant_index', properties: ['tenantId', 'createdAt', 'id'] },
     { name: 'notifications_state_index', properties: ['state', 'createdAt', 'id'] },
     { name: 'notifications_channel_index', properties: ['channel', 'createdAt', 'id'] },
     { name: 'notifications_record_index', properties: ['recordId'] },
     { name: 'notifications_execution_index', properties: ['executionIdentity'] },
+    {
+      name: 'notifications_report_index',
+      properties: ['reportId'],
+      where: 'report_id is not null',
+    },
+    {
+      name: 'notifications_summary_index',
+      properties: ['summaryId', 'createdAt', 'id'],
+      where: 'summary_id is not null',
+    },
+    {
+      name: 'notifications_silence_index',
+      properties: ['silenceId', 'createdAt', 'id'],
+      where: 'silence_id is not null',
+    },
+    {
+      name: 'notifications_severity_index',
+      properties: ['severity', 'createdAt', 'id'],
+      where: "severity <> 'WARNING'",
+    },
+    {
+      name: 'notifications_origin_index',
+      properties: ['origin', 'createdAt', 'id'],
+      where: "origin <> 'FAILURE'",
+    },
   ],
 });
 export type Notification = InferEntity<typeof Notification>;

@@ -1,9 +1,11 @@
 import { migrations } from '../../migrations/notifications/index.ts';
 import { defineModule } from '../../server/index.ts';
+import { Acknowledgement, PendingEscalation } from './acknowledging/entities.ts';
 import { queueAlert } from './alerts.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt, QueuedAlert } from './entities.ts';
 import { notificationExportRoute, notificationsCommand } from './export.ts';
 import { expose } from './exposed.ts';
+import { NotificationRoute } from './routing/entities.ts';
 import { addBulkSchema } from './schema/bulk.ts';
 import { addChannelSchema } from './schema/channels.ts';
 import { addInterventionSchema } from './schema/interventions.ts';
@@ -13,6 +15,7 @@ import { addTenantSchema } from './schema/tenants.ts';
 import { addNotificationTypes } from './schema/types.ts';
 import { Notifications } from './service.ts';
 import { checkSettings, settings, variables } from './settings.ts';
+import { Silence } from './silences/entities.ts';
 
 export type { Notifications } from './exposed.ts';
 export type { ChannelKind, Message, Target } from './kinds/kind.ts';
@@ -23,7 +26,17 @@ export type { Verdict } from './states.ts';
 export const notifications = defineModule({
   name: 'notifications',
   pages: import.meta.resolve('#console/notifications'),
-  entities: [Channel, Notification, NotificationAttempt, BulkAction, QueuedAlert],
+  entities: [
+    Channel,
+    Notification,
+    NotificationAttempt,
+    BulkAction,
+    QueuedAlert,
+    NotificationRoute,
+    Silence,
+    Acknowledgement,
+    PendingEscalation,
+  ],
   migrations,
   settings,
   checkSettings,

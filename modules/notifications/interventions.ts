@@ -12,9 +12,9 @@ import {
 import { FOR_UPDATE, raw } from '../../server/public/database.ts';
 import { type Changes, publishChanges } from './changes.ts';
 import { Notification } from './entities.ts';
-import type { NotificationName } from './lookups.ts';
+import { IS_NO_SUMMARY, type NotificationName } from './lookups.ts';
 import { namedChannel } from './naming.ts';
-import type { Outbox } from './outbox.ts';
+import { type Outbox, sameReportAs } from './outbox.ts';
 import type { Settings } from './settings.ts';
 import { DISCARDABLE, type NotificationState, RESTORABLE } from './states.ts';
 
@@ -87,7 +87,7 @@ export class Interventions {
     const named = await this.#named(transaction, caller, input);
     const channel = named ?? original.channel;
     const [copyId = ''] = await this.#outbox.add(transaction, [
-      { ...original, channel, dedupeKey: null, copyOfId: original.id },
+      { ...sameReportAs(original), channel, copyOfId: original.id },
     ]);
     await audited(transaction, caller, 'notificationResend', original, () =>
       this.#close(transaction, original, { note, copyId }),
@@ -122,7 +122,8 @@ async function lock(
   states: NotificationState[],
   treatment: string,
 ): Promise<Notification> {
-  const notification = isUuid(id) && (await em.findOne(Notification, { tenantId, id }, FOR_UPDATE));
+  const notification =
+    isUuid(id) && (await em.findOne(Notification, { tenantId, id, ...IS_NO_SUMMARY }, FOR_UPDATE));
   if (!notification) throw new NotFoundError('This tenant has no notification with that id.');
   if (states.includes(notification.state)) return notification;
   throw new ConflictError(

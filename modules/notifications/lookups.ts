@@ -15,10 +15,12 @@ import {
   raw,
   sortKey,
   timeRange,
+  uuidFilter,
 } from '../../server/public/database.ts';
 import type { FailureReason } from './content.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt } from './entities.ts';
 import type { HealthState } from './health.ts';
+import type { Origin, Severity } from './matcher.ts';
 import type { NotificationState } from './states.ts';
 
 export type NotificationFilter = Filter<{
@@ -26,6 +28,10 @@ export type NotificationFilter = Filter<{
   states: NotificationState[];
   channel: string;
   reason: FailureReason;
+  severities: Severity[];
+  origin: Origin;
+  summaryId: string;
+  silenceId: string;
   recordId: string;
   idOrKey: string;
   bulkId: string;
@@ -46,6 +52,8 @@ export interface NotificationName {
   id: string;
 }
 
+export const IS_NO_SUMMARY = { origin: { $ne: 'SUMMARY' } } as const;
+
 function namedBy(text: string): FilterQuery<Notification> {
   const byId = isUuid(text) ? [{ id: text }] : [];
   return { $or: [...byId, { executionIdentity: text }, { recordId: text }] };
@@ -62,11 +70,31 @@ export function matching(
   caller: Caller,
   filter: NotificationFilter | null | undefined,
 ): FilterQuery<Notification> {
-  const { tenantId, states, idOrKey, bulkId, from, to, ...exact } = filter ?? {};
+  const {
+    tenantId,
+    states,
+    severities,
+    summaryId,
+    silenceId,
+    idOrKey,
+    bulkId,
+    from,
+    to,
+    ...exact
+  } = filter ?? {};
   const tenants = visibleTenants(caller, tenantId);
   return {
     $and: [
-      omitNullish({ ...exact, tenantId: tenants, state: states, createdAt: timeRange(from, to) }),
+      IS_NO_SUMMARY,
+      omitNullish({
+        ...exact,
+        tenantId: tenants,
+        state: states,
+        severity: severities,
+        summaryId: uuidFilter(summaryId),
+        silenceId: uuidFilter(silenceId),
+        createdAt: timeRange(from, to),
+      }),
       idOrKey == null ? {} : namedBy(idOrKey),
       bulkId == null ? {} : takenBy(bulkId),
     ],
@@ -77,7 +105,9 @@ export async function findNotification(
   em: EntityManager,
   { tenantId, id }: NotificationName,
 ): Promise<Notification | null> {
-  return isUuid(id) ? em.findOne(Notification, { tenantId, id }, { refresh: true }) : null;
+  return isUuid(id)
+    ? em.findOne(Notification, { tenantId, id, ...IS_NO_SUMMARY }, { refresh: true })
+    : null;
 }
 
 export function listNotifications(

@@ -12,10 +12,12 @@ import { Outbox } from './outbox.ts';
 import { type FailureReport, type FailureReported, Reports } from './reports.ts';
 import type { Context, Settings } from './settings.ts';
 import { trackTimes } from './times.ts';
+import { Wording } from './wording.ts';
 
 export class Notifications {
   readonly kinds: StrategyRegistry<ChannelKind>;
   readonly settings: Settings;
+  readonly wording: Wording;
   readonly changes: Changes;
   readonly destinations: Destinations;
   readonly dispatcher: Dispatcher;
@@ -29,6 +31,7 @@ export class Notifications {
   constructor(context: Context) {
     const { settings } = context;
     this.settings = settings;
+    this.wording = new Wording(context);
     trackTimes(context.clock);
     this.changes = context.events.topic('notifications.state');
     this.destinations = new Destinations(context);

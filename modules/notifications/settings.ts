@@ -1,4 +1,5 @@
 import {
+  isTimeZone,
   type ModuleContext,
   type ModuleVariable,
   type SettingValues,
@@ -12,7 +13,7 @@ const DAY_SECONDS = 86_400;
 
 export const variables: Record<string, ModuleVariable> = {
   BALLAST_FAILURE_NOTIFICATION_FILE: {
-    meaning: 'the path of the [relay file](notifications.md#the-relay-file)',
+    meaning: 'the path of the [relay file](notification-channels.md#the-relay-file)',
     default: './.env.failure-notification',
     isPath: true,
   },
@@ -46,6 +47,13 @@ export const settings = {
     choices: ['en', 'zh'],
     default: 'en',
     description: 'Whether new notifications are worded in English or Chinese.',
+  }),
+  timeZone: setting.text({
+    key: 'notifications.content.time_zone',
+    default: 'UTC',
+    description: 'The IANA time zone in which new notifications say when something happened.',
+    check: async (zone) =>
+      isTimeZone(zone) ? undefined : 'must be an IANA time zone, such as Europe/Lisbon',
   }),
   expectedConfigId: setting.text({
     key: 'notifications.relay.expected_config_id',

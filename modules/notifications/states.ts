@@ -1,4 +1,5 @@
 export const NOTIFICATION_STATES = [
+  'HELD',
   'READY',
   'CLAIMED',
   'SENDING',
@@ -18,7 +19,7 @@ export type AttemptOutcome = 'ACCEPTED' | 'NOT_SENT' | 'THROTTLED' | 'REFUSED' |
 export const RESTORABLE: NotificationState[] = ['PAUSED_CONFIGURATION', 'FAILED_RETRYABLE'];
 
 /** No worker holds these, and they may yet be sent. */
-export const DISCARDABLE: NotificationState[] = ['READY', 'RETRY_WAIT', ...RESTORABLE];
+export const DISCARDABLE: NotificationState[] = ['HELD', 'READY', 'RETRY_WAIT', ...RESTORABLE];
 
 const MAX_JITTER = 0.2;
 

@@ -3,14 +3,6 @@ const DAY_MS = 86_400_000;
 // No zone is further than this from UTC.
 const WIDEST_OFFSET_MINUTES = 16 * 60;
 
-export function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
 /** Searched for, as a day need not begin at midnight, nor last 24 hours. */
 function startOfDay(utcMidnightMs: number, weekdays: Intl.DateTimeFormat): Date {
   const dayBefore = new Date(utcMidnightMs - DAY_MS).toUTCString().slice(0, 3);

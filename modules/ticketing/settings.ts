@@ -1,8 +1,7 @@
-import { type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
+import { isTimeZone, type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
 import type { Idempotency } from '../idempotency/index.ts';
 import type { Passengers } from '../passengers/index.ts';
 import type { Payments } from '../payments/index.ts';
-import { isTimeZone } from './days.ts';
 
 const DAY_SECONDS = 86_400;
 

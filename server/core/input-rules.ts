@@ -135,3 +135,18 @@ export function parse<Value>(rule: z.ZodType<Value>, input: unknown, path?: stri
   if (result instanceof ValidationError) throw result;
   return result;
 }
+
+/** Whether `Intl` knows the time zone. */
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+/** The name of a time zone, such as `Asia/Shanghai`. */
+export const timeZone: z.ZodString = z
+  .string()
+  .trim()
+  .refine(isTimeZone, 'must be an IANA time zone, such as Europe/Lisbon');

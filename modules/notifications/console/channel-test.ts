@@ -49,6 +49,7 @@ function outcomeOf(message: TestMessageQuery['notification'], ms: number): Outco
     case 'SENDING':
       if (ms < MAX_SENDING_MS) return undefined;
       return outcome.pending(t('The receiver has not answered yet.', '接收方尚未响应。'));
+    case 'HELD':
     case 'READY':
       if (ms < MAX_WAITING_MS) return undefined;
       return outcome.pending(

@@ -5,7 +5,9 @@ import type {
   FailureReason,
   NotificationAttemptOutcome,
   NotificationBulkKind,
+  NotificationOrigin,
   NotificationState,
+  Severity,
 } from './generated/graphql.ts';
 
 export const STATES: Labels<NotificationState> = {
@@ -13,6 +15,7 @@ export const STATES: Labels<NotificationState> = {
   PAUSED_CONFIGURATION: ['Paused', '已暂停', 'warn'],
   FAILED_RETRYABLE: ['Failed', '失败', 'warn'],
   READY: ['Waiting', '等待中', 'busy'],
+  HELD: ['Silenced', '静默中'],
   RETRY_WAIT: ['Waiting to retry', '等待重试', 'busy'],
   CLAIMED: ['About to be sent', '即将发送', 'busy'],
   SENDING: ['Sending', '发送中', 'busy'],
@@ -22,7 +25,20 @@ export const STATES: Labels<NotificationState> = {
 };
 
 export const RETRYABLE: NotificationState[] = ['PAUSED_CONFIGURATION', 'FAILED_RETRYABLE'];
-export const DISCARDABLE: NotificationState[] = ['READY', 'RETRY_WAIT', ...RETRYABLE];
+export const DISCARDABLE: NotificationState[] = ['HELD', 'READY', 'RETRY_WAIT', ...RETRYABLE];
+
+export const SEVERITIES: Labels<Severity> = {
+  CRITICAL: ['Critical', '紧急', 'bad'],
+  WARNING: ['Warning', '警告'],
+  INFO: ['Info', '提示'],
+};
+
+export const ORIGINS: Labels<NotificationOrigin> = {
+  FAILURE: ['Failure', '故障报告'],
+  MESSAGE: ['Message', '消息'],
+  ALERT: ["Ballast's alert", 'Ballast 告警'],
+  TEST: ['Test', '测试'],
+};
 
 export const HEALTH: Labels<ChannelHealthState> = {
   FAILING: ['Failing', '发送异常', 'bad'],

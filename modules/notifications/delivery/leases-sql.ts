@@ -56,7 +56,7 @@ export async function claim(
          lease_expires_at = clock_timestamp() + make_interval(secs => $3),
          updated_at = clock_timestamp()
      from due where n.id = due.id
-     returning ${LEASED}, due.state as "previousState", origin, content, tenant_name as "tenantName",
+     returning ${LEASED}, due.state as "previousState", origin, severity, content, tenant_name as "tenantName",
                subject, stage, reason, record_id as "recordId", created_at as "createdAt",
                receiver_version as "receiverVersion", traceparent`,
     [which.channel, which.limit, which.leaseSeconds, which.only ?? null],

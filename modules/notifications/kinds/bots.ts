@@ -11,6 +11,8 @@ const TWENTY_A_MINUTE_MS = 3050;
 const HUNDRED_A_MINUTE_MS = 610;
 const WECOM_CONTENT_BYTES = 2048;
 const MAX_BODY_BYTES = 20_000;
+// The rest of the body is for the envelope, a signature and mentions.
+const SUMMARY_BYTES = 16_000;
 
 interface Codes {
   field: string;
@@ -48,6 +50,8 @@ export const wecom: ChannelKind = {
   mark: 'WECOM',
   description: 'A WeCom group bot.',
   intervalMs: TWENTY_A_MINUTE_MS,
+  sendsSummaries: true,
+  maxSummaryBytes: WECOM_CONTENT_BYTES,
   request(message, { url }) {
     const content = fit(
       withoutMentions(message.content),
@@ -62,6 +66,8 @@ export const dingtalk: ChannelKind = {
   mark: 'DINGTALK',
   description: 'A DingTalk group bot. With a `secret`, requests are signed.',
   intervalMs: TWENTY_A_MINUTE_MS,
+  sendsSummaries: true,
+  maxSummaryBytes: SUMMARY_BYTES,
   request(message, { url, secret }, now) {
     const signed = new URL(url);
     if (secret) {
@@ -85,6 +91,8 @@ export const feishu: ChannelKind = {
   mark: 'FEISHU',
   description: 'A Feishu group bot. With a `secret`, requests are signed.',
   intervalMs: HUNDRED_A_MINUTE_MS,
+  sendsSummaries: true,
+  maxSummaryBytes: SUMMARY_BYTES,
   request(message, { url, secret }, now) {
     const timestamp = String(Math.floor(now.getTime() / 1000));
     const signature = secret && {

@@ -1,12 +1,14 @@
 import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
 import type { EnumRef, InputObjectRef } from '../../../server/public/graphql.ts';
 import { FAILURE_REASONS, type FailureReason, REASON_WORDS } from '../content.ts';
-import { Notification, type NotificationAttempt, type Origin } from '../entities.ts';
+import { Notification, type NotificationAttempt } from '../entities.ts';
 import { listAttempts, type NotificationFilter } from '../lookups.ts';
+import type { Origin, Severity } from '../matcher.ts';
 import type { Notifications } from '../service.ts';
 import type { AttemptOutcome, NotificationState } from '../states.ts';
 
 export const STATES: Record<NotificationState, string> = {
+  HELD: 'A silence holds it back. It leaves when that ends.',
   READY: 'It waits for its first send, or for the first after a retry by an operator.',
   CLAIMED: 'A worker holds it, and has sent nothing yet.',
   SENDING: 'Its request is under way.',
@@ -21,8 +23,15 @@ export const STATES: Record<NotificationState, string> = {
 
 const ORIGINS: Record<Origin, string> = {
   FAILURE: 'A report of a final failure.',
+  MESSAGE: "A team's own message.",
   ALERT: "One of Ballast's own alerts.",
   TEST: "A channel's test message.",
+};
+
+const SEVERITIES: Record<Severity, string> = {
+  INFO: 'Nobody needs to act.',
+  WARNING: 'Somebody should look. It is the default.',
+  CRITICAL: 'It goes first and alone, and passes a silence that does not name this severity.',
 };
 
 const OUTCOMES: Record<AttemptOutcome, string> = {
@@ -43,6 +52,8 @@ export interface NotificationTypes {
   Notification: ObjectRef<Types, Notification>;
   State: EnumRef<Types, NotificationState>;
   Reason: EnumRef<Types, FailureReason>;
+  Severity: EnumRef<Types, Severity>;
+  Origin: EnumRef<Types, Origin>;
   Filter: InputObjectRef<Types, NotificationFilter>;
 }
 
@@ -90,6 +101,7 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
   const { builder, platform } = kit;
   const State = platform.enumOf('NotificationState', 'Where a notification stands.', STATES);
   const OriginType = platform.enumOf('NotificationOrigin', 'What made a notification.', ORIGINS);
+  const SeverityType = platform.enumOf('Severity', 'How urgent a notification is.', SEVERITIES);
   const reasons = FAILURE_REASONS.map((reason) => [reason, `${REASON_WORDS[reason].en}.`]);
   const Reason = platform.enumOf<FailureReason>(
     'FailureReason',
@@ -108,7 +120,13 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
     fields: (t) => ({
       id: t.exposeID('id', { description: 'Names it; a WEBHOOK gets it as `webhook-id`.' }),
       tenantId: t.exposeID('tenantId', { description: "Whose it is; `_platform` for Ballast's." }),
-      origin: t.expose('origin', { type: OriginType, description: 'What made it.' }),
+      origin: t.field({
+        type: OriginType,
+        description: 'What made it.',
+        // No look-up gives a summary's own row.
+        resolve: ({ origin }) => origin as Origin,
+      }),
+      severity: t.expose('severity', { type: SeverityType, description: 'How urgent it is.' }),
       state: t.expose('state', { type: State, description: 'Where it stands.' }),
       content: t.exposeString('content', { description: 'Its text, before a channel fits it.' }),
       subject: t.exposeString('subject', { description: 'What it is about.' }),
@@ -171,6 +189,17 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
       states: t.field({ type: [State], required: false, description: 'Only in these states.' }),
       channel: t.string({ required: false, description: 'Only on the channel of this name.' }),
       reason: t.field({ type: Reason, required: false, description: 'Only for this reason.' }),
+      severities: t.field({
+        type: [SeverityType],
+        required: false,
+        description: 'Only of these severities.',
+      }),
+      origin: t.field({ type: OriginType, required: false, description: 'Only of this origin.' }),
+      summaryId: t.id({ required: false, description: 'Only those in this summary.' }),
+      silenceId: t.id({
+        required: false,
+        description: 'Only those that this silence holds or held.',
+      }),
       recordId: t.string({ required: false, description: 'Only about this record.' }),
       idOrKey: t.string({
         required: false,
@@ -192,5 +221,13 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
     }),
   });
 
-  return { Notification: NotificationType, Count, State, Reason, Filter };
+  return {
+    Notification: NotificationType,
+    Count,
+    State,
+    Reason,
+    Severity: SeverityType,
+    Origin: OriginType,
+    Filter,
+  };
 }

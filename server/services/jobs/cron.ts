@@ -1,6 +1,7 @@
 import { CronExpressionParser } from 'cron-parser';
 import { messageOf } from '../../core/errors/inspect.ts';
 import { StartupError } from '../../core/errors/startup-error.ts';
+import { isTimeZone } from '../../core/input-rules.ts';
 import type { Job } from './job.ts';
 
 export interface Schedule {
@@ -27,9 +28,7 @@ function problemOf(job: Job): string | undefined {
   }
   if (!schedule) return job.timeZone === undefined ? undefined : 'has a timeZone, but no cron';
   const { cron, timeZone } = schedule;
-  try {
-    new Intl.DateTimeFormat('en', { timeZone }).format();
-  } catch {
+  if (!isTimeZone(timeZone)) {
     return `has the unknown time zone "${timeZone}": use an IANA name, such as Asia/Shanghai`;
   }
   const advice = 'Write minute, hour, day, month and weekday, as in "30 3 * * *"';
