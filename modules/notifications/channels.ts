@@ -26,6 +26,7 @@ import { checkTarget, isSameOrigin, isSameReceiver } from './targets.ts';
 const options = z.object({
   enabled: z.boolean().nullish(),
   dropsDuplicates: z.boolean().nullish(),
+  sendsSummaries: z.boolean().nullish(),
   tenantIds: tenantList.transform((ids) => [...new Set(ids)]).nullish(),
 });
 const newChannel = options.extend({ name: trimmedLine(), kind: z.string() });
@@ -168,8 +169,8 @@ export class Channels {
   }
 
   #auditView(channel: Channel): object {
-    const { name, kind, enabled, dropsDuplicates, tenantIds } = channel;
+    const { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds } = channel;
     const configId = this.#destinations.storedTarget(channel)?.configId ?? null;
-    return { name, kind, enabled, dropsDuplicates, tenantIds, configId };
+    return { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds, configId };
   }
 }

@@ -1,7 +1,7 @@
 import { type Cipher, StrategyRegistry } from '../../server/index.ts';
 import type { Channel } from './entities.ts';
-import { dingtalk, feishu, wecom } from './kinds/bots.ts';
-import type { ChannelKind, Target } from './kinds/kind.ts';
+import { dingtalk, feishu, TWENTY_A_MINUTE_MS, wecom } from './kinds/bots.ts';
+import { type ChannelKind, sendsSummaries, type Target } from './kinds/kind.ts';
 import { relay } from './kinds/relay.ts';
 import { slack } from './kinds/slack.ts';
 import { webhook } from './kinds/webhook.ts';
@@ -15,6 +15,8 @@ export interface Destination {
   channel: Channel;
   kind: ChannelKind;
   target: Target;
+  /** The least time between two sends. Undefined: the channel has no rate. */
+  intervalMs: number | undefined;
 }
 
 /** Knows where each channel leads. Nothing else sees URLs and secrets. */
@@ -49,7 +51,10 @@ export class Destinations {
     if (!kind)
       return new UnusableChannel(`No module that is on provides the kind ${channel.kind}.`);
     const target = this.storedTarget(channel) ?? (await this.relayTarget());
-    return target instanceof UnusableChannel ? target : { channel, kind, target };
+    if (target instanceof UnusableChannel) return target;
+    // Without a rate nothing would wait, and so nothing could be summarised.
+    const ownIntervalMs = sendsSummaries(channel, kind) ? TWENTY_A_MINUTE_MS : undefined;
+    return { channel, kind, target, intervalMs: kind.intervalMs ?? ownIntervalMs };
   }
 
   relayTarget(): Promise<Target | UnusableChannel> {

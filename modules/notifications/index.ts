@@ -11,6 +11,7 @@ import { addChannelSchema } from './schema/channels.ts';
 import { addInterventionSchema } from './schema/interventions.ts';
 import { addNotificationSchema } from './schema/notifications.ts';
 import { addReportSchema } from './schema/reports.ts';
+import { addSummarySchema } from './schema/summaries.ts';
 import { addTenantSchema } from './schema/tenants.ts';
 import { addNotificationTypes } from './schema/types.ts';
 import { Notifications } from './service.ts';
@@ -49,6 +50,7 @@ export const notifications = defineModule({
     addReportSchema(kit, types);
     addInterventionSchema(kit, types);
     addBulkSchema(kit, types);
+    addSummarySchema(kit, types);
     addTenantSchema(kit);
     return { Notification: types.Notification, ...addChannelSchema(kit, types) };
   },

@@ -11,6 +11,7 @@ import type { ChannelKind } from './kinds/kind.ts';
 import { Outbox } from './outbox.ts';
 import { type FailureReport, type FailureReported, Reports } from './reports.ts';
 import type { Context, Settings } from './settings.ts';
+import { Summaries } from './summaries/summaries.ts';
 import { trackTimes } from './times.ts';
 import { Wording } from './wording.ts';
 
@@ -20,6 +21,7 @@ export class Notifications {
   readonly wording: Wording;
   readonly changes: Changes;
   readonly destinations: Destinations;
+  readonly summaries: Summaries;
   readonly dispatcher: Dispatcher;
   readonly outbox: Outbox;
   readonly reports: Reports;
@@ -37,7 +39,14 @@ export class Notifications {
     this.destinations = new Destinations(context);
     this.kinds = this.destinations.kinds;
     const leases = new Leases(context, this.changes);
-    this.dispatcher = new Dispatcher(context, this.destinations, leases, this.changes);
+    this.summaries = new Summaries(this.wording);
+    this.dispatcher = new Dispatcher(
+      context,
+      this.destinations,
+      leases,
+      this.summaries,
+      this.changes,
+    );
     this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
     this.reports = new Reports(context, this.outbox);
     this.channels = new Channels(settings, this.destinations, leases, this.outbox);

@@ -55,6 +55,19 @@ export const settings = {
     check: async (zone) =>
       isTimeZone(zone) ? undefined : 'must be an IANA time zone, such as Europe/Lisbon',
   }),
+  summaryIntervalSeconds: setting.seconds({
+    key: 'notifications.summaries.interval_seconds',
+    default: 15,
+    max: HOUR_SECONDS,
+    description: 'How long a channel in a storm gathers between two summaries.',
+  }),
+  stormQuietSeconds: setting.seconds({
+    key: 'notifications.summaries.quiet_seconds',
+    default: 60,
+    max: HOUR_SECONDS,
+    description:
+      'How long a channel in a storm must have had nothing to summarise before it stops.',
+  }),
   expectedConfigId: setting.text({
     key: 'notifications.relay.expected_config_id',
     default: '',
@@ -104,7 +117,7 @@ export const settings = {
     min: 1,
     max: 1000,
     description:
-      'Sends under way on one channel from one instance. A crash leaves this many UNKNOWN.',
+      'Sends under way on one channel from one instance, and 4 more for CRITICAL. A crash leaves them UNKNOWN.',
   }),
 };
 

@@ -7,6 +7,9 @@ export function trackTimes(clock: StoreClock): void {
     where: 'due_at is not null or lease_expires_at is not null',
     waits: ['due_at', 'lease_expires_at', 'queued_at'],
   });
-  clock.track({ table: 'notifications_channel', waits: ['next_send_at'] });
+  clock.track({
+    table: 'notifications_channel',
+    waits: ['next_send_at', 'storm_ends_at', 'next_summary_at'],
+  });
   clock.track({ table: 'notifications_alert', waits: ['queued_at'], past: ['queued_at'] });
 }

@@ -113,10 +113,18 @@ const SETTINGS: Catalog = {
     '被限流的通知自上报或重试起超过此时长即放弃。',
   'How often to look for work that nothing announced. It is only a safety net.':
     '多久检查一次遗漏的待发通知，仅作兜底。',
-  'Sends under way on one channel from one instance. A crash leaves this many UNKNOWN.': [
-    'Sends under way on one channel from one instance. A crash leaves this many in doubt.',
-    '单个实例在一个渠道上同时进行的发送数。崩溃时最多有这么多条结果未知。',
-  ],
+  'Sends under way on one channel from one instance, and 4 more for CRITICAL. A crash leaves them UNKNOWN.':
+    [
+      'Sends under way on one channel from one instance, and 4 more for critical ones. A crash leaves them in doubt.',
+      '单个实例在一个渠道上同时进行的发送数，另有 4 个留给紧急通知。崩溃时这些发送的结果未知。',
+    ],
+  'How long a channel in a storm gathers between two summaries.':
+    '通知风暴期间，渠道发送两条汇总之间的间隔。',
+  'How long a channel in a storm must have had nothing to summarise before it stops.':
+    '渠道持续多久没有可汇总的通知后，恢复逐条发送。',
+  'The IANA time zone in which new notifications say when something happened.':
+    '新通知中的发生时间所用的 IANA 时区。',
+  'must be an IANA time zone, such as Europe/Lisbon': '必须是 IANA 时区，例如 Asia/Shanghai',
 };
 
 export const MESSAGES: Catalog = {

@@ -9,10 +9,12 @@ import {
 import type { Changes } from '../changes.ts';
 import type { Destinations } from '../destinations.ts';
 import type { Context } from '../settings.ts';
+import type { Summaries } from '../summaries/summaries.ts';
+import { Chooser, URGENT_PLACES } from './chooser.ts';
 import { type Delivery, DueMessages } from './due-messages.ts';
 import type { Leases, SendResult } from './leases.ts';
 import { survey } from './pacing-sql.ts';
-import { waitingPauseAlert } from './pause-alert.ts';
+import { waitingPauseAlerts } from './pause-alert.ts';
 import { send } from './send.ts';
 
 const LOOK_AGAIN_MS = 500;
@@ -27,10 +29,19 @@ export class Dispatcher {
   /** Set while this instance delivers. */
   #pool: WorkerPool<Delivery> | undefined;
 
-  constructor(context: Context, destinations: Destinations, leases: Leases, changes: Changes) {
+  constructor(
+    context: Context,
+    destinations: Destinations,
+    leases: Leases,
+    summaries: Summaries,
+    changes: Changes,
+  ) {
     this.#context = context;
     this.#leases = leases;
-    this.#due = new DueMessages(context, destinations, leases, (channel) => this.wake(channel));
+    const chooser = new Chooser(context.settings, leases, summaries);
+    this.#due = new DueMessages(context, destinations, leases, chooser, (channel) =>
+      this.wake(channel),
+    );
     this.#results = new GroupCommit(context.database, {
       apply: (transaction, results) =>
         leases.finish(transaction, results).then(() => results.map(() => null)),
@@ -52,7 +63,7 @@ export class Dispatcher {
     const { settings } = this.#context;
     this.#pool = new WorkerPool<Delivery>(this.#context, {
       name: 'sending notifications',
-      concurrency: () => settings.maxInFlight,
+      concurrency: () => settings.maxInFlight + URGENT_PLACES,
       pollMs: () => settings.pollSeconds * 1000,
       // Leases still expire, and the alert about the pause must leave. `take` holds back the rest.
       runsWhilePaused: true,
@@ -70,11 +81,11 @@ export class Dispatcher {
   /** Also expires leases, in a pause too: an operator then sees what was under way at the backup. */
   async *#dueChannels(): AsyncIterable<string> {
     const { database, clock, outbound } = this.#context;
-    const alert = await waitingPauseAlert(this.#context);
+    const alerts = await waitingPauseAlerts(this.#context);
     const times = await survey(database.fork());
     if (times.some(({ inMs }) => inMs <= 0)) await clock.catchUp();
     for (const { channel, inMs } of times) {
-      if (channel !== null && outbound.isPaused && channel !== alert?.channel) continue;
+      if (channel !== null && outbound.isPaused && !alerts.has(channel)) continue;
       // What is due may be locked, or its channel full, so it is looked at again.
       this.#pool?.wake(inMs > 0 ? inMs : LOOK_AGAIN_MS);
       if (inMs > 0) continue;
@@ -94,9 +105,9 @@ export class Dispatcher {
   async #deliver(delivery: Delivery, signal: AbortSignal, span?: WorkSpan): Promise<void> {
     const { destination, sent, mayLeave: isInTime } = delivery;
     const { dropsDuplicates, receiverVersion } = destination.channel;
-    const { mark, intervalMs } = destination.kind;
+    const { kind, intervalMs } = destination;
     const outcome = await send(this.#context, destination, sent, delivery);
-    this.#sends.inc({ kind: mark, outcome: outcome.outcome });
+    this.#sends.inc({ kind: kind.mark, outcome: outcome.outcome });
     span?.set({ 'ballast.outcome': outcome.outcome });
     if (outcome.problem) span?.fail(outcome.outcome);
     const result = { sent, outcome, dropsDuplicates, receiverVersion, intervalMs, isInTime };

@@ -4,10 +4,12 @@ import type { Destination, Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
 import { UnusableChannel } from '../relay-file.ts';
 import type { Context } from '../settings.ts';
+import type { Chooser, Chosen } from './chooser.ts';
+import { only } from './choosing-sql.ts';
 import type { Leases } from './leases.ts';
 import type { Claimed } from './leases-sql.ts';
-import { type Turn, takeTurn, useTurn } from './pacing-sql.ts';
-import { type PauseAlert, waitingPauseAlert } from './pause-alert.ts';
+import { readSituation, type Turn, takeTurn, useTurn } from './pacing-sql.ts';
+import { type PauseAlert, waitingPauseAlerts } from './pause-alert.ts';
 import { type Permission } from './send.ts';
 
 const START_PAUSES_MS = [100, 500];
@@ -32,24 +34,29 @@ export class DueMessages {
   readonly #context: Context;
   readonly #destinations: Destinations;
   readonly #leases: Leases;
+  readonly #chooser: Chooser;
   readonly #takeAgain: (channel: string) => void;
+  /** Whose turn it was last on this instance, for channels whose row no send writes. */
+  readonly #lastTenantIds = new Map<string, string>();
 
   constructor(
     context: Context,
     destinations: Destinations,
     leases: Leases,
+    chooser: Chooser,
     takeAgain: (channel: string) => void,
   ) {
     this.#context = context;
     this.#destinations = destinations;
     this.#leases = leases;
+    this.#chooser = chooser;
     this.#takeAgain = takeAgain;
   }
 
   async take(limit: number, channel: string): Promise<Delivery[]> {
     const { database, outbound, clock } = this.#context;
-    const alert = await waitingPauseAlert(this.#context);
-    if (outbound.isPaused && alert?.channel !== channel) return [];
+    const alert = (await waitingPauseAlerts(this.#context)).get(channel);
+    if (outbound.isPaused && !alert) return [];
     const destination = await this.#destinations.of(
       await database.fork().findOne(Channel, { name: channel }),
     );
@@ -57,7 +64,7 @@ export class DueMessages {
       if (await this.#pause(channel)) this.#takeAgain(channel);
       return [];
     }
-    if (destination.kind.intervalMs) await clock.catchUp();
+    if (destination.intervalMs) await clock.catchUp();
     const claim = await this.#claim(destination, limit, alert);
     if (!claim) return [];
     // A stored channel's revision guards its claim. The relay file has none, so it is read again.
@@ -90,26 +97,28 @@ export class DueMessages {
   }
 
   #claim(
-    { channel, kind }: Destination,
+    destination: Destination,
     limit: number,
     alert: PauseAlert | undefined,
   ): Promise<{ turn: Turn; claimed: Claimed[] } | undefined> {
     const leases = this.#leases;
-    const { intervalMs } = kind;
-    const wanted = { channel: channel.name, revision: channel.revision, intervalMs };
+    const { channel, intervalMs } = destination;
+    const { name, revision } = channel;
+    const turn = { channel: name, revision, intervalMs };
     return this.#context.database.transaction(async (transaction) => {
-      const turn = await takeTurn(transaction, wanted);
-      if (!turn) return undefined;
-      const all = await leases.claim(transaction, {
-        channel: channel.name,
-        limit: intervalMs ? 1 : limit,
-        only: alert?.id,
-      });
+      const situation = await readSituation(transaction, turn);
+      if (!situation) return undefined;
+      if (!intervalMs) situation.lastTenantId = this.#lastTenantIds.get(name) ?? null;
+      const { claimed: all, lastTenantId }: Chosen = alert
+        ? { claimed: await leases.claim(transaction, name, only(alert.id), 1) }
+        : await this.#chooser.choose(transaction, destination, situation, limit);
+      if (!intervalMs && lastTenantId) this.#lastTenantIds.set(name, lastTenantId);
       const byRisk = Map.groupBy(all, (one) => riskOf(one, channel));
       for (const [risk, unsafe] of byRisk)
         if (risk) await leases.withhold(transaction, unsafe, risk);
       const claimed = byRisk.get(undefined);
-      return claimed && { turn, claimed };
+      if (!claimed) return undefined;
+      return { turn: intervalMs ? await takeTurn(transaction, turn, lastTenantId) : turn, claimed };
     });
   }
 

@@ -3,10 +3,16 @@
 import type { Transaction } from '../../../server/index.ts';
 import type { Change } from '../changes.ts';
 import type { Message } from '../kinds/kind.ts';
+import type { Hold } from '../silences/active.ts';
 import type { AttemptOutcome, History, NotificationState, Step } from '../states.ts';
+import type { Choice } from './choosing-sql.ts';
 
-/** A notification that a worker holds. */
-export interface Leased extends Change, History {
+export interface Changed extends Change {
+  isSummary: boolean;
+}
+
+/** A notification or summary that a worker holds. */
+export interface Leased extends Changed, History {
   token: string;
 }
 
@@ -25,43 +31,52 @@ export interface AttemptResult {
   late: boolean;
 }
 
-const CHANGE = `n.id, n.tenant_id as "tenantId", n.state, n.channel, n.attempt_count as "attemptCount"`;
+const CHANGE = `n.id, n.tenant_id as "tenantId", n.state, n.channel, n.attempt_count as "attemptCount",
+  n.origin = 'SUMMARY' as "isSummary"`;
 const LEASED = `${CHANGE}, n.lease_token as token, n.failure_count as "failureCount",
   n.in_doubt as "inDoubt", extract(epoch from clock_timestamp() - n.queued_at)::float8 * 1000 as "ageMs"`;
 
 export type Claimed = Leased &
   Message & { receiverVersion: number | null; traceparent: string | null };
 
-export interface Wanted {
-  channel: string;
-  limit: number;
-  evenIfNotDue?: boolean;
-  /** Only the notification with this id. */
-  only?: string;
-}
-
+/** In the order of their tenants' turns. */
 export async function claim(
   transaction: Transaction,
-  which: Wanted & { leaseSeconds: number },
+  channel: string,
+  choice: Choice,
+  { limit, leaseSeconds }: { limit: number; leaseSeconds: number },
 ): Promise<Claimed[]> {
-  const rows = await transaction.query<Claimed>(
-    `with due as (
-       select id, state from notifications_notification
-       where channel = $1 and due_at <= ${which.evenIfNotDue ? `'infinity'` : 'statement_timestamp()'}
-         and ($4::uuid is null or id = $4)
-       order by due_at limit $2 for no key update skip locked
-     )
+  const rows = await transaction.query<Claimed & { turn: number }>(
+    `with recursive ${choice.sql}
      update notifications_notification as n
      set state = 'CLAIMED', due_at = null, lease_token = gen_random_uuid(),
-         lease_expires_at = clock_timestamp() + make_interval(secs => $3),
+         lease_expires_at = clock_timestamp() + make_interval(secs => $4),
          updated_at = clock_timestamp()
      from due where n.id = due.id
      returning ${LEASED}, due.state as "previousState", origin, severity, content, tenant_name as "tenantName",
                subject, stage, reason, record_id as "recordId", created_at as "createdAt",
-               receiver_version as "receiverVersion", traceparent`,
-    [which.channel, which.limit, which.leaseSeconds, which.only ?? null],
+               receiver_version as "receiverVersion", traceparent, member_count as "memberCount", turn`,
+    [channel, limit, choice.parameter, leaseSeconds],
   );
-  return rows.map((row) => ({ ...row, createdAt: new Date(row.createdAt) }));
+  return rows
+    .sort((a, b) => a.turn - b.turn)
+    .map((row) => ({ ...row, createdAt: new Date(row.createdAt) }));
+}
+
+export type Holding = Pick<Change, 'id' | 'state'> & Hold;
+
+/** For rows that this transaction has locked or claimed. */
+export function hold(transaction: Transaction, holdings: Holding[]): Promise<Changed[]> {
+  return transaction.query<Changed>(
+    `update notifications_notification as n
+     set state = 'HELD', silence_id = hold."silenceId", held_until = hold."heldUntil", due_at = null,
+         lease_token = null, lease_expires_at = null, updated_at = clock_timestamp()
+     from json_to_recordset($2::text::json)
+       as hold(id uuid, state text, "silenceId" uuid, "heldUntil" timestamptz)
+     where n.id = any($1::uuid[]) and n.id = hold.id
+     returning ${CHANGE}, hold.state as "previousState"`,
+    [holdings.map(({ id }) => id), JSON.stringify(holdings)],
+  );
 }
 
 export interface Start {
@@ -96,11 +111,11 @@ export function start(
  * Ends leases that the caller holds, or has locked as expired. It does not ask the database's clock,
  * which may just have been set forward.
  */
-export function endLeases(transaction: Transaction, moves: Move[]): Promise<Change[]> {
+export function endLeases(transaction: Transaction, moves: Move[]): Promise<Changed[]> {
   const rows = moves.map(({ from: { id, token, state }, ...step }) => {
     return { ...step, id, token, previousState: state satisfies NotificationState };
   });
-  return transaction.query<Change>(
+  return transaction.query<Changed>(
     `update notifications_notification as n
      set state = move.state, failure_count = move."failureCount", in_doubt = move."inDoubt",
          problem = move.problem, lease_token = null, lease_expires_at = null,

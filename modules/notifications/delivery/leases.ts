@@ -3,6 +3,8 @@ import { type Change, type Changes, publishChanges } from '../changes.ts';
 import { recordHealth } from '../health.ts';
 import type { Context, Settings } from '../settings.ts';
 import { giveUp, RESTORABLE, stepAfter, throttledForMs, type Verdict } from '../states.ts';
+import { copyAttempts, followSummaries } from '../summaries/members-sql.ts';
+import { anyDue, anyWaiting, type Choice } from './choosing-sql.ts';
 import * as sql from './leases-sql.ts';
 import { holdBack } from './pacing-sql.ts';
 
@@ -27,6 +29,10 @@ export interface SendResult {
   isInTime: () => boolean;
 }
 
+function isSummary(row: sql.Changed): boolean {
+  return row.isSummary;
+}
+
 function backToReady(from: sql.Leased): sql.Move {
   const { failureCount, inDoubt } = from;
   return { from, state: 'READY', failureCount, inDoubt, delayMs: 0, problem: null };
@@ -44,9 +50,16 @@ export class Leases {
     this.#log = log;
   }
 
-  async claim(transaction: Transaction, which: sql.Wanted): Promise<sql.Claimed[]> {
+  async claim(
+    transaction: Transaction,
+    channel: string,
+    choice: Choice,
+    limit: number,
+  ): Promise<sql.Claimed[]> {
     const { leaseSeconds } = this.#settings;
-    return this.#published(transaction, await sql.claim(transaction, { ...which, leaseSeconds }));
+    const claimed = await sql.claim(transaction, channel, choice, { limit, leaseSeconds });
+    await this.#publish(transaction, claimed);
+    return claimed;
   }
 
   async start(
@@ -54,7 +67,20 @@ export class Leases {
     claimed: sql.Leased[],
     terms: sql.Start,
   ): Promise<sql.Leased[]> {
-    return this.#published(transaction, await sql.start(transaction, claimed, terms));
+    const started = await sql.start(transaction, claimed, terms);
+    await this.#publish(transaction, started);
+    await copyAttempts(transaction, started.filter(isSummary));
+    return started;
+  }
+
+  async hold(transaction: Transaction, holdings: sql.Holding[]): Promise<void> {
+    if (holdings.length > 0)
+      await this.#publish(transaction, await sql.hold(transaction, holdings));
+  }
+
+  /** For a claimed summary whose members were all discarded. */
+  async drop(transaction: Transaction, from: sql.Leased): Promise<void> {
+    await this.#end(transaction, [{ ...backToReady(from), state: 'DISCARDED', delayMs: null }]);
   }
 
   async putBack(transaction: Transaction, claimed: sql.Leased[]): Promise<void> {
@@ -77,7 +103,8 @@ export class Leases {
     which: { channel: string; evenIfNotDue?: boolean },
     problem: string,
   ): Promise<boolean> {
-    const claimed = await this.claim(transaction, { ...which, limit: ROWS_AT_A_TIME });
+    const choice = which.evenIfNotDue ? anyWaiting : anyDue;
+    const claimed = await this.claim(transaction, which.channel, choice, ROWS_AT_A_TIME);
     await this.withhold(transaction, claimed, problem);
     return claimed.length === ROWS_AT_A_TIME;
   }
@@ -96,6 +123,7 @@ export class Leases {
       return { ...outcome, id, number: attemptCount, late: !inTime.has(`${id} ${attemptCount}`) };
     });
     await sql.recordAttempts(transaction, attempts, true);
+    await copyAttempts(transaction, results.map(({ sent }) => sent).filter(isSummary));
     const byChannel = Map.groupBy(results, ({ sent }) => sent.channel);
     for (const [channel, own] of [...byChannel].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const ms = Math.max(...own.map((result) => this.#quietMsAfter(result)));
@@ -116,10 +144,17 @@ export class Leases {
       const step = stepAfter(lost, from, from.dropsDuplicates, this.#settings);
       return { ...step, from, problem: NO_RESULT };
     });
-    const attempts = (await this.#end(transaction, moves))
-      .filter(({ previousState }) => previousState === 'SENDING')
-      .map(({ id, attemptCount }) => ({ ...lost, id, number: attemptCount, late: false }));
-    if (attempts.length > 0) await sql.recordAttempts(transaction, attempts, false);
+    const ended = await this.#end(transaction, moves);
+    const sent = ended.filter(({ previousState }) => previousState === 'SENDING');
+    if (sent.length === 0) return;
+    const attempts = sent.map(({ id, attemptCount }) => ({
+      ...lost,
+      id,
+      number: attemptCount,
+      late: false,
+    }));
+    await sql.recordAttempts(transaction, attempts, false);
+    await copyAttempts(transaction, sent.filter(isSummary));
   }
 
   /** The interval counts from the answer too, so that a slow request cannot bunch with the next. */
@@ -129,20 +164,25 @@ export class Leases {
     return Math.max(intervalMs, Math.min(throttledForMs(outcome, this.#settings), longest));
   }
 
-  async #end(transaction: Transaction, moves: sql.Move[]): Promise<Change[]> {
+  async #end(transaction: Transaction, moves: sql.Move[]): Promise<sql.Changed[]> {
     if (moves.length === 0) return [];
     const ended = await sql.endLeases(transaction, moves);
-    const stuck = ended.filter(({ state }) => state === 'UNKNOWN' || RESTORABLE.includes(state));
+    const changes = await this.#publish(transaction, ended);
+    const stuck = changes.filter(({ state }) => state === 'UNKNOWN' || RESTORABLE.includes(state));
     transaction.afterCommit(() => {
       for (const [state, { length: count }] of Map.groupBy(stuck, ({ state }) => state)) {
         this.#log.warn({ state, count }, 'notifications need a person');
       }
     });
-    return this.#published(transaction, ended);
+    return ended;
   }
 
-  async #published<Row extends Change>(transaction: Transaction, rows: Row[]): Promise<Row[]> {
-    await publishChanges(this.#changes, transaction, rows);
-    return rows;
+  /** A summary's change is that of its members. */
+  async #publish(transaction: Transaction, rows: sql.Changed[]): Promise<Change[]> {
+    const summaryIds = rows.filter(isSummary).map(({ id }) => id);
+    const members = summaryIds.length > 0 ? await followSummaries(transaction, summaryIds) : [];
+    const changes = [...rows.filter((row) => !row.isSummary), ...members];
+    await publishChanges(this.#changes, transaction, changes);
+    return changes;
   }
 }

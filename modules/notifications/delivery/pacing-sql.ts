@@ -1,8 +1,9 @@
 // A channel's `next_send_at` keeps it to its vendor's rate, and away from a receiver that throttles.
 import { type EntityManager, query, type Transaction } from '../../../server/index.ts';
+import { IS_IN_FORCE } from '../silences/active.ts';
+import { IS_DUE, IS_URGENT } from './choosing-sql.ts';
 
 const LATER = `clock_timestamp() + $2::float8 * interval '1 millisecond'`;
-const IS_FREE = 'coalesce(next_send_at <= clock_timestamp(), true)';
 
 /** The right to start sending. It lapses when the channel's revision moves on. */
 export interface Turn {
@@ -11,20 +12,66 @@ export interface Turn {
   intervalMs: number | undefined;
 }
 
-/** Undefined if the channel has changed since it was read, or must wait. */
-export async function takeTurn(transaction: Transaction, wanted: Turn): Promise<Turn | undefined> {
-  const { channel, revision, intervalMs } = wanted;
-  const [row] = await transaction.query<{ revision: number }>(
-    intervalMs
-      ? `update notifications_channel set revision = revision + 1, next_send_at = ${LATER}
-         where name = $1 and revision = $3 and ${IS_FREE} and exists (
-           select from notifications_notification
-           where channel = $1 and due_at <= statement_timestamp())
-         returning revision`
-      : `select revision from notifications_channel where name = $1 and revision = $2 and ${IS_FREE}`,
-    intervalMs ? [channel, intervalMs, revision] : [channel, revision],
+/** What decides which of a channel's messages go next. */
+export interface Situation {
+  hasUrgent: boolean;
+  hasSilences: boolean;
+  lastTenantId: string | null;
+  isInStorm: boolean;
+  isSummaryDue: boolean;
+}
+
+/**
+ * Undefined if the channel has changed since it was read, must wait, or has nothing due. A channel
+ * with a rate stays locked, so that one instance chooses for it.
+ */
+export async function readSituation(
+  transaction: Transaction,
+  { channel, revision, intervalMs }: Turn,
+): Promise<Situation | undefined> {
+  const due = `select from notifications_notification where ${IS_DUE}`;
+  const [situation] = await transaction.query<Situation>(
+    `select exists (${due} and ${IS_URGENT}) as "hasUrgent",
+            exists (select from notifications_silence where ${IS_IN_FORCE}) as "hasSilences",
+            last_tenant_id as "lastTenantId",
+            coalesce(storm_ends_at > clock_timestamp(), false) as "isInStorm",
+            coalesce(next_summary_at <= clock_timestamp(), true) as "isSummaryDue"
+     from notifications_channel
+     where name = $1 and revision = $2 and coalesce(next_send_at <= clock_timestamp(), true)
+     ${intervalMs ? `and exists (${due}) for no key update` : ''}`,
+    [channel, revision],
   );
-  return row && { ...wanted, ...row };
+  return situation;
+}
+
+/** For a channel with a rate: nobody else gets a turn within its interval. */
+export async function takeTurn(
+  transaction: Transaction,
+  turn: Turn,
+  lastTenantId: string | undefined,
+): Promise<Turn> {
+  await transaction.query(
+    `update notifications_channel
+     set revision = revision + 1, next_send_at = ${LATER}, last_tenant_id = coalesce($3, last_tenant_id)
+     where name = $1`,
+    [turn.channel, turn.intervalMs, lastTenantId ?? null],
+  );
+  return { ...turn, revision: turn.revision + 1 };
+}
+
+/** The channel summarises for `quietSeconds` more, and gathers for `pauseSeconds` before the next. */
+export async function prolongStorm(
+  transaction: Transaction,
+  channel: string,
+  { quietSeconds, pauseSeconds }: { quietSeconds: number; pauseSeconds: number },
+): Promise<void> {
+  await transaction.query(
+    `update notifications_channel
+     set storm_ends_at = clock_timestamp() + make_interval(secs => $2),
+         next_summary_at = clock_timestamp() + make_interval(secs => $3)
+     where name = $1`,
+    [channel, quietSeconds, pauseSeconds],
+  );
 }
 
 /** Says whether the turn still stands, and counts the channel's interval from now. */

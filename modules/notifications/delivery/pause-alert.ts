@@ -7,17 +7,18 @@ export interface PauseAlert {
   alertKey: string;
 }
 
-/** The one message that may leave while outside calls are paused, as long as it waits to be sent. */
-export async function waitingPauseAlert({
+/** By channel, the one message that may leave while outside calls are paused, as long as it waits. */
+export async function waitingPauseAlerts({
   database,
   outbound,
-}: Context): Promise<PauseAlert | undefined> {
-  if (!outbound.pauseAlertKey) return undefined;
-  const [alert] = await query<PauseAlert>(
+}: Context): Promise<Map<string, PauseAlert>> {
+  if (!outbound.pauseAlertKey) return new Map();
+  const alerts = await query<PauseAlert>(
     database.fork(),
     `select id, channel, execution_identity as "alertKey" from notifications_notification
-     where tenant_id = $1 and origin = 'ALERT' and execution_identity = $2 and due_at is not null`,
+     where tenant_id = $1 and origin = 'ALERT' and execution_identity = $2 and due_at is not null
+     order by due_at desc`,
     [PLATFORM_TENANT, outbound.pauseAlertKey],
   );
-  return alert;
+  return new Map(alerts.map((alert) => [alert.channel, alert]));
 }

@@ -7,7 +7,7 @@ import { bodyWithin, fit } from './fit.ts';
 import type { ChannelKind } from './kind.ts';
 import { fieldsOf, judgeFailure, vendorCodeOf } from './replies.ts';
 
-const TWENTY_A_MINUTE_MS = 3050;
+export const TWENTY_A_MINUTE_MS = 3050;
 const HUNDRED_A_MINUTE_MS = 610;
 const WECOM_CONTENT_BYTES = 2048;
 const MAX_BODY_BYTES = 20_000;

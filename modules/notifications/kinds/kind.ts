@@ -23,6 +23,7 @@ export type Message = Pick<
   | 'stage'
   | 'reason'
   | 'recordId'
+  | 'memberCount'
   | 'createdAt'
 >;
 

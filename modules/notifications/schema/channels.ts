@@ -7,6 +7,7 @@ import {
   ValidationError,
 } from '../../../server/index.ts';
 import type { Channel } from '../entities.ts';
+import { sendsSummaries } from '../kinds/kind.ts';
 import { listChannels } from '../lookups.ts';
 import { UnusableChannel } from '../relay-file.ts';
 import type { Notifications } from '../service.ts';
@@ -16,6 +17,7 @@ import type { NotificationTypes } from './types.ts';
 const DROPS_DUPLICATES =
   'The receiver drops duplicates by `webhook-id`, so a send that may have arrived is retried ' +
   'while the URL stays the same.';
+const SENDS_SUMMARIES = 'Whether a storm, and what was gathered or held back, leaves as summaries.';
 const TENANT_IDS = 'The tenants whose limited keys may name it.';
 const CONFIG_ID = "For a RELAY: the relay's name for the destination.";
 
@@ -65,6 +67,10 @@ export function addChannelSchema(
         resolve: (channel) => destinations.storedTarget(channel)?.configId,
       }),
       dropsDuplicates: t.exposeBoolean('dropsDuplicates', { description: DROPS_DUPLICATES }),
+      sendsSummaries: t.boolean({
+        description: SENDS_SUMMARIES,
+        resolve: (channel) => sendsSummaries(channel, service.kinds.find(channel.kind)),
+      }),
       tenantIds: t.idList({
         description: `${TENANT_IDS} A limited key sees only its own.`,
         resolve: ({ tenantIds }, _, { caller }) =>
@@ -94,6 +100,10 @@ export function addChannelSchema(
     configId: t.string({ required: false, description: CONFIG_ID }),
     enabled: t.boolean({ required: false, description: 'Whether it sends.' }),
     dropsDuplicates: t.boolean({ required: false, description: DROPS_DUPLICATES }),
+    sendsSummaries: t.boolean({
+      required: false,
+      description: `${SENDS_SUMMARIES} By default chat and e-mail do. A WEBHOOK or RELAY that does sends 20 a minute at most.`,
+    }),
     tenantIds: t.idList({ required: false, description: TENANT_IDS }),
   });
 

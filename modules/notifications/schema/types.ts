@@ -156,7 +156,8 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
       dueAt: t.expose('dueAt', {
         type: 'DateTime',
         nullable: true,
-        description: 'The earliest time of its next send. Null unless READY or RETRY_WAIT.',
+        description:
+          'The earliest time of its next send. Null unless READY or RETRY_WAIT, and in a summary, which has its own.',
       }),
       note: t.exposeString('note', {
         nullable: true,
