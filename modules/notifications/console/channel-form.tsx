@@ -37,9 +37,16 @@ const BLANK = {
   configId: '',
   tenantIds: [] as string[],
   dropsDuplicates: false,
+  // The choice is asked the other way round where the default is, so both begin unticked.
+  sendsSummaries: false,
+  sendsSingly: false,
   enabled: true,
 };
 type Values = typeof BLANK;
+
+function isReadByPrograms(kind: ChannelKind): boolean {
+  return kind === 'WEBHOOK' || kind === 'RELAY';
+}
 
 function usesSecret(kind: ChannelKind): boolean {
   return kind !== 'SLACK' && kind !== 'WECOM';
@@ -87,6 +94,15 @@ function fields(form: Form<Values>, stored?: Channel): ReactNode {
       })}
       {form.values.kind === 'WEBHOOK' &&
         form.check('dropsDuplicates', t('The receiver drops duplicates', '接收方会自行去重'))}
+      {isReadByPrograms(form.values.kind)
+        ? form.check(
+            'sendsSummaries',
+            t(
+              'Send summaries in a storm (20 messages a minute at most)',
+              '通知风暴时发送汇总（每分钟最多 20 条）',
+            ),
+          )
+        : form.check('sendsSingly', t('Never send summaries', '从不发送汇总'))}
       {form.check('enabled', t('On', '启用'))}
     </>
   );
@@ -105,6 +121,7 @@ function inputOf(values: Values): Omit<ChannelUpdateInput, 'id'> {
     secret: secretOf(values),
     configId: kind === 'RELAY' ? configId : undefined,
     tenantIds,
+    sendsSummaries: isReadByPrograms(kind) ? values.sendsSummaries : !values.sendsSingly,
     dropsDuplicates: kind === 'WEBHOOK' ? dropsDuplicates : undefined,
     enabled,
   };
@@ -146,7 +163,12 @@ function saved(name: string, enabled: boolean | null | undefined): Outcome {
 
 export function EditChannel({ channel }: { channel: Channel }): ReactNode {
   const { id, name, configId } = channel;
-  const initial: Values = { ...BLANK, ...channel, configId: configId ?? '' };
+  const initial: Values = {
+    ...BLANK,
+    ...channel,
+    sendsSingly: !channel.sendsSummaries,
+    configId: configId ?? '',
+  };
   return (
     <EditAction
       title={t(`Edit the channel ${name}`, `编辑渠道 ${name}`)}

@@ -47,7 +47,7 @@ const CHANNELS = graphql(`
   query Channels($filter: ChannelFilter, $after: String) {
     page: channels(filter: $filter, first: 50, after: $after) {
       nodes {
-        id name kind enabled isDefault fromFile problem hasSecret configId dropsDuplicates tenantIds
+        id name kind enabled isDefault fromFile problem hasSecret configId dropsDuplicates sendsSummaries tenantIds
         health { state since problem }
       }
       totalCount totalCountIsExact pageInfo { ...More }

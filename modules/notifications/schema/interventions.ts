@@ -75,7 +75,7 @@ export function addInterventionSchema(
     notificationDiscard: t.field({
       type: platform.result('NotificationDiscardResult', Notification, ERRORS),
       description:
-        'Makes one READY, RETRY_WAIT, PAUSED_CONFIGURATION or FAILED_RETRYABLE notification ' +
+        'Makes one HELD, READY, RETRY_WAIT, PAUSED_CONFIGURATION or FAILED_RETRYABLE notification ' +
         'DISCARDED, for good. Audited.',
       args: platform.inputArg(DiscardInput),
       access,
