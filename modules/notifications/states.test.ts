@@ -88,6 +88,31 @@ describe('stepAfter', () => {
     await fc.assert(property, RUNS);
   });
 
+  it('does not repeat what was refused for its content', async () => {
+    const refused = { outcome: 'NOT_SENT', isContentRefused: true } as const;
+    const property = fc.property(histories, policies, (history, policy) => {
+      expect(stepAfter(refused, history, true, policy)).toMatchObject({
+        state: history.inDoubt ? 'UNKNOWN' : 'FAILED_RETRYABLE',
+        delayMs: null,
+      });
+    });
+    await fc.assert(property, RUNS);
+  });
+
+  it('repeats what is in doubt no sooner than the receiver asks, nor past the maximum age', async () => {
+    const property = fc.property(histories, fc.nat(100_000), policies, (history, wait, policy) => {
+      const unavailable = { outcome: 'UNKNOWN', waitSeconds: wait } as const;
+      expect(stepAfter(unavailable, history, false, policy).state).toBe('UNKNOWN');
+      const { state, delayMs } = stepAfter(unavailable, history, true, policy);
+      const mayRepeat =
+        history.failureCount + 1 < policy.maxAttempts &&
+        history.ageMs + Math.max(wait, 1) * 1000 <= policy.maxThrottledAgeSeconds * 1000;
+      expect(state).toBe(mayRepeat ? 'RETRY_WAIT' : 'UNKNOWN');
+      if (mayRepeat) expect(delayMs).toBeGreaterThanOrEqual(wait * 1000);
+    });
+    await fc.assert(property, RUNS);
+  });
+
   it('waits out a throttle at no cost to the allowance, but not past the maximum age', async () => {
     const property = fc.property(histories, waits, policies, (history, waitSeconds, policy) => {
       const step = stepAfter({ outcome: 'THROTTLED', waitSeconds }, history, true, policy);

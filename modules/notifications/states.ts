@@ -26,8 +26,13 @@ const MAX_JITTER = 0.2;
 /** What one send came to. */
 export interface Verdict {
   outcome: AttemptOutcome;
-  /** For THROTTLED: how long the receiver wants to be left alone, if that is known. */
+  /** For THROTTLED or UNKNOWN: how long the receiver wants to be left alone, if it has said so. */
   waitSeconds?: number;
+  /**
+   * For NOT_SENT: the receiver works, but will not take this message. It goes to an operator without
+   * a retry, and says nothing of the channel's health.
+   */
+  isContentRefused?: boolean;
   /** The receiver's own code. Never its message, which may quote a secret. */
   vendorCode?: string;
 }
@@ -49,8 +54,10 @@ export interface Step {
 
 export type Policy = Record<'retryBaseSeconds' | 'maxAttempts' | 'maxThrottledAgeSeconds', number>;
 
-export function throttledForMs({ waitSeconds }: Verdict, policy: Policy): number {
-  return Math.max(waitSeconds ?? policy.retryBaseSeconds, 1) * 1000;
+/** How long the receiver is to be left alone: 0 if it has not asked for that. */
+export function throttledForMs({ outcome, waitSeconds }: Verdict, policy: Policy): number {
+  const hasAsked = outcome === 'THROTTLED' || (outcome === 'UNKNOWN' && waitSeconds !== undefined);
+  return hasAsked ? Math.max(waitSeconds ?? policy.retryBaseSeconds, 1) * 1000 : 0;
 }
 
 /** One that may have arrived never ends in a state from which an operator would resend it. */
@@ -80,24 +87,24 @@ export function stepAfter(
   random: number = Math.random(),
 ): Step {
   const { failureCount, inDoubt } = history;
+  const waitMs = throttledForMs(verdict, policy);
+  const wouldBeTooOld = waitMs > 0 && history.ageMs + waitMs > policy.maxThrottledAgeSeconds * 1000;
   switch (verdict.outcome) {
     case 'ACCEPTED':
       return { state: 'ACCEPTED', failureCount, inDoubt: false, delayMs: null };
     case 'REFUSED':
       return giveUp(history, 'PAUSED_CONFIGURATION');
     case 'NOT_SENT':
+      if (verdict.isContentRefused) return giveUp(history, 'FAILED_RETRYABLE');
       return retryOrGiveUp(history, policy, random);
     case 'UNKNOWN': {
       const doubtful = { ...history, inDoubt: true };
-      return dropsDuplicates
-        ? retryOrGiveUp(doubtful, policy, random)
-        : giveUp(doubtful, 'UNKNOWN');
+      if (!dropsDuplicates || wouldBeTooOld) return giveUp(doubtful, 'UNKNOWN');
+      const step = retryOrGiveUp(doubtful, policy, random);
+      return step.delayMs === null ? step : { ...step, delayMs: Math.max(step.delayMs, waitMs) };
     }
-    case 'THROTTLED': {
-      const delayMs = throttledForMs(verdict, policy);
-      const wouldBeTooOld = history.ageMs + delayMs > policy.maxThrottledAgeSeconds * 1000;
+    case 'THROTTLED':
       if (wouldBeTooOld) return giveUp(history, 'FAILED_RETRYABLE');
-      return { state: 'RETRY_WAIT', failureCount, inDoubt, delayMs };
-    }
+      return { state: 'RETRY_WAIT', failureCount, inDoubt, delayMs: waitMs };
   }
 }

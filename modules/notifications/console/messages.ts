@@ -53,6 +53,8 @@ const PROBLEMS: Catalog = {
     '可能已送达，且渠道已改用其他 URL。',
   'Outside calls were paused just before it left.': '即将发出时，对外调用被暂停。',
   'The receiver did not take the message (HTTP {}).': '接收方未接收消息（HTTP {0}）。',
+  "The receiver refused this message's content (HTTP {}).":
+    '接收方拒绝了这条消息的内容（HTTP {0}）。',
   'The receiver asked for a pause (HTTP {}).': '接收方要求暂缓发送（HTTP {0}）。',
   "The receiver refused the channel's credential or address (HTTP {}).":
     '接收方拒绝了渠道的凭据或地址（HTTP {0}）。',

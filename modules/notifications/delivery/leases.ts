@@ -128,7 +128,9 @@ export class Leases {
     for (const [channel, own] of [...byChannel].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const ms = Math.max(...own.map((result) => this.#quietMsAfter(result)));
       if (ms > 0) await holdBack(transaction, channel, ms);
-      const latest = own.findLast(({ outcome }) => !outcome.isWithheld);
+      const latest = own.findLast(
+        ({ outcome }) => !outcome.isWithheld && !outcome.isContentRefused,
+      );
       if (!latest) continue;
       const { receiverVersion, outcome } = latest;
       await recordHealth(transaction, { name: channel, receiverVersion }, outcome);
@@ -159,7 +161,6 @@ export class Leases {
 
   /** The interval counts from the answer too, so that a slow request cannot bunch with the next. */
   #quietMsAfter({ outcome, intervalMs = 0 }: SendResult): number {
-    if (outcome.outcome !== 'THROTTLED') return intervalMs;
     const longest = this.#settings.maxThrottledAgeSeconds * 1000;
     return Math.max(intervalMs, Math.min(throttledForMs(outcome, this.#settings), longest));
   }

@@ -9,6 +9,7 @@ import type { PauseAlert } from './pause-alert.ts';
 
 const MAX_REPLY_BYTES = 16 * 1024;
 const PAUSED = 'Outside calls were paused just before it left.';
+const CONTENT_REFUSED = "The receiver refused this message's content";
 
 const PROBLEMS: Partial<Record<AttemptOutcome, string>> = {
   NOT_SENT: 'The receiver did not take the message',
@@ -18,7 +19,7 @@ const PROBLEMS: Partial<Record<AttemptOutcome, string>> = {
 };
 
 function describe(verdict: Verdict, { status }: OutboundResponse): Outcome {
-  const problem = PROBLEMS[verdict.outcome];
+  const problem = verdict.isContentRefused ? CONTENT_REFUSED : PROBLEMS[verdict.outcome];
   const code = verdict.vendorCode ? `, code ${verdict.vendorCode}` : '';
   return {
     ...verdict,

@@ -36,7 +36,7 @@ const SEVERITIES: Record<Severity, string> = {
 
 const OUTCOMES: Record<AttemptOutcome, string> = {
   ACCEPTED: 'The receiver took the message.',
-  NOT_SENT: 'The request certainly did not leave.',
+  NOT_SENT: 'The request certainly did not leave, or the receiver clearly did not take it.',
   THROTTLED: 'The receiver asked for a pause.',
   REFUSED: "The channel's credential or address was refused.",
   UNKNOWN: 'The message may have arrived.',
