@@ -23,6 +23,18 @@ export const routesSummariesAndSilences: Migration = {
       add storm_ends_at timestamptz(3),
       add next_summary_at timestamptz(3),
       add retired_at timestamptz(3)`,
+    `alter table notifications_channel
+      add last_success_at timestamptz(3),
+      add last_failure_at timestamptz(3),
+      add last_failure_problem text,
+      add failures_in_a_row integer not null default 0,
+      add is_broken boolean not null default false,
+      add last_break_at timestamptz(3),
+      add recent_breaks integer not null default 0,
+      add break_alerted_at timestamptz(3)`,
+    `update notifications_channel
+     set last_failure_at = health_since, last_failure_problem = health_problem
+     where health_problem is not null`,
     `create table notifications_route (
       id uuid primary key default gen_random_uuid(),
       name text collate "C" not null constraint notifications_route_name_unique unique,
@@ -63,6 +75,11 @@ export const routesSummariesAndSilences: Migration = {
   down: [
     'drop table notifications_acknowledgement, notifications_escalation',
     'drop table notifications_silence, notifications_route',
+    `alter table notifications_channel drop last_success_at, drop last_failure_at,
+      drop last_failure_problem, drop failures_in_a_row, drop is_broken, drop last_break_at,
+      drop recent_breaks, drop break_alerted_at`,
+    // Older code would take a retired channel, which has no target, for the relay file's.
+    `delete from notifications_channel where retired_at is not null and name <> 'default'`,
     `alter table notifications_channel drop sends_summaries, drop last_tenant_id,
       drop storm_ends_at, drop next_summary_at, drop retired_at`,
     // Older code knows no silence or summary. What has not ended is left to an operator.

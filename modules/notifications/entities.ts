@@ -13,7 +13,7 @@ export const Channel = defineEntity({
     id: p.uuid().primary().defaultRaw('gen_random_uuid()'),
     name: column.identifier().unique(),
     kind: p.text(),
-    /** An encrypted `Target`. Null for the channel that is read from the relay file. */
+    /** An encrypted `Target`. Null for the channel that is read from the relay file, and once retired. */
     sealedTarget: p.text().nullable(),
     enabled: p.boolean(),
     dropsDuplicates: p.boolean(),
@@ -35,6 +35,18 @@ export const Channel = defineEntity({
     healthState: p.text().$type<HealthState>().default('UNTRIED'),
     healthProblem: p.text().nullable(),
     healthSince: column.timestamp().nullable(),
+    /** Up to a second early. */
+    lastSuccessAt: column.timestamp().nullable(),
+    lastFailureAt: column.timestamp().nullable(),
+    lastFailureProblem: p.text().nullable(),
+    failuresInARow: p.integer().default(0),
+    /** Only a send that is accepted ends it. A new URL does not. */
+    isBroken: p.boolean().default(false),
+    lastBreakAt: column.timestamp().nullable(),
+    /** Breaks in a row, each within the alerts' quiet period of the one before. */
+    recentBreaks: p.integer().default(0),
+    /** Set while the latest alert about it tells of a break. */
+    breakAlertedAt: column.timestamp().nullable(),
     createdAt: column.createdAt(),
   },
 });
