@@ -7,7 +7,12 @@ export type {
 export { isBaseUrl, isPlainHttpUrl } from '../core/input-rules.ts';
 export { charsetOf } from '../services/outbound/charset.ts';
 export type {
-  OutboundFailure,
+  ExchangeResult,
+  OutboundConnection,
+  OutboundExchange,
+} from '../services/outbound/exchange.ts';
+export type { OutboundFailure } from '../services/outbound/failures.ts';
+export type {
   OutboundRequest,
   OutboundResponse,
   OutboundResult,

@@ -3,7 +3,7 @@ import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { buildConnector } from 'undici';
 import { mayConnect, type Network } from '../../core/address-guard.ts';
 
-const CONNECT_TIMEOUT_MS = 5000;
+export const CONNECT_TIMEOUT_MS = 5000;
 
 /** Why a request certainly did not leave. */
 export type NotSentReason =
@@ -24,7 +24,7 @@ export class NotConnected extends Error {
 }
 
 /** The socket connects to what this lookup gave, so a name cannot change after it was judged. */
-function guardedLookup(protocol: string, allowed: readonly Network[]): LookupFunction {
+export function guardedLookup(protocol: string, allowed: readonly Network[]): LookupFunction {
   return (hostname, options, done) =>
     lookup(hostname, { ...options, all: true }, (error, found) => {
       if (error) return done(new NotConnected('DNS'), []);

@@ -1,10 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Attributes } from '@opentelemetry/api';
 import { Agent, type Dispatcher } from 'undici';
 import type { Network } from '../../core/address-guard.ts';
 import { type Span, withClientSpan } from '../../core/tracing/span.ts';
 import { charsetOf } from './charset.ts';
-import { guardedConnector, NotConnected, type NotSentReason } from './connector.ts';
+import { guardedConnector, NotConnected } from './connector.ts';
+import { type ExchangeResult, type OutboundExchange, runExchange } from './exchange.ts';
+import { type DoubtReason, notSent, type OutboundFailure, possiblySent } from './failures.ts';
 
 // Shorter than servers keep idle connections: a request that meets a closing one is in doubt.
 const KEEP_ALIVE_MS = 2000;
@@ -36,40 +39,8 @@ export interface OutboundResponse {
   bytes: Buffer;
 }
 
-type DoubtReason = 'TIMEOUT' | 'BROKEN' | 'REPLY_TOO_LARGE' | 'UNKNOWN_CHARSET';
-
-/**
- * An outside call with no response: not sent, or possibly sent. `message` is a fixed sentence, as a
- * library's own would quote the URL, which may be a secret.
- */
-export type OutboundFailure = { message: string } & (
-  | { outcome: 'not-sent'; reason: NotSentReason }
-  | { outcome: 'possibly-sent'; reason: DoubtReason }
-);
-
 /** What `context.outbound.send` gives. Tell the cases apart by `outcome`. */
 export type OutboundResult = OutboundResponse | OutboundFailure;
-
-const MESSAGES: Record<NotSentReason | DoubtReason, string> = {
-  ADDRESS_REFUSED: 'The address is private, or plain HTTP, and is not in BALLAST_OUTBOUND_ALLOW.',
-  DNS: 'The host name did not resolve.',
-  CONNECTION_FAILED: 'The connection was refused, or the host is unreachable.',
-  HANDSHAKE_FAILED: 'The TLS handshake failed, or the certificate is not trusted.',
-  CONNECT_TIMEOUT: 'Connecting took too long.',
-  WITHHELD: 'The request was withheld, as its turn had passed.',
-  TIMEOUT: 'The reply did not come in time.',
-  BROKEN: 'The connection broke after the request was written.',
-  REPLY_TOO_LARGE: 'The reply was too large.',
-  UNKNOWN_CHARSET: "The reply's Content-Type names an unknown charset.",
-};
-
-function notSent(reason: NotSentReason): OutboundFailure {
-  return { outcome: 'not-sent', reason, message: MESSAGES[reason] };
-}
-
-function possiblySent(reason: DoubtReason): OutboundFailure {
-  return { outcome: 'possibly-sent', reason, message: MESSAGES[reason] };
-}
 
 /** One request. undici calls `onRequestStart` just before it writes, on a new or a reused socket. */
 class RequestHandler implements Dispatcher.DispatchHandler {
@@ -168,8 +139,11 @@ function noteResult(span: Span, result: OutboundResult): OutboundResult {
 /** Calls outside parties. It follows no redirect, and never repeats a request. */
 export class Outbound {
   readonly #agent: Agent;
+  readonly #allowed: readonly Network[];
+  readonly #sockets = new Set<Socket>();
 
   constructor(allowed: readonly Network[]) {
+    this.#allowed = allowed;
     this.#agent = new Agent({
       connect: guardedConnector(allowed),
       allowH2: false,
@@ -198,7 +172,25 @@ export class Outbound {
     );
   }
 
+  /** Like `send`, in a protocol that the caller speaks itself. */
+  exchange<Answer>(request: OutboundExchange<Answer>): Promise<ExchangeResult<Answer>> {
+    const { scheme, host, port } = request;
+    return withClientSpan(
+      () => [
+        `${scheme.toUpperCase()} ${host}`,
+        { 'url.scheme': scheme, 'server.address': host, 'server.port': port },
+      ],
+      async (span) => {
+        const result = await runExchange(request, this.#allowed, this.#sockets);
+        if (result.outcome !== 'answered') span?.fail(result.reason);
+        span?.set({ 'ballast.outcome': result.outcome });
+        return result;
+      },
+    );
+  }
+
   close(): Promise<void> {
+    for (const socket of this.#sockets) socket.destroy();
     return this.#agent.destroy();
   }
 }

@@ -13,6 +13,7 @@ import { FailoverWatch } from '../failover/failover-watch.ts';
 import { BEAT_TIMES } from '../failover/instances-sql.ts';
 import type { Mirror } from '../mirrors/mirror.ts';
 import type { Mirrors } from '../mirrors/mirrors.ts';
+import type { ExchangeResult, OutboundExchange } from '../outbound/exchange.ts';
 import type { Outbound, OutboundRequest, OutboundResult } from '../outbound/outbound.ts';
 import { ONLY_ROW, OutsideCallState } from './entities.ts';
 import { OutsideCallsPaused } from './paused.ts';
@@ -40,6 +41,11 @@ export interface ModuleOutbound {
    * it rejects with `OutsideCallsPaused`, unless it carries the alert with `pauseAlertKey`.
    */
   send(request: OutboundRequest, carries?: { alertKey: string }): Promise<OutboundResult>;
+  /** Like `send`, for another protocol over TCP. A pause that begins before its `commit` stops it too. */
+  exchange<Answer>(
+    request: OutboundExchange<Answer>,
+    carries?: { alertKey: string },
+  ): Promise<ExchangeResult<Answer>>;
   /** During a pause that a failover caused, the key of the alert that says so. It alone may leave. */
   readonly pauseAlertKey: string | undefined;
   /** Background work looks here before it takes a lease or counts an attempt. */
@@ -120,8 +126,25 @@ export class OutsideCalls implements ModuleOutbound {
   }
 
   send(request: OutboundRequest, carries?: { alertKey: string }): Promise<OutboundResult> {
-    const mayLeave = !this.isPaused || (carries && carries.alertKey === this.pauseAlertKey);
-    return mayLeave ? this.#outbound.send(request) : Promise.reject(new OutsideCallsPaused());
+    if (this.#holdsBack(carries)) return Promise.reject(new OutsideCallsPaused());
+    return this.#outbound.send(request);
+  }
+
+  async exchange<Answer>(
+    request: OutboundExchange<Answer>,
+    carries?: { alertKey: string },
+  ): Promise<ExchangeResult<Answer>> {
+    let isHeldBack = this.#holdsBack(carries);
+    if (isHeldBack) throw new OutsideCallsPaused();
+    const result = await this.#outbound.exchange({
+      ...request,
+      mayLeave: () => {
+        isHeldBack = this.#holdsBack(carries);
+        return !isHeldBack && request.mayLeave?.() !== false;
+      },
+    });
+    if (isHeldBack) throw new OutsideCallsPaused();
+    return result;
   }
 
   /** Does nothing unless they are paused. */
@@ -143,6 +166,10 @@ export class OutsideCalls implements ModuleOutbound {
     });
     await this.#follower.changed(transaction);
     return state;
+  }
+
+  #holdsBack(carries: { alertKey: string } | undefined): boolean {
+    return this.isPaused && !(carries && carries.alertKey === this.pauseAlertKey);
   }
 
   async #pauseAfterFailover(transaction: Transaction, alerts: Alerts): Promise<void> {
