@@ -18,10 +18,10 @@ import type { Leases } from './delivery/leases.ts';
 import type { Destinations } from './destinations.ts';
 import { Channel, Notification } from './entities.ts';
 import { UNTRIED } from './health.ts';
-import type { ChannelKind, Target } from './kinds/kind.ts';
+import type { AnyKind, Target } from './kinds/kind.ts';
 import type { Outbox } from './outbox.ts';
 import type { Settings } from './settings.ts';
-import { checkTarget, isSameOrigin, isSameReceiver } from './targets.ts';
+import { checkTarget, isSameOrigin, isSameReceiver, isSameSender } from './targets.ts';
 
 const options = z.object({
   enabled: z.boolean().nullish(),
@@ -119,7 +119,7 @@ export class Channels {
     return channel;
   }
 
-  #kindOf(channel: Channel): ChannelKind {
+  #kindOf(channel: Channel): AnyKind {
     const kind = this.#destinations.kinds.find(channel.kind);
     if (kind) return kind;
     throw ValidationError.at('kind', 'must be provided by a module that is on');
@@ -133,10 +133,10 @@ export class Channels {
   }
 
   /** Returns the names of the parts that it replaced. */
-  #changeTarget(channel: Channel, { url, secret, configId }: ChannelChange): string[] {
-    const parts = Object.entries({ url: url ?? undefined, secret, configId }).filter(
-      ([, value]) => value !== undefined,
-    );
+  #changeTarget(channel: Channel, change: ChannelChange): string[] {
+    const { url, secret, configId, username, from, recipients } = change;
+    const given = { url: url ?? undefined, secret, configId, username, from, recipients };
+    const parts = Object.entries(given).filter(([, value]) => value !== undefined);
     if (parts.length === 0) return [];
     const stored = this.#destinations.storedTarget(channel);
     if (!stored) {
@@ -153,10 +153,10 @@ export class Channels {
       );
     }
     if (!isSameReceiver(stored, target)) channel.receiverVersion++;
-    const isSame = isSameReceiver(stored, target) && stored.secret === target.secret;
+    const isSame = isSameReceiver(stored, target) && isSameSender(stored, target);
     if (!isSame) Object.assign(channel, UNTRIED);
     // A throttle was the old receiver's.
-    if (url && url !== stored.url) channel.nextSendAt = null;
+    if (target.url !== stored.url) channel.nextSendAt = null;
     return parts.map(([name]) => name);
   }
 
@@ -170,7 +170,8 @@ export class Channels {
 
   #auditView(channel: Channel): object {
     const { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds } = channel;
-    const configId = this.#destinations.storedTarget(channel)?.configId ?? null;
-    return { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds, configId };
+    const { configId = null, from, recipients } = this.#destinations.storedTarget(channel) ?? {};
+    const shown = { configId, ...omitNullish({ sender: from, recipients }) };
+    return { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds, ...shown };
   }
 }

@@ -1,19 +1,20 @@
 import { type Cipher, StrategyRegistry } from '../../server/index.ts';
 import type { Channel } from './entities.ts';
 import { dingtalk, feishu, TWENTY_A_MINUTE_MS, wecom } from './kinds/bots.ts';
-import { type ChannelKind, sendsSummaries, type Target } from './kinds/kind.ts';
+import { email } from './kinds/email/email.ts';
+import { type AnyKind, sendsSummaries, type Target } from './kinds/kind.ts';
 import { relay } from './kinds/relay.ts';
 import { slack } from './kinds/slack.ts';
 import { webhook } from './kinds/webhook.ts';
 import { readRelayFile, UnusableChannel } from './relay-file.ts';
 import type { Context, Settings } from './settings.ts';
 
-const BUNDLED_KINDS = [relay, webhook, wecom, dingtalk, feishu, slack];
+const BUNDLED_KINDS = [relay, webhook, wecom, dingtalk, feishu, slack, email];
 
 /** A channel that can send, with its secrets in the clear. */
 export interface Destination {
   channel: Channel;
-  kind: ChannelKind;
+  kind: AnyKind;
   target: Target;
   /** The least time between two sends. Undefined: the channel has no rate. */
   intervalMs: number | undefined;
@@ -21,10 +22,7 @@ export interface Destination {
 
 /** Knows where each channel leads. Nothing else sees URLs and secrets. */
 export class Destinations {
-  readonly kinds: StrategyRegistry<ChannelKind> = new StrategyRegistry(
-    'channel kind',
-    BUNDLED_KINDS,
-  );
+  readonly kinds: StrategyRegistry<AnyKind> = new StrategyRegistry('channel kind', BUNDLED_KINDS);
   readonly relayFile: string;
   readonly #cipher: Cipher;
   readonly #settings: Settings;

@@ -1,7 +1,8 @@
 import type { DoctorContext, Finding } from '../../server/index.ts';
+import type { OutboundFailure } from '../../server/public/http.ts';
 import type { Destinations } from './destinations.ts';
 import { Channel } from './entities.ts';
-import type { Target } from './kinds/kind.ts';
+import type { SessionKind, Target } from './kinds/kind.ts';
 import { RelayOff, UnusableChannel } from './relay-file.ts';
 import { type Context, settings as declared } from './settings.ts';
 
@@ -10,7 +11,15 @@ const CONNECT_TIMEOUT_MS = 6000;
 
 type ChannelFinding = Omit<Finding, 'subject'>;
 
-/** Checks the channels for `ballast doctor`. It connects to each receiver, and writes nothing. */
+function unreachable({ reason, message }: OutboundFailure): ChannelFinding {
+  const advice =
+    reason === 'ADDRESS_REFUSED'
+      ? 'Add its network there, or correct its URL.'
+      : 'Check its URL, and the way to its receiver.';
+  return { level: 'problem', message: `${message} ${advice}` };
+}
+
+/** Checks the channels for `ballast doctor`. It connects to each receiver, and sends no message. */
 export class Examiner {
   readonly #context: Context;
   readonly #destinations: Destinations;
@@ -51,8 +60,10 @@ export class Examiner {
   async #check(channel: Channel, isRoutedTo: boolean): Promise<ChannelFinding> {
     if (channel.enabled) {
       const destination = await this.#destinations.of(channel);
-      if (!(destination instanceof UnusableChannel))
-        return this.#judge(destination.target, isRoutedTo);
+      if (!(destination instanceof UnusableChannel)) {
+        const { kind, target } = destination;
+        return 'session' in kind ? this.#signIn(kind, target) : this.#connect(target);
+      }
       if (!channel.sealedTarget) return this.#judge(destination, isRoutedTo);
       const advice = 'Turn that module on, or switch the channel off.';
       return { level: 'problem', message: `${destination.message} ${advice}` };
@@ -86,10 +97,21 @@ export class Examiner {
     if (result.outcome !== 'not-sent' || result.reason === 'WITHHELD') {
       return { level: 'ok', message: 'Its receiver takes connections.' };
     }
-    const advice =
-      result.reason === 'ADDRESS_REFUSED'
-        ? 'Add its network there, or correct its URL.'
-        : 'Check its URL, and the way to its receiver.';
-    return { level: 'problem', message: `${result.message} ${advice}` };
+    return unreachable(result);
+  }
+
+  async #signIn(kind: SessionKind, target: Target): Promise<ChannelFinding> {
+    const { outbound, settings } = this.#context;
+    const result = await outbound.exchange({
+      ...(await kind.session(target)),
+      timeoutMs: settings.timeoutSeconds * 1000,
+      mayLeave: () => false,
+    });
+    if (result.outcome !== 'answered') return unreachable(result);
+    const { outcome, problem } = result.answer;
+    if (problem)
+      return { level: outcome === 'THROTTLED' ? 'warning' : 'problem', message: problem };
+    const signIn = target.secret ? ', and its user name and password' : '';
+    return { level: 'ok', message: `Its receiver takes connections${signIn}.` };
   }
 }

@@ -19,7 +19,7 @@ import { checkSettings, settings, variables } from './settings.ts';
 import { Silence } from './silences/entities.ts';
 
 export type { Notifications } from './exposed.ts';
-export type { ChannelKind, Message, Target } from './kinds/kind.ts';
+export type { ChannelKind, Message, SessionKind, SessionVerdict, Target } from './kinds/kind.ts';
 export type { FailureReport, FailureReported } from './reports.ts';
 export type { Verdict } from './states.ts';
 

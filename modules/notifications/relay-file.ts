@@ -11,7 +11,7 @@ const TARGET_KEYS: Record<string, string> = {
   url: 'WEBHOOK_SEND_URL',
   secret: 'WEBHOOK_EXTERNAL_TOKEN',
   configId: 'WEBHOOK_CONFIG_ID',
-} satisfies Record<keyof Target, string>;
+} satisfies Partial<Record<keyof Target, string>>;
 const KEYS = [ENABLED, ...Object.values(TARGET_KEYS)];
 
 /** Why a channel cannot send. It never quotes a value, which may be a secret. */

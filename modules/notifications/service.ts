@@ -7,7 +7,7 @@ import { Leases } from './delivery/leases.ts';
 import { Destinations } from './destinations.ts';
 import { Examiner } from './examine.ts';
 import { Interventions } from './interventions.ts';
-import type { ChannelKind } from './kinds/kind.ts';
+import type { AnyKind } from './kinds/kind.ts';
 import { Outbox } from './outbox.ts';
 import { type FailureReport, type FailureReported, Reports } from './reports.ts';
 import type { Context, Settings } from './settings.ts';
@@ -16,7 +16,7 @@ import { trackTimes } from './times.ts';
 import { Wording } from './wording.ts';
 
 export class Notifications {
-  readonly kinds: StrategyRegistry<ChannelKind>;
+  readonly kinds: StrategyRegistry<AnyKind>;
   readonly settings: Settings;
   readonly wording: Wording;
   readonly changes: Changes;

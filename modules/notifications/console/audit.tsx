@@ -41,6 +41,9 @@ function replacedParts(field: string, value: unknown): ReactNode {
     url: 'URL',
     secret: t('Secret', '密钥'),
     configId: t('Config id', '配置 ID'),
+    username: t('User name', '用户名'),
+    from: t('Sender', '发件人'),
+    recipients: t('Recipients', '收件人'),
   };
   return value.map((part: string) => names[part] ?? part).join(', ') || undefined;
 }

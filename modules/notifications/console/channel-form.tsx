@@ -11,6 +11,7 @@ import {
   t,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { BLANK_EMAIL, emailFields, emailInputOf } from './email-fields.tsx';
 import { graphql } from './generated/gql.ts';
 import type { ChannelKind, ChannelsQuery, ChannelUpdateInput } from './generated/graphql.ts';
 import { KINDS } from './labels.ts';
@@ -35,6 +36,7 @@ const BLANK = {
   secret: '',
   removesSecret: false,
   configId: '',
+  ...BLANK_EMAIL,
   tenantIds: [] as string[],
   dropsDuplicates: false,
   // The choice is asked the other way round where the default is, so both begin unticked.
@@ -42,7 +44,7 @@ const BLANK = {
   sendsSingly: false,
   enabled: true,
 };
-type Values = typeof BLANK;
+export type Values = typeof BLANK;
 
 function isReadByPrograms(kind: ChannelKind): boolean {
   return kind === 'WEBHOOK' || kind === 'RELAY';
@@ -54,6 +56,7 @@ function usesSecret(kind: ChannelKind): boolean {
 
 function targetFields(form: Form<Values>, stored?: Channel): ReactNode {
   const { kind, removesSecret } = form.values;
+  if (kind === 'EMAIL') return emailFields(form, stored);
   const description = stored && t('Leave it empty to keep the stored one.', '留空则保持不变。');
   const ofSecret = t(
     'Leave it empty to keep the stored one. A URL on another host needs it again.',
@@ -120,6 +123,7 @@ function inputOf(values: Values): Omit<ChannelUpdateInput, 'id'> {
     url: url.trim() || undefined,
     secret: secretOf(values),
     configId: kind === 'RELAY' ? configId : undefined,
+    ...(kind === 'EMAIL' && emailInputOf(values)),
     tenantIds,
     sendsSummaries: isReadByPrograms(kind) ? values.sendsSummaries : !values.sendsSingly,
     dropsDuplicates: kind === 'WEBHOOK' ? dropsDuplicates : undefined,
@@ -166,6 +170,7 @@ export function EditChannel({ channel }: { channel: Channel }): ReactNode {
   const initial: Values = {
     ...BLANK,
     ...channel,
+    ...channel.email,
     sendsSingly: !channel.sendsSummaries,
     configId: configId ?? '',
   };

@@ -48,6 +48,7 @@ const CHANNELS = graphql(`
     page: channels(filter: $filter, first: 50, after: $after) {
       nodes {
         id name kind enabled isDefault fromFile problem hasSecret configId dropsDuplicates sendsSummaries tenantIds
+        email { from recipients }
         health { state since problem }
       }
       totalCount totalCountIsExact pageInfo { ...More }

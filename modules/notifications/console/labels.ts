@@ -77,5 +77,6 @@ export const KINDS: Labels<ChannelKind> = {
   WECOM: ['WeCom', '企业微信'],
   DINGTALK: ['DingTalk', '钉钉'],
   FEISHU: ['Feishu', '飞书'],
+  EMAIL: ['E-mail', '电子邮件'],
   RELAY: ['Relay', '中转服务'],
 };

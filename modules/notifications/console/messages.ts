@@ -1,4 +1,5 @@
 import type { Catalog } from 'ballast/console';
+import { EMAIL_MESSAGES } from './email-messages.ts';
 import { KINDS, REASONS, STATES } from './labels.ts';
 
 const REFUSALS: Catalog = {
@@ -133,6 +134,7 @@ export const MESSAGES: Catalog = {
   ...STATES,
   ...REASONS,
   ...KINDS,
+  ...EMAIL_MESSAGES,
   ...FIELDS,
   ...REFUSALS,
   ...PROBLEMS,

@@ -1,5 +1,5 @@
 import { OutsideCallsPaused } from '../../../server/index.ts';
-import { type OutboundResponse } from '../../../server/public/http.ts';
+import type { OutboundFailure, OutboundResponse } from '../../../server/public/http.ts';
 import type { Destination } from '../destinations.ts';
 import type { Message } from '../kinds/kind.ts';
 import type { Context } from '../settings.ts';
@@ -32,6 +32,12 @@ function withheld(problem: string): Outcome {
   return { outcome: 'NOT_SENT', problem, isWithheld: true };
 }
 
+function describeFailure({ outcome, reason, message: problem }: OutboundFailure): Outcome {
+  if (outcome === 'possibly-sent') return { outcome: 'UNKNOWN', problem };
+  if (reason === 'WITHHELD') return withheld(problem);
+  return { outcome: reason === 'ADDRESS_REFUSED' ? 'REFUSED' : 'NOT_SENT', problem };
+}
+
 export interface Permission {
   mayLeave: () => boolean;
   /** Set if the message is this alert. */
@@ -46,25 +52,28 @@ export async function send(
   { mayLeave, alert }: Permission,
 ): Promise<Outcome> {
   let ifKindFails: AttemptOutcome = 'REFUSED';
+  const limits = { timeoutMs: settings.timeoutSeconds * 1000, mayLeave };
   try {
+    if ('session' in kind) {
+      const session = await kind.session(target, message);
+      ifKindFails = 'UNKNOWN';
+      const result = await outbound.exchange({ ...session, ...limits }, alert);
+      return result.outcome === 'answered' ? result.answer : describeFailure(result);
+    }
     const request = kind.request(message, target, new Date());
     const sending = outbound.send(
       {
         ...request,
         headers: { 'content-type': 'application/json; charset=utf-8', ...request.headers },
-        timeoutMs: settings.timeoutSeconds * 1000,
         maxReplyBytes: MAX_REPLY_BYTES,
-        mayLeave,
+        ...limits,
       },
       alert,
     );
     ifKindFails = 'UNKNOWN';
     const result = await sending;
-    if (result.outcome === 'answered') return describe(kind.judge(result), result);
-    const problem = result.message;
-    if (result.outcome === 'possibly-sent') return { outcome: 'UNKNOWN', problem };
-    if (result.reason === 'WITHHELD') return withheld(problem);
-    return { outcome: result.reason === 'ADDRESS_REFUSED' ? 'REFUSED' : 'NOT_SENT', problem };
+    if (result.outcome !== 'answered') return describeFailure(result);
+    return describe(kind.judge(result), result);
   } catch (error) {
     if (error instanceof OutsideCallsPaused) return withheld(PAUSED);
     // Its message may quote the target, so only the place where it was thrown is logged.

@@ -1,5 +1,5 @@
 import type { Strategy, z } from '../../../server/index.ts';
-import type { OutboundResponse } from '../../../server/public/http.ts';
+import type { OutboundExchange, OutboundResponse } from '../../../server/public/http.ts';
 import type { Notification } from '../entities.ts';
 import type { Verdict } from '../states.ts';
 
@@ -8,6 +8,10 @@ export interface Target {
   url: string;
   secret?: string | null;
   configId?: string | null;
+  /** These three are for e-mail. The user name may be a secret too. */
+  username?: string | null;
+  from?: string | null;
+  recipients?: string[] | null;
 }
 
 /** The notification or summary that a `ChannelKind` makes a request of. */
@@ -36,13 +40,12 @@ export interface WireRequest {
 
 export function sendsSummaries(
   channel: { sendsSummaries?: boolean | null },
-  kind: ChannelKind | undefined,
+  kind: AnyKind | undefined,
 ): boolean {
   return channel.sendsSummaries ?? kind?.sendsSummaries ?? false;
 }
 
-/** One vendor's protocol. Its mark becomes a value of the enum `ChannelKind`. */
-export interface ChannelKind extends Strategy {
+interface KindTraits extends Strategy {
   description: string;
   /** The least time between two sends of one channel, among all instances. */
   intervalMs?: number;
@@ -52,9 +55,34 @@ export interface ChannelKind extends Strategy {
   maxSummaryBytes?: number;
   /** Whether its requests have an id by which a receiver can drop duplicates. */
   identifiesRequests?: boolean;
+}
+
+/** One vendor's protocol. Its mark becomes a value of the enum `ChannelKind`. */
+export interface ChannelKind extends KindTraits {
   /** What it asks of a target, beyond an HTTP URL. No message may quote a value. */
   targetRule?: z.ZodType;
   request(message: Message, target: Target, now: Date): WireRequest;
   /** Whatever the protocol does not clearly cover is UNKNOWN. */
   judge(answer: OutboundResponse): Verdict;
 }
+
+/** What a `SessionKind`'s exchange came to. */
+export interface SessionVerdict extends Verdict {
+  /** A sentence that quotes neither the target nor the receiver. Null if all went well. */
+  problem: string | null;
+  /** For ACCEPTED: the recipients who were refused, while others took it. */
+  missed?: string[];
+}
+
+/** A channel kind that speaks another protocol than HTTP, on a connection that the host opens. */
+export interface SessionKind extends KindTraits {
+  /** All that it asks of a target. What this gives is stored. No message may quote a value. */
+  targetRule: z.ZodType<Target>;
+  /** Without a message, the exchange only shows whether the receiver would take one. */
+  session(
+    target: Target,
+    message?: Message,
+  ): Promise<Omit<OutboundExchange<SessionVerdict>, 'timeoutMs' | 'mayLeave'>>;
+}
+
+export type AnyKind = ChannelKind | SessionKind;

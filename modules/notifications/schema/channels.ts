@@ -11,6 +11,7 @@ import { sendsSummaries } from '../kinds/kind.ts';
 import { listChannels } from '../lookups.ts';
 import { UnusableChannel } from '../relay-file.ts';
 import type { Notifications } from '../service.ts';
+import { addEmailType, EMAIL_INPUTS } from './email.ts';
 import { addHealthTypes } from './health.ts';
 import type { NotificationTypes } from './types.ts';
 
@@ -18,6 +19,7 @@ const DROPS_DUPLICATES =
   'The receiver drops duplicates by `webhook-id`, so a send that may have arrived is retried ' +
   'while the URL stays the same.';
 const SENDS_SUMMARIES = 'Whether a storm, and what was gathered or held back, leaves as summaries.';
+const WHERE = 'Where to post. For EMAIL: `smtps://host:465`, or `smtp://host:587` for STARTTLS.';
 const TENANT_IDS = 'The tenants whose limited keys may name it.';
 const CONFIG_ID = "For a RELAY: the relay's name for the destination.";
 
@@ -28,6 +30,7 @@ export function addChannelSchema(
   const { builder, platform, service } = kit;
   const { channels, destinations, settings } = service;
   const { Health, HealthStateType } = addHealthTypes(kit);
+  const Email = addEmailType(kit);
   const access = { role: 'ADMIN', tenants: 'none' } as const;
 
   const marks = service.kinds.list().map(({ mark }) => mark);
@@ -66,6 +69,16 @@ export function addChannelSchema(
         description: `${CONFIG_ID} Null if none is stored.`,
         resolve: (channel) => destinations.storedTarget(channel)?.configId,
       }),
+      email: t.field({
+        type: Email,
+        nullable: true,
+        description:
+          'Its addresses. Null unless it is EMAIL, and for a key that is limited to tenants.',
+        resolve(channel, _, { caller }) {
+          const target = caller.tenantIds ? undefined : destinations.storedTarget(channel);
+          return target?.recipients ? target : null;
+        },
+      }),
       dropsDuplicates: t.exposeBoolean('dropsDuplicates', { description: DROPS_DUPLICATES }),
       sendsSummaries: t.boolean({
         description: SENDS_SUMMARIES,
@@ -96,8 +109,11 @@ export function addChannelSchema(
   });
 
   const commonFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
-    secret: t.string({ required: false, description: 'Its token or signing secret.' }),
+    secret: t.string({ required: false, description: 'Its token, signing secret or password.' }),
     configId: t.string({ required: false, description: CONFIG_ID }),
+    username: t.string({ required: false, description: EMAIL_INPUTS.username }),
+    from: t.string({ required: false, description: EMAIL_INPUTS.from }),
+    recipients: t.stringList({ required: false, description: EMAIL_INPUTS.recipients }),
     enabled: t.boolean({ required: false, description: 'Whether it sends.' }),
     dropsDuplicates: t.boolean({ required: false, description: DROPS_DUPLICATES }),
     sendsSummaries: t.boolean({
@@ -112,18 +128,18 @@ export function addChannelSchema(
     fields: (t) => ({
       name: t.string({ description: 'Its name, which is unique and cannot be changed.' }),
       kind: t.field({ type: Kind, description: 'Its protocol.' }),
-      url: t.string({ description: 'Where to post.' }),
+      url: t.string({ description: WHERE }),
       ...commonFields(t),
     }),
   });
 
   const UpdateInput = builder.inputType('ChannelUpdateInput', {
     description:
-      'Changes to a channel. What is left out stays; null removes a secret or config id. A `url` ' +
+      'Changes to a channel. What is left out stays; null removes a secret, user name or config id. A `url` ' +
       'of another origin needs the `secret` again.',
     fields: (t) => ({
       id: t.id({ description: "The channel's id." }),
-      url: t.string({ required: false, description: 'Where to post.' }),
+      url: t.string({ required: false, description: WHERE }),
       ...commonFields(t),
     }),
   });

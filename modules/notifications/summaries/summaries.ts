@@ -6,7 +6,7 @@ import {
   timeOrderedId,
 } from '../../../server/index.ts';
 import { Notification } from '../entities.ts';
-import type { ChannelKind } from '../kinds/kind.ts';
+import type { AnyKind } from '../kinds/kind.ts';
 import { SEVERITIES, type Severity } from '../matcher.ts';
 import type { Wording } from '../wording.ts';
 import {
@@ -41,7 +41,7 @@ export class Summaries {
    */
   async form(
     transaction: Transaction,
-    kind: ChannelKind,
+    kind: AnyKind,
     waiting: Candidate[],
   ): Promise<{ id: string; members: Candidate[] }> {
     const frame = this.#frame(timeOrderedId(), kind);
@@ -68,7 +68,7 @@ export class Summaries {
    */
   async review(
     { em }: Transaction,
-    kind: ChannelKind,
+    kind: AnyKind,
     { id, memberCount }: Pick<Notification, 'id' | 'memberCount'>,
   ): Promise<Partial<Text> | undefined> {
     const members = await readMembers(em, id);
@@ -86,7 +86,7 @@ export class Summaries {
     return own.length > 0 ? summaryContent(own, this.#frame(summary.id)) : '';
   }
 
-  #frame(id: string, kind?: ChannelKind): Frame {
+  #frame(id: string, kind?: AnyKind): Frame {
     return { id, wording: this.#wording, maxBytes: kind?.maxSummaryBytes ?? DEFAULT_MAX_BYTES };
   }
 

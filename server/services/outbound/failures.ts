@@ -24,7 +24,10 @@ const MESSAGES: Record<NotSentReason | DoubtReason, string> = {
   UNKNOWN_CHARSET: "The reply's Content-Type names an unknown charset.",
 };
 
-export function notSent(reason: NotSentReason, message: string = MESSAGES[reason]): OutboundFailure {
+export function notSent(
+  reason: NotSentReason,
+  message: string = MESSAGES[reason],
+): OutboundFailure {
   return { outcome: 'not-sent', reason, message };
 }
 
