@@ -132,6 +132,7 @@ export class Application {
         deps: ofDependencies(module, exposed),
         modules: this.modules,
         settings: this.settings.declare(module),
+        readSettings: (transaction) => this.settings.read(transaction, module.name),
         database,
         redis: this.redis,
         jobs: this.jobs,

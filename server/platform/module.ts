@@ -42,6 +42,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   /** Every module that is on. */
   modules: readonly Pick<Manifest, 'name' | 'pages'>[];
   settings: SettingValues<Settings>;
+  /** The settings as they are stored. `settings` may be a second behind another instance's change. */
+  readSettings(transaction: Transaction): Promise<SettingValues<Settings>>;
   /** For work outside a request. Resolvers use their request's `em` and `transaction`. */
   database: Database;
   /** Undefined without REDIS_URL. Keep nothing there that may not be lost. */

@@ -11,7 +11,7 @@ interface SettingOptions<Value> {
   description: string;
   /**
    * What is wrong with a new value, if anything, where only the database can tell. It runs in the
-   * transaction of `settingSet`, and never for the default or for a value that is already stored.
+   * transaction of `settingSet` or `settingReset`, and never for a value that is already in force.
    */
   check?(value: Value, transaction: Transaction): Promise<string | undefined>;
 }

@@ -69,6 +69,10 @@ export class Settings {
       .sort((a, b) => (a.key < b.key ? -1 : 1));
   }
 
+  async read({ em }: Transaction, module: string): Promise<SettingValues<SettingMap>> {
+    return this.#valuesOf(module, await readStored(em));
+  }
+
   async set(
     transaction: Transaction,
     caller: Caller,
@@ -92,6 +96,8 @@ export class Settings {
   async reset(transaction: Transaction, caller: Caller, key: string): Promise<SettingState> {
     const next = this.#resolve(this.#find(key), new Map());
     requireModule(caller, next.module);
+    const problem = await next.check?.(next.value, transaction);
+    if (problem) throw ValidationError.at('key', `cannot go back to its default: the value ${problem}`);
     await this.#recordChange(transaction, caller, 'settingReset', next);
     await transaction.em.nativeDelete(StoredSetting, { key });
     return next;
@@ -121,12 +127,16 @@ export class Settings {
   }
 
   #assertConsistent(next: SettingState, stored: Map<string, unknown>): void {
-    const owner = this.#owners.get(next.module);
-    const values = Object.entries(owner?.settings ?? {}).map(([name, { key }]) => {
-      return [name, (key === next.key ? next : this.#resolve(this.#find(key), stored)).value];
-    });
-    const problem = owner?.checkSettings?.(Object.fromEntries(values));
+    const values = this.#valuesOf(next.module, new Map(stored).set(next.key, next.value));
+    const problem = this.#owners.get(next.module)?.checkSettings?.(values);
     if (problem) throw ValidationError.at('value', problem);
+  }
+
+  #valuesOf(module: string, stored: Map<string, unknown>): SettingValues<SettingMap> {
+    const declared = Object.entries(this.#owners.get(module)?.settings ?? {});
+    return Object.fromEntries(
+      declared.map(([name, { key }]) => [name, this.#resolve(this.#find(key), stored).value]),
+    );
   }
 
   #find(key: string): SettingState {

@@ -20,6 +20,7 @@ export const PAUSE_CAUSES: Labels<PauseCause> = {
 export const MESSAGES: Catalog = {
   ...PAUSE_CAUSES,
 
+  'cannot go back to its default: the value {}': '无法恢复默认值：其值{0!}',
   'There is no setting with that key: the settings query lists them.': [
     'There is no such setting. Its module may be off.',
     '没有此设置项，其模块可能已停用。',
