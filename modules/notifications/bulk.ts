@@ -1,14 +1,22 @@
-import { auditAll, type Caller, type Transaction, timeOrderedId } from '../../server/index.ts';
+import {
+  auditAll,
+  type Caller,
+  type Transaction,
+  timeOrderedId,
+  ValidationError,
+} from '../../server/index.ts';
 import { type FilterQuery, LockMode } from '../../server/public/database.ts';
+import { type Doubts, idsOf } from './doubts.ts';
 import { type BulkKind, Notification } from './entities.ts';
 import { optionalNoteOf } from './interventions.ts';
 import { matching, type NotificationFilter } from './lookups.ts';
 import { namedChannel } from './naming.ts';
 import type { Outbox } from './outbox.ts';
 import type { Settings } from './settings.ts';
-import { DISCARDABLE, RESTORABLE } from './states.ts';
+import { DISCARDABLE, type NotificationState, RESTORABLE } from './states.ts';
 
 const MAX_BULK = 10_000;
+const IN_DOUBT: NotificationState[] = ['UNKNOWN'];
 
 const KINDS = {
   RETRY: { action: 'notificationBulkRetry', states: RESTORABLE, lock: LockMode.PESSIMISTIC_WRITE },
@@ -18,6 +26,8 @@ const KINDS = {
     states: DISCARDABLE,
     lock: LockMode.PESSIMISTIC_PARTIAL_WRITE,
   },
+  CLOSE: { action: 'notificationBulkClose', states: IN_DOUBT, lock: LockMode.PESSIMISTIC_WRITE },
+  RESEND: { action: 'notificationBulkResend', states: IN_DOUBT, lock: LockMode.PESSIMISTIC_WRITE },
 } as const satisfies Record<BulkKind, object>;
 
 interface BulkRequest {
@@ -35,14 +45,16 @@ export interface BulkResult {
   remaining: number;
 }
 
-/** Retries or discards what matches a filter. */
+/** Retries, discards, closes or resends what matches a filter. */
 export class BulkInterventions {
   readonly #settings: Settings;
   readonly #outbox: Outbox;
+  readonly #doubts: Doubts;
 
-  constructor(settings: Settings, outbox: Outbox) {
+  constructor(settings: Settings, outbox: Outbox, doubts: Doubts) {
     this.#settings = settings;
     this.#outbox = outbox;
+    this.#doubts = doubts;
   }
 
   async retry(
@@ -51,11 +63,7 @@ export class BulkInterventions {
     input: BulkRequest & { channel?: string | null },
   ): Promise<BulkResult> {
     const found = await choose(transaction, caller, 'RETRY', input);
-    const tenantIds = [...new Set(found.chosen.map(({ tenantId }) => tenantId))];
-    const channel = await namedChannel(transaction.em, this.#settings, caller, {
-      channel: input.channel,
-      tenantIds,
-    });
+    const channel = await this.#named(transaction, caller, input, found);
     if (input.dryRun || found.chosen.length === 0) return found;
     await this.#outbox.restore(transaction, idsOf(found.chosen), channel);
     const facts = { filter: input.filter, after: { channel } };
@@ -74,10 +82,45 @@ export class BulkInterventions {
     const facts = { filter: input.filter, after: { note } };
     return { ...found, bulkId: await record(transaction, caller, 'DISCARD', found.chosen, facts) };
   }
-}
 
-function idsOf(chosen: Chosen[]): string[] {
-  return chosen.map(({ id }) => id);
+  async close(
+    transaction: Transaction,
+    caller: Caller,
+    input: BulkRequest & { note?: string | null },
+  ): Promise<BulkResult> {
+    const note = optionalNoteOf(input);
+    if (note === null && !input.dryRun)
+      throw ValidationError.at('note', 'must say what was found, unless this is a dry run');
+    const found = await choose(transaction, caller, 'CLOSE', input);
+    if (input.dryRun || found.chosen.length === 0) return found;
+    await this.#doubts.close(transaction, idsOf(found.chosen), note);
+    const facts = { filter: input.filter, after: { note } };
+    return { ...found, bulkId: await record(transaction, caller, 'CLOSE', found.chosen, facts) };
+  }
+
+  async resend(
+    transaction: Transaction,
+    caller: Caller,
+    input: BulkRequest & { channel?: string | null; note?: string | null },
+  ): Promise<BulkResult> {
+    const note = optionalNoteOf(input);
+    const found = await choose(transaction, caller, 'RESEND', input);
+    const channel = await this.#named(transaction, caller, input, found);
+    if (input.dryRun || found.chosen.length === 0) return found;
+    await this.#doubts.resend(transaction, idsOf(found.chosen), { channel, note });
+    const facts = { filter: input.filter, after: { channel, note } };
+    return { ...found, bulkId: await record(transaction, caller, 'RESEND', found.chosen, facts) };
+  }
+
+  #named(
+    { em }: Transaction,
+    caller: Caller,
+    { channel }: { channel?: string | null },
+    { chosen }: BulkResult,
+  ): Promise<string | null | undefined> {
+    const tenantIds = [...new Set(chosen.map(({ tenantId }) => tenantId))];
+    return namedChannel(em, this.#settings, caller, { channel, tenantIds });
+  }
 }
 
 async function choose(

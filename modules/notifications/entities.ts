@@ -4,7 +4,7 @@ import type { HealthState } from './health.ts';
 import type { Origin, Severity } from './matcher.ts';
 import type { AttemptOutcome, NotificationState } from './states.ts';
 
-export type BulkKind = 'RETRY' | 'DISCARD';
+export type BulkKind = 'RETRY' | 'DISCARD' | 'CLOSE' | 'RESEND';
 
 export const Channel = defineEntity({
   name: 'Channel',
@@ -200,7 +200,7 @@ export const NotificationAttempt = defineEntity({
 });
 export type NotificationAttempt = InferEntity<typeof NotificationAttempt>;
 
-/** That a bulk retry or discard took a notification. Its audit events have `bulkId` as their target. */
+/** That a bulk action took a notification. Its audit events have `bulkId` as their target. */
 export const BulkAction = defineEntity({
   name: 'NotificationBulkAction',
   tableName: 'notifications_bulk_action',

@@ -9,12 +9,12 @@ import {
   trimmedLine,
   z,
 } from '../../server/index.ts';
-import { FOR_UPDATE, raw } from '../../server/public/database.ts';
-import { type Changes, publishChanges } from './changes.ts';
+import { FOR_UPDATE } from '../../server/public/database.ts';
+import type { Doubts } from './doubts.ts';
 import { Notification } from './entities.ts';
 import { IS_NO_SUMMARY, type NotificationName } from './lookups.ts';
 import { namedChannel } from './naming.ts';
-import { type Outbox, sameReportAs } from './outbox.ts';
+import type { Outbox } from './outbox.ts';
 import type { Settings } from './settings.ts';
 import { DISCARDABLE, type NotificationState, RESTORABLE } from './states.ts';
 
@@ -32,12 +32,12 @@ interface Rerouting {
 export class Interventions {
   readonly #settings: Settings;
   readonly #outbox: Outbox;
-  readonly #changes: Changes;
+  readonly #doubts: Doubts;
 
-  constructor(settings: Settings, outbox: Outbox, changes: Changes) {
+  constructor(settings: Settings, outbox: Outbox, doubts: Doubts) {
     this.#settings = settings;
     this.#outbox = outbox;
-    this.#changes = changes;
+    this.#doubts = doubts;
   }
 
   async retry(
@@ -72,11 +72,11 @@ export class Interventions {
     const { note } = parse(noted, input);
     const notification = await lock(transaction, input, ['UNKNOWN'], 'closed');
     return audited(transaction, caller, 'notificationClose', notification, () =>
-      this.#close(transaction, notification, { note, copyId: null }),
+      this.#doubts.close(transaction, [notification.id], note),
     );
   }
 
-  /** Closes the original, so that a second click makes no second copy. Returns the copy. */
+  /** Returns the copy. */
   async resend(
     transaction: Transaction,
     caller: Caller,
@@ -84,27 +84,11 @@ export class Interventions {
   ): Promise<Notification> {
     const note = optionalNoteOf(input);
     const original = await lock(transaction, input, ['UNKNOWN'], 'sent again');
-    const named = await this.#named(transaction, caller, input);
-    const channel = named ?? original.channel;
-    const [copyId = ''] = await this.#outbox.add(transaction, [
-      { ...sameReportAs(original), channel, copyOfId: original.id },
-    ]);
+    const channel = await this.#named(transaction, caller, input);
     await audited(transaction, caller, 'notificationResend', original, () =>
-      this.#close(transaction, original, { note, copyId }),
+      this.#doubts.resend(transaction, [original.id], { channel, note }),
     );
-    return transaction.em.findOneOrFail(Notification, copyId);
-  }
-
-  async #close(
-    transaction: Transaction,
-    notification: Notification,
-    facts: Pick<Notification, 'note' | 'copyId'>,
-  ): Promise<void> {
-    const closed = { ...facts, state: 'CLOSED', updatedAt: raw('clock_timestamp()') } as const;
-    await transaction.em.nativeUpdate(Notification, notification.id, closed);
-    await publishChanges(this.#changes, transaction, [
-      { ...notification, state: 'CLOSED', previousState: 'UNKNOWN' },
-    ]);
+    return transaction.em.findOneOrFail(Notification, original.copyId as string);
   }
 
   #named(

@@ -5,6 +5,7 @@ import { Channels } from './channels.ts';
 import { Dispatcher } from './delivery/dispatcher.ts';
 import { Leases } from './delivery/leases.ts';
 import { Destinations } from './destinations.ts';
+import { Doubts } from './doubts.ts';
 import { Examiner } from './examine.ts';
 import { Interventions } from './interventions.ts';
 import type { AnyKind } from './kinds/kind.ts';
@@ -50,8 +51,9 @@ export class Notifications {
     this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
     this.reports = new Reports(context, this.outbox);
     this.channels = new Channels(settings, this.destinations, leases, this.outbox);
-    this.interventions = new Interventions(settings, this.outbox, this.changes);
-    this.bulk = new BulkInterventions(settings, this.outbox);
+    const doubts = new Doubts(this.outbox, this.changes);
+    this.interventions = new Interventions(settings, this.outbox, doubts);
+    this.bulk = new BulkInterventions(settings, this.outbox, doubts);
     this.examiner = new Examiner(context, this.destinations);
   }
 

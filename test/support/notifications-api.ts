@@ -28,6 +28,11 @@ const MUTATIONS = {
     'NotificationBulkDiscardInput',
     `... on NotificationsDiscarded { ${BULK} } ${ISSUES}`,
   ],
+  notificationBulkClose: [
+    'NotificationBulkCloseInput',
+    `... on NotificationsClosed { ${BULK} } ${ISSUES}`,
+  ],
+  notificationBulkResend: ['NotificationBulkResendInput', `... on NotificationsResent { ${BULK} }`],
   notificationClose: ['NotificationCloseInput', `${ON_NOTIFICATION} ${ISSUES}`],
   notificationResend: ['NotificationResendInput', ON_NOTIFICATION],
   channelCreate: ['ChannelCreateInput', ON_CHANNEL],

@@ -152,6 +152,11 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     notificationBulkDiscard: async () => ({
       filter: { idOrKey: (await notified('FAILED_RETRYABLE')).id },
     }),
+    notificationBulkClose: async () => ({
+      filter: { idOrKey: (await notified('UNKNOWN')).id },
+      note: 'a note',
+    }),
+    notificationBulkResend: async () => ({ filter: { idOrKey: (await notified('UNKNOWN')).id } }),
     notificationResend: () => notified('UNKNOWN'),
     notificationClose: async () => ({ ...(await notified('UNKNOWN')), note: 'a note' }),
     notification: () => notified('UNKNOWN'),

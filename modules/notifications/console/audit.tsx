@@ -65,6 +65,14 @@ export function auditActions(): Record<string, AuditAction> {
       label: t('Notifications retried in bulk', '批量重试通知'),
       target: bulk,
     },
+    notificationBulkClose: {
+      label: t('Notifications closed in bulk', '批量关闭通知'),
+      target: bulk,
+    },
+    notificationBulkResend: {
+      label: t('Notifications resent in bulk', '批量重发通知'),
+      target: bulk,
+    },
     notificationBulkDiscard: {
       label: t('Notifications discarded in bulk', '批量丢弃通知'),
       target: bulk,

@@ -60,6 +60,8 @@ export const OUTCOMES: Labels<NotificationAttemptOutcome> = {
 export const BULK_KINDS: Labels<NotificationBulkKind> = {
   RETRY: ['Retried in bulk', '批量重试通知'],
   DISCARD: ['Discarded in bulk', '批量丢弃通知'],
+  CLOSE: ['Closed in bulk', '批量关闭通知'],
+  RESEND: ['Resent in bulk', '批量重发通知'],
 };
 
 export const REASONS: Labels<FailureReason> = {

@@ -18,6 +18,10 @@ const REFUSALS: Catalog = {
     'That can no longer be done: this notification is now “{0!}”.',
     '无法再执行此操作：该通知现在的状态是“{0!}”。',
   ],
+  'must say what was found, unless this is a dry run': [
+    'must say what was found',
+    '必须填写核实情况',
+  ],
   'must name a channel that exists': '必须是已存在的渠道',
   'must be provided by a module that is on': '必须由已启用的模块提供',
   'must be given again, or be null: the stored one is not sent to another scheme, host or port': [

@@ -12,6 +12,8 @@ const BULK_ID = 'The `target` of its audit events, of which each tenant has one.
 const KINDS: Record<BulkKind, string> = {
   RETRY: 'A `notificationBulkRetry`.',
   DISCARD: 'A `notificationBulkDiscard`.',
+  CLOSE: 'A `notificationBulkClose`.',
+  RESEND: 'A `notificationBulkResend`.',
 };
 
 function addBulkActions(
@@ -20,7 +22,7 @@ function addBulkActions(
 ): void {
   const Kind = platform.enumOf('NotificationBulkKind', 'What was done in bulk.', KINDS);
   const Action = builder.objectRef<BulkAction>('NotificationBulkAction').implement({
-    description: 'A bulk retry or discard that took a notification.',
+    description: 'A bulk retry, discard, close or resend that took a notification.',
     fields: (t) => ({
       bulkId: t.exposeID('bulkId', { description: BULK_ID }),
       kind: t.expose('kind', { type: Kind, description: 'What it did.' }),
@@ -31,7 +33,7 @@ function addBulkActions(
   builder.objectField(Notification, 'bulkActions', (t) =>
     t.field({
       type: Connection,
-      description: 'The bulk retries and discards that took it, newest first.',
+      description: 'The bulk actions that took it, newest first.',
       args: platform.timePageArgs('LATEST_FIRST'),
       cost: { own: 500 },
       resolve: ({ id }, page, { em }) => listBulkActions(em, id, page),
@@ -57,6 +59,30 @@ export function addBulkSchema(kit: SchemaKit<Notifications>, types: Notification
     description: 'Notifications to discard.',
     fields: (t) => ({
       filter: t.field({ type: Filter, description: 'Which, of those that can be discarded.' }),
+      note: t.string(OPTIONAL_NOTE),
+      dryRun: t.boolean(DRY_RUN),
+    }),
+  });
+
+  const inDoubt = { type: Filter, description: 'Which, of those that are UNKNOWN.' };
+  const CloseInput = builder.inputType('NotificationBulkCloseInput', {
+    description: 'UNKNOWN notifications to close.',
+    fields: (t) => ({
+      filter: t.field(inDoubt),
+      note: t.string({
+        required: false,
+        description:
+          'What was found: one line of up to 1,000 characters. Only a dry run needs none.',
+      }),
+      dryRun: t.boolean(DRY_RUN),
+    }),
+  });
+
+  const ResendInput = builder.inputType('NotificationBulkResendInput', {
+    description: 'UNKNOWN notifications to copy.',
+    fields: (t) => ({
+      filter: t.field(inDoubt),
+      channel: t.string(OTHER_CHANNEL),
       note: t.string(OPTIONAL_NOTE),
       dryRun: t.boolean(DRY_RUN),
     }),
@@ -102,6 +128,8 @@ export function addBulkSchema(kit: SchemaKit<Notifications>, types: Notification
 
   const Retried = resultType('NotificationsRetried', 'retry');
   const Discarded = resultType('NotificationsDiscarded', 'discard');
+  const Closed = resultType('NotificationsClosed', 'close');
+  const Resent = resultType('NotificationsResent', 'resend');
   const access = { role: 'OPERATOR', tenants: 'filtered' } as const;
   const cost = { own: 50_000 };
 
@@ -129,6 +157,33 @@ export function addBulkSchema(kit: SchemaKit<Notifications>, types: Notification
       resolve: (_, { input }, request) =>
         request.transaction((transaction) =>
           service.bulk.discard(transaction, request.caller, input),
+        ),
+    }),
+    notificationBulkClose: t.field({
+      type: platform.result('NotificationBulkCloseResult', Closed, [ValidationError]),
+      description: 'Does what `notificationClose` does, for all that match a filter. Audited.',
+      args: platform.inputArg(CloseInput),
+      access,
+      cost,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          service.bulk.close(transaction, request.caller, input),
+        ),
+    }),
+    notificationBulkResend: t.field({
+      type: platform.result('NotificationBulkResendResult', Resent, [
+        ValidationError,
+        NotFoundError,
+      ]),
+      description:
+        'Does what `notificationResend` does, for all that match a filter. People may get the ' +
+        "messages twice. With a dry run's `to` in the filter, a repeat copies no copy. Audited.",
+      args: platform.inputArg(ResendInput),
+      access,
+      cost,
+      resolve: (_, { input }, request) =>
+        request.transaction((transaction) =>
+          service.bulk.resend(transaction, request.caller, input),
         ),
     }),
   }));

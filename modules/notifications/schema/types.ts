@@ -208,7 +208,7 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
       }),
       bulkId: t.id({
         required: false,
-        description: 'Only those that this bulk retry or discard took.',
+        description: 'Only those that this bulk action took.',
       }),
       ...platform.timeRangeFields(t),
     }),
