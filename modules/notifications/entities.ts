@@ -39,7 +39,7 @@ export const Channel = defineEntity({
     lastSuccessAt: column.timestamp().nullable(),
     lastFailureAt: column.timestamp().nullable(),
     lastFailureProblem: p.text().nullable(),
-    failuresInARow: p.integer().default(0),
+    failuresInARow: p.integer().fieldName('failures_in_a_row').default(0),
     /** Only a send that is accepted ends it. A new URL does not. */
     isBroken: p.boolean().default(false),
     lastBreakAt: column.timestamp().nullable(),
