@@ -1,9 +1,20 @@
 import { hash } from 'node:crypto';
-import { asOneLine, PLATFORM_TENANT, type Transaction } from '../../server/index.ts';
-import { type Alert } from '../../server/public/work.ts';
-import { alertContent } from './content.ts';
+import {
+  asOneLine,
+  type EntityManager,
+  PLATFORM_TENANT,
+  type Transaction,
+} from '../../server/index.ts';
+import { databaseNow } from '../../server/public/database.ts';
+import type { Alert } from '../../server/public/work.ts';
+import { alertText } from './content.ts';
+import { DEFAULT_SEVERITY, type Severity } from './matcher.ts';
 import type { Outbox } from './outbox.ts';
+import { fanOut } from './routing/fan-out.ts';
+import { channelsOf } from './routing/plan.ts';
+import type { AlertSample, Router } from './routing/router.ts';
 import type { Settings } from './settings.ts';
+import type { Wording } from './wording.ts';
 
 const MAX_KEY_LENGTH = 256;
 const MAX_MESSAGE_LENGTH = 2000;
@@ -19,28 +30,59 @@ const END_QUIET_PERIOD = `
     where last.queued_at <= clock_timestamp() - make_interval(secs => $2)
   returning 1`;
 
-/** Queues one of the host's alerts, once for each key and quiet period. */
-export async function queueAlert(
-  outbox: Outbox,
-  settings: Settings,
-  alert: Alert,
-  transaction: Transaction,
-): Promise<void> {
-  // An outbox in trouble would not deliver it, and might alert about that too.
-  if (alert.module === 'notifications' || alert.key.startsWith('notifications.')) return;
-  const keyHash = hash('sha256', alert.key);
-  const [isDue] = await transaction.query(END_QUIET_PERIOD, [keyHash, settings.quietSeconds]);
-  if (!isDue) return;
-  const key = asOneLine(alert.key, MAX_KEY_LENGTH);
-  const subject = asOneLine(alert.message, MAX_MESSAGE_LENGTH);
-  await outbox.add(transaction, [
-    {
+type OwnAlert = Pick<Alert, 'key' | 'message'> & { severity?: Severity };
+
+/** Queues Ballast's own alerts, under the tenant `_platform`. */
+export class AlertQueue {
+  readonly #settings: Settings;
+  readonly #wording: Wording;
+  readonly #router: Router;
+  readonly #outbox: Outbox;
+
+  constructor(settings: Settings, wording: Wording, router: Router, outbox: Outbox) {
+    this.#settings = settings;
+    this.#wording = wording;
+    this.#router = router;
+    this.#outbox = outbox;
+  }
+
+  /** The names of the channels that an alert would use now, broken ones too. */
+  async channels(em: EntityManager, sample: Partial<AlertSample> = {}): Promise<string[]> {
+    const { severity = DEFAULT_SEVERITY, about } = sample;
+    return channelsOf(await this.#router.planAlert(em, { severity, about }));
+  }
+
+  /** Queues one of the host's alerts, once for each key and quiet period. */
+  async queue(transaction: Transaction, alert: Alert): Promise<void> {
+    // An outbox in trouble would not deliver it, and might alert about that too.
+    if (alert.module === 'notifications' || alert.key.startsWith('notifications.')) return;
+    const values = [hash('sha256', alert.key), this.#settings.quietSeconds];
+    const [isDue] = await transaction.query(END_QUIET_PERIOD, values);
+    if (isDue) await this.#add(transaction, alert);
+  }
+
+  /**
+   * Queues an alert about a channel on the others, with no quiet period, and returns their names.
+   * There may be none, so the caller logs it too.
+   */
+  queueAbout(transaction: Transaction, channel: string, alert: OwnAlert): Promise<string[]> {
+    return this.#add(transaction, alert, channel);
+  }
+
+  async #add(transaction: Transaction, alert: OwnAlert, about?: string): Promise<string[]> {
+    const { severity = DEFAULT_SEVERITY } = alert;
+    const plan = await this.#router.planAlert(transaction.em, { severity, about });
+    const facts = {
       tenantId: PLATFORM_TENANT,
       origin: 'ALERT',
-      executionIdentity: key,
-      subject,
-      content: alertContent(key, subject, settings.language),
-      channel: settings.alertChannel || settings.defaultChannel,
-    },
-  ]);
+      severity,
+      executionIdentity: asOneLine(alert.key, MAX_KEY_LENGTH),
+      subject: asOneLine(alert.message, MAX_MESSAGE_LENGTH),
+      occurredAt: await databaseNow(transaction.em),
+    } as const;
+    const text = alertText(facts.executionIdentity, facts.subject, this.#wording.language);
+    const contentOf = this.#wording.content(text, facts);
+    await fanOut(transaction, this.#outbox, [{ facts, contentOf, plan }]);
+    return channelsOf(plan);
+  }
 }

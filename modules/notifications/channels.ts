@@ -8,20 +8,27 @@ import {
   parse,
   type Transaction,
   tenantList,
+  timeOrderedId,
   trimmedLine,
   ValidationError,
   z,
 } from '../../server/index.ts';
-import { FOR_UPDATE, isUniqueViolation, omitNullish } from '../../server/public/database.ts';
-import { testContent } from './content.ts';
+import {
+  databaseNow,
+  FOR_UPDATE,
+  isUniqueViolation,
+  omitNullish,
+} from '../../server/public/database.ts';
+import { testText } from './content.ts';
 import type { Leases } from './delivery/leases.ts';
 import type { Destinations } from './destinations.ts';
 import { Channel, Notification } from './entities.ts';
 import { UNTRIED } from './health.ts';
 import type { AnyKind, Target } from './kinds/kind.ts';
+import { DEFAULT_SEVERITY } from './matcher.ts';
 import type { Outbox } from './outbox.ts';
-import type { Settings } from './settings.ts';
 import { checkTarget, isSameOrigin, isSameReceiver, isSameSender } from './targets.ts';
+import type { Wording } from './wording.ts';
 
 const options = z.object({
   enabled: z.boolean().nullish(),
@@ -41,13 +48,13 @@ function nameTaken(): ConflictError {
 
 /** Creates, changes and tests channels. */
 export class Channels {
-  readonly #settings: Settings;
+  readonly #wording: Wording;
   readonly #destinations: Destinations;
   readonly #leases: Leases;
   readonly #outbox: Outbox;
 
-  constructor(settings: Settings, destinations: Destinations, leases: Leases, outbox: Outbox) {
-    this.#settings = settings;
+  constructor(wording: Wording, destinations: Destinations, leases: Leases, outbox: Outbox) {
+    this.#wording = wording;
     this.#destinations = destinations;
     this.#leases = leases;
     this.#outbox = outbox;
@@ -104,9 +111,20 @@ export class Channels {
   /** The message takes the way of any other, so it keeps to the channel's rate. */
   async test(transaction: Transaction, caller: Caller, id: string): Promise<Notification> {
     const { name } = await this.#lock(transaction, id);
-    const content = testContent(name, this.#settings.language);
-    const [notificationId = ''] = await this.#outbox.add(transaction, [
-      { tenantId: PLATFORM_TENANT, origin: 'TEST', subject: content, content, channel: name },
+    const notificationId = timeOrderedId();
+    const text = testText(name, this.#wording.language);
+    const occurredAt = await databaseNow(transaction.em);
+    const facts = { tenantId: PLATFORM_TENANT, severity: DEFAULT_SEVERITY, occurredAt };
+    const content = this.#wording.content(text, facts)(notificationId);
+    await this.#outbox.add(transaction, [
+      {
+        ...facts,
+        id: notificationId,
+        origin: 'TEST',
+        subject: text.heading,
+        content,
+        channel: name,
+      },
     ]);
     const change = { before: null, after: { name, notificationId } };
     await audit(transaction, caller, { action: 'channelTest', target: id, ...change });

@@ -1,3 +1,5 @@
+import type { Severity } from './matcher.ts';
+
 export type Language = 'en' | 'zh';
 
 export const FAILURE_REASONS = [
@@ -26,36 +28,97 @@ const WORDS = {
   stage: { en: 'Stage: ', zh: '阶段：' },
   reason: { en: 'Reason: ', zh: '原因：' },
   recordId: { en: 'Record id: ', zh: '记录编号：' },
+  message: { en: 'Message: ', zh: '消息：' },
+  severity: { en: 'Severity: ', zh: '级别：' },
+  time: { en: 'Time: ', zh: '时间：' },
   alert: { en: 'Ballast alert: ', zh: 'Ballast 告警：' },
   test: { en: 'Ballast test message for the channel ', zh: 'Ballast 测试消息，渠道：' },
 } satisfies Record<string, Record<Language, string>>;
 
-interface Failure {
+const SEVERITY_WORDS: Partial<Record<Severity, Record<Language, string>>> = {
+  INFO: { en: 'INFO', zh: '提示 (INFO)' },
+  CRITICAL: { en: 'CRITICAL', zh: '紧急 (CRITICAL)' },
+};
+
+/** What one kind of message has to say. */
+export interface Text {
+  heading: string;
+  /** One line each, so that a channel can shorten the long ones and keep the rest. */
+  facts: string[];
+  /** A team's own lines. */
+  body?: string | null;
+}
+
+/** What every message says. */
+export interface Circumstances {
+  severity: Severity;
+  time: string;
+  link: string | undefined;
+}
+
+interface Tenant {
   tenantId: string;
-  tenantName: string;
+  tenantName?: string | null;
+}
+
+interface Failure extends Tenant {
   subject: string;
   stage: string;
   reason: FailureReason;
   recordId: string;
 }
 
-/** One line for each fact, so that a channel can shorten the long ones and keep the rest. */
-export function failureContent(failure: Failure, language: Language): string {
-  const { tenantId, tenantName, subject, stage, reason, recordId } = failure;
-  return [
-    WORDS.failure[language],
-    `${WORDS.tenant[language]}${tenantName} (${tenantId})`,
-    WORDS.subject[language] + subject,
-    WORDS.stage[language] + stage,
-    `${WORDS.reason[language]}${REASON_WORDS[reason][language]} (${reason})`,
-    WORDS.recordId[language] + recordId,
-  ].join('\n');
+function tenantLine({ tenantId, tenantName }: Tenant, language: Language): string {
+  return WORDS.tenant[language] + (tenantName ? `${tenantName} (${tenantId})` : tenantId);
 }
 
-export function alertContent(key: string, message: string, language: Language): string {
-  return `${WORDS.alert[language]}${key}\n${message}`;
+export function failureText(failure: Failure, language: Language): Text {
+  const { subject, stage, reason, recordId } = failure;
+  return {
+    heading: WORDS.failure[language],
+    facts: [
+      tenantLine(failure, language),
+      WORDS.subject[language] + subject,
+      WORDS.stage[language] + stage,
+      `${WORDS.reason[language]}${REASON_WORDS[reason][language]} (${reason})`,
+      WORDS.recordId[language] + recordId,
+    ],
+  };
 }
 
-export function testContent(channel: string, language: Language): string {
-  return WORDS.test[language] + channel;
+export function messageText(
+  message: Tenant & { subject: string; text?: string | null },
+  language: Language,
+): Text {
+  return {
+    heading: WORDS.message[language] + message.subject,
+    facts: [tenantLine(message, language)],
+    body: message.text,
+  };
+}
+
+export function alertText(key: string, message: string, language: Language): Text {
+  return { heading: WORDS.alert[language] + key, facts: [message] };
+}
+
+export function testText(channel: string, language: Language): Text {
+  return { heading: WORDS.test[language] + channel, facts: [] };
+}
+
+/** A team's own lines come last, after a blank one: they pass for no fact, and are cut as one. */
+export function contentOf(
+  { heading, facts, body }: Text,
+  { severity, time, link }: Circumstances,
+  language: Language,
+): string {
+  const urgency = SEVERITY_WORDS[severity]?.[language];
+  const lines = [
+    heading,
+    urgency && WORDS.severity[language] + urgency,
+    ...facts,
+    WORDS.time[language] + time,
+    link,
+    body && `\n${body}`,
+  ];
+  return lines.filter(Boolean).join('\n');
 }

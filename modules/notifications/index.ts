@@ -1,7 +1,6 @@
 import { migrations } from '../../migrations/notifications/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { Acknowledgement, PendingEscalation } from './acknowledging/entities.ts';
-import { queueAlert } from './alerts.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt, QueuedAlert } from './entities.ts';
 import { notificationExportRoute, notificationsCommand } from './export.ts';
 import { expose } from './exposed.ts';
@@ -11,6 +10,7 @@ import { addChannelSchema } from './schema/channels.ts';
 import { addInterventionSchema } from './schema/interventions.ts';
 import { addNotificationSchema } from './schema/notifications.ts';
 import { addReportSchema } from './schema/reports.ts';
+import { addRouteSchema } from './schema/routes.ts';
 import { addSummarySchema } from './schema/summaries.ts';
 import { addTenantSchema } from './schema/tenants.ts';
 import { addNotificationTypes } from './schema/types.ts';
@@ -20,7 +20,8 @@ import { Silence } from './silences/entities.ts';
 
 export type { Notifications } from './exposed.ts';
 export type { ChannelKind, Message, SessionKind, SessionVerdict, Target } from './kinds/kind.ts';
-export type { FailureReport, FailureReported } from './reports.ts';
+export type { FailureReport, TeamMessage } from './report-input.ts';
+export type { FailureReported, MessageSent } from './reports.ts';
 export type { Verdict } from './states.ts';
 
 /** The module that delivers failure reports and alerts to chat bots and webhooks. */
@@ -51,6 +52,7 @@ export const notifications = defineModule({
     addInterventionSchema(kit, types);
     addBulkSchema(kit, types);
     addSummarySchema(kit, types);
+    addRouteSchema(kit, types);
     addTenantSchema(kit);
     return { Notification: types.Notification, ...addChannelSchema(kit, types) };
   },
@@ -58,7 +60,6 @@ export const notifications = defineModule({
   commands: () => [notificationsCommand()],
   work: (service) => service.dispatcher.start(),
   examine: (service, examination) => service.examiner.examine(examination),
-  onAlert: (service, alert, transaction) =>
-    queueAlert(service.outbox, service.settings, alert, transaction),
+  onAlert: (service, alert, transaction) => service.alerts.queue(transaction, alert),
   stop: (service) => service.reports.drain(),
 });

@@ -15,9 +15,9 @@ export async function readNamingRule(
   names: string[],
   settings: Settings,
 ): Promise<NamingRule> {
-  const name = names.flatMap(spellingsOf);
+  const usable = { name: names.flatMap(spellingsOf), retiredAt: null };
   const channels =
-    names.length > 0 ? await em.find(Channel, { name }, { disableIdentityMap: true }) : [];
+    names.length > 0 ? await em.find(Channel, usable, { disableIdentityMap: true }) : [];
   const openTo = new Map(channels.map((one) => [one.name, new Set(one.tenantIds)]));
   const storedName = (given: string): string =>
     spellingsOf(given).find((one) => openTo.has(one)) ?? given;

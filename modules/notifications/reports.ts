@@ -1,134 +1,190 @@
 import { hash } from 'node:crypto';
 import {
-  asOneLine,
+  type EntityManager,
   GroupCommit,
   NotFoundError,
-  oneLine,
   parse,
   type Transaction,
-  tenantId,
-  trimmedLine,
-  z,
+  ValidationError,
 } from '../../server/index.ts';
 import { currentTraceparent } from '../../server/public/work.ts';
-import { FAILURE_REASONS, failureContent } from './content.ts';
+import { failureText, messageText, type Text } from './content.ts';
 import { Notification } from './entities.ts';
+import { DEFAULT_SEVERITY } from './matcher.ts';
 import { noSuchChannel, readNamingRule } from './naming.ts';
-import type { Draft, Outbox } from './outbox.ts';
-import type { Context, Settings } from './settings.ts';
+import type { Outbox } from './outbox.ts';
+import {
+  type CommonInput,
+  type FailureReport,
+  failureReport,
+  type TeamMessage,
+  teamMessage,
+} from './report-input.ts';
+import { fanOut, type PlannedReport, type Report } from './routing/fan-out.ts';
+import { planNamed } from './routing/plan.ts';
+import type { Router } from './routing/router.ts';
+import type { Context } from './settings.ts';
+import type { Wording } from './wording.ts';
 
 const MAX_QUEUED = 10_000;
-const MAX_TEXT_LENGTH = 500;
+export const MAX_SKEW_MINUTES = 5;
 
-const PROCESSING_OUTCOMES = [
-  'FINAL_TECHNICAL_FAILURE',
-  'IN_PROGRESS',
-  'AWAITING_CONFIRMATION',
-  'AWAITING_INFORMATION',
-  'MANUAL_HANDLING',
-  'SUCCEEDED',
-] as const;
-
-const freeText = z.string().transform((text) => asOneLine(text, MAX_TEXT_LENGTH));
-
-const failureReport = z.object({
-  tenantId,
-  tenantName: freeText,
-  executionIdentity: oneLine(),
-  outcome: z.enum(PROCESSING_OUTCOMES),
-  subject: freeText,
-  stage: trimmedLine(64),
-  reason: z.enum(FAILURE_REASONS),
-  recordId: oneLine(64),
-  channel: oneLine().nullish(),
-});
-/** What `deps.notifications.report` takes. */
-export type FailureReport = z.input<typeof failureReport>;
-
-/** What `deps.notifications.report` gives. */
-export interface FailureReported {
-  /** Null when the outcome calls for none. */
-  notification: Notification | null;
+/** What `deps.notifications.send` gives. */
+export interface MessageSent {
+  /** The first of `notifications`. */
+  notification: Notification;
+  /** One for each channel. */
+  notifications: Notification[];
   duplicated: boolean;
 }
 
-interface Report {
-  draft: Draft & { dedupeKey: string };
-  namesChannel: boolean;
+/** What `deps.notifications.report` gives. */
+export interface FailureReported extends Omit<MessageSent, 'notification'> {
+  /** The first of `notifications`. Null when the outcome calls for none. */
+  notification: Notification | null;
+}
+
+interface Reporter {
+  /** It is a key that is limited to tenants. */
+  isLimited: boolean;
+  transaction?: Transaction;
+}
+
+interface Submitted extends Report {
+  facts: Report['facts'] & Pick<Notification, 'severity'> & { dedupeKey: string };
+  namedChannel: string | null | undefined;
   isLimited: boolean;
 }
 
-type Result = FailureReported | NotFoundError;
+type Result = MessageSent | NotFoundError;
 
-/** Turns final failures into notifications, one for each execution. */
+/** By report, the notifications on its further channels: no copies, and no escalations. */
+async function readFurther(
+  em: EntityManager,
+  reportId: string[],
+): Promise<Map<string | null | undefined, Notification[]>> {
+  if (reportId.length === 0) return new Map();
+  const further = await em.find(
+    Notification,
+    { reportId, copyOfId: null, escalatedAfterSeconds: null },
+    { disableIdentityMap: true, orderBy: { channel: 'asc', id: 'asc' } },
+  );
+  return Map.groupBy(further, (one) => one.reportId);
+}
+
+/** Turns final failures and teams' messages into notifications, once for each execution or id. */
 export class Reports {
-  readonly #settings: Settings;
+  readonly #context: Context;
+  readonly #wording: Wording;
+  readonly #router: Router;
   readonly #outbox: Outbox;
-  readonly #commits: GroupCommit<Report, Result>;
+  readonly #commits: GroupCommit<Submitted, Result>;
 
-  constructor({ database, settings }: Context, outbox: Outbox) {
-    this.#settings = settings;
+  constructor(context: Context, wording: Wording, router: Router, outbox: Outbox) {
+    this.#context = context;
+    this.#wording = wording;
+    this.#router = router;
     this.#outbox = outbox;
-    this.#commits = new GroupCommit(database, {
+    this.#commits = new GroupCommit(context.database, {
       apply: (transaction, reports) => this.#apply(transaction, reports),
-      rowsOf: ({ draft }) => [draft.dedupeKey],
+      rowsOf: ({ facts }) => [facts.dedupeKey],
       maxQueuedSize: () => MAX_QUEUED,
     });
   }
 
-  /** `isLimited`: the reporter is a key that is limited to tenants. */
-  async report(
-    input: FailureReport,
-    options: { isLimited: boolean; transaction?: Transaction },
-  ): Promise<FailureReported> {
-    const { outcome, channel, ...failure } = parse(failureReport, input);
-    if (outcome !== 'FINAL_TECHNICAL_FAILURE') return { notification: null, duplicated: false };
-    const draft = {
-      ...failure,
-      origin: 'FAILURE',
-      dedupeKey: hash('sha256', `${failure.tenantId}\n${failure.executionIdentity}\nFINAL_FAILURE`),
-      content: failureContent(failure, this.#settings.language),
-      channel: channel ?? this.#settings.defaultChannel,
-      // Taken here, as it is written by a batch, which is no request's.
-      traceparent: currentTraceparent() ?? null,
-    } as const;
-    const report = { draft, namesChannel: channel != null, isLimited: options.isLimited };
-    const result = await (options.transaction
-      ? this.#commits.applyWithin(options.transaction, report)
-      : this.#commits.submit(report));
-    if (result instanceof NotFoundError) throw result;
-    return result;
+  async report(input: FailureReport, reporter: Reporter): Promise<FailureReported> {
+    const { outcome, ...failure } = parse(failureReport, input);
+    if (outcome !== 'FINAL_TECHNICAL_FAILURE')
+      return { notification: null, notifications: [], duplicated: false };
+    const key = `${failure.tenantId}\n${failure.executionIdentity}\nFINAL_FAILURE`;
+    const report = { ...failure, origin: 'FAILURE', dedupeKey: hash('sha256', key) } as const;
+    return this.#submit(report, failureText(failure, this.#wording.language), reporter);
+  }
+
+  async send(input: TeamMessage, reporter: Reporter): Promise<MessageSent> {
+    const { messageId, text, ...message } = parse(teamMessage, input);
+    const dedupeKey = hash('sha256', `${message.tenantId}\n${messageId}\nMESSAGE`);
+    const report = { ...message, origin: 'MESSAGE', executionIdentity: messageId } as const;
+    const worded = messageText({ ...message, text }, this.#wording.language);
+    return this.#submit({ ...report, dedupeKey }, worded, reporter);
   }
 
   drain(): Promise<void> {
     return this.#commits.drain();
   }
 
-  async #apply(transaction: Transaction, reports: Report[]): Promise<Result[]> {
+  async #submit(
+    { channel, ...given }: Omit<Submitted['facts'], keyof CommonInput> & CommonInput,
+    text: Text,
+    { isLimited, transaction }: Reporter,
+  ): Promise<MessageSent> {
+    const facts = {
+      ...given,
+      severity: given.severity ?? DEFAULT_SEVERITY,
+      occurredAt: this.#timeOf(given),
+      // Taken here, as it is written by a batch, which is no request's.
+      traceparent: currentTraceparent() ?? null,
+    };
+    const contentOf = this.#wording.content(text, facts);
+    const report = { facts, contentOf, namedChannel: channel, isLimited };
+    const result = await (transaction
+      ? this.#commits.applyWithin(transaction, report)
+      : this.#commits.submit(report));
+    if (result instanceof NotFoundError) throw result;
+    return result;
+  }
+
+  #timeOf({ occurredAt }: Pick<CommonInput, 'occurredAt'>): Date {
+    const nowMs = this.#context.clock.now();
+    if (!occurredAt) return new Date(nowMs);
+    if (occurredAt.getTime() <= nowMs + MAX_SKEW_MINUTES * 60_000) return occurredAt;
+    throw ValidationError.at(
+      'occurredAt',
+      "must not be in the future: check its time zone, and the sender's clock",
+    );
+  }
+
+  /** Leaves out those that name a channel which they may not. */
+  async #plan(
+    em: EntityManager,
+    reports: Submitted[],
+  ): Promise<(PlannedReport & { submitted: Submitted })[]> {
+    const names = new Set(reports.flatMap(({ namedChannel }) => namedChannel ?? []));
+    const naming = await readNamingRule(em, [...names], this.#context.settings);
+    const unnamed = reports.filter(({ namedChannel }) => namedChannel == null);
+    const tenantIds = unnamed.map(({ facts }) => facts.tenantId);
+    const planOf = await this.#router.readPlanner(em, tenantIds);
+    return reports.flatMap((submitted) => {
+      const { facts, contentOf, namedChannel: name, isLimited } = submitted;
+      if (name != null && !naming.mayName(name, facts.tenantId, isLimited)) return [];
+      const plan = name == null ? planOf(facts) : planNamed(naming.storedName(name));
+      return { facts, contentOf, plan, submitted };
+    });
+  }
+
+  async #apply(transaction: Transaction, reports: Submitted[]): Promise<Result[]> {
     const { em } = transaction;
-    const named = reports
-      .filter(({ namesChannel }) => namesChannel)
-      .map(({ draft }) => draft.channel);
-    const naming = await readNamingRule(em, [...new Set(named)], this.#settings);
-    const isRoutable = ({ draft, namesChannel, isLimited }: Report): boolean =>
-      !namesChannel || naming.mayName(draft.channel, draft.tenantId, isLimited);
-    const drafts = reports
-      .filter(isRoutable)
-      .map(({ draft }) => ({ ...draft, channel: naming.storedName(draft.channel) }));
-    const unanswered = new Set(await this.#outbox.add(transaction, drafts));
-    const stored = await em.find(
+    const added = await fanOut(transaction, this.#outbox, await this.#plan(em, reports));
+    const firsts = await em.find(
       Notification,
-      { dedupeKey: reports.map(({ draft }) => draft.dedupeKey) },
+      { dedupeKey: reports.map(({ facts }) => facts.dedupeKey) },
       { disableIdentityMap: true },
     );
-    const byKey = new Map(stored.map((notification) => [notification.dedupeKey, notification]));
+    const mayHaveMore = firsts.filter(({ id }) => added.get(id)?.plan.deliveries.length !== 1);
+    const further = await readFurther(
+      em,
+      mayHaveMore.map(({ id }) => id),
+    );
+    const byKey = new Map(firsts.map((notification) => [notification.dedupeKey, notification]));
+    const unanswered = new Map(added);
     return reports.map((report) => {
-      const notification = byKey.get(report.draft.dedupeKey);
-      const isFirst = !notification || unanswered.has(notification.id);
-      // A repeat gets the first notification, whatever channel it names.
-      if (!notification || (isFirst && !isRoutable(report))) return noSuchChannel();
-      unanswered.delete(notification.id);
-      return { notification, duplicated: !isFirst };
+      const notification = byKey.get(report.facts.dedupeKey);
+      if (!notification) return noSuchChannel();
+      const maker = unanswered.get(notification.id)?.submitted;
+      // A repeat gets the first report's, whatever channel it names. This one came before that.
+      if (maker && maker !== report) return noSuchChannel();
+      const notifications = [notification, ...(further.get(notification.id) ?? [])];
+      return { notification, notifications, duplicated: !unanswered.delete(notification.id) };
     });
   }
 }

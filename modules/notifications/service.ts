@@ -1,4 +1,5 @@
 import type { StrategyRegistry, Transaction } from '../../server/index.ts';
+import { AlertQueue } from './alerts.ts';
 import { BulkInterventions } from './bulk.ts';
 import type { Changes } from './changes.ts';
 import { Channels } from './channels.ts';
@@ -10,7 +11,9 @@ import { Examiner } from './examine.ts';
 import { Interventions } from './interventions.ts';
 import type { AnyKind } from './kinds/kind.ts';
 import { Outbox } from './outbox.ts';
-import { type FailureReport, type FailureReported, Reports } from './reports.ts';
+import type { FailureReport, TeamMessage } from './report-input.ts';
+import { type FailureReported, type MessageSent, Reports } from './reports.ts';
+import { Router } from './routing/router.ts';
 import type { Context, Settings } from './settings.ts';
 import { Summaries } from './summaries/summaries.ts';
 import { trackTimes } from './times.ts';
@@ -25,7 +28,9 @@ export class Notifications {
   readonly summaries: Summaries;
   readonly dispatcher: Dispatcher;
   readonly outbox: Outbox;
+  readonly router: Router;
   readonly reports: Reports;
+  readonly alerts: AlertQueue;
   readonly channels: Channels;
   readonly interventions: Interventions;
   readonly bulk: BulkInterventions;
@@ -49,8 +54,10 @@ export class Notifications {
       this.changes,
     );
     this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
-    this.reports = new Reports(context, this.outbox);
-    this.channels = new Channels(settings, this.destinations, leases, this.outbox);
+    this.router = new Router(settings, this.kinds);
+    this.reports = new Reports(context, this.wording, this.router, this.outbox);
+    this.alerts = new AlertQueue(settings, this.wording, this.router, this.outbox);
+    this.channels = new Channels(this.wording, this.destinations, leases, this.outbox);
     const doubts = new Doubts(this.outbox, this.changes);
     this.interventions = new Interventions(settings, this.outbox, doubts);
     this.bulk = new BulkInterventions(settings, this.outbox, doubts);
@@ -58,10 +65,15 @@ export class Notifications {
   }
 
   /**
-   * Queues a notification for a FINAL_TECHNICAL_FAILURE, if the transaction commits. Without one it
+   * Queues notifications of a FINAL_TECHNICAL_FAILURE, if the transaction commits. Without one it
    * commits by itself. Throws `ValidationError`, and `NotFoundError` for an unknown channel.
    */
   report(input: FailureReport, transaction?: Transaction): Promise<FailureReported> {
     return this.reports.report(input, { isLimited: false, transaction });
+  }
+
+  /** Queues a team's own message, once for each tenant and `messageId`. Otherwise like `report`. */
+  send(input: TeamMessage, transaction?: Transaction): Promise<MessageSent> {
+    return this.reports.send(input, { isLimited: false, transaction });
   }
 }

@@ -1,4 +1,5 @@
-import type { Language } from './content.ts';
+import { contentOf, type Language, type Text } from './content.ts';
+import type { Severity } from './matcher.ts';
 import type { Context } from './settings.ts';
 
 /** Words the parts that all messages share, by the present settings. */
@@ -12,6 +13,18 @@ export class Wording {
 
   get language(): Language {
     return this.#context.settings.language;
+  }
+
+  /** Gives the content of a report's notifications, each of which links to its own page. */
+  content(
+    text: Text,
+    report: { tenantId: string; severity: Severity; occurredAt: Date },
+  ): (notificationId: string) => string {
+    const { language } = this;
+    const { tenantId, severity } = report;
+    const time = this.time(report.occurredAt);
+    return (open) =>
+      contentOf(text, { severity, time, link: this.link({ open, of: tenantId }) }, language);
   }
 
   /** Such as `2031-05-01 16:30:00 (Asia/Shanghai)`. */

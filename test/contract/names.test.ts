@@ -48,6 +48,8 @@ const TRIMMED: Record<string, string | null> = {
   'notificationBulkResend.note': null,
   'notificationDiscard.note': 'Notification.note',
   'notificationResend.note': null,
+  'notificationRouteCreate.name': 'NotificationRoute.name',
+  'notificationRouteUpdate.name': 'NotificationRoute.name',
   'outsideCallsResume.note': null,
   'passengerRegister.name': 'Passenger.name',
   'passengerRegister.username': 'Passenger.username',
@@ -76,6 +78,7 @@ const EXEMPT = {
   'eventConsumerRetry.name': 'names a consumer that exists',
   'eventConsumerSkip.name': 'names a consumer that exists',
   'failureReport.tenantName': 'is free text, for which no report is refused',
+  'messageSend.tenantName': 'is free text, for which no message is refused',
 };
 
 const { schema } = new Application(bundledModules, createLogger('silent'));

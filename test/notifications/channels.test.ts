@@ -99,7 +99,7 @@ describe('each kind', () => {
     const { state, url, json } = await sendThrough(options, answer(200, { errcode: 0 }), long);
     expect([state, url.search, json.msgtype]).toEqual(['ACCEPTED', '?key=k', 'text']);
     expect(Buffer.byteLength(json.text.content)).toBeLessThanOrEqual(2048);
-    expect(json.text.content).toMatch(/店…\n.*单…\n.*Record id: record-1$/s);
+    expect(json.text.content).toMatch(/店…\n.*单…\n.*Record id: record-1\nTime: [^\n]+\)$/s);
   });
 
   it('DINGTALK signs in the URL, beside its access token', async () => {
@@ -230,7 +230,7 @@ describe('a channel', () => {
     const sent = await settled(on.a, await mutate(on.a, 'channelTest', { id }));
     expect(sent).toMatchObject({ origin: 'TEST', tenantId: '_platform', state: 'ACCEPTED' });
     expect(receiver.requests.map(({ json }) => json.data.content)).toEqual([
-      `Ballast test message for the channel ${name}`,
+      expect.stringContaining(`Ballast test message for the channel ${name}\nTime: `),
     ]);
     expect(await auditEvents(on.a, { target: id, action: 'channelTest' })).toHaveLength(1);
   });

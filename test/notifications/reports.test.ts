@@ -15,6 +15,7 @@ import { createKey, KEY_CREATE, overrideSetting } from '../support/platform-api.
 
 const ALERT_CHANNEL = 'notifications.routing.alert_channel';
 const DEFAULT_CHANNEL = 'notifications.routing.default_channel';
+const AT = '2020-05-01T08:30:00Z';
 
 describeOnBoth('reporting', (kind) => {
   /** What a module that depends on this one is given, on each instance. */
@@ -57,8 +58,13 @@ describeOnBoth('reporting', (kind) => {
       'Stage: parse',
       'Reason: It timed out (TIMEOUT)',
       'Record id: record-1',
+      'Time: 2020-05-01 08:30:00 (UTC)',
     ].join('\n');
-    const sent = await tenant.deliver({ channel: name, executionIdentity: 'run-1' });
+    const sent = await tenant.deliver({
+      channel: name,
+      executionIdentity: 'run-1',
+      occurredAt: AT,
+    });
     expect(sent).toMatchObject({ origin: 'FAILURE', state: 'ACCEPTED', attemptCount: 1, content });
     expect(receiver.requests.map(({ json }) => json.data.content)).toEqual([content]);
     expect(
@@ -114,10 +120,10 @@ describeOnBoth('reporting', (kind) => {
       notification: { id, content, channel: 'default' },
     });
     const other = new Tenant(on.a);
-    expect(await other.report({ executionIdentity: 'run' })).toMatchObject({
+    expect(await other.report({ executionIdentity: 'run', occurredAt: AT })).toMatchObject({
       duplicated: false,
       notification: {
-        content: `处理最终失败\n租户：Harbour Hotel (${other.id})\n主题：Booking 42\n阶段：parse\n原因：处理超时 (TIMEOUT)\n记录编号：record-1`,
+        content: `处理最终失败\n租户：Harbour Hotel (${other.id})\n主题：Booking 42\n阶段：parse\n原因：处理超时 (TIMEOUT)\n记录编号：record-1\n时间：2020-05-01 08:30:00 (UTC)`,
       },
     });
   });
@@ -129,7 +135,7 @@ describeOnBoth('reporting', (kind) => {
     });
     expect(notification.tenantName).toBe('Harbour Record id: forged Hotel');
     expect(notification.subject).toBe(`订${'😀'.repeat(499)}`);
-    expect(notification.content.split('\n')).toHaveLength(6);
+    expect(notification.content.split('\n')).toHaveLength(7);
   });
 
   it('takes only one line of up to 64 characters as stage and record id', async () => {
@@ -183,7 +189,7 @@ describeOnBoth('reporting', (kind) => {
     expect(queued).toMatchObject([{ origin: 'ALERT', tenantId: '_platform', channel: name }]);
     await settled(on.a, queued[0]);
     expect(receiver.requests.map(({ json }) => json.data.content)).toEqual([
-      'Ballast alert: disk\nIt is full.',
+      expect.stringMatching(/^Ballast alert: disk\nIt is full\.\nTime: [-\d]+ [:\d]+ \(UTC\)$/),
     ]);
   });
 

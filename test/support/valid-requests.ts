@@ -59,6 +59,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
   const newRule = () => idOf('classificationRuleCreate', 'ClassificationRule');
   const newGroup = () => idOf('limitGroupCreate', 'LimitGroup');
   const newChannel = () => idOf('channelCreate', 'Channel');
+  const newRoute = () => idOf('notificationRouteCreate', 'NotificationRoute');
   const newPassenger = () => idOf('passengerRegister', 'Passenger');
   const newRun = () => idOf('trainRunCreate', 'TrainRun');
   const newOrder = () => idOf('ticketOrderCreate', 'TicketOrder');
@@ -146,6 +147,15 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
       recordId: unique(),
       channel,
     }),
+    messageSend: () => ({ tenantId: 'acme', messageId: unique(), subject: 'A note', channel }),
+    notificationRouteCreate: () => ({
+      name: unique(),
+      tenantIds: ['routed'],
+      channels: [channel],
+      escalation: [{ afterSeconds: 600, channels: [channel] }],
+    }),
+    notificationRouteUpdate: async () => ({ ...(await newRoute()), channels: [channel] }),
+    notificationRouteDelete: newRoute,
     notificationRetry: () => notified('FAILED_RETRYABLE'),
     notificationBulkRetry: () => ({ filter: {} }),
     notificationDiscard: async () => ({ ...(await notified('FAILED_RETRYABLE')), note: 'a note' }),

@@ -1,15 +1,21 @@
+// Half a link is of no use. But one that is longer than this would crowd out the facts.
+const LINK = /^https?:\/\/\S{1,500}$/;
+
 /**
  * Shortens the longest lines, between characters, until the content fits. The short lines, such as
- * the record id's, stay whole.
+ * the record id's, and the link stay whole. All that follows a blank line counts as one line.
  */
 export function fit(content: string, fits: (content: string) => boolean): string {
   if (fits(content)) return content;
-  const lines = content.split('\n').map((line) => Array.from(line));
+  const [head = '', ...paragraphs] = content.split('\n\n');
+  const body = paragraphs.length > 0 ? [`\n${paragraphs.join('\n\n')}`] : [];
+  const lines = [...head.split('\n'), ...body];
+  const parts = lines.map((line) => (LINK.test(line) ? [line] : Array.from(line)));
   const cutAt = (length: number): string =>
-    lines
-      .map((line) => line.slice(0, length).join('') + (line.length > length ? '…' : ''))
+    parts
+      .map((part) => part.slice(0, length).join('') + (part.length > length ? '…' : ''))
       .join('\n');
-  let [fitting, tooLong] = [0, Math.max(...lines.map(({ length }) => length))];
+  let [fitting, tooLong] = [0, Math.max(...parts.map(({ length }) => length))];
   while (tooLong - fitting > 1) {
     const length = (fitting + tooLong) >> 1;
     if (fits(cutAt(length))) fitting = length;

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { failureContent } from '../content.ts';
+import { contentOf, failureText } from '../content.ts';
 import { dingtalk, feishu, wecom } from './bots.ts';
 import type { ChannelKind, Message } from './kind.ts';
 import { relay } from './relay.ts';
@@ -146,11 +146,17 @@ describe('text', () => {
       const id = fc.string({ unit: fc.constantFrom('单', '𠮷'), minLength: 60, maxLength: 64 });
       const cutting = fc.property(long, long, id, (tenantName, subject, recordId) => {
         const failure = { ...FAILURE, tenantName, subject, stage: recordId, recordId };
-        const sent = request(kind, failureContent(failure, 'zh'), 'c2VjcmV0');
+        const link = `https://ballast.example/?of=${'t'.repeat(300)}`;
+        const when = { severity: 'WARNING', time: 'noon', link } as const;
+        const sent = request(kind, contentOf(failureText(failure, 'zh'), when, 'zh'), 'c2VjcmV0');
         expect(sizeOf(sent)).toBeLessThanOrEqual(limit);
         if (sent.text.includes('…')) expect(sizeOf(sent)).toBeGreaterThan(limit - 20);
         expect(sent.text.isWellFormed()).toBe(true);
-        expect(sent.text.split('\n').at(-1)).toBe(`记录编号：${recordId}`);
+        expect(sent.text.split('\n').slice(-3)).toEqual([
+          `记录编号：${recordId}`,
+          '时间：noon',
+          link,
+        ]);
       });
       await fc.assert(cutting, { seed: 2048, numRuns: 15 });
     },

@@ -132,9 +132,13 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
       subject: t.exposeString('subject', { description: 'What it is about.' }),
       executionIdentity: t.exposeString('executionIdentity', {
         nullable: true,
-        description: "The execution that failed, or the alert's key. Null for a test message.",
+        description:
+          "The execution that failed, the `messageId`, or the alert's key. Null for a test message.",
       }),
-      tenantName: t.exposeString('tenantName', reported("The tenant's name.")),
+      tenantName: t.exposeString('tenantName', {
+        nullable: true,
+        description: "The tenant's name. Null if none was given.",
+      }),
       stage: t.exposeString('stage', reported('Where processing failed.')),
       reason: t.expose('reason', { type: Reason, ...reported('Why it failed.') }),
       recordId: t.exposeString('recordId', reported('The record to look at.')),
@@ -177,6 +181,11 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
         description: 'The copy that an operator sent. Null if none was.',
         cost: { own: 100 },
         resolve: ({ copyId }, _, { em }) => (copyId ? em.findOne(Notification, copyId) : null),
+      }),
+      occurredAt: t.field({
+        type: 'DateTime',
+        description: 'When what it tells of happened. By default, when that was reported.',
+        resolve: ({ occurredAt, createdAt }) => occurredAt ?? createdAt,
       }),
       createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was queued.' }),
       updatedAt: t.expose('updatedAt', { type: 'DateTime', description: 'Its last change.' }),

@@ -97,7 +97,8 @@ export class Settings {
     const next = this.#resolve(this.#find(key), new Map());
     requireModule(caller, next.module);
     const problem = await next.check?.(next.value, transaction);
-    if (problem) throw ValidationError.at('key', `cannot go back to its default: the value ${problem}`);
+    if (problem)
+      throw ValidationError.at('key', `cannot go back to its default: the value ${problem}`);
     await this.#recordChange(transaction, caller, 'settingReset', next);
     await transaction.em.nativeDelete(StoredSetting, { key });
     return next;
