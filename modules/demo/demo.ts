@@ -12,6 +12,7 @@ import { runOffice } from './office.ts';
 import { addSigningCarrier } from './protocol.ts';
 import { sellTickets } from './rush.ts';
 import { DEMO_MODULES } from './stage.ts';
+import { raiseStorms } from './storm.ts';
 
 /** It reads no variable, so it cannot find a configured database, store or relay. */
 export async function startDemo(port: string): Promise<AsyncDisposable & { link: string }> {
@@ -34,6 +35,7 @@ export async function startDemo(port: string): Promise<AsyncDisposable & { link:
   await bookRooms(api);
   await beginCutover(api);
   await reportFailures(api, outsideParties);
+  await raiseStorms(api, outsideParties);
   await runFleet(api, outsideParties);
   await addSigningCarrier(api, outsideParties);
   await sellTickets(api);
