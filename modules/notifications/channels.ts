@@ -26,7 +26,9 @@ import { Channel, Notification } from './entities.ts';
 import { UNTRIED } from './health.ts';
 import type { AnyKind, Target } from './kinds/kind.ts';
 import { DEFAULT_SEVERITY } from './matcher.ts';
+import { type MentionsInput, mentionsForAudit, parseMentions } from './mentions.ts';
 import type { Outbox } from './outbox.ts';
+import { checkNewSecret, oldSecretsAfter, overlapEndOf } from './rotation.ts';
 import { checkTarget, isSameOrigin, isSameReceiver, isSameSender } from './targets.ts';
 import type { Wording } from './wording.ts';
 
@@ -38,9 +40,15 @@ const options = z.object({
 });
 const newChannel = options.extend({ name: trimmedLine(), kind: z.string() });
 
-export type NewChannel = z.input<typeof newChannel> & Target;
+type TargetInput = Omit<Target, 'mentions' | 'oldSecrets'> & { mentions?: MentionsInput | null };
+
+export type NewChannel = z.input<typeof newChannel> & TargetInput;
 export type ChannelChange = z.input<typeof options> &
-  Omit<Target, 'url'> & { id: string; url?: string | null };
+  Omit<TargetInput, 'url'> & {
+    id: string;
+    url?: string | null;
+    secretOverlapSeconds?: number | null;
+  };
 
 function nameTaken(): ConflictError {
   return new ConflictError('There is a channel with this name: choose another.');
@@ -76,7 +84,7 @@ export class Channels {
       ...UNTRIED,
       ...omitNullish(chosen),
     });
-    this.#setTarget(channel, input);
+    channel.sealedTarget = this.#destinations.seal(this.#parseTarget(channel, input));
     this.#assertCanDropDuplicates(channel);
     await transaction.em.flush().catch((error: unknown) => {
       throw isUniqueViolation(error) ? nameTaken() : error;
@@ -143,19 +151,21 @@ export class Channels {
     throw ValidationError.at('kind', 'must be provided by a module that is on');
   }
 
-  #setTarget(channel: Channel, input: object): Target {
-    const target = checkTarget(this.#kindOf(channel), input);
+  #parseTarget(channel: Channel, input: TargetInput, stored?: Target): Target {
+    const kind = this.#kindOf(channel);
+    const target = checkTarget(kind, input);
     if (target instanceof ValidationError) throw target;
-    channel.sealedTarget = this.#destinations.seal(target);
-    return target;
+    checkNewSecret(kind, target, stored);
+    return { ...target, mentions: parseMentions(kind, input.mentions) };
   }
 
   /** Returns the names of the parts that it replaced. */
   #changeTarget(channel: Channel, change: ChannelChange): string[] {
-    const { url, secret, configId, username, from, recipients } = change;
-    const given = { url: url ?? undefined, secret, configId, username, from, recipients };
+    const { url, secret, configId, username, from, recipients, mentions, secretOverlapSeconds } =
+      change;
+    const given = { url: url ?? undefined, secret, configId, username, from, recipients, mentions };
     const parts = Object.entries(given).filter(([, value]) => value !== undefined);
-    if (parts.length === 0) return [];
+    if (parts.length === 0 && secretOverlapSeconds == null) return [];
     const stored = this.#destinations.storedTarget(channel);
     if (!stored) {
       throw new ConflictError(
@@ -163,13 +173,16 @@ export class Channels {
           'it in notifications.routing.default_channel.',
       );
     }
-    const target = this.#setTarget(channel, { ...stored, ...Object.fromEntries(parts) });
+    const target = this.#parseTarget(channel, { ...stored, ...Object.fromEntries(parts) }, stored);
     if (stored.secret && secret === undefined && !isSameOrigin(stored, target)) {
       throw ValidationError.at(
         'secret',
         'must be given again, or be null: the stored one is not sent to another scheme, host or port',
       );
     }
+    const [kind, nowMs] = [this.#kindOf(channel), this.#destinations.clock.now()];
+    const oldSecrets = oldSecretsAfter(kind, { stored, target }, secretOverlapSeconds, nowMs);
+    channel.sealedTarget = this.#destinations.seal({ ...target, oldSecrets });
     if (!isSameReceiver(stored, target)) channel.receiverVersion++;
     const isSame = isSameReceiver(stored, target) && isSameSender(stored, target);
     if (!isSame) Object.assign(channel, UNTRIED);
@@ -188,8 +201,11 @@ export class Channels {
 
   #auditView(channel: Channel): object {
     const { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds } = channel;
-    const { configId = null, from, recipients } = this.#destinations.storedTarget(channel) ?? {};
-    const shown = { configId, ...omitNullish({ sender: from, recipients }) };
+    const target = this.#destinations.storedTarget(channel);
+    const { configId = null, from, recipients } = target ?? {};
+    const mentions = target?.mentions && mentionsForAudit(target.mentions);
+    const secretOverlapEndsAt = overlapEndOf(target);
+    const shown = { configId, ...omitNullish({ from, recipients, mentions, secretOverlapEndsAt }) };
     return { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds, ...shown };
   }
 }

@@ -122,3 +122,10 @@ export function contentOf(
   ];
   return lines.filter(Boolean).join('\n');
 }
+
+const VITAL_LABELS = [WORDS.recordId, WORDS.time].flatMap((words) => Object.values(words));
+
+/** Whether a line of the facts is of no use unless it is whole. */
+export function isVitalLine(line: string): boolean {
+  return VITAL_LABELS.some((label) => line.startsWith(label));
+}

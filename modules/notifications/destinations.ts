@@ -1,4 +1,5 @@
 import { type Cipher, StrategyRegistry } from '../../server/index.ts';
+import type { StoreClock } from '../../server/public/database.ts';
 import type { Channel } from './entities.ts';
 import { dingtalk, feishu, TWENTY_A_MINUTE_MS, wecom } from './kinds/bots.ts';
 import { email } from './kinds/email/email.ts';
@@ -24,10 +25,12 @@ export interface Destination {
 export class Destinations {
   readonly kinds: StrategyRegistry<AnyKind> = new StrategyRegistry('channel kind', BUNDLED_KINDS);
   readonly relayFile: string;
+  readonly clock: StoreClock;
   readonly #cipher: Cipher;
   readonly #settings: Settings;
 
-  constructor({ vault, settings, variables }: Context) {
+  constructor({ vault, clock, settings, variables }: Context) {
+    this.clock = clock;
     this.#cipher = vault.cipher('notifications.channel');
     this.#settings = settings;
     this.relayFile = variables.BALLAST_FAILURE_NOTIFICATION_FILE ?? '';
@@ -39,7 +42,10 @@ export class Destinations {
 
   /** Undefined for the channel that is read from the relay file. */
   storedTarget({ sealedTarget }: Channel): Target | undefined {
-    return sealedTarget ? JSON.parse(this.#cipher.decrypt(sealedTarget)) : undefined;
+    if (!sealedTarget) return undefined;
+    const target: Target = JSON.parse(this.#cipher.decrypt(sealedTarget));
+    target.oldSecrets &&= target.oldSecrets.filter(({ untilMs }) => untilMs > this.clock.now());
+    return target;
   }
 
   async of(channel: Channel | null): Promise<Destination | UnusableChannel> {

@@ -28,7 +28,7 @@ it("asks for a carrier's secret when its address moves, and then saves", async (
 });
 
 it("asks for a channel's secret when its URL moves, and then saves", async () => {
-  const Secret = 'whsec_c2VjcmV0';
+  const Secret = 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw';
   await using channel = await openChannel(on.a);
   await using moved = await startReceiver();
   await channel.update({ secret: Secret });

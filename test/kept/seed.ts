@@ -16,12 +16,14 @@ export interface Handles {
   runId: string;
   carrierId: string;
   channelId: string;
+  /** The data of 0.1.0 does not name it. */
+  webhookSecret?: string;
   viewerToken: string;
   /** Repeated, it must be replayed. */
   keyed: { key: string; query: string };
 }
 
-export const WEBHOOK_SECRET = `whsec_${btoa('a secret for kept data')}`;
+const WEBHOOK_SECRET = `whsec_${btoa('a longer secret for kept data')}`;
 
 // No name under .invalid resolves, so the data leads nowhere until a test points it at its own mocks.
 const NOWHERE = 'https://kept.invalid';

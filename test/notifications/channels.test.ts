@@ -89,7 +89,17 @@ describe('each kind', () => {
     expect(new Webhook(SIGNING_SECRET).verify(sent.body, headers)).toEqual({
       type: 'notification.failure',
       timestamp: sent.notification.createdAt,
-      data: { id, content, tenantId, tenantName, subject: '订单', stage, reason, recordId },
+      data: {
+        id,
+        content,
+        severity: 'WARNING',
+        tenantId,
+        tenantName,
+        subject: '订单',
+        stage,
+        reason,
+        recordId,
+      },
     });
   });
 

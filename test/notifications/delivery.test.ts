@@ -178,7 +178,7 @@ describeOnBoth('delivery', (kind) => {
     it('is still retried after a new secret, with the same URL given again', async () => {
       const rotate: Respond = (response) =>
         void channel
-          .update({ url: channel.receiver.url, secret: 'whsec_c2VjcmV0' })
+          .update({ url: channel.receiver.url, secret: 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw' })
           .then(() => response.writeHead(500).end());
       await using channel: TestChannel = await openChannel(on.a, {
         respond: inTurn(rotate, answer(200)),

@@ -41,6 +41,7 @@ function replacedParts(field: string, value: unknown): ReactNode {
     url: 'URL',
     secret: t('Secret', '密钥'),
     configId: t('Config id', '配置 ID'),
+    mentions: t('Mentions', '提醒对象'),
     username: t('User name', '用户名'),
     from: t('Sender', '发件人'),
     recipients: t('Recipients', '收件人'),

@@ -15,6 +15,8 @@ import { BLANK_EMAIL, emailFields, emailInputOf } from './email-fields.tsx';
 import { graphql } from './generated/gql.ts';
 import type { ChannelKind, ChannelsQuery, ChannelUpdateInput } from './generated/graphql.ts';
 import { KINDS } from './labels.ts';
+import { BLANK_MENTIONS, mentionFields, mentionsInputOf } from './mention-fields.tsx';
+import { DEFAULT_OVERLAP, overlapField, overlapInputOf } from './secret-overlap.tsx';
 
 const CREATE = graphql(`
   mutation ChannelCreate($input: ChannelCreateInput!) {
@@ -37,6 +39,8 @@ const BLANK = {
   removesSecret: false,
   configId: '',
   ...BLANK_EMAIL,
+  ...BLANK_MENTIONS,
+  ...DEFAULT_OVERLAP,
   tenantIds: [] as string[],
   dropsDuplicates: false,
   // The choice is asked the other way round where the default is, so both begin unticked.
@@ -73,6 +77,7 @@ function targetFields(form: Form<Values>, stored?: Channel): ReactNode {
           placeholder: kind === 'WEBHOOK' ? 'whsec_…' : undefined,
           description: stored?.hasSecret ? ofSecret : undefined,
         })}
+      {overlapField(form, stored)}
       {stored?.hasSecret &&
         usesSecret(kind) &&
         kind !== 'RELAY' &&
@@ -92,6 +97,7 @@ function fields(form: Form<Values>, stored?: Channel): ReactNode {
         </FieldRow>
       )}
       {!stored?.fromFile && targetFields(form, stored)}
+      {mentionFields(form)}
       {form.tags('tenantIds', t('Tenants whose keys may use it', '可使用此渠道的租户'), {
         kind: 'tenant',
       })}
@@ -124,6 +130,7 @@ function inputOf(values: Values): Omit<ChannelUpdateInput, 'id'> {
     secret: secretOf(values),
     configId: kind === 'RELAY' ? configId : undefined,
     ...(kind === 'EMAIL' && emailInputOf(values)),
+    mentions: mentionsInputOf(values),
     tenantIds,
     sendsSummaries: isReadByPrograms(kind) ? values.sendsSummaries : !values.sendsSingly,
     dropsDuplicates: kind === 'WEBHOOK' ? dropsDuplicates : undefined,
@@ -171,6 +178,7 @@ export function EditChannel({ channel }: { channel: Channel }): ReactNode {
     ...BLANK,
     ...channel,
     ...channel.email,
+    ...channel.mentions,
     sendsSingly: !channel.sendsSummaries,
     configId: configId ?? '',
   };
@@ -179,7 +187,10 @@ export function EditChannel({ channel }: { channel: Channel }): ReactNode {
       title={t(`Edit the channel ${name}`, `编辑渠道 ${name}`)}
       initial={initial}
       fields={(form) => fields(form, channel)}
-      inputOf={inputOf}
+      inputOf={(values) => ({
+        ...inputOf(values),
+        secretOverlapSeconds: overlapInputOf(values, channel),
+      })}
       save={async (changes) => {
         await mutate(UPDATE, { id, ...changes });
         return saved(name, changes.enabled);

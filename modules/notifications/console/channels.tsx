@@ -35,6 +35,8 @@ import { testChannel } from './channel-test.ts';
 import { graphql } from './generated/gql.ts';
 import type { ChannelFilter } from './generated/graphql.ts';
 import { HEALTH, KINDS, UNHEALTHY } from './labels.ts';
+import { mentionsNote } from './mention-fields.tsx';
+import { EndOverlap, overlapNote } from './secret-overlap.tsx';
 import { OUTBOX_VIEW } from './views.ts';
 
 const SHOWN_TENANTS = 3;
@@ -49,6 +51,7 @@ const CHANNELS = graphql(`
       nodes {
         id name kind enabled isDefault fromFile problem hasSecret configId dropsDuplicates sendsSummaries tenantIds
         email { from recipients }
+        secretOverlapEndsAt mentions { userIds phoneNumbers everyone }
         health { state since problem }
       }
       totalCount totalCountIsExact pageInfo { ...More }
@@ -85,6 +88,7 @@ function actionsOf(channel: Channel): ReactNode {
         />
       )}
       <QuickAction needs="ADMIN" label={t('Send a test', '发送测试')} run={() => testChannel(id)} />
+      <EndOverlap channel={channel} />
       <EditChannel channel={channel} />
     </>
   );
@@ -189,7 +193,16 @@ export function Channels(): ReactNode {
               </span>
             ),
           ],
-          [t('Kind', '类型'), (row) => labelOf(KINDS, row.kind)],
+          [
+            t('Kind', '类型'),
+            (row) => (
+              <div>
+                {labelOf(KINDS, row.kind)}
+                {mentionsNote(row)}
+                {overlapNote(row)}
+              </div>
+            ),
+          ],
           [t('State', '状态'), (row) => onOrOff(row.enabled)],
           [t('Health', '健康状况'), healthOf],
           [t('Tenants', '租户'), tenantsOf],

@@ -36,6 +36,17 @@ const REFUSALS: Catalog = {
   'must have no query or fragment': '不能带查询参数或 # 片段',
   "must be the relay's name for the destination": '必须是中转服务中该目标的名称',
   'must be whsec_ and then Base64': '必须以 whsec_ 开头，后接 Base64',
+  'must have at least {} bytes: make one with {}': '至少须有 {0} 字节，可用 {1} 生成',
+  'must be left out: {} takes one secret at a time': '不适用：{0!}同一时间只能使用一个密钥',
+  'must be left out: {} cannot mention people': '不适用：{0!}不支持 @ 提醒',
+  'must be left out: {} mentions people only by their ids': '不适用：{0!}只能按用户 ID 提醒',
+  'must name at most {} people': '最多 {0} 人',
+  'must be phone numbers without spaces, such as {}': '必须是不含空格的手机号，例如 {0}',
+  'must be account names in WeCom, such as {}': '必须是企业微信的成员账号，例如 {0}',
+  'must be user ids in DingTalk, such as {}': '必须是钉钉的用户 ID，例如 {0}',
+  'must be open ids or user ids in Feishu, such as {}': '必须是飞书的 Open ID 或用户 ID，例如 {0}',
+  'must be ids of members or user groups in Slack, such as {}':
+    '必须是 Slack 的成员或用户组 ID，例如 {0}',
   'must not be empty': '不能为空',
   'must be an HTTPS URL with no user in it': '必须是不含用户名的 HTTPS 地址',
   'would make lease_seconds {} and timeout_seconds {}, but {}': [
@@ -98,6 +109,8 @@ const FIELDS: Catalog = {
   'Notification id': '通知 ID',
   'Record id': '记录 ID',
   Replaced: '已替换',
+  Mentions: '提醒对象',
+  'Secret overlap ends at': ['The old secret signs until', '旧密钥保留至'],
 };
 
 const SETTINGS: Catalog = {

@@ -3,6 +3,20 @@ import type { OutboundExchange, OutboundResponse } from '../../../server/public/
 import type { Notification } from '../entities.ts';
 import type { Verdict } from '../states.ts';
 
+/** The people whom a channel mentions in a CRITICAL message. */
+export interface Mentions {
+  userIds: string[];
+  phoneNumbers: string[];
+  everyone: boolean;
+}
+
+/** A secret that was replaced, and still signs beside the new one. */
+export interface OldSecret {
+  secret: string;
+  /** On the database's clock. */
+  untilMs: number;
+}
+
 /** Where a channel sends. The URL is a secret too. */
 export interface Target {
   url: string;
@@ -12,6 +26,10 @@ export interface Target {
   username?: string | null;
   from?: string | null;
   recipients?: string[] | null;
+  /** Only for a kind with `mentionRules`, which uses them if a message is CRITICAL. */
+  mentions?: Mentions;
+  /** Only for a kind that `signsWithOldSecrets`: those whose time has not ended, newest first. */
+  oldSecrets?: OldSecret[];
 }
 
 /** The notification or summary that a `ChannelKind` makes a request of. */
@@ -55,6 +73,12 @@ interface KindTraits extends Strategy {
   maxSummaryBytes?: number;
   /** Whether its requests have an id by which a receiver can drop duplicates. */
   identifiesRequests?: boolean;
+  /** Set if it can mention people. `userId` must pass nothing that could break out of a mention. */
+  mentionRules?: { userId: z.ZodType<string, string>; takesPhoneNumbers?: boolean };
+  /** What it asks of a secret that is not the stored one, beyond `targetRule`. */
+  newSecretRule?: z.ZodType;
+  /** Whether a request can have several signatures, so that secrets overlap in a rotation. */
+  signsWithOldSecrets?: boolean;
 }
 
 /** One vendor's protocol. Its mark becomes a value of the enum `ChannelKind`. */

@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { contentOf, failureText } from '../content.ts';
 import { dingtalk, feishu, wecom } from './bots.ts';
-import type { ChannelKind, Message } from './kind.ts';
+import type { ChannelKind, Mentions, Message } from './kind.ts';
 import { relay } from './relay.ts';
 import { slack } from './slack.ts';
 import { signWebhook, webhook } from './webhook.ts';
@@ -18,9 +18,16 @@ const FAILURE = {
   recordId: 'record-1',
 } as const;
 
-function request(kind: ChannelKind, content: string, secret?: string) {
-  const message: Message = { ...FAILURE, id: 'id', origin: 'FAILURE', content, createdAt: NOW };
-  const { url, body } = kind.request(message, { url: URL_OF_BOT, secret }, NOW);
+function request(kind: ChannelKind, content: string, secret?: string, mentions?: Mentions) {
+  const message: Message = {
+    ...FAILURE,
+    id: 'id',
+    origin: 'FAILURE',
+    severity: 'CRITICAL',
+    content,
+    createdAt: NOW,
+  };
+  const { url, body } = kind.request(message, { url: URL_OF_BOT, secret, mentions }, NOW);
   const json = JSON.parse(body);
   const text: string = json.text?.content ?? json.content?.text ?? json.data?.content ?? json.text;
   return { url: new URL(url), body, json, text };
@@ -60,17 +67,34 @@ describe('signatures', () => {
 
 describe('replies', () => {
   it.each([
-    ['WECOM', wecom, 'errcode', [45009], [93000]],
-    ['DINGTALK', dingtalk, 'errcode', [410100, 130101], [310000, 400101, 400102, 400106]],
-    ['FEISHU', feishu, 'code', [11232], [19001, 19021, 19022, 19024]],
-  ])('of %s are judged by their code', (_, kind, field, throttled, refused) => {
-    const outcome = (code: unknown, status = 200) =>
-      judge(kind, status, JSON.stringify({ [field]: code })).outcome;
-    expect(outcome(0)).toBe('ACCEPTED');
-    for (const code of throttled) expect(outcome(code)).toBe('THROTTLED');
-    for (const code of refused) expect(outcome(code)).toBe('REFUSED');
-    for (const code of [1, -1, '0', null, undefined]) expect(outcome(code)).toBe('UNKNOWN');
-    for (const code of [0, ...throttled, ...refused]) expect(outcome(code, 502)).toBe('UNKNOWN');
+    ['WECOM', wecom, 'errcode', [45009, 45033], [93000, 93004, 93008], []],
+    [
+      'DINGTALK',
+      dingtalk,
+      'errcode',
+      [410100, 130101, 90030],
+      [300001, 300005, 310000, 400013, 400101, 400102, 400106],
+      [430101, 430102, 430103, 430104],
+    ],
+    ['FEISHU', feishu, 'code', [9499, 11232], [19001, 19007, 19021, 19022, 19024], []],
+  ])('of %s are judged by their code', (_, kind, field, throttled, refused, ofContent) => {
+    const outcome = (code: unknown, status = 200) => {
+      const verdict = judge(kind, status, JSON.stringify({ [field]: code }));
+      return verdict.outcome + (verdict.isContentRefused ? ' for its content' : '');
+    };
+    expect([outcome(0), outcome(0, 400)]).toEqual(['ACCEPTED', 'UNKNOWN']);
+    for (const status of [200, 400]) {
+      for (const code of throttled) expect(outcome(code, status)).toBe('THROTTLED');
+      for (const code of refused) expect(outcome(code, status)).toBe('REFUSED');
+      for (const code of ofContent) expect(outcome(code, status)).toBe('NOT_SENT for its content');
+      for (const code of [1, -2, 987_654]) expect(outcome(code, status)).toBe('NOT_SENT');
+      for (const code of [-1, '0', '1', 1.5, true, null, undefined])
+        expect(outcome(code, status)).toBe('UNKNOWN');
+    }
+    expect([outcome(1, 403), outcome(1, 429)]).toEqual(['REFUSED', 'THROTTLED']);
+    expect([outcome(-1, 403), outcome(-1, 429)]).toEqual(['UNKNOWN', 'UNKNOWN']);
+    for (const code of [0, 1, ...throttled, ...refused, ...ofContent])
+      expect(outcome(code, 502)).toBe('UNKNOWN');
   });
 
   it.each([
@@ -81,7 +105,8 @@ describe('replies', () => {
     ['SLACK', 'ACCEPTED', slack, [200]],
     ['SLACK', 'THROTTLED', slack, [429]],
     ['SLACK', 'REFUSED', slack, [403, 404, 410]],
-    ['SLACK', 'UNKNOWN', slack, [202, 400, 500]],
+    ['SLACK', 'NOT_SENT', slack, [400, 405, 413, 422]],
+    ['SLACK', 'UNKNOWN', slack, [202, 302, 500, 503]],
   ])('of %s are %s by their status', (_, outcome, kind, statuses) => {
     for (const status of statuses) expect(judge(kind, status, 'ok').outcome).toBe(outcome);
   });
@@ -119,12 +144,28 @@ describe('replies', () => {
 
 describe('text', () => {
   it('mentions nobody', () => {
-    const text = '<@all> <at user_id="all"></at> <!channel> &';
+    const tags = '<@all> <at user_id="all"></at> <!channel> &';
     for (const kind of [wecom, feishu]) {
-      expect(request(kind, text).text).toBe('＜@all> ＜at user_id="all">＜/at> ＜!channel> &');
+      expect(request(kind, tags).text).toBe('＜＠all> ＜at user_id="all">＜/at> ＜!channel> &');
     }
     expect(request(slack, '<!channel> &').text).toBe('&lt;!channel&gt; &amp;');
+    const bare = '@all\n请@13800001111 @所有人 (@channel)';
+    const addresses = ' desk@hotel.example https://hotel.example/@desk';
+    for (const kind of [wecom, dingtalk, feishu, slack])
+      expect(request(kind, bare + addresses).text).toBe(bare.replaceAll('@', '＠') + addresses);
     expect(request(dingtalk, '@all').json).not.toHaveProperty('at');
+  });
+
+  it.each([
+    ['DINGTALK', dingtalk, 20_000, 'body', '@13800001111'],
+    ['FEISHU', feishu, 20_000, 'body', '<at user_id="all"></at>'],
+    ['SLACK', slack, 40_000, 'text', '<!channel>'],
+  ] as const)('for %s leaves room for the mentions', (_, kind, limit, part, last) => {
+    const userIds = Array.from({ length: 20 }, (_, index) => `U${index}`.padEnd(64, '0'));
+    const mentions = { userIds, phoneNumbers: ['13800001111'], everyone: true };
+    const sent = request(kind, `Heading\n\n${'a line\n'.repeat(6000)}`, undefined, mentions);
+    expect(limit - sent[part].length).toSatisfy((room: number) => room >= 0 && room < 10);
+    expect(sent.text.endsWith(last)).toBe(true);
   });
 
   const bytes = (text: string) => Buffer.byteLength(text);

@@ -3,8 +3,10 @@ import type { Verdict } from '../states.ts';
 
 const REFUSING_STATUSES = new Set([401, 403, 404, 410]);
 
+export const CONTENT_REFUSED: Verdict = { outcome: 'NOT_SENT', isContentRefused: true };
+
 /** `Retry-After` is a number of seconds, or a date. */
-function retryAfterSeconds({ headers }: OutboundResponse): number | undefined {
+export function retryAfterSeconds({ headers }: OutboundResponse): number | undefined {
   const value = String(headers['retry-after']).trim();
   if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
   const seconds = (Date.parse(value) - Date.now()) / 1000;

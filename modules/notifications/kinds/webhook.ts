@@ -1,10 +1,12 @@
 import { createHmac } from 'node:crypto';
 import { z } from '../../../server/index.ts';
 import { bodyWithin } from './fit.ts';
-import type { ChannelKind } from './kind.ts';
-import { judgeFailure } from './replies.ts';
+import type { ChannelKind, Message } from './kind.ts';
+import { judgeFailure, retryAfterSeconds } from './replies.ts';
 
 const MAX_BODY_BYTES = 20_000;
+/** As Standard Webhooks asks. */
+const MIN_SECRET_BYTES = 24;
 
 function keyOf(secret: string): string {
   return secret.replace(/^whsec_/, '');
@@ -13,6 +15,17 @@ function keyOf(secret: string): string {
 export function signWebhook(secret: string, id: string, seconds: string, body: string): string {
   const hmac = createHmac('sha256', Buffer.from(keyOf(secret), 'base64'));
   return `v1,${hmac.update(`${id}.${seconds}.${body}`).digest('base64')}`;
+}
+
+function payloadOf(message: Message, content: string): object {
+  const { id, origin, severity, tenantId, tenantName, subject, stage, reason, recordId } = message;
+  const facts = { id, content, severity, tenantId, tenantName, subject, stage, reason, recordId };
+  return {
+    type: `notification.${origin.toLowerCase()}`,
+    timestamp: message.createdAt,
+    // A summary may tell of many tenants.
+    data: origin === 'SUMMARY' ? { ...facts, tenantId: null, count: message.memberCount } : facts,
+  };
 }
 
 export const webhook: ChannelKind = {
@@ -26,23 +39,32 @@ export const webhook: ChannelKind = {
       .pipe(z.base64('must be whsec_ and then Base64').min(1, 'must not be empty'))
       .nullish(),
   }),
-  request(message, { url, secret }, now) {
-    const { id, tenantId, tenantName, subject, stage, reason, recordId } = message;
-    const body = bodyWithin(MAX_BODY_BYTES, message.content, (content) => ({
-      type: `notification.${message.origin.toLowerCase()}`,
-      timestamp: message.createdAt,
-      data: { id, content, tenantId, tenantName, subject, stage, reason, recordId },
-    }));
+  newSecretRule: z
+    .string()
+    .refine(
+      (secret) => Buffer.from(keyOf(secret), 'base64').length >= MIN_SECRET_BYTES,
+      `must have at least ${MIN_SECRET_BYTES} bytes: make one with openssl rand -base64 32`,
+    ),
+  signsWithOldSecrets: true,
+  request(message, { url, secret, oldSecrets = [] }, now) {
+    const { id } = message;
+    const body = bodyWithin(MAX_BODY_BYTES, message.content, (text) => payloadOf(message, text));
     const seconds = String(Math.floor(now.getTime() / 1000));
+    const secrets = secret ? [secret, ...oldSecrets.map((old) => old.secret)] : [];
+    const signatures = secrets.map((one) => signWebhook(one, id, seconds, body)).join(' ');
     const headers = {
       'webhook-id': id,
       'webhook-timestamp': seconds,
-      ...(secret && { 'webhook-signature': signWebhook(secret, id, seconds, body) }),
+      ...(signatures && { 'webhook-signature': signatures }),
     };
     return { url, headers, body };
   },
   judge(answer) {
     if (answer.status < 300) return { outcome: 'ACCEPTED' };
-    return answer.status < 400 ? { outcome: 'REFUSED' } : judgeFailure(answer);
+    if (answer.status < 400) return { outcome: 'REFUSED' };
+    // A proxy may answer so after it has passed the request on.
+    if (answer.status === 503)
+      return { outcome: 'UNKNOWN', waitSeconds: retryAfterSeconds(answer) };
+    return judgeFailure(answer);
   },
 };

@@ -10,9 +10,11 @@ import type { Channel } from '../entities.ts';
 import { sendsSummaries } from '../kinds/kind.ts';
 import { listChannels } from '../lookups.ts';
 import { UnusableChannel } from '../relay-file.ts';
+import { overlapEndOf } from '../rotation.ts';
 import type { Notifications } from '../service.ts';
 import { addEmailType, EMAIL_INPUTS } from './email.ts';
 import { addHealthTypes } from './health.ts';
+import { addMentionTypes } from './mentions.ts';
 import type { NotificationTypes } from './types.ts';
 
 const DROPS_DUPLICATES =
@@ -31,6 +33,7 @@ export function addChannelSchema(
   const { channels, destinations, settings } = service;
   const { Health, HealthStateType } = addHealthTypes(kit);
   const Email = addEmailType(kit);
+  const { MentionsType, MentionsInputType } = addMentionTypes(kit);
   const access = { role: 'ADMIN', tenants: 'none' } as const;
 
   const marks = service.kinds.list().map(({ mark }) => mark);
@@ -63,6 +66,20 @@ export function addChannelSchema(
       hasSecret: t.boolean({
         description: 'Whether a secret is stored for it.',
         resolve: (channel) => Boolean(destinations.storedTarget(channel)?.secret),
+      }),
+      secretOverlapEndsAt: t.field({
+        type: 'DateTime',
+        nullable: true,
+        description: 'Until then a replaced secret signs beside the new one. Null if none does.',
+        resolve: (channel) => overlapEndOf(destinations.storedTarget(channel)),
+      }),
+      mentions: t.field({
+        type: MentionsType,
+        nullable: true,
+        description:
+          'Whom it mentions for CRITICAL. Null if nobody, and for a key that is limited to tenants.',
+        resolve: (channel, _, { caller }) =>
+          caller.tenantIds ? null : destinations.storedTarget(channel)?.mentions,
       }),
       configId: t.string({
         nullable: true,
@@ -114,6 +131,11 @@ export function addChannelSchema(
     username: t.string({ required: false, description: EMAIL_INPUTS.username }),
     from: t.string({ required: false, description: EMAIL_INPUTS.from }),
     recipients: t.stringList({ required: false, description: EMAIL_INPUTS.recipients }),
+    mentions: t.field({
+      type: MentionsInputType,
+      required: false,
+      description: 'For a chat bot: whom to mention in a CRITICAL message. Null: nobody.',
+    }),
     enabled: t.boolean({ required: false, description: 'Whether it sends.' }),
     dropsDuplicates: t.boolean({ required: false, description: DROPS_DUPLICATES }),
     sendsSummaries: t.boolean({
@@ -140,6 +162,12 @@ export function addChannelSchema(
     fields: (t) => ({
       id: t.id({ description: "The channel's id." }),
       url: t.string({ required: false, description: WHERE }),
+      secretOverlapSeconds: t.int({
+        required: false,
+        description:
+          'For a WEBHOOK: how long the old secret signs beside a new `secret`, up to 30 days. Default: ' +
+          'a day. Without a new secret it shortens an overlap, and 0 ends that at once.',
+      }),
       ...commonFields(t),
     }),
   });
