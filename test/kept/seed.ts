@@ -155,6 +155,7 @@ export async function seed(server: RunningServer): Promise<Handles> {
     runId,
     carrierId,
     channelId: channels.nodes.find(({ name }: Untyped) => name === channel.name).id,
+    webhookSecret: WEBHOOK_SECRET,
     viewerToken: token,
     keyed,
   };

@@ -9,7 +9,7 @@ import { restoreFrom } from '../../server/cli/backup/command.ts';
 import { query, type RunningServer, readConfig } from '../../server/index.ts';
 import { ask } from '../kept/answers.ts';
 import { type Expected, readCompressed } from '../kept/files.ts';
-import { type Handles, WEBHOOK_SECRET } from '../kept/seed.ts';
+import type { Handles } from '../kept/seed.ts';
 import { mutate } from '../support/carrier.ts';
 import { ALLOW_LOOPBACK, Client, SECRETS } from '../support/client.ts';
 import { createStore, startInstance, temporaryFolder } from '../support/deployment.ts';
@@ -58,6 +58,9 @@ async function expectOpIdsToHold(admin: Client, { hotelId }: Handles) {
   expect(await deduct(hotelId, [hotelId])).toMatchObject({ duplicated: true, remain: 4 });
 }
 
+/** Of 22 bytes, which 0.1.0 took. */
+const SHORT_SECRET = `whsec_${btoa('a secret for kept data')}`;
+
 /** Past the API, which takes no stored secret to another host. */
 async function moveWithSecrets(
   { application }: RunningServer,
@@ -100,7 +103,7 @@ async function expectWaitingWorkToFinish(server: RunningServer, handles: Handles
     });
   await expect.poll(() => receiver.requests.length).toBe(1);
   const { body, headers } = receiver.requests[0]!;
-  new Webhook(WEBHOOK_SECRET).verify(body, headers as Record<string, string>);
+  new Webhook(handles.webhookSecret ?? SHORT_SECRET).verify(body, headers as Record<string, string>);
 
   const { id } = await new Train(admin, runId).buy([await registerPassenger(admin)]);
   const input = { id, provider: 'alipay', returnUrl: receiver.url };
