@@ -103,7 +103,7 @@ async function setUp() {
       const reports = [];
       const start = performance.now();
       for (let n = 0; n < FAILURES; n++) {
-        await sleep(start + (n * MINUTE_MS) / FAILURES - performance.now());
+        await sleep(Math.max(start + (n * MINUTE_MS) / FAILURES - performance.now(), 1));
         reports.push(report(n));
       }
       await Promise.all(reports);
