@@ -70,6 +70,8 @@ export class Channels {
 
   async create(transaction: Transaction, caller: Caller, input: NewChannel): Promise<Channel> {
     const { name, kind, ...chosen } = parse(newChannel, input);
+    if (await transaction.em.count(Channel, { name, retiredAt: { $ne: null } }))
+      throw new ConflictError('A retired channel keeps this name: choose another.');
     // The constraint does not see a name that was stored with its spaces.
     if (input.name !== name && (await transaction.em.count(Channel, { name: input.name })))
       throw nameTaken();
@@ -142,6 +144,7 @@ export class Channels {
   async #lock({ em }: Transaction, id: string): Promise<Channel> {
     const channel = isUuid(id) && (await em.findOne(Channel, id, FOR_UPDATE));
     if (!channel) throw new NotFoundError('There is no channel with that id.');
+    if (channel.retiredAt) throw new ConflictError('This channel is retired: add another.');
     return channel;
   }
 

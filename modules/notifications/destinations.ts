@@ -40,7 +40,7 @@ export class Destinations {
     return this.#cipher.encrypt(JSON.stringify(target));
   }
 
-  /** Undefined for the channel that is read from the relay file. */
+  /** Undefined for the channel that is read from the relay file, and for a retired one. */
   storedTarget({ sealedTarget }: Channel): Target | undefined {
     if (!sealedTarget) return undefined;
     const target: Target = JSON.parse(this.#cipher.decrypt(sealedTarget));
@@ -50,6 +50,7 @@ export class Destinations {
 
   async of(channel: Channel | null): Promise<Destination | UnusableChannel> {
     if (!channel) return new UnusableChannel('There is no channel of that name.');
+    if (channel.retiredAt) return new UnusableChannel('The channel is retired.');
     if (!channel.enabled) return new UnusableChannel('The channel is switched off.');
     const kind = this.kinds.find(channel.kind);
     if (!kind)

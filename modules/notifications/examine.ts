@@ -1,5 +1,6 @@
 import type { DoctorContext, Finding } from '../../server/index.ts';
 import type { OutboundFailure } from '../../server/public/http.ts';
+import type { AlertChannel, AlertDelivery } from './alert-delivery.ts';
 import type { Destinations } from './destinations.ts';
 import { Channel } from './entities.ts';
 import type { SessionKind, Target } from './kinds/kind.ts';
@@ -19,14 +20,54 @@ function unreachable({ reason, message }: OutboundFailure): ChannelFinding {
   return { level: 'problem', message: `${message} ${advice}` };
 }
 
+function subjectOf({ name }: { name: string }): string {
+  return `channel ${name}`;
+}
+
+function obstacleOf({ name, state, problem, heldUntil }: AlertChannel): string {
+  if (heldUntil) return `On ${name} a silence holds them until ${heldUntil.toISOString()}.`;
+  return state === 'WORKING' ? `${name} has the problem above.` : `${name}: ${problem}`;
+}
+
+/** Only warnings: a cause that is a fault has a line of its own, which fails the command. */
+function alertFindings(
+  { channels, unmatchedRoutes }: AlertDelivery,
+  faulty: Set<string>,
+): Finding[] {
+  const working = channels.filter((one) => one.state === 'WORKING' && !faulty.has(subjectOf(one)));
+  const nobody =
+    `Ballast's own alerts have no working channel, and reach nobody. ${channels.map(obstacleOf).join(' ')} ` +
+    `Mend that, or name a channel that works in ${declared.alertChannel.key}.`;
+  const names = working.map(({ name }) => name).join(', ');
+  const unmatched = unmatchedRoutes.map(
+    (name): Finding => ({
+      level: 'warning',
+      subject: `route ${name}`,
+      message:
+        'It names _platform, but matches no alert. Alerts are WARNING, with the origin ALERT and ' +
+        'no reason: widen its conditions.',
+    }),
+  );
+  const delivery: ChannelFinding = names
+    ? { level: 'ok', message: `Ballast's own alerts go to ${names}.` }
+    : { level: 'warning', message: nobody };
+  return [{ subject: 'alerts', ...delivery }, ...unmatched];
+}
+
 /** Checks the channels for `ballast doctor`. It connects to each receiver, and sends no message. */
 export class Examiner {
   readonly #context: Context;
   readonly #destinations: Destinations;
+  readonly #readAlertDelivery: () => Promise<AlertDelivery>;
 
-  constructor(context: Context, destinations: Destinations) {
+  constructor(
+    context: Context,
+    destinations: Destinations,
+    readAlertDelivery: () => Promise<AlertDelivery>,
+  ) {
     this.#context = context;
     this.#destinations = destinations;
+    this.#readAlertDelivery = readAlertDelivery;
   }
 
   async examine({ hasDatabase }: DoctorContext): Promise<Finding[]> {
@@ -35,7 +76,9 @@ export class Examiner {
       return [{ subject: 'relay file', ...(await this.#judge(target, true)) }];
     }
     const { database, settings } = this.#context;
-    const channels = await database.fork().findAll(Channel, { orderBy: { name: 'asc' } });
+    const channels = await database
+      .fork()
+      .find(Channel, { retiredAt: null }, { orderBy: { name: 'asc' } });
     const routes = (['defaultChannel', 'alertChannel'] as const).filter((one) => settings[one]);
     const findings = routes
       .filter((route) => !channels.some(({ name }) => name === settings[route]))
@@ -48,13 +91,29 @@ export class Examiner {
       );
     const check = async (channel: Channel): Promise<Finding> => {
       const isRoutedTo = routes.some((route) => settings[route] === channel.name);
-      return { subject: `channel ${channel.name}`, ...(await this.#check(channel, isRoutedTo)) };
+      const found = await this.#check(channel, isRoutedTo);
+      const finding = found.level === 'problem' ? found : ((await this.#breakOf(channel)) ?? found);
+      return { subject: subjectOf(channel), ...finding };
     };
     for (let start = 0; start < channels.length; start += CHANNELS_AT_ONCE) {
       const some = channels.slice(start, start + CHANNELS_AT_ONCE);
       findings.push(...(await Promise.all(some.map(check))));
     }
-    return findings;
+    const faulty = new Set(
+      findings.flatMap(({ level, subject }) => (level === 'problem' ? [subject] : [])),
+    );
+    return [...findings, ...alertFindings(await this.#readAlertDelivery(), faulty)];
+  }
+
+  /** A receiver that takes connections may still refuse every message. */
+  async #breakOf(channel: Channel): Promise<ChannelFinding | undefined> {
+    const { isBroken, lastBreakAt, lastFailureProblem, healthState } = channel;
+    const destination = isBroken && (await this.#destinations.of(channel));
+    if (!destination || destination instanceof UnusableChannel) return undefined;
+    const broke = `It has been broken since ${lastBreakAt?.toISOString()}. ${lastFailureProblem}`;
+    return healthState === 'UNTRIED'
+      ? { level: 'warning', message: `${broke} It was changed since: send it a test.` }
+      : { level: 'problem', message: `${broke} Mend it and send it a test, or switch it off.` };
   }
 
   async #check(channel: Channel, isRoutedTo: boolean): Promise<ChannelFinding> {

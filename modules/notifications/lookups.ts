@@ -44,6 +44,8 @@ export type ChannelFilter = Filter<{
   kind: string;
   enabled: boolean;
   healthStates: HealthState[];
+  broken: boolean;
+  includeRetired: boolean;
   tenantId: string;
 }>;
 
@@ -166,15 +168,25 @@ export function listChannels(
   kinds: string[],
   { filter, ...page }: PageRequest & { filter?: ChannelFilter | null },
 ): Promise<Page<Channel>> {
-  const { name, tenantId, healthStates, ...exact } = filter ?? {};
+  const { name, tenantId, healthStates, broken, includeRetired, ...exact } = filter ?? {};
   const tenantIds = visibleTenants(caller, tenantId);
   const isOpen = (): FilterQuery<Channel> => {
     const sql = 'jsonb_exists_any(tenant_ids, array(select json_array_elements_text(?::json)))';
     return { [raw(sql, [JSON.stringify(tenantIds)])]: [] };
   };
-  const wanted = { ...exact, name: name && spellingsOf(name), healthState: healthStates };
+  const wanted = {
+    ...exact,
+    name: name && spellingsOf(name),
+    healthState: healthStates,
+    isBroken: broken,
+  };
   return findPage(em, Channel, page, {
-    where: [{ kind: kinds }, omitNullish(wanted), tenantIds ? isOpen() : {}],
+    where: [
+      { kind: kinds },
+      omitNullish(wanted),
+      includeRetired ? {} : { retiredAt: null },
+      tenantIds ? isOpen() : {},
+    ],
     keys: { name: sortKey.text },
     direction: 'asc',
   });

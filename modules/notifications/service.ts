@@ -1,9 +1,11 @@
 import type { StrategyRegistry, Transaction } from '../../server/index.ts';
+import { type AlertDelivery, readAlertDelivery } from './alert-delivery.ts';
 import { AlertQueue } from './alerts.ts';
 import { BulkInterventions } from './bulk.ts';
 import type { Changes } from './changes.ts';
 import { Channels } from './channels.ts';
 import { Dispatcher } from './delivery/dispatcher.ts';
+import { HealthRecorder } from './delivery/health-recorder.ts';
 import { Leases } from './delivery/leases.ts';
 import { Destinations } from './destinations.ts';
 import { Doubts } from './doubts.ts';
@@ -13,6 +15,7 @@ import type { AnyKind } from './kinds/kind.ts';
 import { Outbox } from './outbox.ts';
 import type { FailureReport, TeamMessage } from './report-input.ts';
 import { type FailureReported, type MessageSent, Reports } from './reports.ts';
+import { Retirement } from './retirement.ts';
 import { Router } from './routing/router.ts';
 import type { Context, Settings } from './settings.ts';
 import { Summaries } from './summaries/summaries.ts';
@@ -34,6 +37,8 @@ export class Notifications {
   readonly channels: Channels;
   readonly interventions: Interventions;
   readonly bulk: BulkInterventions;
+  readonly retirement: Retirement;
+  readonly readAlertDelivery: () => Promise<AlertDelivery>;
   readonly examiner: Examiner;
 
   constructor(context: Context) {
@@ -44,7 +49,10 @@ export class Notifications {
     this.changes = context.events.topic('notifications.state');
     this.destinations = new Destinations(context);
     this.kinds = this.destinations.kinds;
-    const leases = new Leases(context, this.changes);
+    this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
+    this.router = new Router(settings, this.kinds);
+    this.alerts = new AlertQueue(settings, this.wording, this.router, this.outbox);
+    const leases = new Leases(context, this.changes, new HealthRecorder(context, this.alerts));
     this.summaries = new Summaries(this.wording);
     this.dispatcher = new Dispatcher(
       context,
@@ -53,15 +61,14 @@ export class Notifications {
       this.summaries,
       this.changes,
     );
-    this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
-    this.router = new Router(settings, this.kinds);
     this.reports = new Reports(context, this.wording, this.router, this.outbox);
-    this.alerts = new AlertQueue(settings, this.wording, this.router, this.outbox);
     this.channels = new Channels(this.wording, this.destinations, leases, this.outbox);
     const doubts = new Doubts(this.outbox, this.changes);
     this.interventions = new Interventions(settings, this.outbox, doubts);
     this.bulk = new BulkInterventions(settings, this.outbox, doubts);
-    this.examiner = new Examiner(context, this.destinations);
+    this.retirement = new Retirement(context);
+    this.readAlertDelivery = () => readAlertDelivery(context, this.alerts, this.destinations);
+    this.examiner = new Examiner(context, this.destinations, this.readAlertDelivery);
   }
 
   /**

@@ -20,7 +20,9 @@ export const variables: Record<string, ModuleVariable> = {
 };
 
 async function checkChannel(name: string, { em }: Transaction): Promise<string | undefined> {
-  return (await em.count(Channel, { name })) > 0 ? undefined : 'must name a channel that exists';
+  const channel = await em.findOne(Channel, { name }, { disableIdentityMap: true });
+  if (!channel) return 'must name a channel that exists';
+  return channel.retiredAt ? 'must name a channel that is not retired' : undefined;
 }
 
 export const settings = {

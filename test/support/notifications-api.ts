@@ -37,6 +37,7 @@ const MUTATIONS = {
   notificationResend: ['NotificationResendInput', ON_NOTIFICATION],
   channelCreate: ['ChannelCreateInput', ON_CHANNEL],
   channelUpdate: ['ChannelUpdateInput', ON_CHANNEL],
+  channelRetire: ['IdInput', `... on Channel { ${CHANNEL} }`],
   channelTest: ['IdInput', ON_NOTIFICATION],
 };
 

@@ -136,6 +136,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     channelCreate: () => ({ name: unique(), kind: 'WEBHOOK', url }),
     channelUpdate: async () => ({ ...(await newChannel()), url }),
     channelTest: newChannel,
+    channelRetire: newChannel,
     failureReport: () => ({
       tenantId: 'acme',
       tenantName: 'Acme',

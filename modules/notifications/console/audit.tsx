@@ -57,6 +57,7 @@ export function auditActions(): Record<string, AuditAction> {
       target: channel,
       value: replacedParts,
     },
+    channelRetire: { label: t('Channel retired', '弃用渠道'), target: channel },
     channelTest: { label: t('Channel tested', '测试渠道'), target: testMessage },
     notificationRetry: { label: t('Notification retried', '重试通知'), target: notification },
     notificationDiscard: { label: t('Notification discarded', '丢弃通知'), target: notification },

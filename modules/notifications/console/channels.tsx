@@ -11,7 +11,6 @@ import {
   labelOf,
   Mention,
   mutate,
-  OnOffFilter,
   type Outcome,
   oneOf,
   onOrOff,
@@ -22,15 +21,16 @@ import {
   query,
   seesAll,
   Tag,
-  Text,
   t,
-  tagOf,
   timeOf,
   useLoad,
   useParams,
 } from 'ballast/console';
 import { Fragment, type ReactNode } from 'react';
+import { AlertNotice } from './alert-notice.tsx';
 import { AddChannel, type Channel, EditChannel } from './channel-form.tsx';
+import { healthOf, lastFailureOf } from './channel-health.tsx';
+import { RetireChannel } from './channel-retire.tsx';
 import { testChannel } from './channel-test.ts';
 import { graphql } from './generated/gql.ts';
 import type { ChannelFilter } from './generated/graphql.ts';
@@ -41,8 +41,15 @@ import { OUTBOX_VIEW } from './views.ts';
 
 const SHOWN_TENANTS = 3;
 const HEALTH_CHOICES: Labels<string> = {
+  BROKEN: ['Broken', '已中断'],
   UNHEALTHY: ['Failing or throttled', '发送异常或被限流'],
   ...HEALTH,
+};
+
+const STATES: Labels<string> = {
+  on: ['On', '已启用'],
+  off: ['Off', '已停用'],
+  all: ['Any, and retired ones', '全部（含已弃用）'],
 };
 
 const CHANNELS = graphql(`
@@ -52,7 +59,7 @@ const CHANNELS = graphql(`
         id name kind enabled isDefault fromFile problem hasSecret configId dropsDuplicates sendsSummaries tenantIds
         email { from recipients }
         secretOverlapEndsAt mentions { userIds phoneNumbers everyone }
-        health { state since problem }
+        retiredAt health { state since problem brokenSince lastSuccessAt lastFailureAt lastFailureProblem }
       }
       totalCount totalCountIsExact pageInfo { ...More }
     }
@@ -90,28 +97,8 @@ function actionsOf(channel: Channel): ReactNode {
       <QuickAction needs="ADMIN" label={t('Send a test', '发送测试')} run={() => testChannel(id)} />
       <EndOverlap channel={channel} />
       <EditChannel channel={channel} />
+      {!channel.isDefault && <RetireChannel id={id} name={name} />}
     </>
-  );
-}
-
-function healthOf({ enabled, problem, health }: Channel): ReactNode {
-  if (!enabled) return null;
-  return (
-    <div>
-      {problem ? (
-        <Tag tone="warn">{t('Cannot send', '无法发送')}</Tag>
-      ) : (
-        tagOf(HEALTH, health.state)
-      )}
-      <Text size="xs" c="dimmed">
-        {explain(problem ?? health.problem)}
-      </Text>
-      {!problem && health.problem && (
-        <Text size="xs" c="dimmed">
-          {t('Since', '始于')} {timeOf(health.since)}
-        </Text>
-      )}
-    </div>
   );
 }
 
@@ -140,6 +127,9 @@ function useFilter(): ChannelFilter {
     kind: oneOf(KINDS, kind),
     enabled: enabledOf(switched),
     healthStates: health === 'UNHEALTHY' ? UNHEALTHY : state && [state],
+    broken: health === 'BROKEN' || undefined,
+    // A link from an old notification names its channel.
+    includeRetired: switched === 'all' || Boolean(channel) || undefined,
     tenantId: tenant,
   };
 }
@@ -158,10 +148,11 @@ export function Channels(): ReactNode {
   };
   return (
     <>
+      {manages && <AlertNotice />}
       <Filters end={manages && <AddChannel onAdded={show} />}>
         <ChoiceFilter name="channel" label={t('Channel', '渠道')} options={{ kind: 'channel' }} />
         <ChoiceFilter name="kind" label={t('Kind', '类型')} options={optionsOf(KINDS)} />
-        <OnOffFilter name="switched" />
+        <ChoiceFilter name="switched" label={t('State', '状态')} options={optionsOf(STATES)} />
         <ChoiceFilter
           name="health"
           label={t('Health', '健康状况')}
@@ -203,10 +194,15 @@ export function Channels(): ReactNode {
               </div>
             ),
           ],
-          [t('State', '状态'), (row) => onOrOff(row.enabled)],
+          [
+            t('State', '状态'),
+            (row) => (row.retiredAt ? <Tag>{t('Retired', '已弃用')}</Tag> : onOrOff(row.enabled)),
+          ],
           [t('Health', '健康状况'), healthOf],
+          [t('Last success', '最近成功'), (row) => timeOf(row.health.lastSuccessAt)],
+          [t('Last failure', '最近失败'), lastFailureOf],
           [t('Tenants', '租户'), tenantsOf],
-          ['', (row) => manages && actionsOf(row)],
+          ['', (row) => manages && !row.retiredAt && actionsOf(row)],
         ]}
       />
     </>

@@ -98,6 +98,24 @@ const RELAY_FILE: Catalog = {
   'must say true or false': '必须为 true 或 false',
 };
 
+/** Each use of a channel is a sentence, followed by the rest of the refusal. */
+const RETIREMENT: Catalog = {
+  'This channel is in use. {}': '此渠道仍在使用。{0!}',
+  'Settings that name it: {}. {}': '指定它的设置：{0}。{1!}',
+  'Routes that name it: {}. {}': '指定它的路由：{0}。{1!}',
+  'Escalation steps that are still to tell it: {}. {}': '尚待通知它的升级步骤：{0} 个。{1!}',
+  'Notifications that wait, are held or are being sent: {}. {}':
+    '等待中、静默中或发送中的通知：{0} 条。{1!}',
+  'Notifications to retry on another channel, or to discard: {}. {}':
+    '须改用其他渠道重试或丢弃的通知：{0} 条。{1!}',
+  'Notifications in doubt, to close or resend: {}. {}': '须关闭或重发的结果未知通知：{0} 条。{1!}',
+  'Retire it once nothing uses it.': '请在不再使用后弃用。',
+  'This channel is retired: add another.': '此渠道已弃用，请另行添加。',
+  'A retired channel keeps this name: choose another.': '已弃用的渠道仍占用此名称，请换一个。',
+  'The channel is retired.': '渠道已弃用。',
+  'must name a channel that is not retired': '必须是未弃用的渠道',
+};
+
 /** The fields of audit events. */
 const FIELDS: Catalog = {
   Channel: '渠道',
@@ -156,5 +174,6 @@ export const MESSAGES: Catalog = {
   ...REFUSALS,
   ...PROBLEMS,
   ...RELAY_FILE,
+  ...RETIREMENT,
   ...SETTINGS,
 };

@@ -1,4 +1,5 @@
-import { countOf, type FirstStep, labelOf, query, type Tile, t } from 'ballast/console';
+import { countOf, type FirstStep, labelOf, query, seesAll, type Tile, t } from 'ballast/console';
+import { ALERT_DELIVERY, troubleOf } from './alert-delivery.ts';
 import { graphql } from './generated/gql.ts';
 import type { NotificationState } from './generated/graphql.ts';
 import { DEFAULT_CHANNEL } from './kinds.ts';
@@ -30,8 +31,27 @@ function notificationsIn(states: NotificationState[]): Pick<Tile, 'to' | 'read'>
   };
 }
 
+function alertsToNobody(): Tile {
+  return {
+    title: t('Alert channels out of order', '告警渠道不可用'),
+    advice: t(
+      "Ballast's own alerts have no working channel, so nobody hears of trouble. Mend this, or choose an alert channel in the settings.",
+      'Ballast 自身的告警没有可用渠道，出现问题时无人知晓。请修复，或在设置中选择告警渠道。',
+    ),
+    allClear: t("Ballast's own alerts have a working channel.", 'Ballast 自身的告警有可用渠道。'),
+    tone: 'bad',
+    to: CHANNELS_VIEW,
+    async read() {
+      const { isWorking, channels } = (await query(ALERT_DELIVERY, {})).alertDelivery;
+      const examples = isWorking ? [] : channels.map(troubleOf);
+      return { count: examples.length, examples };
+    },
+  };
+}
+
 export function tiles(): Tile[] {
   return [
+    ...(seesAll('notifications') ? [alertsToNobody()] : []),
     {
       title: t('Notifications in doubt', '结果未知的通知'),
       advice: t('They may have arrived. Close or resend each.', '可能已送达，请逐条关闭或重发。'),

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isTransientError, LockMode, retryWrite } from '../../../server/public/database.ts';
+import { FOR_UPDATE, isTransientError, retryWrite } from '../../../server/public/database.ts';
 import type { Destination, Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
-import { UnusableChannel } from '../relay-file.ts';
+import { RelayOff, UnusableChannel } from '../relay-file.ts';
 import type { Context } from '../settings.ts';
 import type { Chooser, Chosen } from './chooser.ts';
 import { only } from './choosing-sql.ts';
@@ -87,12 +87,12 @@ export class DueMessages {
    */
   #pause(channel: string): Promise<boolean> {
     return this.#context.database.transaction(async (transaction) => {
-      const held = { lockMode: LockMode.PESSIMISTIC_READ } as const;
-      const destination = await this.#destinations.of(
-        await transaction.em.findOne(Channel, { name: channel }, held),
-      );
-      const isMended = !(destination instanceof UnusableChannel);
-      return isMended || this.#leases.pause(transaction, { channel }, destination.message);
+      const row = await transaction.em.findOne(Channel, { name: channel }, FOR_UPDATE);
+      const destination = await this.#destinations.of(row);
+      if (!(destination instanceof UnusableChannel)) return true;
+      return row?.enabled && !(destination instanceof RelayOff)
+        ? this.#leases.pauseForFault(transaction, row, destination.message)
+        : this.#leases.pause(transaction, { channel }, destination.message);
     });
   }
 

@@ -1,10 +1,11 @@
 import type { Logger, Transaction } from '../../../server/index.ts';
 import { type Change, type Changes, publishChanges } from '../changes.ts';
-import { recordHealth } from '../health.ts';
+import type { Channel } from '../entities.ts';
 import type { Context, Settings } from '../settings.ts';
 import { giveUp, RESTORABLE, stepAfter, throttledForMs, type Verdict } from '../states.ts';
 import { copyAttempts, followSummaries } from '../summaries/members-sql.ts';
 import { anyDue, anyWaiting, type Choice } from './choosing-sql.ts';
+import type { HealthRecorder, VersionedObservation } from './health-recorder.ts';
 import * as sql from './leases-sql.ts';
 import { holdBack } from './pacing-sql.ts';
 
@@ -24,6 +25,8 @@ export interface SendResult {
   outcome: Outcome;
   dropsDuplicates: boolean;
   receiverVersion: number;
+  /** Whether its channel was broken when it began. */
+  wasBroken: boolean;
   intervalMs: number | undefined;
   /** Whether the lease still runs, by its holder's steady timer. */
   isInTime: () => boolean;
@@ -43,8 +46,10 @@ export class Leases {
   readonly #changes: Changes;
   readonly #settings: Settings;
   readonly #log: Logger;
+  readonly #health: HealthRecorder;
 
-  constructor({ settings, log }: Context, changes: Changes) {
+  constructor({ settings, log }: Context, changes: Changes, health: HealthRecorder) {
+    this.#health = health;
     this.#changes = changes;
     this.#settings = settings;
     this.#log = log;
@@ -109,6 +114,19 @@ export class Leases {
     return claimed.length === ROWS_AT_A_TIME;
   }
 
+  /** Like `pause`, for a channel that is locked, and on, yet cannot send. That is a break. */
+  async pauseForFault(
+    transaction: Transaction,
+    channel: Channel,
+    problem: string,
+  ): Promise<boolean> {
+    const { name, receiverVersion, isBroken: wasBroken } = channel;
+    const hasMore = await this.pause(transaction, { channel: name }, problem);
+    const seen = { outcome: 'REFUSED', problem, receiverVersion, wasBroken } as const;
+    await this.#health.record(transaction, name, [seen]);
+    return hasMore;
+  }
+
   /** A result that comes after its lease changes no state, and is kept with its attempt. */
   async finish(transaction: Transaction, results: SendResult[]): Promise<void> {
     const timely = results.filter(({ isInTime }) => isInTime());
@@ -128,12 +146,9 @@ export class Leases {
     for (const [channel, own] of [...byChannel].sort(([a], [b]) => (a < b ? -1 : 1))) {
       const ms = Math.max(...own.map((result) => this.#quietMsAfter(result)));
       if (ms > 0) await holdBack(transaction, channel, ms);
-      const latest = own.findLast(
-        ({ outcome }) => !outcome.isWithheld && !outcome.isContentRefused,
-      );
-      if (!latest) continue;
-      const { receiverVersion, outcome } = latest;
-      await recordHealth(transaction, { name: channel, receiverVersion }, outcome);
+      const heard = own.filter(({ outcome }) => !outcome.isWithheld);
+      const observations = heard.map((result) => this.#observationOf(result));
+      await this.#health.record(transaction, channel, observations);
     }
   }
 
@@ -157,6 +172,16 @@ export class Leases {
     }));
     await sql.recordAttempts(transaction, attempts, false);
     await copyAttempts(transaction, sent.filter(isSummary));
+  }
+
+  #observationOf(result: SendResult): VersionedObservation {
+    const { sent, outcome, dropsDuplicates, receiverVersion, wasBroken } = result;
+    const { state, delayMs } = stepAfter(outcome, sent, dropsDuplicates, this.#settings);
+    const isGivenUp =
+      state === 'FAILED_RETRYABLE' || (dropsDuplicates && delayMs === null && state === 'UNKNOWN');
+    const waitMs = throttledForMs(outcome, this.#settings);
+    const givenUpAfterMs = isGivenUp ? sent.ageMs : undefined;
+    return { ...outcome, receiverVersion, wasBroken, waitMs, givenUpAfterMs };
   }
 
   /** The interval counts from the answer too, so that a slow request cannot bunch with the next. */

@@ -59,7 +59,7 @@ export class Router {
     const channels = await this.#channels(em, alertChannel ? [alertChannel, ...routed] : routed);
     const isBroken = (name: string): boolean => {
       const channel = channels.get(name);
-      return !channel?.enabled || Boolean(channel.retiredAt) || channel.healthState === 'FAILING';
+      return !channel?.enabled || channel.isBroken;
     };
     const routing = { ...this.#routing(routes, channels), alertChannel, isBroken };
     return planAlert({ tenantId: PLATFORM_TENANT, origin: 'ALERT', severity }, routing, about);

@@ -26,10 +26,10 @@ const DEFAULTS = {
   escalation: [],
 };
 
-// A channel is retired under its row's lock, and only if no route names it.
-const LOCK_CHANNELS = `
+// A retirement waits for whoever has read the channels, and then finds this route.
+const USABLE_CHANNELS = `
   select name from notifications_channel
-  where name = any($1::text[]) and retired_at is null order by name for share`;
+  where name = any($1::text[]) and retired_at is null`;
 
 function fieldsOf(route: NotificationRoute): object {
   return {
@@ -41,7 +41,7 @@ function fieldsOf(route: NotificationRoute): object {
 /** Gives the channels their stored names, and refuses any that is missing or retired. */
 async function withChannels(transaction: Transaction, route: RouteFields): Promise<RouteFields> {
   const given = [route, ...route.escalation].flatMap(({ channels }) => channels);
-  const rows = await transaction.query<{ name: string }>(LOCK_CHANNELS, [
+  const rows = await transaction.query<{ name: string }>(USABLE_CHANNELS, [
     given.flatMap(spellingsOf),
   ]);
   const usable = new Set(rows.map(({ name }) => name));

@@ -12,9 +12,11 @@ import { listChannels } from '../lookups.ts';
 import { UnusableChannel } from '../relay-file.ts';
 import { overlapEndOf } from '../rotation.ts';
 import type { Notifications } from '../service.ts';
+import { addAlertDeliverySchema } from './alert-delivery.ts';
 import { addEmailType, EMAIL_INPUTS } from './email.ts';
 import { addHealthTypes } from './health.ts';
 import { addMentionTypes } from './mentions.ts';
+import { addRetirementSchema } from './retirement.ts';
 import type { NotificationTypes } from './types.ts';
 
 const DROPS_DUPLICATES =
@@ -61,7 +63,7 @@ export function addChannelSchema(
       }),
       fromFile: t.boolean({
         description: 'True for the channel that is read from the relay file.',
-        resolve: ({ sealedTarget }) => !sealedTarget,
+        resolve: ({ sealedTarget, retiredAt }) => !sealedTarget && !retiredAt,
       }),
       hasSecret: t.boolean({
         description: 'Whether a secret is stored for it.',
@@ -183,6 +185,8 @@ export function addChannelSchema(
         required: false,
         description: 'Only with a health in these states.',
       }),
+      broken: t.boolean({ required: false, description: 'Only those that are broken, or not.' }),
+      includeRetired: t.boolean({ required: false, description: 'True: retired ones too.' }),
       tenantId: t.id({ required: false, description: 'Only with this among their `tenantIds`.' }),
     }),
   });
@@ -194,7 +198,7 @@ export function addChannelSchema(
     channels: t.field({
       type: Connection,
       description:
-        'Channels of the kinds that are on, by name. A limited key sees those that are open to its tenants.',
+        'Channels of the kinds that are on, by name, without the retired ones. A limited key sees those that are open to its tenants.',
       args: { ...platform.filterArg(Filter), ...platform.pageArgs },
       access: filtered,
       resolve: (_, args, { em, caller }) => listChannels(em, caller, marks, args),
@@ -230,7 +234,7 @@ export function addChannelSchema(
         request.transaction((transaction) => channels.update(transaction, request.caller, input)),
     }),
     channelTest: t.field({
-      type: platform.result('ChannelTestResult', Notification, [NotFoundError]),
+      type: platform.result('ChannelTestResult', Notification, [NotFoundError, ConflictError]),
       description: 'Queues a test message on a channel, under the tenant `_platform`. Audited.',
       args: platform.inputArg(platform.IdInput),
       access,
@@ -239,5 +243,7 @@ export function addChannelSchema(
     }),
   }));
 
+  addRetirementSchema(kit, ChannelType);
+  addAlertDeliverySchema(kit);
   return { Channel: ChannelType };
 }

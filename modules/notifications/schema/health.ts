@@ -17,7 +17,7 @@ export function addHealthTypes({ builder, platform }: SchemaKit<Notifications>):
 } {
   const HealthStateType = platform.enumOf('ChannelHealthState', 'How a receiver does.', STATES);
   const Health = builder.objectRef<Channel>('ChannelHealth').implement({
-    description: "What the latest send showed of a channel's receiver.",
+    description: "What sends have shown of a channel's receiver.",
     fields: (t) => ({
       state: t.expose('healthState', { type: HealthStateType, description: 'How it does.' }),
       since: t.expose('healthSince', {
@@ -28,6 +28,28 @@ export function addHealthTypes({ builder, platform }: SchemaKit<Notifications>):
       problem: t.exposeString('healthProblem', {
         nullable: true,
         description: 'What went wrong. Null unless THROTTLED or FAILING.',
+      }),
+      brokenSince: t.field({
+        type: 'DateTime',
+        nullable: true,
+        description:
+          'When it broke. Null if it has not, or a send has been accepted since. A new URL or ' +
+          'credential does not end a break.',
+        resolve: ({ isBroken, lastBreakAt }) => (isBroken ? lastBreakAt : null),
+      }),
+      lastSuccessAt: t.expose('lastSuccessAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'When a send was last accepted, to about a second. Null if none is known.',
+      }),
+      lastFailureAt: t.expose('lastFailureAt', {
+        type: 'DateTime',
+        nullable: true,
+        description: 'When a send last failed or was throttled. Null if none is known.',
+      }),
+      lastFailureProblem: t.exposeString('lastFailureProblem', {
+        nullable: true,
+        description: 'What went wrong at `lastFailureAt`. Null if that is.',
       }),
     }),
   });
