@@ -124,7 +124,9 @@ describe('UNKNOWN notifications in bulk', () => {
     await mutate(on.a, 'channelUpdate', { id, enabled: true });
     await mutate(on.a, 'notificationBulkRetry', { filter });
     await allAre('notificationBulkResend');
-    expect(receiver.requests.map(({ json }) => json.type)).toEqual(['notification.summary']);
+    expect(receiver.requests.map(({ json }) => json)).toMatchObject([
+      { type: 'notification.summary', data: { count: 22, tenantId: null, severity: 'WARNING' } },
+    ]);
 
     const resent = await mutate(on.a, 'notificationBulkResend', { filter, channel: spare.name });
     expect(resent.count).toBe(22);

@@ -103,7 +103,10 @@ async function expectWaitingWorkToFinish(server: RunningServer, handles: Handles
     });
   await expect.poll(() => receiver.requests.length).toBe(1);
   const { body, headers } = receiver.requests[0]!;
-  new Webhook(handles.webhookSecret ?? SHORT_SECRET).verify(body, headers as Record<string, string>);
+  new Webhook(handles.webhookSecret ?? SHORT_SECRET).verify(
+    body,
+    headers as Record<string, string>,
+  );
 
   const { id } = await new Train(admin, runId).buy([await registerPassenger(admin)]);
   const input = { id, provider: 'alipay', returnUrl: receiver.url };
