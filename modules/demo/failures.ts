@@ -11,6 +11,7 @@ const SUBJECTS = ['Booking import', 'Rate update', 'Invoice run', '订单同步'
 const REASONS = ['TIMEOUT', 'INVALID_RESPONSE', 'UPSTREAM_UNAVAILABLE', 'STORAGE_FAILURE'];
 /** By a report's place among every nine. */
 const RARE_CHANNELS: Record<number, string> = { 3: 'night-desk', 5: 'partner' };
+const RARE_SEVERITIES: Record<number, string> = { 2: 'INFO', 7: 'CRITICAL' };
 
 async function startReceiver(outsideParties: AsyncDisposableStack): Promise<string> {
   let requests = 0;
@@ -25,6 +26,27 @@ async function startReceiver(outsideParties: AsyncDisposableStack): Promise<stri
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+/** Each hotel's desk hears of its own failures, and operations of all. Then the duty manager does. */
+async function addRoutes(api: Api, webhook: object): Promise<void> {
+  await api.make('channelCreate', { ...webhook, name: 'duty-manager' });
+  await api.make('notificationRouteCreate', {
+    name: 'Central operations',
+    tenantIds: Object.keys(HOTELS),
+    channels: ['operations'],
+    escalation: [{ afterSeconds: 120, channels: ['duty-manager'] }],
+  });
+  for (const [tenantId, name] of Object.entries(HOTELS)) {
+    const own = { tenantIds: [tenantId] };
+    await api.make('channelCreate', { ...webhook, ...own, name: `${tenantId}-desk` });
+    await api.make('notificationRouteCreate', {
+      ...own,
+      name,
+      severities: ['WARNING', 'CRITICAL'],
+      channels: [`${tenantId}-desk`],
+    });
+  }
+}
+
 /** One channel's receiver sometimes hangs, one's throttles, and a third channel is off. */
 export async function reportFailures(
   api: Api,
@@ -35,6 +57,7 @@ export async function reportFailures(
   await api.make('channelCreate', { ...webhook, name: 'operations' });
   await api.make('channelCreate', { ...webhook, name: 'night-desk', enabled: false });
   await api.make('channelCreate', { ...webhook, name: 'partner', url: url + THROTTLING_PATH });
+  await addRoutes(api, webhook);
   await api.configure({
     'notifications.routing.default_channel': 'operations',
     'notifications.delivery.timeout_seconds': 3,
@@ -51,7 +74,8 @@ export async function reportFailures(
       subject: `${anyOf(SUBJECTS)} ${recordId}`,
       stage: anyOf(['fetch', 'parse', 'store']),
       reason: anyOf(REASONS),
-      channel: RARE_CHANNELS[turn % 9] ?? 'operations',
+      severity: RARE_SEVERITIES[turn % 9],
+      channel: RARE_CHANNELS[turn % 9],
     });
   });
 }

@@ -13,12 +13,18 @@ import {
 import { FAILURE_REASONS } from './content.ts';
 import { Notification } from './entities.ts';
 import { matching } from './lookups.ts';
-import { NOTIFICATION_STATES, type NotificationState } from './states.ts';
+import { SEVERITIES } from './matcher.ts';
+import { NOTIFICATION_STATES } from './states.ts';
 
-const states = z
-  .string()
-  .transform((text) => text.split(','))
-  .pipe(z.array(optionOf(NOTIFICATION_STATES)) as z.ZodType<NotificationState[], string[]>);
+const ORIGINS = ['FAILURE', 'MESSAGE', 'ALERT', 'TEST'] as const;
+
+/** One of the values, or several with commas. */
+function someOf<Value extends string>(values: readonly Value[]): z.ZodType<Value[], string> {
+  return z
+    .string()
+    .transform((text) => text.split(','))
+    .pipe(z.array(optionOf(values)) as z.ZodType<Value[], string[]>);
+}
 
 const NOTIFICATIONS = {
   name: 'notifications',
@@ -27,12 +33,18 @@ const NOTIFICATIONS = {
   options: {
     ...timeRangeOptions,
     tenantId: oneLine().optional().describe("only this tenant's"),
-    state: states.optional().describe('only in these states, such as UNKNOWN or READY,RETRY_WAIT'),
+    state: someOf(NOTIFICATION_STATES)
+      .optional()
+      .describe('only in these states, such as UNKNOWN or READY,RETRY_WAIT'),
     channel: oneLine().optional().describe('only on the channel of this name'),
+    severity: someOf(SEVERITIES).optional().describe('only of these severities, such as CRITICAL'),
+    origin: optionOf(ORIGINS).optional().describe('only of this origin, such as MESSAGE'),
     reason: optionOf(FAILURE_REASONS).optional().describe('only for this reason, such as TIMEOUT'),
     recordId: oneLine().optional().describe('only about this record'),
     idOrKey: oneLine().optional().describe('only with this id, execution identity or record id'),
     bulkId: oneLine().optional().describe('only those that this bulk retry or discard took'),
+    summaryId: oneLine().optional().describe('only those in this summary'),
+    silenceId: oneLine().optional().describe('only those that this silence holds or held'),
   },
 } satisfies ExportKind;
 
@@ -55,12 +67,29 @@ const COLUMNS: Record<string, keyof Notification> = {
   updated_at: 'updatedAt',
   copy_of_id: 'copyOfId',
   id: 'id',
+  severity: 'severity',
+  occurred_at: 'occurredAt',
+  report_id: 'reportId',
+  summary_id: 'summaryId',
+  silence_id: 'silenceId',
 };
 
+/** Fills in what a row leaves out because another of its columns has it. */
+async function* completed(pages: AsyncIterable<Notification[]>): AsyncGenerator<Notification[]> {
+  for await (const page of pages) {
+    yield page.map((one) => ({
+      ...one,
+      occurredAt: one.occurredAt ?? one.createdAt,
+      reportId: one.reportId ?? one.id,
+    }));
+  }
+}
+
 export function notificationExportRoute(): Route {
-  return exportRoute(NOTIFICATIONS, ({ state, ...filter }, { em, caller }) => {
-    const where = matching(caller, { ...filter, states: state });
-    return { columns: COLUMNS, pages: scan(em, Notification, where, ['createdAt', 'id']) };
+  return exportRoute(NOTIFICATIONS, ({ state, severity, ...filter }, { em, caller }) => {
+    const where = matching(caller, { ...filter, states: state, severities: severity });
+    const pages = scan(em, Notification, where, ['createdAt', 'id']);
+    return { columns: COLUMNS, pages: completed(pages) };
   });
 }
 

@@ -10,6 +10,7 @@ import { addChannelSchema } from './schema/channels.ts';
 import { addInterventionSchema } from './schema/interventions.ts';
 import { addNotificationSchema } from './schema/notifications.ts';
 import { addReportSchema } from './schema/reports.ts';
+import { addRoutePreviewSchema } from './schema/route-preview.ts';
 import { addRouteSchema } from './schema/routes.ts';
 import { addSummarySchema } from './schema/summaries.ts';
 import { addTenantSchema } from './schema/tenants.ts';
@@ -53,6 +54,7 @@ export const notifications = defineModule({
     addBulkSchema(kit, types);
     addSummarySchema(kit, types);
     addRouteSchema(kit, types);
+    addRoutePreviewSchema(kit, types);
     addTenantSchema(kit);
     return { Notification: types.Notification, ...addChannelSchema(kit, types) };
   },

@@ -13,6 +13,13 @@ const EVERY_TENANT = `
   select (select min(tenant_id) from notifications_notification where tenant_id > tenant.id)
   from tenant where id is not null`;
 
+// A message need not give the tenant's name, and an alert has none, so the search has a bound.
+const LATEST_NAME = `
+  select tenant_name from (
+    select tenant_name from notifications_notification where tenant_id = page.id
+    order by created_at desc, id desc limit 200) as latest
+  where tenant_name is not null limit 1`;
+
 const OWN_TENANTS = `
   select distinct own collate "C" from unnest($3::text[]) as own
   where own collate "C" > $1 and exists (select from notifications_notification where tenant_id = own)
@@ -28,9 +35,7 @@ export function listTenants(
     query(
       em,
       `with recursive tenant (id) as (${tenantIds ? OWN_TENANTS : EVERY_TENANT})
-       select page.id as "tenantId", (
-         select tenant_name from notifications_notification where tenant_id = page.id
-         order by created_at desc, id desc limit 1) as name
+       select page.id as "tenantId", (${LATEST_NAME}) as name
        from (select id from tenant where id is not null limit $2) as page order by page.id`,
       [after?.[0] ?? '', limit, ...(tenantIds ? [tenantIds] : [])],
     ),

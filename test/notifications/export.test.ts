@@ -14,7 +14,7 @@ const rowsOf = (csv: string) => parse<Record<string, string>>(csv, { columns: tr
 it.concurrent('exports notifications oldest first, narrowed by each filter', async ({ expect }) => {
   const tenant = new Tenant(on.a);
   const old = await tenant.deliver({ subject: '=1+1, "1 May"', reason: 'STORAGE_FAILURE' });
-  const recent = await tenant.deliver({ recordId: 'record-2' });
+  const recent = await tenant.deliver({ recordId: 'record-2', severity: 'CRITICAL' });
   const list = async (filter = {}) =>
     rowsOf((await exportFile(on.b, 'notifications', { tenantId: tenant.id, ...filter })).text);
   const [first, second] = await list();
@@ -22,6 +22,7 @@ it.concurrent('exports notifications oldest first, narrowed by each filter', asy
     { id: old.id, created_at: old.createdAt, subject: `'=1+1, "1 May"`, content: old.content },
     { id: recent.id, state: 'PAUSED_CONFIGURATION', problem: recent.problem, attempt_count: '0' },
   ]);
+  expect(second).toMatchObject({ severity: 'CRITICAL', report_id: recent.id, summary_id: '' });
   for (const [filter, rows] of [
     [{ to: recent.createdAt }, [first]],
     [{ from: recent.createdAt }, [second]],
@@ -32,6 +33,10 @@ it.concurrent('exports notifications oldest first, narrowed by each filter', asy
     [{ state: 'accepted,paused_configuration' }, [first, second]],
     [{ idOrKey: old.executionIdentity }, [first]],
     [{ channel: 'other' }, []],
+    [{ severity: 'critical,info', origin: 'failure' }, [second]],
+    [{ origin: 'message' }, []],
+    [{ summaryId: old.id }, []],
+    [{ silenceId: old.id }, []],
   ] as const)
     expect(await list(filter), JSON.stringify(filter)).toEqual(rows);
 

@@ -4,6 +4,8 @@ import { auditActions } from './audit.tsx';
 import { KINDS_OFFERED } from './kinds.ts';
 import { MESSAGES } from './messages.ts';
 import { firstStep, tiles } from './overview.ts';
+import { ROUTE_KIND, routeAuditActions } from './routes/kind.tsx';
+import { ROUTE_MESSAGES } from './routes/messages.ts';
 import { search } from './search.tsx';
 
 const View = lazy(() => import('./page.tsx'));
@@ -14,10 +16,10 @@ export default function notifications(): ModuleConsole {
     pages: [{ name: 'notifications', title: t('Notifications', '通知'), View }],
     tiles: tiles(),
     firstSteps: [may('ADMIN') && seesAll('notifications') && firstStep()],
-    kinds: KINDS_OFFERED,
+    kinds: { ...KINDS_OFFERED, route: ROUTE_KIND },
     search,
-    auditActions: auditActions(),
-    messages: MESSAGES,
+    auditActions: { ...auditActions(), ...routeAuditActions() },
+    messages: { ...MESSAGES, ...ROUTE_MESSAGES },
     settingChoices: {
       'notifications.content.language': { en: ['English', '英文'], zh: ['Chinese', '中文'] },
     },

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Channels } from './channels.tsx';
 import { NotificationDetail } from './detail.tsx';
 import { Outbox } from './outbox.tsx';
+import { Routes } from './routes/routes.tsx';
 
 export default function Notifications(): ReactNode {
   const { open, of } = useParams();
@@ -13,6 +14,7 @@ export default function Notifications(): ReactNode {
         tabs={[
           ['outbox', t('Outbox', '发件箱'), <Outbox />],
           ['channels', t('Channels', '渠道'), <Channels />],
+          ['routes', t('Routes', '路由'), <Routes />],
         ]}
       />
       {open && of && <NotificationDetail id={open} tenantId={of} />}

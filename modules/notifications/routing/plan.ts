@@ -75,9 +75,10 @@ function escalationOf(matching: Route[], leftOut: (string | undefined)[]): Escal
     for (const { afterSeconds, channels } of route.escalation) {
       for (const channel of channels.filter((one) => !isLeftOut.has(one))) {
         const known = earliest.get(channel);
-        if (afterSeconds === known?.afterSeconds) known.routes.push(route);
-        else if (afterSeconds < (known?.afterSeconds ?? Infinity))
+        if (!known || afterSeconds < known.afterSeconds)
           earliest.set(channel, { channel, afterSeconds, routes: [route] });
+        else if (afterSeconds === known.afterSeconds && known.routes.at(-1) !== route)
+          known.routes.push(route);
       }
     }
   }
