@@ -13,9 +13,12 @@ export function resumeOutsideCalls(client: Client, note?: string) {
 }
 
 /** Does what `ballast mark-restored` does, and waits until every instance has heard of it. */
-export async function pauseOutsideCalls(servers: { application: Application }[]) {
+export async function pauseOutsideCalls(
+  servers: { application: Application }[],
+  cause: 'MARKED_RESTORED' | 'FAILOVER' = 'MARKED_RESTORED',
+) {
   await servers[0]!.application.database.transaction((transaction) =>
-    markRestored(transaction, { cause: 'MARKED_RESTORED' }),
+    markRestored(transaction, { cause }),
   );
   await until('all are paused', () =>
     servers.every(({ application }) => application.outsideCalls.isPaused),

@@ -11,7 +11,8 @@ import {
   temporaryFolder,
 } from '../support/deployment.ts';
 import { findings, HIDDEN } from '../support/doctor.ts';
-import { openChannel } from '../support/notifications-api.ts';
+import { ADDRESSES, LOGIN, startMailServer } from '../support/mail-server.ts';
+import { mutate, openChannel } from '../support/notifications-api.ts';
 import { freePort } from '../support/ports.ts';
 import { sql } from '../support/postgres.ts';
 import { type Env, runBallast } from '../support/process.ts';
@@ -73,6 +74,22 @@ describeOnPostgres('ballast doctor', () => {
     );
     expect(receiver.requests).toEqual([]);
     expect(await contentsOf(store.url)).toEqual(before);
+  });
+
+  it('signs in to the server of an e-mail channel, and sends nothing', async () => {
+    await using store = await createStore('PostgreSQL');
+    await using mail = await startMailServer();
+    await using server = await startInstance(store.env);
+    const channel = { kind: 'EMAIL', url: mail.url, ...ADDRESSES, ...LOGIN };
+    await mutate(server.client, 'channelCreate', { ...channel, name: 'good' });
+    await mutate(server.client, 'channelCreate', { ...channel, name: 'typo', secret: HIDDEN });
+    const report = await findings(store.env);
+    expect(report).toContain('ok channel good: Its receiver takes connections, and its user name');
+    expect(report).toContain('problem channel typo: The mail server refused the user name');
+    expect(await findings({ ...store.env, BALLAST_OUTBOUND_ALLOW: '' })).toMatch(
+      /problem channel good: .*BALLAST_OUTBOUND_ALLOW\. Add its network/,
+    );
+    expect(mail).toMatchObject({ signIns: [{}, {}], mails: [] });
   });
 
   it('warns of paused outside calls, and of a copy that the next start will pause', async () => {

@@ -9,6 +9,7 @@ import { KIND, newTrace, startCollector } from '../support/collector.ts';
 import { anyDatabase, deploy, describeOnBoth } from '../support/deployment.ts';
 import { startFleet, switchCard } from '../support/fleet.ts';
 import { Hotel, may } from '../support/hotel.ts';
+import { ADDRESSES, LOGIN, startMailServer } from '../support/mail-server.ts';
 import { openChannel } from '../support/outbox.ts';
 import { setEverywhere } from '../support/platform-api.ts';
 import { registerPassenger, Train } from '../support/railway.ts';
@@ -344,6 +345,22 @@ describeOnBoth('tracing', (kind) => {
       expect(await collector.linkedTo(operator.trace, 'deliver notification')).toMatchObject({
         failed: false,
       });
+    });
+
+    it('shows the session of an e-mail, with no address or password', async () => {
+      await using mail = await startMailServer();
+      const input = { name: randomUUID(), kind: 'EMAIL', url: mail.url, ...ADDRESSES, ...LOGIN };
+      const { id } = await mutate(site.a, 'channelCreate', input, '... on Channel { id }');
+      const tester = new TracedClient(site.a);
+      await tester.data(`mutation { channelTest(input: { id: "${id}" }) { __typename } }`);
+      const { traceId } = await collector.linkedTo(tester.trace, 'deliver notification');
+      expect(
+        collector.spansIn(traceId).find(({ name }) => name === 'SMTP localhost'),
+      ).toMatchObject({
+        kind: KIND.CLIENT,
+        attributes: { 'server.port': mail.port, 'ballast.outcome': 'answered' },
+      });
+      expect(everything()).not.toMatch(/ops@example|ballast-user|密码/);
     });
 
     it('links the switches of SIM cards to their requests, single or in bulk', async () => {

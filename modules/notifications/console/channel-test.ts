@@ -30,6 +30,7 @@ function outcomeOf(message: TestMessageQuery['notification'], ms: number): Outco
   const why = explain(message?.problem);
   switch (message?.state ?? 'READY') {
     case 'ACCEPTED':
+      if (why) return outcome.doubtful(why);
       return outcome.done(t('The receiver took the test message.', '接收方已接收测试消息。'));
     case 'UNKNOWN':
     case 'CLOSED':
