@@ -8,6 +8,7 @@ import {
 import { databaseNow } from '../../server/public/database.ts';
 import type { Alert } from '../../server/public/work.ts';
 import { alertText } from './content.ts';
+import { MISSED_ALERT } from './delivery/missed-alert.ts';
 import { DEFAULT_SEVERITY, type Severity } from './matcher.ts';
 import type { Outbox } from './outbox.ts';
 import { fanOut } from './routing/fan-out.ts';
@@ -55,7 +56,8 @@ export class AlertQueue {
   /** Queues one of the host's alerts, once for each key and quiet period. */
   async queue(transaction: Transaction, alert: Alert): Promise<void> {
     // An outbox in trouble would not deliver it, and might alert about that too.
-    if (alert.module === 'notifications' || alert.key.startsWith('notifications.')) return;
+    const isOwn = alert.module === 'notifications' || alert.key.startsWith('notifications.');
+    if (isOwn && !alert.key.startsWith(MISSED_ALERT)) return;
     const values = [hash('sha256', alert.key), this.#settings.quietSeconds];
     const [isDue] = await transaction.query(END_QUIET_PERIOD, values);
     if (isDue) await this.#add(transaction, alert);

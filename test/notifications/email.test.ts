@@ -160,11 +160,13 @@ describe.concurrent('an e-mail', () => {
       problem,
       mails: [{ to: ['ops@example.com'] }],
     });
-    const alerts = await listNotifications(on.b, {
+    const filter = {
       tenantId: '_platform',
-      idOrKey: `notifications.recipients.${sent.channel}`,
-    });
-    expect(alerts).toMatchObject([{ subject: expect.stringContaining('desk@example.com') }]);
+      idOrKey: `notifications.recipients-refused.${sent.channel}`,
+    };
+    await expect
+      .poll(() => listNotifications(on.b, filter))
+      .toMatchObject([{ subject: expect.stringContaining('did not reach desk@example.com,') }]);
   });
 
   it.for([

@@ -13,6 +13,7 @@ import type { Summaries } from '../summaries/summaries.ts';
 import { Chooser, URGENT_PLACES } from './chooser.ts';
 import { type Delivery, DueMessages } from './due-messages.ts';
 import type { Leases, SendResult } from './leases.ts';
+import { alertMissed } from './missed-alert.ts';
 import { survey } from './pacing-sql.ts';
 import { waitingPauseAlerts } from './pause-alert.ts';
 import { send } from './send.ts';
@@ -128,5 +129,6 @@ export class Dispatcher {
       const facts = { err, id: sent.id, outcome: outcome.outcome };
       this.#context.log.error(facts, 'the result of a send was not recorded');
     });
+    if (outcome.missed) await alertMissed(this.#context, sent, outcome.missed);
   }
 }

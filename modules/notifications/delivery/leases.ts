@@ -18,6 +18,8 @@ export interface Outcome extends Verdict {
   httpStatus?: number;
   /** Ballast held the request back, which says nothing of the receiver. */
   isWithheld?: boolean;
+  /** The recipients who were refused, while others took it. */
+  missed?: string[];
 }
 
 export interface SendResult {

@@ -13,7 +13,7 @@ function subjectOf({ origin, severity, tenantName, subject, content }: Message):
   const tenant = tenantName ? `${asOneLine(tenantName, MAX_NAME_LENGTH)}: ` : '';
   // A failure's subject says only what was being processed, and an alert's not who speaks.
   const needsHeading = origin === 'FAILURE' || origin === 'ALERT';
-  const heading = needsHeading ? `${content.split('\n', 1)[0]?.replace(mark, '')} - ` : '';
+  const heading = needsHeading ? `${content.split('\n', 1)[0]} - ` : '';
   return asOneLine(mark + heading + tenant + subject, MAX_SUBJECT_LENGTH);
 }
 
