@@ -208,7 +208,10 @@ export class Channels {
     const { configId = null, from, recipients } = target ?? {};
     const mentions = target?.mentions && mentionsForAudit(target.mentions);
     const secretOverlapEndsAt = overlapEndOf(target);
-    const shown = { configId, ...omitNullish({ from, recipients, mentions, secretOverlapEndsAt }) };
+    const shown = {
+      configId,
+      ...omitNullish({ sender: from, recipients, mentions, secretOverlapEndsAt }),
+    };
     return { name, kind, enabled, dropsDuplicates, sendsSummaries, tenantIds, ...shown };
   }
 }

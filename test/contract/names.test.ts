@@ -74,6 +74,8 @@ const EXEMPT = {
   'permitReport.code': "is the carrier's own answer",
   'carrierCreate.protocol.secrets[].name': 'has only letters, digits and _',
   'carrierUpdate.protocol.secrets[].name': 'has only letters, digits and _',
+  'channelCreate.username': 'is trimmed, but only EMAIL takes it, and no result shows it',
+  'channelUpdate.username': 'is trimmed, but only EMAIL takes it, and no result shows it',
   'eventConsumerRemove.name': 'names a consumer that exists',
   'eventConsumerRetry.name': 'names a consumer that exists',
   'eventConsumerSkip.name': 'names a consumer that exists',

@@ -65,7 +65,10 @@ describe.concurrent('an e-mail', () => {
     ['STARTTLS', { ...certificate, authMethods: ['LOGIN'], hidePIPELINING: true }, true],
     ['plain text in an allowed network', {}, false],
   ])('arrives by %s', async ([, options, isSecure], { expect }) => {
-    const sent = await sendThrough(options, { from: '值班, Ballast <ballast@example.com>' });
+    const sent = await sendThrough(options, {
+      username: ` ${LOGIN.username} `,
+      from: '值班, Ballast <ballast@example.com>',
+    });
     expect(sent).toMatchObject({
       state: 'ACCEPTED',
       problem: null,
@@ -291,7 +294,7 @@ describe('an e-mail channel', () => {
     const { name } = await create({ url: server.url });
     await overrideSetting([on.a, on.b], 'notifications.routing.alert_channel', name);
     await pauseOutsideCalls(on.servers, 'FAILOVER');
-    onTestFinished(async () => void (await resumeOutsideCalls(on.a)));
+    onTestFinished(() => resumeOutsideCalls(on.a));
     const { notification } = await new Tenant(on.a).report({ channel: name });
     const { alerts, outsideCalls } = on.servers[0]!.application;
     await alerts.raise({ module: 'platform', key: outsideCalls.pauseAlertKey!, message: 'Paused' });

@@ -41,7 +41,7 @@ export interface Mail {
 
 export interface MailServerOptions extends SMTPServerOptions {
   /** Runs once a message has come with its final dot. By default the server says that it took it. */
-  afterDot?(answer: (error?: Error) => void, hangUp: () => void): void;
+  afterDot?: (answer: (error?: Error) => void, hangUp: () => void) => void;
 }
 
 /** A real SMTP server that keeps every whole message. It offers TLS only if it is given a `cert`. */

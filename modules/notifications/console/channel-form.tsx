@@ -11,12 +11,13 @@ import {
   t,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
-import { BLANK_EMAIL, emailFields, emailInputOf } from './email-fields.tsx';
+import { BLANK, type Channel, type Values } from './channel-values.ts';
+import { emailFields, emailInputOf } from './email-fields.tsx';
 import { graphql } from './generated/gql.ts';
-import type { ChannelKind, ChannelsQuery, ChannelUpdateInput } from './generated/graphql.ts';
+import type { ChannelKind, ChannelUpdateInput } from './generated/graphql.ts';
 import { KINDS } from './labels.ts';
-import { BLANK_MENTIONS, mentionFields, mentionsInputOf } from './mention-fields.tsx';
-import { DEFAULT_OVERLAP, overlapField, overlapInputOf } from './secret-overlap.tsx';
+import { mentionFields, mentionsInputOf } from './mention-fields.tsx';
+import { overlapField, overlapInputOf } from './secret-overlap.tsx';
 
 const CREATE = graphql(`
   mutation ChannelCreate($input: ChannelCreateInput!) {
@@ -28,27 +29,6 @@ const UPDATE = graphql(`
     result: channelUpdate(input: $input) { __typename ...Refusal }
   }
 `);
-
-export type Channel = ChannelsQuery['page']['nodes'][number];
-
-const BLANK = {
-  name: '',
-  kind: 'WEBHOOK' as ChannelKind,
-  url: '',
-  secret: '',
-  removesSecret: false,
-  configId: '',
-  ...BLANK_EMAIL,
-  ...BLANK_MENTIONS,
-  ...DEFAULT_OVERLAP,
-  tenantIds: [] as string[],
-  dropsDuplicates: false,
-  // The choice is asked the other way round where the default is, so both begin unticked.
-  sendsSummaries: false,
-  sendsSingly: false,
-  enabled: true,
-};
-export type Values = typeof BLANK;
 
 function isReadByPrograms(kind: ChannelKind): boolean {
   return kind === 'WEBHOOK' || kind === 'RELAY';

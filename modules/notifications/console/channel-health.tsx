@@ -1,6 +1,6 @@
 import { explain, Tag, Text, t, tagOf, timeOf } from 'ballast/console';
 import type { ReactNode } from 'react';
-import type { Channel } from './channel-form.tsx';
+import type { Channel } from './channel-values.ts';
 import { HEALTH } from './labels.ts';
 
 function Small({ children }: { children: ReactNode }): ReactNode {

@@ -28,10 +28,11 @@ import {
 } from 'ballast/console';
 import { Fragment, type ReactNode } from 'react';
 import { AlertNotice } from './alert-notice.tsx';
-import { AddChannel, type Channel, EditChannel } from './channel-form.tsx';
+import { AddChannel, EditChannel } from './channel-form.tsx';
 import { healthOf, lastFailureOf } from './channel-health.tsx';
 import { RetireChannel } from './channel-retire.tsx';
 import { testChannel } from './channel-test.ts';
+import type { Channel } from './channel-values.ts';
 import { graphql } from './generated/gql.ts';
 import type { ChannelFilter } from './generated/graphql.ts';
 import { HEALTH, KINDS, UNHEALTHY } from './labels.ts';

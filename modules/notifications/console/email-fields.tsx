@@ -1,9 +1,7 @@
 import { FieldRow, type Form, REQUIRED, t } from 'ballast/console';
 import type { ReactNode } from 'react';
-import type { Values } from './channel-form.tsx';
+import type { Values } from './channel-values.ts';
 import type { ChannelUpdateInput } from './generated/graphql.ts';
-
-export const BLANK_EMAIL = { username: '', from: '', recipients: [] as string[] };
 
 export function emailFields(form: Form<Values>, stored?: { hasSecret: boolean }): ReactNode {
   const disabled = form.values.removesSecret;

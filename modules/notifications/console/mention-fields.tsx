@@ -1,13 +1,7 @@
 import { type Form, Text, t } from 'ballast/console';
 import type { ReactNode } from 'react';
-import type { Channel, Values } from './channel-form.tsx';
+import type { Channel, Values } from './channel-values.ts';
 import type { ChannelKind, ChannelMentionsInput } from './generated/graphql.ts';
-
-export const BLANK_MENTIONS = {
-  userIds: [] as string[],
-  phoneNumbers: [] as string[],
-  everyone: false,
-};
 
 const BOTS: Partial<Record<ChannelKind, { sampleId: string; takesPhoneNumbers?: boolean }>> = {
   WECOM: { sampleId: 'zhang.san', takesPhoneNumbers: true },

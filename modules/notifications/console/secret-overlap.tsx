@@ -1,6 +1,6 @@
 import { Action, type Form, mutate, outcome, Text, t, timeOf } from 'ballast/console';
 import type { ReactNode } from 'react';
-import type { Channel, Values } from './channel-form.tsx';
+import type { Channel, Values } from './channel-values.ts';
 import { graphql } from './generated/gql.ts';
 
 const END = graphql(`
@@ -8,8 +8,6 @@ const END = graphql(`
     result: channelUpdate(input: $input) { __typename ...Refusal }
   }
 `);
-
-export const DEFAULT_OVERLAP = { secretOverlapSeconds: '86400' };
 
 function isRotating({ kind, secret, removesSecret }: Values, stored?: Channel): boolean {
   return kind === 'WEBHOOK' && Boolean(stored?.hasSecret && secret) && !removesSecret;

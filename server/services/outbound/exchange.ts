@@ -19,7 +19,7 @@ export interface OutboundConnection {
    * Call it just before the write that may take effect, and write only if it says true. From then on,
    * a failure counts as possibly sent.
    */
-  commit(): boolean;
+  commit: () => boolean;
 }
 
 /** What `context.outbound.exchange` takes: a call in another protocol than HTTP. */

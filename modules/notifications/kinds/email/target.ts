@@ -1,5 +1,5 @@
 import { domainToASCII } from 'node:url';
-import { oneLine, z } from '../../../../server/index.ts';
+import { oneLine, trimmedLine, z } from '../../../../server/index.ts';
 import type { Target } from '../kind.ts';
 
 const MAX_URL_LENGTH = 300;
@@ -76,7 +76,7 @@ export const emailTarget: z.ZodType<EmailTarget> = z
         }),
       )
       .transform(normalized),
-    username: oneLine().nullish(),
+    username: trimmedLine().nullish(),
     // An access token, which some services take as the password, is longer than a name.
     secret: oneLine(2000).nullish(),
     from: z
