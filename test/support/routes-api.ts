@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import type { Client, Untyped } from './client.ts';
 
 const REFUSAL =
-  '__typename ... on UserError { message } ... on ValidationError { issues { path message } }';
+  '__typename ... on UserError { message ... on ValidationError { issues { path message } } }';
 const ROUTE = `id name enabled tenantIds severities reasons origins channels gatherSeconds
   escalation { afterSeconds channels }`;
 const QUEUED = `duplicated notification { id }
