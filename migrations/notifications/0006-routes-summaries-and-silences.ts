@@ -54,9 +54,11 @@ export const routesSummariesAndSilences: Migration = {
       quiet_hours jsonb,
       reason text not null,
       author text not null,
+      author_id text not null,
       created_at timestamptz(3) not null default clock_timestamp()
     )`,
     'create index notifications_silence_end_index on notifications_silence (ends_at)',
+    'create index notifications_silence_time_index on notifications_silence (created_at, id)',
     `create table notifications_escalation (
       report_id uuid not null,
       channel text collate "C" not null,

@@ -5,7 +5,7 @@ const INDEXES = {
   urgent: `(channel, tenant_id, due_at)
     where due_at is not null and severity = 'CRITICAL' and silence_id is null`,
   gather: '(channel, due_at) where due_at is not null and gather_id is not null',
-  release: '(held_until) where held_until is not null',
+  release: '(silence_id, channel, held_until) where held_until is not null',
   report: '(report_id) where report_id is not null',
   summary: '(summary_id, created_at, id) where summary_id is not null',
   silence: '(silence_id, created_at, id) where silence_id is not null',

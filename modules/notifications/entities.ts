@@ -143,7 +143,7 @@ export const Notification = defineEntity({
     },
     {
       name: 'notifications_release_index',
-      properties: ['heldUntil'],
+      properties: ['silenceId', 'channel', 'heldUntil'],
       where: 'held_until is not null',
     },
     // Lists and look-ups read these.

@@ -1,5 +1,6 @@
 import { migrations } from '../../migrations/notifications/index.ts';
 import { defineModule } from '../../server/index.ts';
+import { stopAll } from '../../server/public/work.ts';
 import { Acknowledgement, PendingEscalation } from './acknowledging/entities.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt, QueuedAlert } from './entities.ts';
 import { notificationExportRoute, notificationsCommand } from './export.ts';
@@ -12,6 +13,7 @@ import { addNotificationSchema } from './schema/notifications.ts';
 import { addReportSchema } from './schema/reports.ts';
 import { addRoutePreviewSchema } from './schema/route-preview.ts';
 import { addRouteSchema } from './schema/routes.ts';
+import { addSilenceSchema } from './schema/silences.ts';
 import { addSummarySchema } from './schema/summaries.ts';
 import { addTenantSchema } from './schema/tenants.ts';
 import { addNotificationTypes } from './schema/types.ts';
@@ -53,6 +55,7 @@ export const notifications = defineModule({
     addInterventionSchema(kit, types);
     addBulkSchema(kit, types);
     addSummarySchema(kit, types);
+    addSilenceSchema(kit, types);
     addRouteSchema(kit, types);
     addRoutePreviewSchema(kit, types);
     addTenantSchema(kit);
@@ -60,7 +63,10 @@ export const notifications = defineModule({
   },
   routes: () => [notificationExportRoute()],
   commands: () => [notificationsCommand()],
-  work: (service) => service.dispatcher.start(),
+  work(service) {
+    const works = [service.dispatcher.start(), service.silences.releaser.start()];
+    return { stop: () => stopAll(works) };
+  },
   examine: (service, examination) => service.examiner.examine(examination),
   onAlert: (service, alert, transaction) => service.alerts.queue(transaction, alert),
   stop: (service) => service.reports.drain(),

@@ -93,7 +93,7 @@ export class Outbox {
   async add(transaction: Transaction, drafts: Draft[]): Promise<string[]> {
     if (drafts.length === 0) return [];
     const traceparent = currentTraceparent();
-    const holdOf = await readHoldRule(transaction);
+    const holdOf = await readHoldRule(transaction, drafts);
     // Sorted, so that two transactions with the same keys do not deadlock.
     const rows = drafts
       .map((draft) => ({ traceparent, id: timeOrderedId(), severity: DEFAULT_SEVERITY, ...draft }))

@@ -18,6 +18,7 @@ import { type FailureReported, type MessageSent, Reports } from './reports.ts';
 import { Retirement } from './retirement.ts';
 import { Router } from './routing/router.ts';
 import type { Context, Settings } from './settings.ts';
+import { Silences } from './silences/silences.ts';
 import { Summaries } from './summaries/summaries.ts';
 import { trackTimes } from './times.ts';
 import { Wording } from './wording.ts';
@@ -39,6 +40,7 @@ export class Notifications {
   readonly bulk: BulkInterventions;
   readonly retirement: Retirement;
   readonly readAlertDelivery: () => Promise<AlertDelivery>;
+  readonly silences: Silences;
   readonly examiner: Examiner;
 
   constructor(context: Context) {
@@ -69,6 +71,7 @@ export class Notifications {
     this.retirement = new Retirement(context);
     this.readAlertDelivery = () => readAlertDelivery(context, this.alerts, this.destinations);
     this.examiner = new Examiner(context, this.destinations, this.readAlertDelivery);
+    this.silences = new Silences(context, leases, this.changes);
   }
 
   /**

@@ -54,6 +54,7 @@ const TRIMMED: Record<string, string | null> = {
   'passengerRegister.name': 'Passenger.name',
   'passengerRegister.username': 'Passenger.username',
   'paymentRefundSettle.note': 'PaymentRefund.note',
+  'silenceCreate.reason': 'Silence.reason',
   'trainRunCreate.number': 'TrainRun.number',
   'trainRunCreate.stops[].station': 'TrainRun.stops.station',
 };

@@ -171,6 +171,12 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     notificationResend: () => notified('UNKNOWN'),
     notificationClose: async () => ({ ...(await notified('UNKNOWN')), note: 'a note' }),
     notification: () => notified('UNKNOWN'),
+    silenceCreate: () => ({
+      reason: 'a reason',
+      tenantIds: [unique()],
+      quietHours: { from: '22:00', to: '07:00', timeZone: 'UTC' },
+    }),
+    silenceEnd: () => idOf('silenceCreate', 'Silence'),
 
     classificationRuleCreate: () => ({ keyword: unique(), category: 'BUSINESS' }),
     classificationRuleUpdate: again('classificationRuleCreate', newRule, { matchKind: 'REGEX' }),

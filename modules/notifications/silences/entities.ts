@@ -1,12 +1,6 @@
 import { column, defineEntity, type InferEntity, p } from '../../../server/index.ts';
 import { matcherColumns } from '../matcher.ts';
-
-/** A stretch of local time that recurs. */
-export interface QuietHours {
-  from: string;
-  to: string;
-  timeZone: string;
-}
+import type { QuietHours } from './quiet-hours.ts';
 
 export const Silence = defineEntity({
   name: 'Silence',
@@ -20,8 +14,13 @@ export const Silence = defineEntity({
     quietHours: p.json<QuietHours>().nullable(),
     reason: p.text(),
     author: p.text(),
+    /** The caller's id, which stays when a key or a person is renamed. */
+    authorId: p.text(),
     createdAt: column.createdAt(),
   },
-  indexes: [{ name: 'notifications_silence_end_index', properties: ['endsAt'] }],
+  indexes: [
+    { name: 'notifications_silence_end_index', properties: ['endsAt'] },
+    { name: 'notifications_silence_time_index', properties: ['createdAt', 'id'] },
+  ],
 });
 export type Silence = InferEntity<typeof Silence>;
