@@ -43,7 +43,7 @@ async function firstResult(channel: string) {
   const { notification } = await new Tenant(on.a).report({ channel });
   return until('the first attempt has its result', async () => {
     const now = await readNotification(on.b, notification);
-    return now.attempts.nodes[0]?.outcome && now;
+    return !['READY', 'CLAIMED', 'SENDING'].includes(now.state) && now;
   });
 }
 
