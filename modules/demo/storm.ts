@@ -22,7 +22,8 @@ async function startBot(outsideParties: AsyncDisposableStack): Promise<string> {
 /** Now and then many executions fail at once. A chat group gets a summary, and a CRITICAL before it. */
 export async function raiseStorms(api: Api, outsideParties: AsyncDisposableStack): Promise<void> {
   const url = await startBot(outsideParties);
-  await api.make('channelCreate', { name: CHANNEL, kind: 'WECOM', url });
+  const mentions = { userIds: ['duty-manager'] };
+  await api.make('channelCreate', { name: CHANNEL, kind: 'WECOM', url, mentions });
   api.repeat(EVERY_MS, async (turn) => {
     const reports = Array.from({ length: FAILURES }, (_, n) => {
       const [tenantId, tenantName] = anyOf(Object.entries(HOTELS));

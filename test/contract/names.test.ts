@@ -75,6 +75,8 @@ const EXEMPT = {
   'permitReport.code': "is the carrier's own answer",
   'carrierCreate.protocol.secrets[].name': 'has only letters, digits and _',
   'carrierUpdate.protocol.secrets[].name': 'has only letters, digits and _',
+  'channelCreate.mentions.phoneNumbers[]': 'has only digits, + and -',
+  'channelUpdate.mentions.phoneNumbers[]': 'has only digits, + and -',
   'channelCreate.username': 'is trimmed, but only EMAIL takes it, and no result shows it',
   'channelUpdate.username': 'is trimmed, but only EMAIL takes it, and no result shows it',
   'eventConsumerRemove.name': 'names a consumer that exists',
