@@ -7,10 +7,11 @@ import { anyOf } from './random.ts';
 
 const HANGS_EVERY = 7;
 const THROTTLING_PATH = '/throttles';
+const REVOKED_PATH = '/revoked';
 const SUBJECTS = ['Booking import', 'Rate update', 'Invoice run', '订单同步', 'Guest e-mail'];
 const REASONS = ['TIMEOUT', 'INVALID_RESPONSE', 'UPSTREAM_UNAVAILABLE', 'STORAGE_FAILURE'];
 /** By a report's place among every nine. */
-const RARE_CHANNELS: Record<number, string> = { 3: 'night-desk', 5: 'partner' };
+const RARE_CHANNELS: Record<number, string> = { 1: 'finance', 3: 'night-desk', 5: 'partner' };
 const RARE_SEVERITIES: Record<number, string> = { 2: 'INFO', 7: 'CRITICAL' };
 
 async function startReceiver(outsideParties: AsyncDisposableStack): Promise<string> {
@@ -19,6 +20,7 @@ async function startReceiver(outsideParties: AsyncDisposableStack): Promise<stri
   const server = process.getBuiltinModule('node:http').createServer((request, response) => {
     request.resume();
     if (request.url === THROTTLING_PATH) response.writeHead(429, { 'retry-after': '120' }).end();
+    else if (request.url === REVOKED_PATH) response.writeHead(401).end();
     else if (++requests % HANGS_EVERY !== 2) response.end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -47,7 +49,7 @@ async function addRoutes(api: Api, webhook: object): Promise<void> {
   }
 }
 
-/** One channel's receiver sometimes hangs, one's throttles, and a third channel is off. */
+/** One channel's receiver sometimes hangs, one's throttles, one's key is revoked, and one is off. */
 export async function reportFailures(
   api: Api,
   outsideParties: AsyncDisposableStack,
@@ -58,6 +60,7 @@ export async function reportFailures(
   await api.make('channelCreate', { ...webhook, name: 'night-desk', enabled: false });
   await api.make('channelCreate', { ...webhook, name: 'partner', url: url + THROTTLING_PATH });
   await addRoutes(api, webhook);
+  await api.make('channelCreate', { ...webhook, name: 'finance', url: url + REVOKED_PATH });
   await api.configure({
     'notifications.routing.default_channel': 'operations',
     'notifications.delivery.timeout_seconds': 3,

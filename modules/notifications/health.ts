@@ -1,5 +1,4 @@
 // How sends change a channel's health, and which changes people are told of.
-import type { Channel } from './entities.ts';
 import type { AttemptOutcome } from './states.ts';
 
 export type HealthState = 'UNTRIED' | 'HEALTHY' | 'THROTTLED' | 'FAILING';
@@ -18,20 +17,20 @@ const THROTTLE_THAT_BREAKS_MS = 30 * 60_000;
 /** From this break on, a channel counts as flapping. */
 const FLAPPING_BREAKS = 4;
 
-export const HEALTH_FIELDS = [
-  'healthState',
-  'healthProblem',
-  'healthSince',
-  'lastSuccessAt',
-  'lastFailureAt',
-  'lastFailureProblem',
-  'failuresInARow',
-  'isBroken',
-  'lastBreakAt',
-  'recentBreaks',
-  'breakAlertedAt',
-] as const;
-export type Health = Pick<Channel, (typeof HEALTH_FIELDS)[number]>;
+/** The columns of a channel that hold its health. */
+export interface Health {
+  healthState: HealthState;
+  healthProblem?: string | null;
+  healthSince?: Date | null;
+  lastSuccessAt?: Date | null;
+  lastFailureAt?: Date | null;
+  lastFailureProblem?: string | null;
+  failuresInARow: number;
+  isBroken: boolean;
+  lastBreakAt?: Date | null;
+  recentBreaks: number;
+  breakAlertedAt?: Date | null;
+}
 
 /** What one send, or the attempt to begin one, showed. */
 export interface Observation {

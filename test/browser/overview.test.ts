@@ -2,6 +2,8 @@ import { expect, it } from 'vitest';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { Hotel } from '../support/hotel.ts';
 import { keyWith } from '../support/keys-api.ts';
+import { openChannel } from '../support/notifications-api.ts';
+import { setSetting } from '../support/platform-api.ts';
 import { gone, see, useBrowser } from './tab.ts';
 
 const on = deploy(anyDatabase());
@@ -38,6 +40,11 @@ it("opens a new installation on first steps, which lead to each module's set-up"
   await page.reload();
   await see(steps.getByRole('listitem').filter({ hasText: /hotel.*Done/ }));
   await button('Hide this list').click();
+  await page.reload();
+  await see(page.getByText(/default · The relay is off/));
+  const { name } = await openChannel(on.a);
+  for (const admin of [on.a, on.b])
+    await setSetting(admin, 'notifications.routing.default_channel', name);
   await page.reload();
   await see(page.getByText('Nothing needs a person now.'));
   expect(await steps.count()).toBe(0);

@@ -364,7 +364,10 @@ describeOnPostgres('a server that starts', () => {
       await listChannels(admin),
       await auditEvents(admin),
     ];
-    expect(receiver.requests.map(({ headers }) => headers['x-token'])).toEqual([TOKEN, undefined]);
+    // The third is the alert about the bot.
+    await expect
+      .poll(() => receiver.requests.map(({ headers }) => headers['x-token']))
+      .toEqual([TOKEN, undefined, TOKEN]);
     expect(JSON.stringify(shown, null, 1)).not.toContain('hush');
     expect((await server.kill('SIGTERM')).output).not.toContain('hush');
 

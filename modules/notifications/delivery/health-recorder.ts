@@ -2,14 +2,7 @@ import { pick, type Transaction } from '../../../server/index.ts';
 import { databaseNow, FOR_UPDATE } from '../../../server/public/database.ts';
 import type { AlertQueue } from '../alerts.ts';
 import { Channel } from '../entities.ts';
-import {
-  HEALTH_FIELDS,
-  type Health,
-  healthAfter,
-  type News,
-  newsOf,
-  type Observation,
-} from '../health.ts';
+import { type Health, healthAfter, type News, newsOf, type Observation } from '../health.ts';
 import type { Context } from '../settings.ts';
 import { RESTORABLE } from '../states.ts';
 
@@ -69,7 +62,11 @@ export class HealthRecorder {
     const own = observations.filter((one) => one.receiverVersion === channel?.receiverVersion);
     if (!channel || own.length === 0) return;
     const now = await databaseNow(em);
-    const before: Health = pick(channel, [...HEALTH_FIELDS]);
+    const before: Health = {
+      ...pick(channel, ['healthState', 'healthProblem', 'healthSince', 'failuresInARow']),
+      ...pick(channel, ['lastSuccessAt', 'lastFailureAt', 'lastFailureProblem']),
+      ...pick(channel, ['isBroken', 'lastBreakAt', 'recentBreaks', 'breakAlertedAt']),
+    };
     const after = own.reduce((health, seen) => healthAfter(health, seen, now), before);
     const { health, news } = newsOf(before, after, now, quietSeconds * 1000);
     // No send starts with an older reading of `isBroken`, which would make its result old news.
