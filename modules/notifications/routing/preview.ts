@@ -5,7 +5,6 @@ import {
   PLATFORM_TENANT,
   parse,
   query,
-  type Transaction,
   ValidationError,
   z,
 } from '../../../server/index.ts';
@@ -117,9 +116,7 @@ export async function previewReport(
   else if (report.origin === 'ALERT') plan = await router.planAlert(em, report);
   else plan = (await router.readPlanner(em, tenantIds))(report);
 
-  const holdOf = await readHoldRule({
-    query: (sql, values) => query(em, sql, values),
-  } as Transaction);
+  const holdOf = await readHoldRule({ query: (sql, values) => query(em, sql, values) }, [report]);
   const channels = await em.find(Channel, { name: channelsOf(plan) });
   const byName = new Map(channels.map((channel) => [channel.name, channel]));
   const deliveries = plan.deliveries.map(async (delivery) => {

@@ -38,7 +38,7 @@ function covers(scope: Scope, notification: Parameters<HoldRule>[0]): boolean {
  * the rule is only for those notifications, and other tenants' silences are not read.
  */
 export async function readHoldRule(
-  transaction: Transaction,
+  transaction: Pick<Transaction, 'query'>,
   about?: { tenantId: string }[],
 ): Promise<HoldRule> {
   const tenantIds = about ? [...new Set(about.map(({ tenantId }) => tenantId))] : null;
