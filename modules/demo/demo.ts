@@ -11,6 +11,7 @@ import { runFleet } from './fleet.ts';
 import { runOffice } from './office.ts';
 import { addSigningCarrier } from './protocol.ts';
 import { sellTickets } from './rush.ts';
+import { addSilences } from './silences.ts';
 import { DEMO_MODULES } from './stage.ts';
 import { raiseStorms } from './storm.ts';
 
@@ -36,6 +37,7 @@ export async function startDemo(port: string): Promise<AsyncDisposable & { link:
   await beginCutover(api);
   await reportFailures(api, outsideParties);
   await raiseStorms(api, outsideParties);
+  await addSilences(api);
   await runFleet(api, outsideParties);
   await addSigningCarrier(api, outsideParties);
   await sellTickets(api);

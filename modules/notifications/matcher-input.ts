@@ -2,37 +2,40 @@ import { oneLine, PLATFORM_TENANT, z } from '../../server/index.ts';
 import { FAILURE_REASONS } from './content.ts';
 import { type Matcher, SEVERITIES } from './matcher.ts';
 
-const MAX_LIST_LENGTH = 1000;
-
-type OptionalList<Item> = z.ZodOptional<z.ZodNullable<z.ZodType<Item[], Item[]>>>;
+const MAX_ENTRIES = 1000;
 
 /** A condition's list, without repeats. An empty one could be meant as all or as none. */
-export function listOf<Item>(item: z.ZodType<Item, Item>): OptionalList<Item> {
+export function filterOf<Item>(item: z.ZodType<Item, Item>): z.ZodType<Item[], Item[]> {
   return z
     .array(item)
-    .min(1, 'must name at least one, or be left out')
-    .max(MAX_LIST_LENGTH, `must name at most ${MAX_LIST_LENGTH}`)
-    .transform((items) => [...new Set(items)])
-    .nullish();
+    .min(1, 'must not be empty: leave it out to match all')
+    .max(MAX_ENTRIES, `must have at most ${MAX_ENTRIES} entries`)
+    .transform((items) => [...new Set(items)]);
 }
 
 export const matcherRules = {
-  tenantIds: listOf(oneLine()),
-  severities: listOf(z.enum(SEVERITIES)),
-  reasons: listOf(z.enum(FAILURE_REASONS)),
-  origins: listOf(z.enum(['FAILURE', 'MESSAGE', 'ALERT', 'TEST'])),
+  tenantIds: filterOf(oneLine()),
+  severities: filterOf(z.enum(SEVERITIES)),
+  reasons: filterOf(z.enum(FAILURE_REASONS)),
+  origins: filterOf(z.enum(['FAILURE', 'MESSAGE', 'ALERT', 'TEST'])),
 };
 
-/** Refuses conditions that would not match what they name. */
-export function checkMatcher(
-  { tenantIds, reasons, origins }: Matcher,
-  context: z.RefinementCtx,
-): void {
-  const refuse = (field: keyof Matcher, message: string): void =>
-    context.addIssue({ code: 'custom', path: [field], message });
-  if (origins?.includes('TEST')) refuse('origins', 'must leave out test messages, which always go');
-  if (origins?.includes('ALERT') && !tenantIds?.includes(PLATFORM_TENANT))
-    refuse('tenantIds', `must include ${PLATFORM_TENANT} to match Ballast's own alerts`);
-  if (reasons && origins && !origins.includes('FAILURE'))
-    refuse('reasons', 'must be left out unless failures are matched: only they have a reason');
+/** The field and the reason, where a part of a filter could never match. */
+function deadCondition({ tenantIds, reasons, origins }: Matcher): [string, string] | undefined {
+  const hasPlatform = tenantIds?.includes(PLATFORM_TENANT) ?? false;
+  if (origins?.includes('TEST'))
+    return ['origins', 'must not have TEST: a test message goes only to its own channel'];
+  if (origins?.includes('ALERT') && !hasPlatform)
+    return ['tenantIds', "must have _platform, or Ballast's own alerts do not match"];
+  if (hasPlatform && origins && !origins.includes('ALERT'))
+    return ['origins', 'must have ALERT, as _platform has nothing else to match'];
+  if (reasons && (hasPlatform || origins?.some((one) => one !== 'FAILURE')))
+    return ['reasons', 'must be left out to match messages or alerts: only failures have a reason'];
+  return undefined;
+}
+
+/** For `superRefine`, on a route or a silence. */
+export function checkMatcher(matcher: Matcher, context: z.RefinementCtx): void {
+  const [field, message] = deadCondition(matcher) ?? [];
+  if (field) context.addIssue({ code: 'custom', path: [field], message });
 }

@@ -25,6 +25,7 @@ import type { OneNotificationQuery } from './generated/graphql.ts';
 import { Interventions } from './interventions.tsx';
 import { tenantNameOf } from './kinds.ts';
 import { BULK_KINDS, OUTCOMES, REASONS, STATES } from './labels.ts';
+import { SilenceMention } from './silences/mentions.tsx';
 import { OUTBOX_VIEW, opening } from './views.ts';
 
 const ONE = graphql(`
@@ -32,6 +33,7 @@ const ONE = graphql(`
     notification(id: $id, tenantId: $tenantId) {
       id tenantId tenantName subject state channel content problem note reason recordId
       executionIdentity createdAt dueAt
+      heldUntil silence { id reason isPartial }
       copy { id tenantId }
       copyOf { id tenantId }
       attempts(first: 50, after: $afterAttempt) {
@@ -89,6 +91,8 @@ function Body({ one }: { one: Notification }): ReactNode {
           [t('Subject', '主题'), one.subject],
           [t('State', '状态'), tagOf(STATES, one.state)],
           [t('Problem', '问题'), explain(one.problem)],
+          [t('Silence', '静默'), one.silence && <SilenceMention {...one.silence} />],
+          [t('Held until', '暂缓至'), timeOf(one.heldUntil)],
           [t('Note', '备注'), one.note],
           [t('Tenant', '租户'), tenantNameOf(one)],
           [t('Channel', '渠道'), <Mention kind="channel" id={one.channel} />],

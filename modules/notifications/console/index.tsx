@@ -5,8 +5,8 @@ import { KINDS_OFFERED } from './kinds.ts';
 import { MESSAGES } from './messages.ts';
 import { firstStep, tiles } from './overview.ts';
 import { ROUTE_KIND, routeAuditActions } from './routes/kind.tsx';
-import { ROUTE_MESSAGES } from './routes/messages.ts';
 import { search } from './search.tsx';
+import { silenceAuditActions, silenceTile } from './silences/mentions.tsx';
 
 const View = lazy(() => import('./page.tsx'));
 
@@ -14,12 +14,12 @@ export default function notifications(): ModuleConsole {
   return {
     order: 10,
     pages: [{ name: 'notifications', title: t('Notifications', '通知'), View }],
-    tiles: tiles(),
+    tiles: [...tiles(), silenceTile()],
     firstSteps: [may('ADMIN') && seesAll('notifications') && firstStep()],
     kinds: { ...KINDS_OFFERED, route: ROUTE_KIND },
     search,
-    auditActions: { ...auditActions(), ...routeAuditActions() },
-    messages: { ...MESSAGES, ...ROUTE_MESSAGES },
+    auditActions: { ...auditActions(), ...silenceAuditActions(), ...routeAuditActions() },
+    messages: MESSAGES,
     settingChoices: {
       'notifications.content.language': { en: ['English', '英文'], zh: ['Chinese', '中文'] },
     },

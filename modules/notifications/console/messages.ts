@@ -1,6 +1,8 @@
 import type { Catalog } from 'ballast/console';
 import { EMAIL_MESSAGES } from './email-messages.ts';
 import { KINDS, REASONS, STATES } from './labels.ts';
+import { ROUTE_MESSAGES } from './routes/messages.ts';
+import { SILENCE_MESSAGES } from './silences/messages.ts';
 
 const REFUSALS: Catalog = {
   'There is a channel with this name: choose another.': '已有同名渠道，请换一个名称。',
@@ -176,4 +178,6 @@ export const MESSAGES: Catalog = {
   ...RELAY_FILE,
   ...RETIREMENT,
   ...SETTINGS,
+  ...ROUTE_MESSAGES,
+  ...SILENCE_MESSAGES,
 };

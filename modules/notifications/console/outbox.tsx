@@ -32,6 +32,7 @@ import { graphql } from './generated/gql.ts';
 import type { NotificationFilter } from './generated/graphql.ts';
 import { PLATFORM, tenantNameOf } from './kinds.ts';
 import { REASONS, STATES } from './labels.ts';
+import { OnlyOfSilence } from './silences/mentions.tsx';
 import { opening } from './views.ts';
 
 const OUTBOX = graphql(`
@@ -78,7 +79,7 @@ function TenantFilter(): ReactNode {
 }
 
 export function Outbox(): ReactNode {
-  const { state, tenant, channel, reason, key, bulk, from, to, after } = useParams();
+  const { state, tenant, channel, reason, key, bulk, silence, from, to, after } = useParams();
   const states = state?.split(',').flatMap((one) => oneOf(STATES, one) ?? []);
   const others = {
     tenantId: tenant,
@@ -86,6 +87,7 @@ export function Outbox(): ReactNode {
     reason: oneOf(REASONS, reason),
     idOrKey: key,
     bulkId: bulk,
+    silenceId: silence,
     from: instantOf(from),
     to: instantOf(to),
   };
@@ -121,6 +123,7 @@ export function Outbox(): ReactNode {
           <Link opens={{ bulk: '', after: '' }}>{t('Show all', '显示全部')}</Link>
         </Text>
       )}
+      {silence && <OnlyOfSilence id={silence} />}
       <List
         name={t('Outbox', '发件箱')}
         load={load}

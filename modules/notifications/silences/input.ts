@@ -6,7 +6,7 @@ import {
   wholeNumber,
   z,
 } from '../../../server/index.ts';
-import { checkMatcher, listOf, matcherRules } from '../matcher-input.ts';
+import { checkMatcher, filterOf, matcherRules } from '../matcher-input.ts';
 import { WEEKDAYS } from './quiet-hours.ts';
 import { nextStart, type Schedule, stateAt } from './schedule.ts';
 
@@ -22,7 +22,7 @@ const timeOfDay = z
   .regex(TIME_OF_DAY, 'must be a time of day, such as 07:30 or 22:00');
 
 const quietHours = z
-  .object({ from: timeOfDay, to: timeOfDay, days: listOf(z.enum(WEEKDAYS)), timeZone })
+  .object({ from: timeOfDay, to: timeOfDay, days: filterOf(z.enum(WEEKDAYS)).nullish(), timeZone })
   .refine(({ from, to, days }) => from !== to || (days && days.length < WEEKDAYS.length), {
     path: ['to'],
     error: 'must differ from the start, unless some days are left out: it would never end',
@@ -30,8 +30,11 @@ const quietHours = z
 
 export const newSilence = z
   .object({
-    ...matcherRules,
-    channels: listOf(oneLine()),
+    tenantIds: matcherRules.tenantIds.nullish(),
+    severities: matcherRules.severities.nullish(),
+    reasons: matcherRules.reasons.nullish(),
+    origins: matcherRules.origins.nullish(),
+    channels: filterOf(oneLine()).nullish(),
     reason: trimmedLine(1000),
     startsAt: z.date().max(LAST_START, 'must be before the year 9000').nullish(),
     endsAt: z.date().nullish(),

@@ -20,8 +20,8 @@ export const ROUTE_MESSAGES: Catalog = {
     "must include Ballast's own alerts for that origin: tick them below",
     '须包含 Ballast 自身的告警才能匹配该来源，请在下方勾选',
   ],
-  'must have ALERT, as _platform has nothing else to route': [
-    "must include Ballast's alerts, or be empty, for a route that is to match those",
+  'must have ALERT, as _platform has nothing else to match': [
+    "must include Ballast's alerts, or be empty, to match the tenant _platform",
     '须包含 Ballast 告警或留空，才能匹配 Ballast 自身的告警',
   ],
   'must be left out to match messages or alerts: only failures have a reason':

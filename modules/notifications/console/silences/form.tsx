@@ -14,7 +14,6 @@ import {
   t,
   timeText,
   timeUnits,
-  useOptions,
   zoneAt,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
@@ -59,6 +58,7 @@ const BLANK = {
   days: [] as Weekday[],
   timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
   tenantIds: [] as string[],
+  hasAlerts: false,
   channels: [] as string[],
   severities: [] as Severity[],
   reasons: [] as FailureReason[],
@@ -126,28 +126,23 @@ function timeFields(form: Form<Values>): ReactNode {
   );
 }
 
-function ScopeFields({ form }: { form: Form<Values> }): ReactNode {
-  const { data: tenants = [] } = useOptions('tenant');
+function scopeFields(form: Form<Values>): ReactNode {
   const own = caller()?.tenantIds;
   const all = { description: t('None: all.', '不选则为全部。') };
   const origins = optionsOf(ORIGINS).filter(
     ({ value }) => value !== 'TEST' && !(own && value === 'ALERT'),
   );
+  const ofTenants = own
+    ? t('None: all of yours.', '不选则为你的全部租户。')
+    : form.values.hasAlerts
+      ? t("None: only Ballast's own alerts.", '不选则仅暂缓 Ballast 自身的告警。')
+      : all.description;
   return (
     <>
-      {form.tags(
-        'tenantIds',
-        t('Tenants', '租户'),
-        own ? plainOptions(own) : [...tenants, ...plainOptions([PLATFORM])],
-        {
-          description: own
-            ? t('None: all of yours.', '不选则为你的全部租户。')
-            : t(
-                `None: all. Ballast's own alerts are held only if you add ${PLATFORM}.`,
-                `不选则为全部。只有加入 ${PLATFORM} 才会暂缓 Ballast 自身的告警。`,
-              ),
-        },
-      )}
+      {form.tags('tenantIds', t('Tenants', '租户'), own ? plainOptions(own) : { kind: 'tenant' }, {
+        description: ofTenants,
+      })}
+      {!own && form.check('hasAlerts', t("Ballast's own alerts", 'Ballast 自身的告警'))}
       {form.tags('channels', t('Channels', '渠道'), { kind: 'channel' }, all)}
       {form.checks('severities', t('Severities', '级别'), optionsOf(SEVERITIES), {
         description: t('None: all but Critical.', '不选则为“紧急”以外的全部。'),
@@ -167,7 +162,7 @@ function inputOf(values: Values): SilenceCreateInput {
   const days = unlessEmpty(values.days);
   return {
     reason,
-    tenantIds: unlessEmpty(values.tenantIds),
+    tenantIds: unlessEmpty(values.hasAlerts ? [...values.tenantIds, PLATFORM] : values.tenantIds),
     channels: unlessEmpty(values.channels),
     severities: unlessEmpty(values.severities),
     reasons: unlessEmpty(values.reasons),
@@ -208,7 +203,7 @@ export function CreateSilence({ onCreated }: { onCreated: () => void }): ReactNo
         <>
           {form.text('reason', t('Why', '事由'), REQUIRED)}
           {timeFields(form)}
-          <ScopeFields form={form} />
+          {scopeFields(form)}
         </>
       )}
       run={(values) => create(values, onCreated)}

@@ -20,23 +20,13 @@ const REFUSALS: Catalog = {
     '必须使静默在首个免打扰时段开始之后结束',
   'must name only channels that exist and are open to this key':
     '只能包含已存在且向此密钥开放的渠道',
-  'must name at least one, or be left out': '必须至少包含一项，或者不填',
-  'must name at most {}': '最多只能包含 {0} 项',
-  'must leave out test messages, which always go': '不能包含测试消息：它们总是直接发送',
-  "must include {} to match Ballast's own alerts": '必须包含 {0}，才能匹配 Ballast 自身的告警',
-  'must be left out unless failures are matched: only they have a reason':
-    '仅在匹配故障报告时可填：只有故障报告带有原因',
 };
 
 /** The fields of audit events. */
 const FIELDS: Catalog = {
-  Channels: '渠道',
   Days: '星期',
   'Ends at': ['End', '结束时间'],
-  Origins: '来源',
   'Quiet hours': '免打扰时段',
-  Reasons: ['Failure reasons', '故障原因'],
-  Severities: '级别',
   'Silence id': ['Silence', '静默'],
   'Starts at': ['Start', '开始时间'],
   'Time zone': '时区',
