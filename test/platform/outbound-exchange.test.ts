@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readConfig } from '../../server/index.ts';
 import type { OutboundConnection, OutboundExchange } from '../../server/public/http.ts';
@@ -69,10 +70,21 @@ describe('an exchange in another protocol', () => {
     const [mute, rude] = [await listen(), await listen((socket) => socket.end())];
     const talk = talking(() => forever);
     expect(await exchange({ port: rude.port, talk })).toMatchObject(broken);
-    expect(await exchange({ port: mute.port, talk, timeoutMs: 200 })).toMatchObject(late);
+    expect(await exchange({ port: mute.port, talk, timeoutMs: 500 })).toMatchObject(late);
     const throwing = talking(() => Promise.reject(new Error('a bug')));
     expect(await exchange({ port: mute.port, talk: throwing })).toMatchObject(broken);
     await expect.poll(() => mute.sockets.map(({ closed }) => closed)).toEqual([true, true]);
+  });
+
+  it('lets nothing commit so late that its answer has no time', async () => {
+    const { port } = await listen();
+    const talk = async ({ commit }: OutboundConnection) => {
+      await setTimeout(160);
+      return commit();
+    };
+    expect(await exchange({ port, talk, timeoutMs: 200 })).toMatchObject(
+      notSent('CONNECT_TIMEOUT'),
+    );
   });
 
   it('lets nothing commit whose turn has passed, or that it has called not sent', async () => {

@@ -19,7 +19,7 @@ export function emailFields(form: Form<Values>, stored?: { hasSecret: boolean })
         placeholder: stored ? undefined : 'smtps://smtp.example.com:465',
         description: [schemes, stored && kept, stored?.hasSecret && again]
           .filter(Boolean)
-          .join(' '),
+          .join(t(' ', '')),
       })}
       <FieldRow>
         {form.text('username', t('User name', '用户名'), {

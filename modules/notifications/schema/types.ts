@@ -82,7 +82,7 @@ function addAttemptType({
       }),
       vendorCode: t.exposeString('vendorCode', {
         nullable: true,
-        description: "The code in the reply's body. Null if it had none.",
+        description: "The code in the reply's body, or SMTP's reply code. Null if it had none.",
       }),
       late: t.exposeBoolean('late', {
         description: 'The result came after the lease had run out, so it changed no state.',

@@ -5,6 +5,8 @@ import { notSent, type OutboundFailure, possiblySent } from './failures.ts';
 
 /** For a protocol's goodbye, after its answer. */
 const LINGER_MS = 1000;
+/** A later commit would leave the answer so little time that it could well end in doubt. */
+const COMMIT_WITHIN_SHARE = 0.75;
 
 const PRIVATE = 'The address is private, and is not in BALLAST_OUTBOUND_ALLOW.';
 const STALLED = 'The receiver took too long, before anything was handed over.';
@@ -29,7 +31,7 @@ export interface OutboundExchange<Answer> {
   /** A name, or an address without brackets. */
   host: string;
   port: number;
-  /** For everything: connecting, and all of `talk`. */
+  /** For everything: connecting, and all of `talk`. In its last quarter, `commit` says false. */
   timeoutMs: number;
   /** Asked by `commit`. */
   mayLeave?(): boolean;
@@ -56,6 +58,7 @@ export function runExchange<Answer>(
   sockets.add(socket);
 
   const { promise, resolve } = Promise.withResolvers<ExchangeResult<Answer>>();
+  const commitBy = performance.now() + request.timeoutMs * COMMIT_WITHIN_SHARE;
   let stage: 'connecting' | 'talking' | 'committed' | 'ended' = 'connecting';
 
   const end = (result: ExchangeResult<Answer>): void => {
@@ -77,6 +80,7 @@ export function runExchange<Answer>(
   };
   const commit = (): boolean => {
     if (socket.destroyed) breakOff();
+    if (stage === 'talking' && performance.now() > commitBy) timeOut();
     if (stage === 'talking' && request.mayLeave?.() === false) end(notSent('WITHHELD'));
     if (stage === 'ended') return false;
     stage = 'committed';
