@@ -9,6 +9,7 @@ import { beginCutover } from './cutover.ts';
 import { reportFailures } from './failures.ts';
 import { runFleet } from './fleet.ts';
 import { runOffice } from './office.ts';
+import { acknowledgeWarnings } from './on-call.ts';
 import { addSigningCarrier } from './protocol.ts';
 import { sellTickets } from './rush.ts';
 import { addSilences } from './silences.ts';
@@ -38,6 +39,7 @@ export async function startDemo(port: string): Promise<AsyncDisposable & { link:
   await reportFailures(api, outsideParties);
   await raiseStorms(api, outsideParties);
   await addSilences(api);
+  acknowledgeWarnings(api);
   await runFleet(api, outsideParties);
   await addSigningCarrier(api, outsideParties);
   await sellTickets(api);

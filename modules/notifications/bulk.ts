@@ -1,49 +1,50 @@
-import {
-  auditAll,
-  type Caller,
-  type Transaction,
-  timeOrderedId,
-  ValidationError,
-} from '../../server/index.ts';
+import { type Caller, type Transaction, ValidationError } from '../../server/index.ts';
 import { type FilterQuery, LockMode } from '../../server/public/database.ts';
+import {
+  type BulkRequest,
+  type BulkResult,
+  findOldest,
+  MAX_BULK,
+  recordBulk,
+} from './bulk-records.ts';
 import { type Doubts, idsOf } from './doubts.ts';
 import { type BulkKind, Notification } from './entities.ts';
 import { optionalNoteOf } from './interventions.ts';
-import { matching, type NotificationFilter } from './lookups.ts';
+import { matching } from './lookups.ts';
 import { namedChannel } from './naming.ts';
 import type { Outbox } from './outbox.ts';
 import type { Settings } from './settings.ts';
 import { DISCARDABLE, type NotificationState, RESTORABLE } from './states.ts';
 
-const MAX_BULK = 10_000;
 const IN_DOUBT: NotificationState[] = ['UNKNOWN'];
 
 const KINDS = {
-  RETRY: { action: 'notificationBulkRetry', states: RESTORABLE, lock: LockMode.PESSIMISTIC_WRITE },
+  RETRY: {
+    kind: 'RETRY',
+    action: 'notificationBulkRetry',
+    states: RESTORABLE,
+    lock: LockMode.PESSIMISTIC_WRITE,
+  },
   // It skips locked rows: waiting for those that a worker is taking could deadlock with the worker.
   DISCARD: {
+    kind: 'DISCARD',
     action: 'notificationBulkDiscard',
     states: DISCARDABLE,
     lock: LockMode.PESSIMISTIC_PARTIAL_WRITE,
   },
-  CLOSE: { action: 'notificationBulkClose', states: IN_DOUBT, lock: LockMode.PESSIMISTIC_WRITE },
-  RESEND: { action: 'notificationBulkResend', states: IN_DOUBT, lock: LockMode.PESSIMISTIC_WRITE },
-} as const satisfies Record<BulkKind, object>;
-
-interface BulkRequest {
-  filter: NotificationFilter;
-  dryRun: boolean;
-}
-
-type Chosen = Pick<Notification, 'id' | 'tenantId' | 'state' | 'createdAt'>;
-
-export interface BulkResult {
-  /** Null if nothing was changed. */
-  bulkId: string | null;
-  /** As they were before, oldest first. */
-  chosen: Chosen[];
-  remaining: number;
-}
+  CLOSE: {
+    kind: 'CLOSE',
+    action: 'notificationBulkClose',
+    states: IN_DOUBT,
+    lock: LockMode.PESSIMISTIC_WRITE,
+  },
+  RESEND: {
+    kind: 'RESEND',
+    action: 'notificationBulkResend',
+    states: IN_DOUBT,
+    lock: LockMode.PESSIMISTIC_WRITE,
+  },
+} as const satisfies Partial<Record<BulkKind, object>>;
 
 /** Retries, discards, closes or resends what matches a filter. */
 export class BulkInterventions {
@@ -66,8 +67,8 @@ export class BulkInterventions {
     const channel = await this.#named(transaction, caller, input, found);
     if (input.dryRun || found.chosen.length === 0) return found;
     await this.#outbox.restore(transaction, idsOf(found.chosen), channel);
-    const facts = { filter: input.filter, after: { channel } };
-    return { ...found, bulkId: await record(transaction, caller, 'RETRY', found.chosen, facts) };
+    const facts = { ...KINDS.RETRY, filter: input.filter, after: { channel } };
+    return { ...found, bulkId: await recordBulk(transaction, caller, found.chosen, facts) };
   }
 
   async discard(
@@ -79,8 +80,8 @@ export class BulkInterventions {
     const found = await choose(transaction, caller, 'DISCARD', input);
     if (input.dryRun || found.chosen.length === 0) return found;
     await this.#outbox.discard(transaction, idsOf(found.chosen), note);
-    const facts = { filter: input.filter, after: { note } };
-    return { ...found, bulkId: await record(transaction, caller, 'DISCARD', found.chosen, facts) };
+    const facts = { ...KINDS.DISCARD, filter: input.filter, after: { note } };
+    return { ...found, bulkId: await recordBulk(transaction, caller, found.chosen, facts) };
   }
 
   async close(
@@ -94,8 +95,8 @@ export class BulkInterventions {
     const found = await choose(transaction, caller, 'CLOSE', input);
     if (input.dryRun || found.chosen.length === 0) return found;
     await this.#doubts.close(transaction, idsOf(found.chosen), note);
-    const facts = { filter: input.filter, after: { note } };
-    return { ...found, bulkId: await record(transaction, caller, 'CLOSE', found.chosen, facts) };
+    const facts = { ...KINDS.CLOSE, filter: input.filter, after: { note } };
+    return { ...found, bulkId: await recordBulk(transaction, caller, found.chosen, facts) };
   }
 
   async resend(
@@ -108,8 +109,8 @@ export class BulkInterventions {
     const channel = await this.#named(transaction, caller, input, found);
     if (input.dryRun || found.chosen.length === 0) return found;
     await this.#doubts.resend(transaction, idsOf(found.chosen), { channel, note });
-    const facts = { filter: input.filter, after: { channel, note } };
-    return { ...found, bulkId: await record(transaction, caller, 'RESEND', found.chosen, facts) };
+    const facts = { ...KINDS.RESEND, filter: input.filter, after: { channel, note } };
+    return { ...found, bulkId: await recordBulk(transaction, caller, found.chosen, facts) };
   }
 
   #named(
@@ -126,44 +127,13 @@ export class BulkInterventions {
 async function choose(
   { em }: Transaction,
   caller: Caller,
-  kind: BulkKind,
+  kind: keyof typeof KINDS,
   { filter, dryRun }: BulkRequest,
 ): Promise<BulkResult> {
   const { states, lock } = KINDS[kind];
   const where: FilterQuery<Notification> = { $and: [matching(caller, filter), { state: states }] };
-  const chosen = await em.find(Notification, where, {
-    fields: ['tenantId', 'state', 'createdAt'],
-    orderBy: { createdAt: 'asc', id: 'asc' },
-    limit: MAX_BULK,
-    lockMode: dryRun ? undefined : lock,
-    disableIdentityMap: true,
-  });
+  const chosen = await findOldest(em, where, dryRun ? undefined : lock);
   const isAll = chosen.length < MAX_BULK && (dryRun || lock === LockMode.PESSIMISTIC_WRITE);
   const remaining = isAll ? 0 : (await em.count(Notification, where)) - chosen.length;
   return { bulkId: null, chosen, remaining: Math.max(remaining, 0) };
-}
-
-/** Each tenant gets an audit event with its own count, and each notification a link to that. */
-async function record(
-  transaction: Transaction,
-  caller: Caller,
-  kind: BulkKind,
-  chosen: Chosen[],
-  { filter, after }: { filter: NotificationFilter; after: object },
-): Promise<string> {
-  const bulkId = timeOrderedId();
-  await transaction.query(
-    `insert into notifications_bulk_action (notification_id, bulk_id, kind, created_at)
-     select unnest($1::uuid[]), $2::uuid, $3::text, statement_timestamp()`,
-    [idsOf(chosen), bulkId, kind],
-  );
-  const events = [...Map.groupBy(chosen, ({ tenantId }) => tenantId)].map(([tenantId, own]) => ({
-    action: KINDS[kind].action,
-    target: bulkId,
-    tenantId,
-    before: { filter },
-    after: { count: own.length, ...after },
-  }));
-  await auditAll(transaction, caller, events);
-  return bulkId;
 }

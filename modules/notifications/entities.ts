@@ -4,7 +4,7 @@ import type { HealthState } from './health.ts';
 import type { Origin, Severity } from './matcher.ts';
 import type { AttemptOutcome, NotificationState } from './states.ts';
 
-export type BulkKind = 'RETRY' | 'DISCARD' | 'CLOSE' | 'RESEND';
+export type BulkKind = 'RETRY' | 'DISCARD' | 'CLOSE' | 'RESEND' | 'ACKNOWLEDGE';
 
 export const Channel = defineEntity({
   name: 'Channel',

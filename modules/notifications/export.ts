@@ -1,5 +1,6 @@
 import {
   Command,
+  type EntityManager,
   type ExportKind,
   exportCommand,
   exportRoute,
@@ -10,6 +11,7 @@ import {
   timeRangeOptions,
   z,
 } from '../../server/index.ts';
+import { acknowledgementsByReport, reportIdOf } from './acknowledging/lookups.ts';
 import { FAILURE_REASONS } from './content.ts';
 import { Notification } from './entities.ts';
 import { matching } from './lookups.ts';
@@ -43,12 +45,19 @@ const NOTIFICATIONS = {
     recordId: oneLine().optional().describe('only about this record'),
     idOrKey: oneLine().optional().describe('only with this id, execution identity or record id'),
     bulkId: oneLine().optional().describe('only those that this bulk retry or discard took'),
+    acknowledged: z
+      .stringbool('must be true or false')
+      .optional()
+      .describe('true or false: only those that are, or are not, acknowledged'),
+    reportId: oneLine().optional().describe("only this report's"),
     summaryId: oneLine().optional().describe('only those in this summary'),
     silenceId: oneLine().optional().describe('only those that this silence holds or held'),
   },
 } satisfies ExportKind;
 
-const COLUMNS: Record<string, keyof Notification> = {
+type Row = Notification & { acknowledgedAt: Date | null; acknowledgedBy: string | null };
+
+const COLUMNS: Record<string, keyof Row> = {
   created_at: 'createdAt',
   tenant_id: 'tenantId',
   tenant_name: 'tenantName',
@@ -72,16 +81,28 @@ const COLUMNS: Record<string, keyof Notification> = {
   report_id: 'reportId',
   summary_id: 'summaryId',
   silence_id: 'silenceId',
+  acknowledged_at: 'acknowledgedAt',
+  acknowledged_by: 'acknowledgedBy',
 };
 
-/** Fills in what a row leaves out because another of its columns has it. */
-async function* completed(pages: AsyncIterable<Notification[]>): AsyncGenerator<Notification[]> {
+/** Fills in what a row leaves out because another column or table has it. */
+async function* completed(
+  em: EntityManager,
+  pages: AsyncIterable<Notification[]>,
+): AsyncGenerator<Row[]> {
   for await (const page of pages) {
-    yield page.map((one) => ({
-      ...one,
-      occurredAt: one.occurredAt ?? one.createdAt,
-      reportId: one.reportId ?? one.id,
-    }));
+    const acknowledgements = await acknowledgementsByReport(em, page.map(reportIdOf));
+    yield page.map((one) => {
+      const reportId = reportIdOf(one);
+      const acknowledgement = acknowledgements.get(reportId);
+      return {
+        ...one,
+        reportId,
+        occurredAt: one.occurredAt ?? one.createdAt,
+        acknowledgedAt: acknowledgement?.createdAt ?? null,
+        acknowledgedBy: acknowledgement?.author ?? null,
+      };
+    });
   }
 }
 
@@ -89,7 +110,7 @@ export function notificationExportRoute(): Route {
   return exportRoute(NOTIFICATIONS, ({ state, severity, ...filter }, { em, caller }) => {
     const where = matching(caller, { ...filter, states: state, severities: severity });
     const pages = scan(em, Notification, where, ['createdAt', 'id']);
-    return { columns: COLUMNS, pages: completed(pages) };
+    return { columns: COLUMNS, pages: completed(em, pages) };
   });
 }
 

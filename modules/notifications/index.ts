@@ -6,6 +6,8 @@ import { BulkAction, Channel, Notification, NotificationAttempt, QueuedAlert } f
 import { notificationExportRoute, notificationsCommand } from './export.ts';
 import { expose } from './exposed.ts';
 import { NotificationRoute } from './routing/entities.ts';
+import { addAcknowledgementSchema } from './schema/acknowledgements.ts';
+import { addAcknowledgingSchema } from './schema/acknowledging.ts';
 import { addBulkSchema } from './schema/bulk.ts';
 import { addChannelSchema } from './schema/channels.ts';
 import { addInterventionSchema } from './schema/interventions.ts';
@@ -55,6 +57,8 @@ export const notifications = defineModule({
     addInterventionSchema(kit, types);
     addBulkSchema(kit, types);
     addSummarySchema(kit, types);
+    addAcknowledgementSchema(kit, types);
+    addAcknowledgingSchema(kit, types);
     addSilenceSchema(kit, types);
     addRouteSchema(kit, types);
     addRoutePreviewSchema(kit, types);
@@ -64,7 +68,11 @@ export const notifications = defineModule({
   routes: () => [notificationExportRoute()],
   commands: () => [notificationsCommand()],
   work(service) {
-    const works = [service.dispatcher.start(), service.silences.releaser.start()];
+    const works = [
+      service.dispatcher.start(),
+      service.escalator.start(),
+      service.silences.releaser.start(),
+    ];
     return { stop: () => stopAll(works) };
   },
   examine: (service, examination) => service.examiner.examine(examination),

@@ -17,6 +17,7 @@ import {
   timeRange,
   uuidFilter,
 } from '../../server/public/database.ts';
+import { ofReport, whereAcknowledged } from './acknowledging/lookups.ts';
 import type { FailureReason } from './content.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt } from './entities.ts';
 import type { HealthState } from './health.ts';
@@ -30,6 +31,8 @@ export type NotificationFilter = Filter<{
   reason: FailureReason;
   severities: Severity[];
   origin: Origin;
+  acknowledged: boolean;
+  reportId: string;
   summaryId: string;
   silenceId: string;
   recordId: string;
@@ -76,6 +79,8 @@ export function matching(
     tenantId,
     states,
     severities,
+    acknowledged,
+    reportId,
     summaryId,
     silenceId,
     idOrKey,
@@ -97,6 +102,8 @@ export function matching(
         silenceId: uuidFilter(silenceId),
         createdAt: timeRange(from, to),
       }),
+      acknowledged == null ? {} : whereAcknowledged(acknowledged),
+      reportId == null ? {} : ofReport(reportId),
       idOrKey == null ? {} : namedBy(idOrKey),
       bulkId == null ? {} : takenBy(bulkId),
     ],

@@ -7,7 +7,7 @@ import {
   type Transaction,
 } from '../../server/index.ts';
 import { databaseNow, withShortLocks } from '../../server/public/database.ts';
-import { PendingEscalation } from './acknowledging/entities.ts';
+import { countPendingSteps } from './acknowledging/escalations-sql.ts';
 import { Channel } from './entities.ts';
 import { NotificationRoute } from './routing/entities.ts';
 import { type Context, settings as declared } from './settings.ts';
@@ -54,7 +54,7 @@ async function usesOf(context: Context, transaction: Transaction, name: string):
     (route) => [route, ...route.escalation].some(({ channels }) => channels.includes(name)),
   );
   // Before the notifications, as a step that is taken meanwhile becomes one.
-  const steps = await em.count(PendingEscalation, { channel: name });
+  const steps = await countPendingSteps(em, name);
   const [unfinished] = await transaction.query<Record<'underWay' | 'stopped' | 'inDoubt', number>>(
     COUNT_UNFINISHED,
     [name, UNDER_WAY, RESTORABLE],

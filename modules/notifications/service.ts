@@ -1,4 +1,6 @@
 import type { StrategyRegistry, Transaction } from '../../server/index.ts';
+import { Acknowledgements } from './acknowledging/acknowledgements.ts';
+import { Escalator } from './acknowledging/escalator.ts';
 import { type AlertDelivery, readAlertDelivery } from './alert-delivery.ts';
 import { AlertQueue } from './alerts.ts';
 import { BulkInterventions } from './bulk.ts';
@@ -41,6 +43,8 @@ export class Notifications {
   readonly retirement: Retirement;
   readonly readAlertDelivery: () => Promise<AlertDelivery>;
   readonly silences: Silences;
+  readonly acknowledgements: Acknowledgements;
+  readonly escalator: Escalator;
   readonly examiner: Examiner;
 
   constructor(context: Context) {
@@ -72,6 +76,8 @@ export class Notifications {
     this.readAlertDelivery = () => readAlertDelivery(context, this.alerts, this.destinations);
     this.examiner = new Examiner(context, this.destinations, this.readAlertDelivery);
     this.silences = new Silences(context, leases, this.changes);
+    this.acknowledgements = new Acknowledgements(context);
+    this.escalator = new Escalator(context, this.outbox, this.changes);
   }
 
   /**

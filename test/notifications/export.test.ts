@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { it } from 'vitest';
 import { notifications } from '../../modules/notifications/index.ts';
+import { acknowledge } from '../support/acknowledging-api.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { exportFile } from '../support/files.ts';
 import { mutate, Tenant } from '../support/notifications-api.ts';
@@ -39,6 +40,12 @@ it.concurrent('exports notifications oldest first, narrowed by each filter', asy
     [{ silenceId: old.id }, []],
   ] as const)
     expect(await list(filter), JSON.stringify(filter)).toEqual(rows);
+
+  const { acknowledgedAt } = await acknowledge(on.a, old);
+  expect(await list({ acknowledged: 'true', reportId: old.id })).toMatchObject([
+    { id: old.id, acknowledged_at: acknowledgedAt, acknowledged_by: 'admin-token' },
+  ]);
+  expect(await list({ acknowledged: 'false' })).toEqual([second]);
 
   const filter = { idOrKey: recent.id };
   const { bulkId } = await mutate(on.a, 'notificationBulkDiscard', { filter });

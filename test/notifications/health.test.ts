@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { notifications } from '../../modules/notifications/index.ts';
+import { acknowledge } from '../support/acknowledging-api.ts';
 import type { Client, Untyped } from '../support/client.ts';
 import { anyDatabase, deploy, temporaryFolder } from '../support/deployment.ts';
 import { findings } from '../support/doctor.ts';
@@ -256,7 +257,7 @@ describe('retiring a channel', () => {
 
     for (const admin of [on.a, on.b]) await resetSetting(admin, ALERT_CHANNEL);
     await route.remove();
-    await on.sql('delete from notifications_escalation where report_id = $1', [escalating.id]);
+    await acknowledge(on.a, escalating);
     held.release();
     await settled(on.a, sending);
     const named = ({ id, tenantId }: Untyped) => ({ id, tenantId });

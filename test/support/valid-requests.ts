@@ -82,6 +82,15 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     return named;
   }
 
+  /** Without waiting for a storm: one notification is made the summary of another. */
+  async function summarised() {
+    const [{ id }, member] = await Promise.all([notified('ACCEPTED'), notified('ACCEPTED')]);
+    const change = 'update notifications_notification set';
+    await on.sql(`${change} origin = 'SUMMARY', member_count = 1 where id = $1`, [id]);
+    await on.sql(`${change} summary_id = $1 where id = $2`, [id, member.id]);
+    return { id };
+  }
+
   async function failedJob() {
     const change = `update pgboss.job set state = 'failed', completed_on = now() where data ->> 'id' = $1 returning id`;
     return (await on.sql(change, [(await newOrder()).id]))[0];
@@ -170,6 +179,12 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     notificationBulkResend: async () => ({ filter: { idOrKey: (await notified('UNKNOWN')).id } }),
     notificationResend: () => notified('UNKNOWN'),
     notificationClose: async () => ({ ...(await notified('UNKNOWN')), note: 'a note' }),
+    notificationAcknowledge: async () => ({ ...(await notified('ACCEPTED')), note: 'a note' }),
+    notificationBulkAcknowledge: async () => ({
+      filter: { idOrKey: (await notified('ACCEPTED')).id },
+    }),
+    notificationSummaryAcknowledge: summarised,
+    notificationSummary: summarised,
     notification: () => notified('UNKNOWN'),
     silenceCreate: () => ({
       reason: 'a reason',
@@ -280,6 +295,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
 
     cardChanged: () => ({ after }),
     holdChanged: () => ({ after }),
+    notificationAcknowledged: () => ({ after }),
     notificationChanged: () => ({ after }),
     paymentChanged: () => ({ after }),
     seatAvailabilityChanged: () => ({ after, runId, ...journey }),

@@ -72,6 +72,7 @@ export type {
 export { Mention, useOptions, viewOf } from './modules/kinds.tsx';
 export { countOf } from './modules/tiles.ts';
 export { Action, QuickAction } from './ui/action.tsx';
+export { actorLabel } from './ui/actors.ts';
 export { change, filterBy, go, oneOf, type Params, useParams } from './ui/address.ts';
 export { type Amount, AmountFields, amountOf, timeUnits, type Unit } from './ui/amounts.tsx';
 export type { Catalog } from './ui/catalog.ts';

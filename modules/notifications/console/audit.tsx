@@ -63,6 +63,15 @@ export function auditActions(): Record<string, AuditAction> {
     notificationDiscard: { label: t('Notification discarded', '丢弃通知'), target: notification },
     notificationClose: { label: t('Notification closed', '关闭通知'), target: notification },
     notificationResend: { label: t('Notification resent', '重发通知'), target: notification },
+    notificationAcknowledge: {
+      label: t('Notification acknowledged', '确认通知'),
+      target: notification,
+    },
+    notificationSummaryAcknowledge: { label: t('Summary acknowledged', '确认汇总'), target: bulk },
+    notificationBulkAcknowledge: {
+      label: t('Notifications acknowledged in bulk', '批量确认通知'),
+      target: bulk,
+    },
     notificationBulkRetry: {
       label: t('Notifications retried in bulk', '批量重试通知'),
       target: bulk,

@@ -1,4 +1,5 @@
 import {
+  actorLabel,
   Detail,
   Empty,
   explain,
@@ -9,9 +10,9 @@ import {
   Link,
   Loaded,
   labelOf,
-  Mention,
   PageOfRows,
   Paper,
+  Tag,
   t,
   tagOf,
   timeOf,
@@ -19,12 +20,15 @@ import {
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { AcknowledgeOne } from './acknowledge.tsx';
+import { channelOf, stateOf } from './cells.tsx';
 import { live } from './feed.ts';
 import { graphql } from './generated/gql.ts';
 import type { OneNotificationQuery } from './generated/graphql.ts';
 import { Interventions } from './interventions.tsx';
 import { tenantNameOf } from './kinds.ts';
-import { BULK_KINDS, OUTCOMES, REASONS, STATES } from './labels.ts';
+import { BULK_KINDS, ORIGINS, OUTCOMES, REASONS, SEVERITIES } from './labels.ts';
+import { Deliveries, PendingEscalations } from './report.tsx';
 import { SilenceMention } from './silences/mentions.tsx';
 import { OUTBOX_VIEW, opening } from './views.ts';
 
@@ -32,8 +36,11 @@ const ONE = graphql(`
   query OneNotification($id: ID!, $tenantId: ID!, $afterAttempt: String, $afterBulk: String) {
     notification(id: $id, tenantId: $tenantId) {
       id tenantId tenantName subject state channel content problem note reason recordId
-      executionIdentity createdAt dueAt
-      heldUntil silence { id reason isPartial }
+      executionIdentity createdAt dueAt severity origin reportId escalatedAfterSeconds heldUntil
+      acknowledgedAt acknowledgedBy acknowledgementNote
+      pendingEscalations { channel afterSeconds dueAt }
+      summary { id }
+      silence { id reason isPartial }
       copy { id tenantId }
       copyOf { id tenantId }
       attempts(first: 50, after: $afterAttempt) {
@@ -81,42 +88,71 @@ function BulkHistory({ bulkActions, tenantId }: Notification): ReactNode {
   );
 }
 
-function Body({ one }: { one: Notification }): ReactNode {
+function acknowledgementOf({ acknowledgedAt, acknowledgedBy }: Notification): ReactNode {
+  if (!acknowledgedBy) return <Tag>{t('Not yet', '未确认')}</Tag>;
+  return (
+    <>
+      {actorLabel(acknowledgedBy)} · {timeOf(acknowledgedAt)}
+    </>
+  );
+}
+
+function Details({ one }: { one: Notification }): ReactNode {
   const linkTo = (other: Notification['copy']): ReactNode =>
     other && <Link opens={opening(other)}>{other.id}</Link>;
+  return (
+    <Facts
+      facts={[
+        [t('Tenant', '租户'), tenantNameOf(one)],
+        [t('Channel', '渠道'), channelOf(one)],
+        [t('Origin', '来源'), labelOf(ORIGINS, one.origin)],
+        [t('Reason', '原因'), one.reason && labelOf(REASONS, one.reason)],
+        [t('Record id', '记录 ID'), one.recordId],
+        [t('Execution', '执行标识'), one.executionIdentity],
+        ['ID', one.id],
+        [t('Reported', '上报时间'), timeOf(one.createdAt)],
+        [t('Due', '下次发送'), timeOf(one.dueAt)],
+        [t('Resent as', '重发为'), linkTo(one.copy)],
+        [t('Copy of', '重发自'), linkTo(one.copyOf)],
+        [
+          t('Audit trail', '审计日志'),
+          auditLink(one.id, one.tenantId, t('Actions on this one alone', '针对此通知的单独操作')),
+        ],
+      ]}
+    />
+  );
+}
+
+/** What someone on call needs comes first, so that a phone shows it without scrolling. */
+function Body({ one }: { one: Notification }): ReactNode {
+  const { silence } = one;
   return (
     <>
       <Facts
         facts={[
           [t('Subject', '主题'), one.subject],
-          [t('State', '状态'), tagOf(STATES, one.state)],
+          [t('Severity', '级别'), tagOf(SEVERITIES, one.severity)],
+          [t('State', '状态'), stateOf({ state: one.state, summary: one.summary })],
           [t('Problem', '问题'), explain(one.problem)],
-          [t('Silence', '静默'), one.silence && <SilenceMention {...one.silence} />],
-          [t('Held until', '暂缓至'), timeOf(one.heldUntil)],
           [t('Note', '备注'), one.note],
-          [t('Tenant', '租户'), tenantNameOf(one)],
-          [t('Channel', '渠道'), <Mention kind="channel" id={one.channel} />],
-          [t('Reason', '原因'), one.reason && labelOf(REASONS, one.reason)],
-          [t('Record id', '记录 ID'), one.recordId],
-          [t('Execution', '执行标识'), one.executionIdentity],
-          ['ID', one.id],
-          [t('Reported', '上报时间'), timeOf(one.createdAt)],
-          [t('Due', '下次发送'), timeOf(one.dueAt)],
-          [t('Resent as', '重发为'), linkTo(one.copy)],
-          [t('Copy of', '重发自'), linkTo(one.copyOf)],
-          [
-            t('Audit trail', '审计日志'),
-            auditLink(one.id, one.tenantId, t('Actions on this one alone', '针对此通知的单独操作')),
-          ],
+          [t('Silence', '静默'), silence && <SilenceMention {...silence} />],
+          [t('Held until', '暂缓至'), timeOf(one.heldUntil)],
+          [t('Acknowledged', '确认情况'), acknowledgementOf(one)],
+          [t('Their note', '确认备注'), one.acknowledgementNote],
         ]}
       />
       <Group gap="xs">
+        {!one.acknowledgedAt && <AcknowledgeOne {...one} />}
         <Interventions {...one} />
       </Group>
       <Heading>{t('Content', '内容')}</Heading>
       <Paper withBorder p="sm" fz="sm" className="verbatim">
         {one.content}
       </Paper>
+      <PendingEscalations steps={one.pendingEscalations} />
+      <Deliveries {...one} />
+      <Heading>{t('Details', '详情')}</Heading>
+      <Details one={one} />
       <Heading>{t('Attempts', '发送尝试')}</Heading>
       <PageOfRows
         name={t('Attempts', '发送尝试')}
@@ -150,7 +186,10 @@ export function NotificationDetail({ id, tenantId }: { id: string; tenantId: str
   const { afterAttempt, afterBulk } = useParams();
   const load = useLoad(ONE, { id, tenantId, afterAttempt, afterBulk }, live(tenantId));
   return (
-    <Detail title={t('Notification', '通知')} params={['open', 'of', 'afterAttempt', 'afterBulk']}>
+    <Detail
+      title={t('Notification', '通知')}
+      params={['open', 'of', 'afterAttempt', 'afterBulk', 'afterDelivery']}
+    >
       <Loaded load={load}>
         {({ notification }) =>
           notification ? (

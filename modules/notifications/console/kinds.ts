@@ -48,6 +48,8 @@ export const KINDS_OFFERED: Record<string, Kind> = {
   notification,
   // What a notification was resent as.
   copy: notification,
+  report: { to: (report) => ({ ...OUTBOX_VIEW, report }) },
+  summary: { to: (summary) => ({ ...OUTBOX_VIEW, summary }) },
   bulk: { to: (bulk, tenant = '') => ({ ...OUTBOX_VIEW, bulk, tenant }) },
   channel: { options: channelOptions, to: (name) => ({ ...CHANNELS_VIEW, channel: name }) },
   tenant: { options: tenantOptions },

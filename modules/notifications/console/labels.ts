@@ -62,6 +62,7 @@ export const BULK_KINDS: Labels<NotificationBulkKind> = {
   DISCARD: ['Discarded in bulk', '批量丢弃通知'],
   CLOSE: ['Closed in bulk', '批量关闭通知'],
   RESEND: ['Resent in bulk', '批量重发通知'],
+  ACKNOWLEDGE: ['Acknowledged in bulk', '批量确认通知'],
 };
 
 export const REASONS: Labels<FailureReason> = {

@@ -16,6 +16,7 @@ const REFUSALS: Catalog = {
     '此渠道读取自中转配置文件。请修改该文件，或将其他渠道设为默认。',
   ],
   'This tenant has no notification with that id.': '此租户没有该通知。',
+  'There is no summary with that id.': '该汇总不存在。',
   'This notification is {}: only one that is {} can be {}.': [
     'That can no longer be done: this notification is now “{0!}”.',
     '无法再执行此操作：该通知现在的状态是“{0!}”。',
@@ -121,6 +122,10 @@ const RETIREMENT: Catalog = {
 /** The fields of audit events. */
 const FIELDS: Catalog = {
   Channel: '渠道',
+  Acknowledged: '已确认',
+  'Not escalated to': '不再升级至',
+  'Report id': ['Report', '上报'],
+  'Summary id': ['Summary', '汇总'],
   'Bulk id': ['Bulk action', '批量操作'],
   'Config id': '配置 ID',
   'Copy id': ['Resent as', '重发为'],

@@ -4,6 +4,7 @@ import { graphql } from './generated/gql.ts';
 import type { NotificationState } from './generated/graphql.ts';
 import { DEFAULT_CHANNEL } from './kinds.ts';
 import { HEALTH, RETRYABLE, UNHEALTHY } from './labels.ts';
+import { unacknowledgedTile } from './unacknowledged-tile.ts';
 import { CHANNELS_VIEW, OUTBOX_VIEW } from './views.ts';
 
 const NOTIFICATIONS = graphql(`
@@ -52,6 +53,7 @@ function alertsToNobody(): Tile {
 export function tiles(): Tile[] {
   return [
     ...(seesAll('notifications') ? [alertsToNobody()] : []),
+    unacknowledgedTile(),
     {
       title: t('Notifications in doubt', '结果未知的通知'),
       advice: t('They may have arrived. Close or resend each.', '可能已送达，请逐条关闭或重发。'),

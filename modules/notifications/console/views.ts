@@ -5,5 +5,5 @@ export const CHANNELS_VIEW: Params = { page: 'notifications', tab: 'channels' };
 
 /** The parameters that open one notification over a view. */
 export function opening({ id, tenantId }: { id: string; tenantId: string }): Params {
-  return { open: id, of: tenantId, afterAttempt: '', afterBulk: '' };
+  return { open: id, of: tenantId, afterAttempt: '', afterBulk: '', afterDelivery: '' };
 }

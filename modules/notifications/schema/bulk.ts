@@ -1,19 +1,17 @@
 import { NotFoundError, type SchemaKit, ValidationError } from '../../../server/index.ts';
-import type { BulkResult } from '../bulk.ts';
 import type { BulkAction, BulkKind } from '../entities.ts';
 import { listBulkActions } from '../lookups.ts';
 import type { Notifications } from '../service.ts';
+import { addBulkResult, BULK_ID, DRY_RUN } from './bulk-results.ts';
 import { OPTIONAL_NOTE, OTHER_CHANNEL } from './interventions.ts';
 import type { NotificationTypes } from './types.ts';
-
-const DRY_RUN = { defaultValue: false, description: 'Only count them.' };
-const BULK_ID = 'The `target` of its audit events, of which each tenant has one.';
 
 const KINDS: Record<BulkKind, string> = {
   RETRY: 'A `notificationBulkRetry`.',
   DISCARD: 'A `notificationBulkDiscard`.',
   CLOSE: 'A `notificationBulkClose`.',
   RESEND: 'A `notificationBulkResend`.',
+  ACKNOWLEDGE: 'A `notificationBulkAcknowledge` or `notificationSummaryAcknowledge`.',
 };
 
 function addBulkActions(
@@ -22,7 +20,7 @@ function addBulkActions(
 ): void {
   const Kind = platform.enumOf('NotificationBulkKind', 'What was done in bulk.', KINDS);
   const Action = builder.objectRef<BulkAction>('NotificationBulkAction').implement({
-    description: 'A bulk retry, discard, close or resend that took a notification.',
+    description: 'A bulk action that took a notification.',
     fields: (t) => ({
       bulkId: t.exposeID('bulkId', { description: BULK_ID }),
       kind: t.expose('kind', { type: Kind, description: 'What it did.' }),
@@ -88,43 +86,21 @@ export function addBulkSchema(kit: SchemaKit<Notifications>, types: Notification
     }),
   });
 
-  const resultType = (name: string, action: string) =>
-    builder.objectRef<BulkResult>(name).implement({
-      description: `What a bulk ${action} did or, in a dry run, would do.`,
-      fields: (t) => ({
-        bulkId: t.exposeID('bulkId', {
-          nullable: true,
-          description: `${BULK_ID} Null if it changed nothing.`,
-        }),
-        count: t.int({
-          description: 'How many it takes: the oldest 10,000 at most.',
-          resolve: ({ chosen }) => chosen.length,
-        }),
-        previousStates: t.field({
-          type: [Count],
-          description: 'The states from which it takes them.',
-          resolve: ({ chosen }) =>
-            [...Map.groupBy(chosen, ({ state }) => state)].map(([state, { length }]) => ({
-              state,
-              count: length,
-            })),
-        }),
-        remaining: t.exposeInt('remaining', {
-          description: 'How many more match, for another call.',
-        }),
-        to: t.field({
-          type: 'DateTime',
-          nullable: true,
-          description:
-            "Just after the newest that it takes. As the filter's `to`, it leaves out what is " +
-            'reported after a dry run. Null if it takes none.',
-          resolve({ chosen }) {
-            const newest = chosen.at(-1);
-            return newest && new Date(newest.createdAt.getTime() + 1);
-          },
-        }),
+  const resultType = (name: string, action: string) => {
+    const Result = addBulkResult(kit, name, action);
+    builder.objectField(Result, 'previousStates', (t) =>
+      t.field({
+        type: [Count],
+        description: 'The states from which it takes them.',
+        resolve: ({ chosen }) =>
+          [...Map.groupBy(chosen, ({ state }) => state)].map(([state, { length }]) => ({
+            state,
+            count: length,
+          })),
       }),
-    });
+    );
+    return Result;
+  };
 
   const Retried = resultType('NotificationsRetried', 'retry');
   const Discarded = resultType('NotificationsDiscarded', 'discard');

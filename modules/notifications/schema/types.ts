@@ -205,6 +205,11 @@ export function addNotificationTypes(kit: SchemaKit<Notifications>): Notificatio
         description: 'Only of these severities.',
       }),
       origin: t.field({ type: OriginType, required: false, description: 'Only of this origin.' }),
+      acknowledged: t.boolean({
+        required: false,
+        description: 'Only those whose report is, or is not, acknowledged.',
+      }),
+      reportId: t.id({ required: false, description: "Only this report's, on all its channels." }),
       summaryId: t.id({ required: false, description: 'Only those in this summary.' }),
       silenceId: t.id({
         required: false,

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { graphql } from '../generated/gql.ts';
 import {
   type AuditRow,
+  actorLabel,
   ChoiceFilter,
   Filters,
   instantOf,
@@ -35,13 +36,6 @@ const RARELY = { everyMs: 60_000 };
 
 function actionLabel(action: string): string {
   return lookUp('auditActions', action)[0]?.label ?? action;
-}
-
-/** Two keys may have one name, so the beginning of the id stays. */
-function actorLabel(actor: string): string {
-  if (actor === 'admin-token') return t('Admin token', '管理员令牌');
-  if (actor === 'command line') return t('Command line', '命令行');
-  return actor.replace(/ \(([\da-f]{8})-[\da-f-]{27}\)$/, ' ($1)');
 }
 
 function choicesOf(values: string[], labelOf: (value: string) => string): Option[] {

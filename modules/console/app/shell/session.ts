@@ -15,7 +15,7 @@ const TOKEN_ITEM = `${STORAGE_PREFIX}token`;
 const LOGIN_ITEM = `${STORAGE_PREFIX}oidc`;
 
 const WHO = graphql(`
-  query Who { caller { name role tenantIds modules isLimitedToModules } }
+  query Who { caller { name actor role tenantIds modules isLimitedToModules } }
 `);
 
 let login: Login | undefined;
