@@ -213,7 +213,7 @@ describe("a WEBHOOK's secret", () => {
       url: receiver.url,
       update: (change: object) => mutate(on.a, 'channelUpdate', { id, ...change }),
       /** The secrets under which the next message verifies. */
-      async signers(at = receiver) {
+      signers: async (at = receiver) => {
         await new Tenant(on.b).deliver({ channel: name });
         const { body, headers } = at.requests.at(-1)!;
         const verifies = (secret: string) => {

@@ -1,4 +1,4 @@
-import { Action, type Form, mutate, outcome, Text, t, timeOf } from 'ballast/console';
+import { Action, type Form, mutate, outcome, Text, t, timeText } from 'ballast/console';
 import type { ReactNode } from 'react';
 import type { Channel, Values } from './channel-values.ts';
 import { graphql } from './generated/gql.ts';
@@ -37,7 +37,7 @@ export function overlapNote({ secretOverlapEndsAt }: Channel): ReactNode {
   if (!secretOverlapEndsAt) return null;
   return (
     <Text size="xs" c="dimmed">
-      {t('The old secret signs until', '旧密钥保留至')} {timeOf(secretOverlapEndsAt)}
+      {t('The old secret signs until', '旧密钥保留至')} {timeText(new Date(secretOverlapEndsAt))}
     </Text>
   );
 }
