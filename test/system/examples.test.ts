@@ -65,3 +65,8 @@ for (const names of examples) {
     return expectAsShown([section('docs/examples.md', 'Helpers'), ...texts].join(''));
   });
 }
+
+it('prints what the example of silences shows', () =>
+  expectAsShown(
+    section('docs/examples.md', 'Helpers') + section('docs/notification-routes.md', 'Silences'),
+  ));

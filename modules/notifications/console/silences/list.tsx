@@ -108,8 +108,18 @@ function timingOf({ startsAt, endsAt, quietHours }: Silence): ReactNode {
     <div>
       {quietHours && `${quietHours.from}–${quietHours.to}`}
       {quietHours && aside(`${days ?? t('Every day', '每天')} · ${quietHours.timeZone}`)}
-      {hasStart && timeOf(startsAt)}
-      {endsAt && <div>– {timeOf(endsAt)}</div>}
+      {hasStart &&
+        aside(
+          <>
+            {t('From', '开始')} {timeOf(startsAt)}
+          </>,
+        )}
+      {endsAt &&
+        aside(
+          <>
+            {t('Until', '结束')} {timeOf(endsAt)}
+          </>,
+        )}
     </div>
   );
 }
