@@ -93,6 +93,7 @@ describe('each kind', () => {
         id,
         content,
         severity: 'WARNING',
+        occurredAt: expect.stringMatching(/^[-\d]+T[:.\d]+Z$/),
         tenantId,
         tenantName,
         subject: '订单',

@@ -393,7 +393,12 @@ describe('what a message says', () => {
       notifications: [{ id, content, origin: 'MESSAGE' }],
     });
     expect(receiver.requests).toMatchObject([
-      { json: { type: 'notification.message', data: { content } } },
+      {
+        json: {
+          type: 'notification.message',
+          data: { content, occurredAt: '2020-05-01T08:30:00.000Z' },
+        },
+      },
     ]);
     expect(await send(new Tenant(on.a), message)).toMatchObject({ duplicated: false });
 

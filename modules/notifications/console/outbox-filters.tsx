@@ -1,7 +1,6 @@
 import {
   Button,
   ChoiceFilter,
-  caller,
   figure,
   filterBy,
   Group,
@@ -17,15 +16,14 @@ import {
   TimeFilters,
   t,
   useLoad,
-  useOptions,
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { graphql } from './generated/gql.ts';
 import type { NotificationFilter } from './generated/graphql.ts';
-import { PLATFORM, tenantNameOf } from './kinds.ts';
 import { ORIGINS, REASONS, SEVERITIES, STATES } from './labels.ts';
 import { OnlyOfSilence } from './silences/mentions.tsx';
+import { TenantFilter } from './tenant-filter.tsx';
 
 const COUNTS = graphql(`
   query OutboxCounts($filter: NotificationFilter) { notificationCounts(filter: $filter) { state count } }
@@ -79,13 +77,6 @@ export function StateCounts(props: { filter: NotificationFilter }): ReactNode {
       })}
     </Group>
   );
-}
-
-function TenantFilter(): ReactNode {
-  const { data = [] } = useOptions('tenant');
-  const own = { value: PLATFORM, label: tenantNameOf({ tenantId: PLATFORM }) };
-  const options = caller()?.tenantIds ? data : [own, ...data];
-  return <ChoiceFilter name="tenant" label={t('Tenant', '租户')} options={options} />;
 }
 
 export function FilterFields(): ReactNode {

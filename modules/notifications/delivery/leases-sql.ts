@@ -55,12 +55,17 @@ export async function claim(
      from due where n.id = due.id
      returning ${LEASED}, due.state as "previousState", origin, severity, content, tenant_name as "tenantName",
                subject, stage, reason, record_id as "recordId", created_at as "createdAt",
+               coalesce(occurred_at, created_at) as "occurredAt",
                receiver_version as "receiverVersion", traceparent, member_count as "memberCount", turn`,
     [channel, limit, choice.parameter, leaseSeconds],
   );
   return rows
     .sort((a, b) => a.turn - b.turn)
-    .map((row) => ({ ...row, createdAt: new Date(row.createdAt) }));
+    .map((row) => ({
+      ...row,
+      createdAt: new Date(row.createdAt),
+      occurredAt: row.occurredAt && new Date(row.occurredAt),
+    }));
 }
 
 export type Holding = Pick<Change, 'id' | 'state'> & Hold;

@@ -46,6 +46,7 @@ export type Message = Pick<
   | 'reason'
   | 'recordId'
   | 'memberCount'
+  | 'occurredAt'
   | 'createdAt'
 >;
 

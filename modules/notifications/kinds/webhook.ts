@@ -24,7 +24,10 @@ function payloadOf(message: Message, content: string): object {
     type: `notification.${origin.toLowerCase()}`,
     timestamp: message.createdAt,
     // A summary may tell of many tenants.
-    data: origin === 'SUMMARY' ? { ...facts, tenantId: null, count: message.memberCount } : facts,
+    data:
+      origin === 'SUMMARY'
+        ? { ...facts, tenantId: null, count: message.memberCount }
+        : { ...facts, occurredAt: message.occurredAt },
   };
 }
 
