@@ -141,7 +141,9 @@ it("retries, discards and downloads a filter's worth, and leads to the audit tra
   await page.getByRole('button', { name: 'Paused 2' }).click();
   await page.getByRole('button', { name: 'Failed 0' }).click();
   await tab.checkAccessibility();
-  const ids = (await tab.download()).flatMap((line) => /,([\da-f-]{36})$/.exec(line)?.[1] ?? []);
+  const ids = (await tab.download()).flatMap(
+    (line) => /,([\da-f-]{36}),WARNING,/.exec(line)?.[1] ?? [],
+  );
   expect(new Set(ids)).toEqual(new Set(ofHill.map(({ id }) => id)));
 
   await button('Retry all…').click();
