@@ -193,14 +193,54 @@ describeOnBoth('a channel with a backlog', (kind) => {
     ]);
   });
 
+  it.concurrent('sends what a route has gathered together, in a storm too', async ({ expect }) => {
+    await using channel = await openChannel(on.a, { kind: 'SLACK' });
+    const tenant = new Tenant(on.b);
+    await on.a.data(
+      'mutation ($input: NotificationRouteCreateInput!) { notificationRouteCreate(input: $input) { __typename } }',
+      {
+        input: {
+          name: tenant.id,
+          tenantIds: [tenant.id],
+          channels: [channel.name],
+          gatherSeconds: 600,
+        },
+      },
+    );
+    const gather = async (count: number) => {
+      const { notification } = await tenant.report();
+      for (let more = 1; more < count; more++) await tenant.report();
+      await on.sql('update notifications_notification set due_at = now() where id = $1', [
+        notification.id,
+      ]);
+      // What a direct write makes due is announced by nothing.
+      await channel.report();
+    };
+    await gather(3);
+    await channel.allReach(4, 'ACCEPTED');
+    await on.sql(
+      `update notifications_channel set storm_ends_at = now() + interval '1 hour' where name = $1`,
+      [channel.name],
+    );
+    await gather(2);
+    await until('all that was gathered has left', async () =>
+      (await tenant.list()).every(({ state }) => state === 'ACCEPTED'),
+    );
+    const told = channel.requests.flatMap(
+      ({ body }) => new RegExp(`${tenant.id}\\): (\\d)`).exec(body)?.[1] ?? [],
+    );
+    expect(told).toEqual(['3', '2']);
+  });
+
   it.concurrent('lets its tenants take turns', async ({ expect }) => {
     await using channel = await openChannel(on.a, { kind: 'FEISHU' });
     await backlog(channel, async () => {
-      for (const tenant of ['b', 'b', 'b', 'c', 'a']) await reportTo(channel, tenant);
+      for (const tenant of ['b', 'b', 'c', 'a']) await reportTo(channel, tenant);
+      await reportTo(channel, 'b', { severity: 'CRITICAL' });
     });
     await channel.allReach(5, 'ACCEPTED');
     expect(channel.requests.map(({ body }) => /Hotel \((.)\)/.exec(body)![1]).join('')).toBe(
-      'abcbb',
+      'babcb',
     );
   });
 

@@ -5,10 +5,10 @@ import type { Settings } from '../settings.ts';
 import { type HoldRule, readHoldRule } from '../silences/active.ts';
 import {
   type Candidate,
+  endGathering,
   hasMoreThan,
   lockBacklog,
   lockGathered,
-  makeDue,
 } from '../summaries/members-sql.ts';
 import type { Summaries } from '../summaries/summaries.ts';
 import { type Choice, goingAlone, inTurns, only } from './choosing-sql.ts';
@@ -44,6 +44,8 @@ export class Chooser {
   readonly #settings: Settings;
   readonly #leases: Leases;
   readonly #summaries: Summaries;
+  /** By channel. CRITICAL has a round of its own, so that it costs no other tenant a turn. */
+  readonly #lastUrgentTenantIds = new Map<string, string>();
 
   constructor(settings: Settings, leases: Leases, summaries: Summaries) {
     this.#settings = settings;
@@ -63,42 +65,44 @@ export class Chooser {
     const lastTenantId = situation.lastTenantId ?? '';
     const round = { transaction, destination, situation, lastTenantId, holdOf };
     const most = intervalMs ? 1 : places;
-    const urgent = situation.hasUrgent
-      ? await this.#claim(round, inTurns(lastTenantId, { urgent: true }), most)
-      : { claimed: [] };
-    const left = Math.min(most, places - URGENT_PLACES) - urgent.claimed.length;
-    if (left <= 0) return urgent;
+    const urgent = situation.hasUrgent ? await this.#claimUrgent(round, most) : [];
+    const left = Math.min(most, places - URGENT_PLACES) - urgent.length;
+    if (left <= 0) return { claimed: urgent };
     const summary = sendsSummaries(channel, kind) && (await this.#summarize(round));
     const rest = summary || (await this.#claim(round, inTurns(lastTenantId), left));
-    return {
-      claimed: [...urgent.claimed, ...rest.claimed],
-      lastTenantId: rest.lastTenantId ?? urgent.lastTenantId,
-    };
+    return { ...rest, claimed: [...urgent, ...rest.claimed] };
+  }
+
+  async #claimUrgent(round: Round, limit: number): Promise<Claimed[]> {
+    const { name } = round.destination.channel;
+    const choice = inTurns(this.#lastUrgentTenantIds.get(name) ?? '', { urgent: true });
+    const { claimed, lastTenantId } = await this.#claim(round, choice, limit);
+    if (lastTenantId) this.#lastUrgentTenantIds.set(name, lastTenantId);
+    return claimed;
   }
 
   /** Undefined if single messages are called for. */
   async #summarize(round: Round): Promise<Chosen | undefined> {
     const { transaction, destination, situation } = round;
     const { name } = destination.channel;
+    // First, or new summaries could keep one that is to be retried waiting.
+    const { claimed } = await this.#claim(round, goingAlone, 1);
+    if (claimed.length > 0) return { claimed };
     const sendsAMinute = Math.ceil(MINUTE_MS / (destination.intervalMs as number));
     if (situation.isInStorm || (await hasMoreThan(transaction, name, sendsAMinute))) {
       const chosen = situation.isSummaryDue && (await this.#summarizeBacklog(round));
-      return chosen || this.#claim(round, goingAlone, 1);
+      return chosen || { claimed: [] };
     }
+    await endGathering(transaction, name);
     const locked = await lockGathered(transaction, name, MAX_MEMBERS);
     const gathered = await this.#unsilenced(round, locked);
-    if (gathered.length === 0) return undefined;
-    // Those that do not fit follow at the next turn.
-    await makeDue(
-      transaction,
-      gathered.map(({ id }) => id),
-    );
-    return (await this.#form(round, gathered)).chosen;
+    return gathered.length > 0 ? (await this.#form(round, gathered)).chosen : undefined;
   }
 
   async #summarizeBacklog(round: Round): Promise<Chosen | undefined> {
     const { transaction, destination, lastTenantId } = round;
     const { name } = destination.channel;
+    await endGathering(transaction, name);
     const locked = await lockBacklog(transaction, name, lastTenantId, MAX_MEMBERS);
     const backlog = await this.#unsilenced(round, locked);
     if (backlog.length === 0) return undefined;

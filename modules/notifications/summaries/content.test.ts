@@ -47,6 +47,15 @@ it("fills the room with record ids, and lets no tenant's crowd out another's", (
   expect(Buffer.byteLength(content)).toBeGreaterThan(1980);
 });
 
+it("gives an alert's text its room before any record id", () => {
+  const crowd = Array.from({ length: 200 }, (_, n) =>
+    member({ tenantId: `h${n % 25}`, recordId: 'x'.repeat(36) }),
+  );
+  const subject = 'The channel central is broken. '.repeat(5).trim();
+  const alert = member({ tenantId: '_platform', origin: 'ALERT', reason: null, subject });
+  expect(summaryContent([...crowd, alert], frame())).toContain(`- Ballast alerts ×1: “${subject}”`);
+});
+
 it('counts every member that it takes, and reaches a WeCom group uncut', () => {
   const text = (maxLength: number) =>
     fc.string({ unit: fc.constantFrom('a', '<', '订', '😀', '&'), minLength: 1, maxLength });

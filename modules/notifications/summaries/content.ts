@@ -44,6 +44,7 @@ export interface Frame {
 /** One tenant's notifications with one reason. */
 interface Group {
   label: string;
+  isOfAlerts: boolean;
   entries: string[];
   shown: number;
 }
@@ -91,6 +92,7 @@ function groupsOf(own: Member[], language: Language): Group[] {
     reason ?? WORDS[origin === 'ALERT' ? 'ALERT' : 'MESSAGE'][language];
   return [...Map.groupBy(own, labelOf)].map(([label, some]) => ({
     label,
+    isOfAlerts: some[0]?.origin === 'ALERT',
     entries: some.map((one) => one.recordId ?? `“${asOneLine(one.subject, MAX_SUBJECT_LENGTH)}”`),
     shown: 0,
   }));
@@ -118,8 +120,8 @@ export function fittingMembers<One extends Member>(waiting: One[], frame: Frame)
   return fitting;
 }
 
-/** Shows one more entry of each group in turn, so that a large group crowds out no other. */
-function showEntries(groups: Group[], room: number): void {
+/** Shows one more entry of each group in turn, so that a large group crowds out no other. Gives the room left. */
+function showEntries(groups: Group[], room: number): number {
   let open = groups;
   while (open.length > 0) {
     open = open.filter((group) => {
@@ -129,6 +131,7 @@ function showEntries(groups: Group[], room: number): void {
       return ++group.shown < group.entries.length;
     });
   }
+  return room;
 }
 
 /** Counts by tenant and reason, with as many record ids, or subjects, as fit. */
@@ -143,9 +146,15 @@ export function summaryContent(members: Member[], frame: Frame): string {
     ...tenants.flatMap(({ line, groups }) => [line, ...groups.map(groupLine)]),
     ...foot,
   ];
-  showEntries(
-    tenants.flatMap(({ groups }) => groups),
+  const all = tenants.flatMap(({ groups }) => groups);
+  // An alert's count says nothing without its text.
+  const room = showEntries(
+    all.filter(({ isOfAlerts }) => isOfAlerts),
     frame.maxBytes - sizeOfLines(lines()),
+  );
+  showEntries(
+    all.filter(({ isOfAlerts }) => !isOfAlerts),
+    room,
   );
   return lines().join('\n');
 }

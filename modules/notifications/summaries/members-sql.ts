@@ -47,31 +47,33 @@ export async function lockBacklog(
   );
 }
 
-/** Once the first that a route or a silence has gathered is due, locks it and those that it waited for. */
+/** Once the first that a route has gathered is due, so are those that it has waited for. */
+export async function endGathering(transaction: Transaction, channel: string): Promise<void> {
+  await transaction.query(
+    `update notifications_notification set due_at = date_trunc('milliseconds', statement_timestamp())
+     where id = any(array(
+       select id from notifications_notification
+       where channel = $1 and due_at > statement_timestamp() and state = 'READY' and gather_id in (
+         select gather_id from notifications_notification
+         where ${IS_DUE} and gather_id is not null and state = 'READY')
+       for no key update skip locked))`,
+    [channel],
+  );
+}
+
+/** If a route or a silence has gathered the one that has been due longest, locks all of that group. */
 export async function lockGathered(
   transaction: Transaction,
   channel: string,
   limit: number,
 ): Promise<Candidate[]> {
+  const due = `from notifications_notification where ${IS_DUE} and ${MAY_JOIN_SUMMARY}`;
   return withDates(
     await transaction.query(
-      `select ${CANDIDATE} from notifications_notification
-       where channel = $1 and due_at is not null and ${MAY_JOIN_SUMMARY} and gather_id = (
-         select gather_id from notifications_notification
-         where ${IS_DUE} and gather_id is not null and ${MAY_JOIN_SUMMARY} order by due_at limit 1)
+      `select ${CANDIDATE} ${due} and gather_id = (select gather_id ${due} order by due_at limit 1)
        order by due_at limit $2 for no key update skip locked`,
       [channel, limit],
     ),
-  );
-}
-
-/** They wait for nothing more. */
-export async function makeDue(transaction: Transaction, ids: string[]): Promise<void> {
-  await transaction.query(
-    `update notifications_notification
-     set due_at = date_trunc('milliseconds', statement_timestamp())
-     where id = any($1::uuid[]) and due_at > statement_timestamp()`,
-    [ids],
   );
 }
 
