@@ -10,6 +10,7 @@ export const MESSAGES: Catalog = {
   'must be a whole number from {} to {}': '必须是 {0} 到 {1} 之间的整数',
   'must be one line of 1 to {} characters': '必须是一行文字，长度为 1 到 {0} 个字符',
   'must have at most {} characters': '最多 {0} 个字符',
+  'must be an IANA time zone, such as Europe/Lisbon': '必须是 IANA 时区，例如 Asia/Shanghai',
   'must be a date that exists, written as YYYY-MM-DD': [
     'must be a date that exists',
     '必须是存在的日期',

@@ -169,7 +169,6 @@ const SETTINGS: Catalog = {
     '渠道持续多久没有可汇总的通知后，恢复逐条发送。',
   'The IANA time zone in which new notifications say when something happened.':
     '新通知中的发生时间所用的 IANA 时区。',
-  'must be an IANA time zone, such as Europe/Lisbon': '必须是 IANA 时区，例如 Asia/Shanghai',
 };
 
 export const MESSAGES: Catalog = {

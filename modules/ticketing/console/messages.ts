@@ -49,7 +49,6 @@ export const MESSAGES: Catalog = {
   'must be a stop of this run': '必须是该车次的经停站',
   'must be a later stop than from': ['must be a later stop than the first', '必须在出发站之后'],
   'must differ from from': ['must differ from the first station', '不能与出发站相同'],
-  'must be an IANA time zone, such as Europe/Lisbon': '必须是 IANA 时区，例如 Asia/Shanghai',
   'After how long a new order closes unless it is paid.': '新订单未支付多久后自动关闭。',
   'How much longer it keeps its seats while its payment provider cannot be asked.':
     '无法查询支付渠道时，订单的座位再保留多久。',
