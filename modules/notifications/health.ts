@@ -66,8 +66,8 @@ function breaks(health: Health, seen: Observation, now: Date): boolean {
   if (outcome === 'REFUSED' || isDenied) return true;
   if (givenUpAfterMs !== undefined && msSince(health.lastSuccessAt, now) > givenUpAfterMs)
     return true;
-  const throttledMs = msSince(health.healthSince, now) + waitMs;
-  return outcome === 'THROTTLED' && throttledMs >= THROTTLE_THAT_BREAKS_MS;
+  const throttledMs = outcome === 'THROTTLED' ? msSince(health.healthSince, now) : 0;
+  return throttledMs + waitMs >= THROTTLE_THAT_BREAKS_MS;
 }
 
 export function healthAfter(before: Health, seen: Observation, now: Date): Health {

@@ -56,7 +56,7 @@ export class Notifications {
     this.destinations = new Destinations(context);
     this.kinds = this.destinations.kinds;
     this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
-    this.router = new Router(settings, this.kinds);
+    this.router = new Router(settings, this.destinations);
     this.alerts = new AlertQueue(settings, this.wording, this.router, this.outbox);
     const leases = new Leases(context, this.changes, new HealthRecorder(context, this.alerts));
     this.summaries = new Summaries(this.wording);

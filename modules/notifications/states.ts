@@ -30,7 +30,7 @@ export interface Verdict {
   waitSeconds?: number;
   /**
    * For NOT_SENT: the receiver works, but will not take this message. It goes to an operator without
-   * a retry, and says nothing of the channel's health.
+   * a retry, and by itself does not make the channel FAILING.
    */
   isContentRefused?: boolean;
   /** The receiver's own code. Never its message, which may quote a secret. */

@@ -13,6 +13,7 @@ import {
   listNotifications,
   mutate,
   openChannel,
+  readNotification,
   settled,
   Tenant,
 } from '../support/notifications-api.ts';
@@ -112,6 +113,57 @@ describe('a channel that breaks', () => {
       expect.stringMatching(`${name} is broken.*HTTP 401`),
       expect.stringMatching(`${name} works again.*retry them: 8\\.`),
     ]);
+  });
+
+  it('by a long Retry-After on a 503 is told of, and its recovery counts what is in doubt', async () => {
+    await use(ALERT_CHANNEL, (await openChannel(on.a)).name);
+    const { id, name, receiver } = await openChannel(
+      on.a,
+      {},
+      answer(503, '', { 'retry-after': '7200' }),
+    );
+    await deliver(name);
+    receiver.respond = answer(200);
+    await mutate(on.a, 'channelUpdate', { id, url: `${receiver.url}/new` });
+    await deliver(name);
+    expect((await alertsAbout(name)).map(({ subject }) => subject)).toEqual([
+      expect.stringContaining('is broken'),
+      expect.stringMatching(/works again.*close or resend: 1\./),
+    ]);
+  });
+
+  it.each([
+    ['URL', { url: '/new' }, answer(429, '', { 'retry-after': '7200' })],
+    ['secret', { secret: `whsec_${'A'.repeat(32)}` }, REFUSES],
+  ])(
+    'is neither broken nor held back by a late answer to its earlier %s',
+    async (_, change, late) => {
+      const answers: (() => void)[] = [];
+      const { id, name, receiver } = await openChannel(on.a, {}, (...request) =>
+        answers.push(() => late(...request)),
+      );
+      const { notification } = await new Tenant(on.a).report({ channel: name });
+      await until('the send is under way', () => answers.length > 0);
+      const url = 'url' in change ? receiver.url + change.url : undefined;
+      await mutate(on.a, 'channelUpdate', { id, ...change, url });
+      receiver.respond = answer(200);
+      answers[0]!();
+      await until(
+        'its result is stored',
+        async () => (await readNotification(on.a, notification)).problem,
+      );
+      expect(await deliver(name)).toMatchObject({ state: 'ACCEPTED' });
+      expect(await alertsAbout(name)).toEqual([]);
+    },
+  );
+
+  it('is told of on the default channel if the alert channel is a relay that is off', async () => {
+    const desk = await openChannel(on.a);
+    await use(DEFAULT_CHANNEL, desk.name);
+    await use(ALERT_CHANNEL, 'default');
+    const { name } = await openChannel(on.a, {}, REFUSES);
+    await deliver(name);
+    expect((await alertsAbout(name)).map(({ channel }) => channel)).toContain(desk.name);
   });
 
   it('is told of again at once, but not without end', async () => {

@@ -105,21 +105,12 @@ export class Dispatcher {
 
   async #deliver(delivery: Delivery, signal: AbortSignal, span?: WorkSpan): Promise<void> {
     const { destination, sent, mayLeave: isInTime } = delivery;
-    const { dropsDuplicates, receiverVersion, isBroken: wasBroken } = destination.channel;
-    const { kind, intervalMs } = destination;
+    const { channel, kind, intervalMs } = destination;
     const outcome = await send(this.#context, destination, sent, delivery);
     this.#sends.inc({ kind: kind.mark, outcome: outcome.outcome });
     span?.set({ 'ballast.outcome': outcome.outcome });
     if (outcome.problem) span?.fail(outcome.outcome);
-    const result = {
-      sent,
-      outcome,
-      dropsDuplicates,
-      receiverVersion,
-      wasBroken,
-      intervalMs,
-      isInTime,
-    };
+    const result = { sent, outcome, channel, intervalMs, isInTime };
     // An answer is worth keeping even after its lease, so this sits out an absent database.
     await retryWrite(() => this.#results.submit(result), {
       pausesMs: [LOOK_AGAIN_MS],

@@ -4,7 +4,7 @@ import type { AlertQueue } from '../alerts.ts';
 import { Channel } from '../entities.ts';
 import { type Health, healthAfter, type News, newsOf, type Observation } from '../health.ts';
 import type { Context } from '../settings.ts';
-import { RESTORABLE } from '../states.ts';
+import { type NotificationState, RESTORABLE } from '../states.ts';
 
 const MAX_COUNTED = 10_000;
 
@@ -15,7 +15,7 @@ const NOTE_SUCCESS = `
     update notifications_channel set last_success_at = clock_timestamp()
     where id = (
       select id from notifications_channel
-      where name = $1 and receiver_version = $2 and health_state = 'HEALTHY'
+      where name = $1 and sealed_target is not distinct from $2 and health_state = 'HEALTHY'
         and coalesce(clock_timestamp() - last_success_at not between '0' and '1 second', true)
       for no key update skip locked))
   select 1 from notifications_channel
@@ -28,7 +28,8 @@ const COUNT_STOPPED = `
     where channel = $1 and state = any($2) and origin not in ('SUMMARY', 'TEST')
     limit ${MAX_COUNTED + 1}) as stopped`;
 
-export type VersionedObservation = Observation & { receiverVersion: number };
+/** `sealedTarget` is the channel's at the send. Every change of its address or credential changes it. */
+export type TargetObservation = Observation & Pick<Channel, 'sealedTarget'>;
 
 /**
  * Keeps each channel's health, and alerts when it breaks or recovers. Both are decided under the
@@ -43,23 +44,23 @@ export class HealthRecorder {
     this.#alerts = alerts;
   }
 
-  /** Oldest first. What went to an earlier receiver is left out. */
+  /** Oldest first. What went to an earlier receiver, or with an earlier credential, is left out. */
   async record(
     transaction: Transaction,
     name: string,
-    observations: VersionedObservation[],
+    observations: TargetObservation[],
   ): Promise<void> {
     const latest = observations.at(-1);
     if (!latest) return;
     const { quietSeconds } = this.#context.settings;
     if (observations.every(({ outcome }) => outcome === 'ACCEPTED')) {
-      const values = [name, latest.receiverVersion, quietSeconds];
+      const values = [name, latest.sealedTarget ?? null, quietSeconds];
       const [isAsBefore] = await transaction.query(NOTE_SUCCESS, values);
       if (isAsBefore) return;
     }
     const { em } = transaction;
     const channel = await em.findOne(Channel, { name }, FOR_UPDATE);
-    const own = observations.filter((one) => one.receiverVersion === channel?.receiverVersion);
+    const own = observations.filter((one) => one.sealedTarget === channel?.sealedTarget);
     if (!channel || own.length === 0) return;
     const now = await databaseNow(em);
     const before: Health = {
@@ -96,9 +97,12 @@ function breakMessage(name: string, news: News, { healthProblem }: Health): stri
 }
 
 async function recoveryMessage(transaction: Transaction, name: string): Promise<string> {
-  const [row] = await transaction.query<{ count: number }>(COUNT_STOPPED, [name, RESTORABLE]);
-  const count = row?.count ?? 0;
-  const figure = count > MAX_COUNTED ? `over ${MAX_COUNTED}` : count;
-  const waiting = count > 0 ? ` Notifications that wait for you to retry them: ${figure}.` : '';
-  return `The channel ${name} works again.${waiting}`;
+  const figureOf = async (states: NotificationState[], what: string): Promise<string> => {
+    const [row] = await transaction.query<{ count: number }>(COUNT_STOPPED, [name, states]);
+    const count = row?.count ?? 0;
+    return count > 0 ? ` ${what}: ${count > MAX_COUNTED ? `over ${MAX_COUNTED}` : count}.` : '';
+  };
+  const stopped = await figureOf(RESTORABLE, 'Notifications that wait for you to retry them');
+  const doubtful = await figureOf(['UNKNOWN'], 'Notifications in doubt, to close or resend');
+  return `The channel ${name} works again.${stopped}${doubtful}`;
 }

@@ -5,7 +5,7 @@ import type { Context, Settings } from '../settings.ts';
 import { giveUp, RESTORABLE, stepAfter, throttledForMs, type Verdict } from '../states.ts';
 import { copyAttempts, followSummaries } from '../summaries/members-sql.ts';
 import { anyDue, anyWaiting, type Choice } from './choosing-sql.ts';
-import type { HealthRecorder, VersionedObservation } from './health-recorder.ts';
+import type { HealthRecorder, TargetObservation } from './health-recorder.ts';
 import * as sql from './leases-sql.ts';
 import { holdBack } from './pacing-sql.ts';
 
@@ -25,10 +25,8 @@ export interface Outcome extends Verdict {
 export interface SendResult {
   sent: sql.Leased;
   outcome: Outcome;
-  dropsDuplicates: boolean;
-  receiverVersion: number;
-  /** Whether its channel was broken when it began. */
-  wasBroken: boolean;
+  /** As it was when the send began. */
+  channel: Channel;
   intervalMs: number | undefined;
   /** Whether the lease still runs, by its holder's steady timer. */
   isInTime: () => boolean;
@@ -122,9 +120,9 @@ export class Leases {
     channel: Channel,
     problem: string,
   ): Promise<boolean> {
-    const { name, receiverVersion, isBroken: wasBroken } = channel;
+    const { name, sealedTarget, isBroken: wasBroken } = channel;
     const hasMore = await this.pause(transaction, { channel: name }, problem);
-    const seen = { outcome: 'REFUSED', problem, receiverVersion, wasBroken } as const;
+    const seen = { outcome: 'REFUSED', problem, sealedTarget, wasBroken } as const;
     await this.#health.record(transaction, name, [seen]);
     return hasMore;
   }
@@ -132,8 +130,8 @@ export class Leases {
   /** A result that comes after its lease changes no state, and is kept with its attempt. */
   async finish(transaction: Transaction, results: SendResult[]): Promise<void> {
     const timely = results.filter(({ isInTime }) => isInTime());
-    const moves = timely.map(({ sent, outcome, dropsDuplicates }) => ({
-      ...stepAfter(outcome, sent, dropsDuplicates, this.#settings),
+    const moves = timely.map(({ sent, outcome, channel }) => ({
+      ...stepAfter(outcome, sent, channel.dropsDuplicates, this.#settings),
       from: sent,
       problem: outcome.problem,
     }));
@@ -146,8 +144,10 @@ export class Leases {
     await copyAttempts(transaction, results.map(({ sent }) => sent).filter(isSummary));
     const byChannel = Map.groupBy(results, ({ sent }) => sent.channel);
     for (const [channel, own] of [...byChannel].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      const ms = Math.max(...own.map((result) => this.#quietMsAfter(result)));
-      if (ms > 0) await holdBack(transaction, channel, ms);
+      for (const [version, some] of Map.groupBy(own, (one) => one.channel.receiverVersion)) {
+        const ms = Math.max(...some.map((result) => this.#quietMsAfter(result)));
+        if (ms > 0) await holdBack(transaction, channel, version, ms);
+      }
       const heard = own.filter(({ outcome }) => !outcome.isWithheld);
       const observations = heard.map((result) => this.#observationOf(result));
       await this.#health.record(transaction, channel, observations);
@@ -176,14 +176,15 @@ export class Leases {
     await copyAttempts(transaction, sent.filter(isSummary));
   }
 
-  #observationOf(result: SendResult): VersionedObservation {
-    const { sent, outcome, dropsDuplicates, receiverVersion, wasBroken } = result;
+  #observationOf(result: SendResult): TargetObservation {
+    const { sent, outcome } = result;
+    const { dropsDuplicates, sealedTarget, isBroken: wasBroken } = result.channel;
     const { state, delayMs } = stepAfter(outcome, sent, dropsDuplicates, this.#settings);
     const isGivenUp =
       state === 'FAILED_RETRYABLE' || (dropsDuplicates && delayMs === null && state === 'UNKNOWN');
     const waitMs = throttledForMs(outcome, this.#settings);
     const givenUpAfterMs = isGivenUp ? sent.ageMs : undefined;
-    return { ...outcome, receiverVersion, wasBroken, waitMs, givenUpAfterMs };
+    return { ...outcome, sealedTarget, wasBroken, waitMs, givenUpAfterMs };
   }
 
   /** The interval counts from the answer too, so that a slow request cannot bunch with the next. */

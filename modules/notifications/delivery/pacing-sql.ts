@@ -87,16 +87,18 @@ export async function useTurn(transaction: Transaction, turn: Turn): Promise<boo
   return rows.length > 0;
 }
 
-/** Also takes away any turn that has been given and not used. */
+/** Also takes away any turn that has been given and not used. A former receiver has no say. */
 export async function holdBack(
   transaction: Transaction,
   channel: string,
+  receiverVersion: number,
   ms: number,
 ): Promise<void> {
   await transaction.query(
     `update notifications_channel
-     set next_send_at = greatest(next_send_at, ${LATER}), revision = revision + 1 where name = $1`,
-    [channel, ms],
+     set next_send_at = greatest(next_send_at, ${LATER}), revision = revision + 1
+     where name = $1 and receiver_version = $3`,
+    [channel, ms, receiverVersion],
   );
 }
 

@@ -1,12 +1,9 @@
-import {
-  type EntityManager,
-  PLATFORM_TENANT,
-  query,
-  type StrategyRegistry,
-} from '../../../server/index.ts';
+import { type EntityManager, PLATFORM_TENANT, query } from '../../../server/index.ts';
+import type { Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
-import { type AnyKind, sendsSummaries } from '../kinds/kind.ts';
+import { sendsSummaries } from '../kinds/kind.ts';
 import type { ReportFacts, Severity } from '../matcher.ts';
+import { UnusableChannel } from '../relay-file.ts';
 import type { Settings } from '../settings.ts';
 import { type Plan, planAlert, planReport, type Route, type Routing } from './plan.ts';
 
@@ -27,11 +24,11 @@ export interface AlertSample {
 /** Plans by the stored routes. They are read each time, so a change holds on every instance at once. */
 export class Router {
   readonly #settings: Settings;
-  readonly #kinds: StrategyRegistry<AnyKind>;
+  readonly #destinations: Destinations;
 
-  constructor(settings: Settings, kinds: StrategyRegistry<AnyKind>) {
+  constructor(settings: Settings, destinations: Destinations) {
     this.#settings = settings;
-    this.#kinds = kinds;
+    this.#destinations = destinations;
   }
 
   /** Gives the planner for reports of these tenants. Alike reports share one plan. */
@@ -57,10 +54,12 @@ export class Router {
     const routes = await this.#routesOf(em, [PLATFORM_TENANT]);
     const routed = routes.flatMap((route) => route.channels);
     const channels = await this.#channels(em, alertChannel ? [alertChannel, ...routed] : routed);
-    const isBroken = (name: string): boolean => {
-      const channel = channels.get(name);
-      return !channel?.enabled || channel.isBroken;
-    };
+    const working = new Set<string>();
+    for (const channel of channels.values()) {
+      const isUsable = !((await this.#destinations.of(channel)) instanceof UnusableChannel);
+      if (isUsable && !channel.isBroken) working.add(channel.name);
+    }
+    const isBroken = (name: string): boolean => !working.has(name);
     const routing = { ...this.#routing(routes, channels), alertChannel, isBroken };
     return planAlert({ tenantId: PLATFORM_TENANT, origin: 'ALERT', severity }, routing, about);
   }
@@ -82,7 +81,9 @@ export class Router {
       defaultChannel: this.#settings.defaultChannel,
       sendsSummaries: (name) => {
         const channel = channels.get(name);
-        return channel ? sendsSummaries(channel, this.#kinds.find(channel.kind)) : false;
+        return channel
+          ? sendsSummaries(channel, this.#destinations.kinds.find(channel.kind))
+          : false;
       },
     };
   }
