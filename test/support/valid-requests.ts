@@ -199,6 +199,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     classificationRule: newRule,
     classificationRulePreview: () => ({ rule: { keyword: 'busy', category: 'BAD_REQUEST' } }),
     errorClassify: () => ({ operation, message: 'busy' }),
+    notificationRoutePreview: () => ({ tenantId: 'routed', reason: 'TIMEOUT' }),
 
     carrierCreate: () => ({ code: unique(), name: 'a carrier', baseUrl: url, protocol }),
     carrierUpdate: again('carrierCreate', newCarrier),
