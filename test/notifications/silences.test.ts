@@ -318,7 +318,7 @@ describe('a key that is limited to tenants', () => {
     const racing = await Promise.all(
       [on.a, on.b, on.a].map((instance) => trySilence(instance.as(client.token), {})),
     );
-    expect(racing.map(({ __typename }) => __typename).sort()).toEqual([
+    expect(racing.map(({ __typename }): string => __typename).sort()).toEqual([
       'ConflictError',
       'ConflictError',
       'Silence',
