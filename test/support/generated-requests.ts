@@ -54,8 +54,15 @@ export function valueOf(name: string, type: GraphQLInputType, sample: Sample): u
   return scalars[type.name as keyof typeof scalars] ?? sample.text;
 }
 
-function selectionOf(schema: GraphQLSchema, type: GraphQLNamedType, depth: number): string {
+/** A type within itself shows nothing new, and would take a document past its limits. */
+function selectionOf(
+  schema: GraphQLSchema,
+  type: GraphQLNamedType,
+  depth: number,
+  outer?: GraphQLNamedType,
+): string {
   if (isLeafType(type)) return '';
+  if (type === outer) return '{ __typename }';
   if (isAbstractType(type)) {
     const members = schema
       .getPossibleTypes(type)
@@ -69,7 +76,7 @@ function selectionOf(schema: GraphQLSchema, type: GraphQLNamedType, depth: numbe
     )
     .map(
       (field) =>
-        `${type.name}_${field.name}: ${field.name} ${selectionOf(schema, getNamedType(field.type), depth - 1)}`,
+        `${type.name}_${field.name}: ${field.name} ${selectionOf(schema, getNamedType(field.type), depth - 1, type)}`,
     );
   return `{ __typename ${fields.join(' ')} }`;
 }

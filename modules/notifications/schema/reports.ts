@@ -9,6 +9,7 @@ import { type FailureReported, MAX_SKEW_MINUTES, type MessageSent } from '../rep
 import type { Notifications } from '../service.ts';
 import type { NotificationTypes } from './types.ts';
 
+const TYPICAL_CHANNELS = 20;
 const OUTCOMES: Record<FailureReport['outcome'], string> = {
   FINAL_TECHNICAL_FAILURE: 'It failed for a technical reason, and will not be tried again.',
   IN_PROGRESS: 'It is still running, or will be tried again.',
@@ -80,6 +81,7 @@ export function addReportSchema(
       notifications: t.expose('notifications', {
         type: [types.Notification],
         description: NOTIFICATIONS,
+        cost: { items: TYPICAL_CHANNELS },
       }),
       duplicated: t.exposeBoolean('duplicated', { description: DUPLICATED }),
     }),
@@ -129,6 +131,7 @@ export function addReportSchema(
       notifications: t.expose('notifications', {
         type: [types.Notification],
         description: NOTIFICATIONS,
+        cost: { items: TYPICAL_CHANNELS },
       }),
       duplicated: t.exposeBoolean('duplicated', { description: DUPLICATED }),
     }),
