@@ -49,7 +49,7 @@ async function addRoute(input: object) {
   const name = randomUUID();
   const { id } = await call(on.a, 'notificationRouteCreate', { name, ...input });
   const remove = () => call(on.a, 'notificationRouteDelete', { id });
-  onTestFinished(async () => void (await remove()));
+  onTestFinished(remove);
   return { name, remove };
 }
 
@@ -270,7 +270,7 @@ describe("Ballast's own alerts", () => {
     const route = await addRoute({ tenantIds, severities: ['CRITICAL'], channels: ['default'] });
     const endsAt = new Date(Date.now() + 3_600_000);
     const { id } = await call(on.a, 'silenceCreate', { tenantIds, endsAt, reason: 'An upgrade' });
-    onTestFinished(async () => void (await call(on.a, 'silenceEnd', { id })));
+    onTestFinished(() => call(on.a, 'silenceEnd', { id }));
     expect(await alertDelivery()).toEqual({
       isWorking: false,
       channels: [{ name, state: 'SILENCED', problem: null, silenceId: id }],

@@ -11,11 +11,10 @@ function Small({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-export function healthOf({ enabled, problem, health }: Channel): ReactNode {
-  if (!enabled) return null;
+function presentOf({ problem, health }: Channel): ReactNode {
   const since = health.brokenSince ?? (health.problem && health.since);
   return (
-    <div>
+    <>
       {problem ? (
         <Tag tone="warn">{t('Cannot send', '无法发送')}</Tag>
       ) : (
@@ -23,23 +22,31 @@ export function healthOf({ enabled, problem, health }: Channel): ReactNode {
       )}{' '}
       {health.brokenSince && <Tag tone="bad">{t('Broken', '已中断')}</Tag>}
       <Small>{explain(problem ?? health.problem)}</Small>
-      {!problem && since && (
-        <Small>
-          {t('Since', '始于')} {timeOf(since)}
-        </Small>
-      )}
-    </div>
+      {!problem && timed(t('Since', '始于'), since)}
+    </>
   );
 }
 
-export function lastFailureOf({ enabled, problem, health }: Channel): ReactNode {
+function timed(label: string, at: string | null | undefined): ReactNode {
+  return (
+    at && (
+      <Small>
+        {label} {timeOf(at)}
+      </Small>
+    )
+  );
+}
+
+export function healthOf(channel: Channel): ReactNode {
+  const { enabled, problem, health } = channel;
+  if (!enabled && !health.lastSuccessAt && !health.lastFailureAt) return null;
   const isSaid = enabled && health.lastFailureProblem === (problem ?? health.problem);
   return (
-    health.lastFailureAt && (
-      <div>
-        {timeOf(health.lastFailureAt)}
-        {!isSaid && <Small>{explain(health.lastFailureProblem)}</Small>}
-      </div>
-    )
+    <div>
+      {enabled && presentOf(channel)}
+      {timed(t('Last success', '最近成功'), health.lastSuccessAt)}
+      {timed(t('Last failure', '最近失败'), health.lastFailureAt)}
+      {!isSaid && <Small>{explain(health.lastFailureProblem)}</Small>}
+    </div>
   );
 }

@@ -22,14 +22,13 @@ import {
   seesAll,
   Tag,
   t,
-  timeOf,
   useLoad,
   useParams,
 } from 'ballast/console';
 import { Fragment, type ReactNode } from 'react';
 import { AlertNotice } from './alert-notice.tsx';
 import { AddChannel, EditChannel } from './channel-form.tsx';
-import { healthOf, lastFailureOf } from './channel-health.tsx';
+import { healthOf } from './channel-health.tsx';
 import { RetireChannel } from './channel-retire.tsx';
 import { testChannel } from './channel-test.ts';
 import type { Channel } from './channel-values.ts';
@@ -200,8 +199,6 @@ export function Channels(): ReactNode {
             (row) => (row.retiredAt ? <Tag>{t('Retired', '已弃用')}</Tag> : onOrOff(row.enabled)),
           ],
           [t('Health', '健康状况'), healthOf],
-          [t('Last success', '最近成功'), (row) => timeOf(row.health.lastSuccessAt)],
-          [t('Last failure', '最近失败'), lastFailureOf],
           [t('Tenants', '租户'), tenantsOf],
           ['', (row) => manages && !row.retiredAt && actionsOf(row)],
         ]}
