@@ -27,7 +27,7 @@ async function startBots() {
     heard,
     refused,
     /** Says whether to leave a message that was taken unanswered. */
-    swallows: (_: Received) => false,
+    swallows: (() => false) as (received: Received) => boolean,
     receiver: await startReceiver((response, received, count) => {
       const group = received.url.searchParams.get('key')!;
       const own = heard.get(group)!;

@@ -56,7 +56,7 @@ it("gives an alert's text its room before any record id", () => {
   expect(summaryContent([...crowd, alert], frame())).toContain(`- Ballast alerts ×1: “${subject}”`);
 });
 
-it('counts every member that it takes, and reaches a WeCom group uncut', () => {
+it('counts every member that it takes, and reaches a WeCom group uncut', async () => {
   const text = (maxLength: number) =>
     fc.string({ unit: fc.constantFrom('a', '<', '订', '😀', '&'), minLength: 1, maxLength });
   const tenants = fc.array(fc.record({ tenantId: text(30), tenantName: text(80) }), {
@@ -69,7 +69,7 @@ it('counts every member that it takes, and reaches a WeCom group uncut', () => {
     maxLength: 200,
     size: 'max',
   });
-  fc.assert(
+  await fc.assert(
     fc.property(tenants, failures, fc.constantFrom('en', 'zh'), (all, rows, language) => {
       const waiting = rows.map(([n, reason, recordId]) =>
         member({ ...all[n % all.length], reason, recordId }),
