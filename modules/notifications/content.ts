@@ -1,16 +1,7 @@
 import type { Severity } from './matcher.ts';
+import type { FailureReason } from './reasons.ts';
 
 export type Language = 'en' | 'zh';
-
-export const FAILURE_REASONS = [
-  'TIMEOUT',
-  'UPSTREAM_UNAVAILABLE',
-  'INVALID_RESPONSE',
-  'STORAGE_FAILURE',
-  'RECOVERY_EXHAUSTED',
-  'INTERNAL_ERROR',
-] as const;
-export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 export const REASON_WORDS: Record<FailureReason, Record<Language, string>> = {
   TIMEOUT: { en: 'It timed out', zh: '处理超时' },

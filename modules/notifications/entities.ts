@@ -1,7 +1,7 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
-import type { FailureReason } from './content.ts';
 import type { HealthState } from './health.ts';
 import type { Origin, Severity } from './matcher.ts';
+import type { FailureReason } from './reasons.ts';
 import type { AttemptOutcome, NotificationState } from './states.ts';
 
 export type BulkKind = 'RETRY' | 'DISCARD' | 'CLOSE' | 'RESEND' | 'ACKNOWLEDGE';

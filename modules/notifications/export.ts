@@ -12,10 +12,10 @@ import {
   z,
 } from '../../server/index.ts';
 import { acknowledgementsByReport, reportIdOf } from './acknowledging/lookups.ts';
-import { FAILURE_REASONS } from './content.ts';
 import { Notification } from './entities.ts';
 import { matching } from './lookups.ts';
 import { SEVERITIES } from './matcher.ts';
+import { FAILURE_REASONS } from './reasons.ts';
 import { NOTIFICATION_STATES } from './states.ts';
 
 const ORIGINS = ['FAILURE', 'MESSAGE', 'ALERT', 'TEST'] as const;

@@ -18,10 +18,10 @@ import {
   uuidFilter,
 } from '../../server/public/database.ts';
 import { ofReport, whereAcknowledged } from './acknowledging/lookups.ts';
-import type { FailureReason } from './content.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt } from './entities.ts';
 import type { HealthState } from './health.ts';
 import type { Origin, Severity } from './matcher.ts';
+import type { FailureReason } from './reasons.ts';
 import type { NotificationState } from './states.ts';
 
 export type NotificationFilter = Filter<{

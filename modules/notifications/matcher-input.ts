@@ -1,6 +1,6 @@
 import { oneLine, PLATFORM_TENANT, z } from '../../server/index.ts';
-import { FAILURE_REASONS } from './content.ts';
 import { type Matcher, SEVERITIES } from './matcher.ts';
+import { FAILURE_REASONS } from './reasons.ts';
 
 const MAX_ENTRIES = 1000;
 

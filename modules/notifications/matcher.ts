@@ -1,5 +1,5 @@
 import { PLATFORM_TENANT, p } from '../../server/index.ts';
-import type { FailureReason } from './content.ts';
+import type { FailureReason } from './reasons.ts';
 
 export const SEVERITIES = ['INFO', 'WARNING', 'CRITICAL'] as const;
 export type Severity = (typeof SEVERITIES)[number];

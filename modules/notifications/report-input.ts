@@ -1,6 +1,6 @@
 import { asOneLine, oneLine, storableText, tenantId, trimmedLine, z } from '../../server/index.ts';
-import { FAILURE_REASONS } from './content.ts';
 import { SEVERITIES } from './matcher.ts';
+import { FAILURE_REASONS } from './reasons.ts';
 
 export const MAX_LINE_LENGTH = 500;
 export const MAX_TEXT_LENGTH = 10_000;

@@ -1,7 +1,7 @@
 // 500 executions fail within a minute in 30 hotels, with default settings and in real time.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { it } from 'vitest';
-import { FAILURE_REASONS } from '../../modules/notifications/content.ts';
+import { FAILURE_REASONS } from '../../modules/notifications/reasons.ts';
 import { Client, type Untyped } from '../support/client.ts';
 import { createStore, describeOnPostgres } from '../support/deployment.ts';
 import { mutate, Tenant } from '../support/notifications-api.ts';

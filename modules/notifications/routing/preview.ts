@@ -8,7 +8,6 @@ import {
   ValidationError,
   z,
 } from '../../../server/index.ts';
-import { FAILURE_REASONS } from '../content.ts';
 import type { Destinations } from '../destinations.ts';
 import { Channel } from '../entities.ts';
 import {
@@ -19,6 +18,7 @@ import {
   unmetConditions,
 } from '../matcher.ts';
 import { namedChannel } from '../naming.ts';
+import { FAILURE_REASONS } from '../reasons.ts';
 import { UnusableChannel } from '../relay-file.ts';
 import type { Settings } from '../settings.ts';
 import { type Hold, readHoldRule } from '../silences/active.ts';

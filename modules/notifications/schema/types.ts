@@ -1,9 +1,10 @@
 import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
 import type { EnumRef, InputObjectRef } from '../../../server/public/graphql.ts';
-import { FAILURE_REASONS, type FailureReason, REASON_WORDS } from '../content.ts';
+import { REASON_WORDS } from '../content.ts';
 import { Notification, type NotificationAttempt } from '../entities.ts';
 import { listAttempts, type NotificationFilter } from '../lookups.ts';
 import type { Origin, Severity } from '../matcher.ts';
+import { FAILURE_REASONS, type FailureReason } from '../reasons.ts';
 import type { Notifications } from '../service.ts';
 import type { AttemptOutcome, NotificationState } from '../states.ts';
 

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { FAILURE_REASONS } from '../content.ts';
 import { wecom } from '../kinds/bots.ts';
 import type { Message } from '../kinds/kind.ts';
+import { FAILURE_REASONS } from '../reasons.ts';
 import { type Frame, fittingMembers, type Member, summaryContent } from './content.ts';
 
 const LINK = 'https://ballast.example.com/?page=notifications&summary=1';
