@@ -27,7 +27,7 @@ const reporter = defineModule({
 });
 const on = deploy(anyDatabase(), [...bundledModules, reporter], { BALLAST_PUBLIC_URL: PUBLIC_URL });
 
-const channelsOf = (rows: Untyped[]) => rows.map(({ channel }) => channel);
+const channelsOf = (rows: Untyped[]): string[] => rows.map(({ channel }) => channel);
 const report = (tenant: Tenant, changes?: object) =>
   run(tenant.client, 'failureReport', tenant.failure(changes));
 const routedTo = async (tenant: Tenant, changes?: object) =>
@@ -69,12 +69,11 @@ describe('routes', () => {
     const { notification, notifications: made } = await report(tenant);
     expect(notification.id).toBe(made[0].id);
     const ends = await Promise.all(made.map((one: Untyped) => settled(on.a, one)));
-    expect(ends.map(({ channel, state }) => [channel, state]).sort()).toEqual(
-      [
-        [central.name, 'ACCEPTED'],
-        [own.name, 'PAUSED_CONFIGURATION'],
-      ].sort(),
-    );
+    expect(Object.fromEntries(ends.map(({ channel, state }) => [channel, state]))).toEqual({
+      [central.name]: 'ACCEPTED',
+      [own.name]: 'PAUSED_CONFIGURATION',
+    });
+    expect(ends).toHaveLength(2);
     expect([central, own].map(({ receiver }) => receiver.requests.length)).toEqual([1, 1]);
     expect(await routedTo(new Tenant(on.a))).toEqual([central.name]);
     expect(await routedTo(tenant, { channel: 'default' })).toEqual(['default']);

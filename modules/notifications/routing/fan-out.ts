@@ -15,7 +15,7 @@ const SCHEDULE_ESCALATION = `
 export interface Report {
   facts: Omit<Draft, 'id' | 'channel' | 'content'>;
   /** Each notification links to its own page. */
-  contentOf(notificationId: string): string;
+  contentOf: (notificationId: string) => string;
 }
 
 export interface PlannedReport extends Report {

@@ -62,7 +62,7 @@ function expectEscalation(plan: Plan, routes: Route[], leftOut: unknown[]) {
   for (const one of plan.escalation) expect(new Set(one.routes).size).toBe(one.routes.length);
 }
 
-it('gives a report each channel of every matching route once, or else the default', () => {
+it('gives a report each channel of every matching route once, or else the default', async () => {
   const planning = fc.property(anyRoutes, anyReport, some(CHANNELS), (routes, report, summing) => {
     const sendsSummaries = (channel: string) => summing.includes(channel);
     const plan = planReport(report, { routes, defaultChannel: 'default', sendsSummaries });
@@ -80,10 +80,10 @@ it('gives a report each channel of every matching route once, or else the defaul
     }
     expectEscalation(plan, matched, channelsOf(plan));
   });
-  fc.assert(planning, RUNS);
+  await fc.assert(planning, RUNS);
 });
 
-it('gives an alert its own channels, never the one that it is about, and the default if none works', () => {
+it('gives an alert its own channels, never the one that it is about, and the default if none works', async () => {
   const situation = fc.record({
     routes: anyRoutes,
     severity,
@@ -106,5 +106,5 @@ it('gives an alert its own channels, never the one that it is about, and the def
     expect(plan.deliveries.find(({ channel }) => channel === alertChannel)?.gather).toBeUndefined();
     expectEscalation(plan, expected.size > 0 ? matched : [], [...expected, about]);
   });
-  fc.assert(planning, RUNS);
+  await fc.assert(planning, RUNS);
 });

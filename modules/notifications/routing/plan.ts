@@ -39,7 +39,7 @@ export interface Routing {
 export interface AlertRouting extends Routing {
   /** Empty if none is set. */
   alertChannel: string;
-  isBroken(channel: string): boolean;
+  isBroken: (channel: string) => boolean;
 }
 
 function direct(channel: string, source: ChannelSource): Delivery {
