@@ -14,7 +14,7 @@ const SYSTEM = [
   'test/gateway/limiter.test.ts',
   'test/idempotency/every-mutation.test.ts',
   'test/inventory/{histories,op-ids}.test.ts',
-  'test/notifications/export.test.ts',
+  'test/notifications/{acknowledging,export,health,summaries}.test.ts',
   'test/passengers/upgrade.test.ts',
   'test/platform/{consumers,events,job-failures}.test.ts',
   'test/stop-resume/{files,polling}.test.ts',
