@@ -1,17 +1,26 @@
 import { UserError } from '../../server/index.ts';
 import { type DeferringError } from '../../server/public/work.ts';
 import type { ErrorCategory } from '../error-classification/index.ts';
+import type { WaitReason } from './holds.ts';
 
-/** The limiter gave no permit, and nothing was sent. A job that throws it is deferred. */
+const WAITS: Record<WaitReason, (ms: number) => string> = {
+  LIMIT: (ms) => `The limit leaves no room for this call: ask again in ${ms} ms.`,
+  CIRCUIT: (ms) => `The carrier's circuit is open: ask again in ${ms} ms.`,
+  QUOTA: (ms) => `The carrier's quota is used up: ask again in ${ms} ms.`,
+};
+
+/** No permit was given, and nothing was sent. A job that throws it is deferred. */
 export class RateLimitedError extends UserError implements DeferringError {
   readonly code = 'RATE_LIMITED';
   readonly category = 'RATE_LIMITED' satisfies ErrorCategory;
   override readonly isPassing = true;
+  readonly reason: WaitReason;
   readonly retryAfterMs: number;
   readonly deferSeconds: number;
 
-  constructor(retryAfterMs: number, deferSeconds: number) {
-    super(`The limit leaves no room for this call: ask again in ${retryAfterMs} ms.`);
+  constructor(retryAfterMs: number, deferSeconds: number, reason: WaitReason = 'LIMIT') {
+    super(WAITS[reason](retryAfterMs));
+    this.reason = reason;
     this.retryAfterMs = retryAfterMs;
     this.deferSeconds = deferSeconds;
   }

@@ -13,6 +13,7 @@ const MEMBERS = [
   'keepCarrier',
   'operations',
   'capacityOf',
+  'holdOf',
   'beforeCarrierDeletion',
   'guardApiCalls',
 ] as const;

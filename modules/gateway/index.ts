@@ -28,6 +28,7 @@ export type { Outcome } from './calls/outcome.ts';
 export { CarrierCallError, type Failure, RateLimitedError } from './errors.ts';
 export type { Gateway } from './exposed.ts';
 export type { ExemptionSource } from './figures/results.ts';
+export type { HeldCall, Hold, WaitReason } from './holds.ts';
 export type {
   Protocol,
   ProtocolCall,

@@ -7,6 +7,7 @@ import type { Carrier } from './entities.ts';
 import { RateLimitedError } from './errors.ts';
 import type { Recorder } from './figures/recorder.ts';
 import { EXEMPTION_SOURCES } from './figures/results.ts';
+import type { HeldCall, Hold, HoldSource } from './holds.ts';
 import type { Granted, Refused, Slot, WaiterKind } from './limiter/lane.ts';
 import type { Limiter } from './limiter/limiter.ts';
 import { type Need, Plans, WINDOW_MS } from './limiter/plan.ts';
@@ -20,6 +21,9 @@ const FRESH_SHARE_OF_GUARD = 0.6;
 const EXEMPT_WAIT_MS = 20;
 // Both clocks are read in whole milliseconds.
 const ROUNDING_MS = 2;
+// A hold may end early, and a job that it deferred should soon find out.
+const LONGEST_HELD_DEFERRAL_SECONDS = 10;
+const MAX_INT = 2 ** 31 - 1;
 
 const permitRequest = z.object({
   carrierId: z.string(),
@@ -29,7 +33,8 @@ const permitRequest = z.object({
 });
 
 export type PermitRequest = z.input<typeof permitRequest> &
-  Pick<Need, 'background' | 'alwaysEnforced'> & {
+  Pick<Need, 'background' | 'alwaysEnforced'> &
+  Pick<HeldCall, 'canWait'> & {
     /** Ends the wait, and no permit is taken. */
     signal?: AbortSignal;
   };
@@ -45,6 +50,13 @@ export interface HeldPermit extends Granted {
 
 type PermitAsk = Pick<HeldPermit, 'request' | 'deadline' | 'retakes'>;
 
+/** The refusal of a call that a hold keeps back. */
+export function heldError({ reason, retryAfterMs }: Hold): RateLimitedError {
+  const ms = Math.min(Math.max(Math.ceil(retryAfterMs), 1), MAX_INT);
+  const seconds = Math.min(Math.max(ms / 1000, 1), LONGEST_HELD_DEFERRAL_SECONDS);
+  return new RateLimitedError(ms, seconds * (1 + Math.random() / 2), reason);
+}
+
 function unusable(carrier: Carrier | undefined): Error {
   return carrier
     ? new ConflictError(`The carrier ${carrier.code} is switched off.`)
@@ -53,6 +65,7 @@ function unusable(carrier: Carrier | undefined): Error {
 
 /** Gives out permits that are fresh, and counts the decisions. */
 export class Permits {
+  readonly holdSources: HoldSource[] = [];
   readonly #settings: Settings;
   readonly #directory: Mirror<Directory>;
   readonly #plans: Plans;
@@ -84,6 +97,19 @@ export class Permits {
     const carrier = this.#carrierOf(carrierId) ?? (await this.findCarrier(carrierId));
     if (!carrier?.enabled) throw unusable(carrier);
     return carrier;
+  }
+
+  holdOf(call: HeldCall): Hold | undefined {
+    for (const source of this.holdSources) {
+      const hold = source.holdOf(call);
+      if (hold) return hold;
+    }
+    return undefined;
+  }
+
+  /** Whether any limit over an operation enforces, so that its callers expect refusals. */
+  isEnforced({ carrierId, operation }: HeldCall): boolean {
+    return this.#plans.claimsOf({ carrierId, operation }).some(({ enforced }) => enforced);
   }
 
   /** For an admitted request. Throws `RateLimitedError`. Call `use` or `giveBack` with the pass. */

@@ -12,6 +12,7 @@ import type { Carrier, LimiterMode } from './entities.ts';
 import { expiryJob } from './figures/expiry.ts';
 import { Recorder } from './figures/recorder.ts';
 import { Samples } from './figures/samples.ts';
+import type { HeldCall, Hold } from './holds.ts';
 import { Limiter } from './limiter/limiter.ts';
 import { type Capacity, capacityOf, modeOf } from './limiter/plan.ts';
 import { PostgresWindows } from './limiter/postgres-store.ts';
@@ -143,6 +144,11 @@ export class Gateway {
   /** The windows that an operation's calls pass: the carrier's, and a global one if there is one. */
   capacityOf(carrierId: string, operation: string): Capacity[] {
     return capacityOf({ carrierId, operation }, this.directory.value, this.#settings);
+  }
+
+  /** What would refuse this call now, besides its limit. From memory: ask before taking up work. */
+  holdOf(call: HeldCall): Hold | undefined {
+    return this.#permits.holdOf(call);
   }
 
   /** For a call that the caller makes itself, at once. Throws `RateLimitedError`. */

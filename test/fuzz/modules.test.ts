@@ -51,7 +51,9 @@ fuzzText("a channel's reply", {
   parse: (body) => KINDS.map((kind) => kind.judge(answerOf(body))),
   check(verdicts) {
     for (const { outcome, vendorCode = '0' } of verdicts)
-      expect(`${outcome} ${vendorCode}`).toMatch(/^(ACCEPTED|NOT_SENT|REFUSED|THROTTLED|UNKNOWN) -?\d+$/);
+      expect(`${outcome} ${vendorCode}`).toMatch(
+        /^(ACCEPTED|NOT_SENT|REFUSED|THROTTLED|UNKNOWN) -?\d+$/,
+      );
   },
 });
 

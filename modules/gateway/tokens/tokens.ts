@@ -156,6 +156,7 @@ export class Tokens {
       maxWaitMs: Math.max(deadline - performance.now(), 0),
       exemption: request.exemption,
       alwaysEnforced: request.alwaysEnforced,
+      canWait: request.canWait,
     };
   }
 }

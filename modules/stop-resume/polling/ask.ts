@@ -11,7 +11,7 @@ export type CheckResult = CheckOutcome & { card: AskedCard; check: Check; askedA
 
 export type AskOptions = Pick<
   CallRequest,
-  'background' | 'alwaysEnforced' | 'exemption' | 'maxWaitMs' | 'signal'
+  'background' | 'alwaysEnforced' | 'canWait' | 'exemption' | 'maxWaitMs' | 'signal'
 > & {
   /** The database's time. */
   now: () => Date;

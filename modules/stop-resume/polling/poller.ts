@@ -138,6 +138,7 @@ export class Poller {
       const result = await ask(deps.gateway, card, this.#carrierCheck.check, {
         background: true,
         alwaysEnforced: true,
+        canWait: true,
         maxWaitMs: settings.pollWaitSeconds * 1000,
         // One of its own, as the limiter leaves a listener on the signal of every waiter.
         signal: AbortSignal.any([signal]),

@@ -133,6 +133,7 @@ export class Sender {
         parameters: { iccid: request.iccid },
         exemption: EXEMPTION[request.source],
         alwaysEnforced: request.bulkId != null,
+        canWait: true,
         maxWaitMs,
         observer: { before },
         mayLeave: () => performance.now() < leaveBy,

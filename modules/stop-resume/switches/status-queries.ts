@@ -51,6 +51,7 @@ export class StatusQueries {
           operation: 'QUERY_STATUS',
           parameters: { iccid },
           maxWaitMs,
+          canWait: true,
           ...pace,
         }),
       );
