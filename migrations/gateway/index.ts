@@ -3,10 +3,12 @@ import { limiterWindows } from './0001-limiter-windows.ts';
 import { carriersAndFigures } from './0002-carriers-and-figures.ts';
 import { protocols } from './0003-protocols.ts';
 import { limiterClock } from './0004-limiter-clock.ts';
+import { circuits } from './0005-circuits.ts';
 
 export const migrations: Migration[] = [
   limiterWindows,
   carriersAndFigures,
   protocols,
   limiterClock,
+  circuits,
 ];

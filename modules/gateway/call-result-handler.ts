@@ -1,12 +1,10 @@
 import { type ErrorCategory, maskCode, maskMessage } from '../error-classification/index.ts';
+import type { Circuits, EndedCall, Finding } from './circuit/circuits.ts';
 import type { Carrier } from './entities.ts';
 import type { Failure } from './errors.ts';
 import type { Recorder } from './figures/recorder.ts';
 import type { Permits } from './permits.ts';
 import type { Context } from './settings.ts';
-
-// An alert's quiet period is its sink's. This only spares the sink a transaction for every call.
-const ALERT_GAP_MS = 1000;
 
 export interface Call {
   carrier: Carrier;
@@ -42,12 +40,13 @@ export class CallResultHandler {
   readonly #context: Context;
   readonly #permits: Permits;
   readonly #recorder: Recorder;
-  readonly #alertedAt = new Map<string, number>();
+  readonly #circuits: Circuits;
 
-  constructor(context: Context, permits: Permits, recorder: Recorder) {
+  constructor(context: Context, permits: Permits, recorder: Recorder, circuits: Circuits) {
     this.#context = context;
     this.#permits = permits;
     this.#recorder = recorder;
+    this.#circuits = circuits;
   }
 
   classify({ carrier, operation }: Call, refusal: Refusal): Classified {
@@ -68,24 +67,11 @@ export class CallResultHandler {
     );
   }
 
-  async record(
-    { carrier, operation }: Call,
-    durationMs: number,
-    failure: Pick<Failure, 'category' | 'message'> | undefined,
-  ): Promise<void> {
+  async record(call: EndedCall, durationMs: number, failure: Finding | undefined): Promise<void> {
+    const { carrier, operation } = call;
     const need = { carrierId: carrier.id, operation };
     this.#recorder.noteCall(need, failure?.category ?? 'SUCCEEDED', durationMs);
     if (failure?.category === 'UPSTREAM_THROTTLED') await this.#permits.backOff(need);
-    if (failure?.category === 'ACCOUNT_CONFIGURATION') await this.#alert(carrier, failure.message);
-  }
-
-  async #alert({ id, code }: Carrier, message: string): Promise<void> {
-    const now = performance.now();
-    if (now - (this.#alertedAt.get(id) ?? -Infinity) < ALERT_GAP_MS) return;
-    this.#alertedAt.set(id, now);
-    await this.#context.alert(
-      `gateway.account.${id}`,
-      `Calls to the carrier ${code} fail on its account or configuration: ${message}`,
-    );
+    await this.#circuits.note(call, durationMs, failure);
   }
 }

@@ -14,6 +14,7 @@ const MEMBERS = [
   'operations',
   'capacityOf',
   'holdOf',
+  'offerProbes',
   'beforeCarrierDeletion',
   'guardApiCalls',
 ] as const;

@@ -19,6 +19,8 @@ export interface HeldCall {
   background?: boolean;
   /** Work that can wait: it does so for an open circuit and a used quota in `observe` mode too. */
   canWait?: boolean;
+  /** Set by the gateway for the one call that tries an open circuit. */
+  isProbe?: boolean;
 }
 
 /** Knows from memory, and so without cost, whether calls are held. */

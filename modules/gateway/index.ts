@@ -1,6 +1,7 @@
 import { migrations } from '../../migrations/gateway/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { errorClassification } from '../error-classification/index.ts';
+import { Circuit } from './circuit/entity.ts';
 import {
   Carrier,
   CarrierToken,
@@ -14,6 +15,7 @@ import { limiterEntities } from './limiter/entities.ts';
 import { sandboxCommand } from './sandbox/command.ts';
 import { addCallSchema } from './schema/calls.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
+import { addCircuitSchema } from './schema/circuits.ts';
 import { addGroupSchema } from './schema/groups.ts';
 import { addPreviewSchema } from './schema/preview.ts';
 import { addProtocolSchema } from './schema/protocols.ts';
@@ -25,6 +27,8 @@ import { settings } from './settings.ts';
 
 export type { AttemptObserver, CallAttempt, CallRequest, CarrierReply } from './calls/calls.ts';
 export type { Outcome } from './calls/outcome.ts';
+export type { ProbeSource } from './circuit/prober.ts';
+export type { SafeCall } from './circuit/store.ts';
 export { CarrierCallError, type Failure, RateLimitedError } from './errors.ts';
 export type { Gateway } from './exposed.ts';
 export type { ExemptionSource } from './figures/results.ts';
@@ -49,6 +53,7 @@ export const gateway = defineModule({
   entities: [
     Carrier,
     CarrierToken,
+    Circuit,
     LimitGroup,
     PermitReport,
     MinuteCount,
@@ -63,6 +68,7 @@ export const gateway = defineModule({
     const types = addGatewayTypes(kit, kit.refs.errorClassification);
     for (const add of [
       addCarrierSchema,
+      addCircuitSchema,
       addProtocolSchema,
       addPreviewSchema,
       addGroupSchema,
@@ -77,6 +83,7 @@ export const gateway = defineModule({
   },
   jobs: (service) => [service.expiry],
   commands: () => [sandboxCommand()],
+  work: (service) => service.work(),
   start: (service) => service.start(),
   stop: (service) => service.stop(),
 });

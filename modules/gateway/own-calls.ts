@@ -1,6 +1,7 @@
 import { NotFoundError, parse, type Transaction, wholeNumber, z } from '../../server/index.ts';
 import type { ErrorCategory } from '../error-classification/index.ts';
 import type { CallResultHandler } from './call-result-handler.ts';
+import type { Circuits } from './circuit/circuits.ts';
 import { noSuchCarrier } from './config/directory.ts';
 import { type PermitIds, REPORTABLE_MS } from './permit-ids.ts';
 import type { PermitRequest, Permits } from './permits.ts';
@@ -27,10 +28,17 @@ export interface PermitReported {
 /** Permits for callers that make their own calls. */
 export class OwnCalls {
   readonly #ids: PermitIds;
+  readonly #circuits: Circuits;
   readonly #permits: Permits;
   readonly #resultHandler: CallResultHandler;
 
-  constructor(ids: PermitIds, permits: Permits, resultHandler: CallResultHandler) {
+  constructor(
+    ids: PermitIds,
+    permits: Permits,
+    resultHandler: CallResultHandler,
+    circuits: Circuits,
+  ) {
+    this.#circuits = circuits;
     this.#ids = ids;
     this.#permits = permits;
     this.#resultHandler = resultHandler;
@@ -38,7 +46,10 @@ export class OwnCalls {
 
   async acquire(request: PermitRequest): Promise<Permit> {
     const carrier = await this.#permits.admit(request);
-    const pass = await this.#permits.take(request);
+    const circuits = this.#circuits;
+    const pass = await this.#permits.take(
+      circuits.mayBeProbe(request) ? await circuits.asProbe(request) : request,
+    );
     this.#permits.use(pass);
     return { id: this.#ids.next(carrier.id, request.operation), wouldLimit: pass.wouldLimit };
   }

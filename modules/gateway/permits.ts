@@ -34,7 +34,7 @@ const permitRequest = z.object({
 
 export type PermitRequest = z.input<typeof permitRequest> &
   Pick<Need, 'background' | 'alwaysEnforced'> &
-  Pick<HeldCall, 'canWait'> & {
+  Pick<HeldCall, 'canWait' | 'isProbe'> & {
     /** Ends the wait, and no permit is taken. */
     signal?: AbortSignal;
   };
@@ -114,6 +114,8 @@ export class Permits {
 
   /** For an admitted request. Throws `RateLimitedError`. Call `use` or `giveBack` with the pass. */
   take(request: PermitRequest & Need): Promise<HeldPermit> {
+    const hold = this.holdOf(request);
+    if (hold) return Promise.reject(heldError(hold));
     const deadline = performance.now() + (request.maxWaitMs ?? 0);
     return this.#take({ request, deadline, retakes: 0 }, request.exemption ? 'exempt' : 'ordinary');
   }

@@ -1,10 +1,13 @@
 import type { EntityManager, StrategyRegistry, Transaction } from '../../server/index.ts';
 import type { Mirror, Page, PageRequest, StoreClock } from '../../server/public/database.ts';
 import { LockMode } from '../../server/public/database.ts';
-import type { Job } from '../../server/public/work.ts';
+import type { Job, Stoppable } from '../../server/public/work.ts';
 import { CallResultHandler } from './call-result-handler.ts';
 import { CallSender } from './calls/call-sender.ts';
 import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from './calls/calls.ts';
+import { Circuits } from './circuit/circuits.ts';
+import { Prober, type ProbeSource } from './circuit/prober.ts';
+import { CircuitStore } from './circuit/store.ts';
 import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { type CarrierFilter, listCarriers } from './config/search.ts';
@@ -37,6 +40,7 @@ export class Gateway {
   readonly previews: Previews;
   readonly directory: Mirror<Directory>;
   readonly configuration: Configuration;
+  readonly circuits: CircuitStore;
   readonly ownCalls: OwnCalls;
   readonly samples: Samples;
   readonly clock: StoreClock;
@@ -47,6 +51,7 @@ export class Gateway {
   readonly #recorder: Recorder;
   readonly #permits: Permits;
   readonly #calls: Calls;
+  readonly #prober: Prober;
   readonly #protocols: Protocols;
 
   constructor(context: Context) {
@@ -65,20 +70,35 @@ export class Gateway {
     this.clock.track(TOKEN_TIMES);
     this.#recorder = new Recorder(context, this.clock);
     this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
-    const resultHandler = new CallResultHandler(context, this.#permits, this.#recorder);
+    this.circuits = new CircuitStore(context);
+    const circuits = new Circuits(context, this.circuits, this.#permits, this.directory);
+    this.#permits.holdSources.push(circuits);
+    this.configuration.onProbe.push((transaction, id) => this.circuits.probeNow(transaction, id));
+    this.beforeCarrierDeletion((transaction, { id }) => this.circuits.forget(transaction, id));
+    const resultHandler = new CallResultHandler(context, this.#permits, this.#recorder, circuits);
     const ids = new PermitIds(context.vault.cipher('gateway.permit'), this.clock);
-    this.ownCalls = new OwnCalls(ids, this.#permits, resultHandler);
+    this.ownCalls = new OwnCalls(ids, this.#permits, resultHandler, circuits);
     const parts = {
       permits: this.#permits,
       resultHandler,
       sender: new CallSender(context, this.#permits),
     };
     const tokens = new Tokens(context, { ...parts, directory: this.directory });
-    this.#calls = new Calls(context, { ...parts, protocols, tokens });
+    this.#calls = new Calls(context, { ...parts, protocols, tokens, circuits });
+    this.#prober = new Prober(context, {
+      store: this.circuits,
+      calls: this.#calls,
+      directory: this.directory,
+    });
     this.samples = new Samples(context, this.clock, this.directory);
     this.expiry = expiryJob(context);
     context.stopping.addEventListener('abort', () => limiter.endWaiting());
     metrics.gauge('gateway_waiters', 'Requests that wait for a permit.', () => limiter.waiting);
+    metrics.gauge(
+      'gateway_open_circuits',
+      'Carriers whose circuit is open.',
+      () => this.openCarrierIds().length,
+    );
     metrics.gauge('gateway_store_up', "1 unless the limiter's last round failed.", () =>
       Number(limiter.isStoreReachable),
     );
@@ -87,6 +107,12 @@ export class Gateway {
   /** All of them by id, from memory: a change on another instance shows within 2 s. */
   carriers(): ReadonlyMap<string, Carrier> {
     return this.directory.value.carriers;
+  }
+
+  openCarrierIds(): string[] {
+    return [...this.circuits.mirror.value.values()].flatMap(({ carrierId, cause }) =>
+      cause ? carrierId : [],
+    );
   }
 
   /** Afterwards `carriers` has every change that was committed before this call. */
@@ -167,6 +193,15 @@ export class Gateway {
   /** Joins the chain that every attempt passes. Call it in `create`. */
   observe(observer: AttemptObserver): void {
     this.#calls.observers.push(observer);
+  }
+
+  /** Offers safe calls with which to probe open circuits. Call it in `create`. */
+  offerProbes(source: ProbeSource): void {
+    this.#prober.sources.push(source);
+  }
+
+  work(): Stoppable {
+    return this.#prober.start();
   }
 
   async start(): Promise<void> {

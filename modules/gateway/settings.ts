@@ -47,6 +47,25 @@ export const settings = {
     max: 10,
     description: 'How often a safe operation is sent while it meets timeouts and faults.',
   }),
+  faultsThatOpen: setting.integer({
+    key: 'gateway.circuit.faults_that_open',
+    default: 5,
+    min: 3,
+    max: 1_000_000,
+    description: "How many faults in a row, on three cards or more, open a carrier's circuit.",
+  }),
+  faultPauseSeconds: setting.seconds({
+    key: 'gateway.circuit.fault_pause_seconds',
+    default: 20,
+    max: 3600,
+    description: 'The longest pause between two probes of a carrier that fails.',
+  }),
+  accountPauseSeconds: setting.seconds({
+    key: 'gateway.circuit.account_pause_seconds',
+    default: 900,
+    max: DAY_SECONDS,
+    description: 'The longest pause between two probes of a carrier that refuses the account.',
+  }),
   rateLimitedDelaySeconds: setting.seconds({
     key: 'gateway.jobs.rate_limited_delay_seconds',
     default: 2,

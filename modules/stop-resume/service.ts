@@ -4,6 +4,7 @@ import type { CardChanges } from './card-changes.ts';
 import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
 import { Polling } from './polling/polling.ts';
+import { statusProbes } from './probes.ts';
 import { Records } from './records/records.ts';
 import { Reports } from './reports/reports.ts';
 import type { Context } from './settings.ts';
@@ -23,6 +24,7 @@ export class StopResume {
   constructor(context: Context) {
     trackTimes(context.clock);
     this.gateway = context.deps.gateway;
+    this.gateway.offerProbes(statusProbes());
     this.cardChanges = context.events.topic('stop-resume.card');
     this.cards = new Cards(this.gateway, this.cardChanges);
     this.carriers = new Carriers(context);

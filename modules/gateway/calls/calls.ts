@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ValidationError } from '../../../server/index.ts';
 import type { Call, CallResultHandler } from '../call-result-handler.ts';
+import type { Circuits } from '../circuit/circuits.ts';
 import { CarrierCallError, type Failure, RateLimitedError } from '../errors.ts';
 import { isSafe } from '../operations.ts';
-import type { PermitRequest, Permits } from '../permits.ts';
+import { heldError, type PermitRequest, type Permits } from '../permits.ts';
 import type { Account } from '../protocols/account.ts';
 import { isObject } from '../protocols/json.ts';
 import type { Protocols } from '../protocols/protocols.ts';
@@ -53,6 +54,7 @@ export interface CarrierReply extends Success {
 
 interface Parts {
   permits: Permits;
+  circuits: Circuits;
   resultHandler: CallResultHandler;
   protocols: Protocols;
   tokens: Tokens;
@@ -83,15 +85,21 @@ export class Calls {
     this.#parts = parts;
   }
 
-  async call(request: CallRequest): Promise<CarrierReply> {
-    const { operation, signal } = request;
-    const parameters = request.parameters ?? {};
+  async call(asked: CallRequest): Promise<CarrierReply> {
+    const { permits, circuits } = this.#parts;
+    const { operation, signal } = asked;
+    const parameters = asked.parameters ?? {};
     if (!isObject(parameters)) throw ValidationError.at('parameters', 'must be a JSON object');
-    const carrier = await this.#parts.permits.admit(request);
+    const carrier = await permits.admit(asked);
     this.#context.outbound.assertNotPaused();
     const account = this.#parts.protocols.accountOf(carrier);
+    const request = circuits.mayBeProbe(asked) ? await circuits.asProbe(asked) : asked;
+    // Asked here too, so that a held call neither signs in nor meets a refused sign-in.
+    const hold = permits.holdOf(request);
+    if (hold) throw heldError(hold);
     const progress = { request, account, hasDroppedToken: false, resends: 0 };
-    const maxAttempts = isSafe(carrier, operation) ? this.#context.settings.maxAttempts : 1;
+    const mayRetry = isSafe(carrier, operation) && !request.isProbe;
+    const maxAttempts = mayRetry ? this.#context.settings.maxAttempts : 1;
     const timeoutMs = this.#context.settings.timeoutSeconds * 1000;
     let failure: Failure | undefined;
     for (let number = 1; ; number++) {

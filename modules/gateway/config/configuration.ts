@@ -58,9 +58,13 @@ function merged<Input extends object>(stored: object, input: Input, nullable: ke
   };
 }
 
+/** Ends a wait for a carrier, after a change to it or at an operator's word. */
+export type ProbeStep = (transaction: Transaction, carrierId: string) => Promise<void>;
+
 /** Changes carriers and limit groups. */
 export class Configuration {
   readonly beforeCarrierDeletion: CarrierDeletionStep[] = [];
+  readonly onProbe: ProbeStep[] = [];
   readonly #directory: Mirror<Directory>;
   readonly #protocols: Protocols;
 
@@ -93,12 +97,27 @@ export class Configuration {
     await em.flush();
     const fingerprint = { $ne: fingerprintOf(carrier) };
     await em.nativeDelete(CarrierToken, { carrierId: carrier.id, fingerprint });
+    if (stored) for (const step of this.onProbe) await step(transaction, carrier.id);
     const action = stored ? 'carrierUpdate' : 'carrierCreate';
     await audit(transaction, caller, {
       action,
       target: carrier.id,
       before,
       after: carrierView(carrier),
+    });
+    return carrier;
+  }
+
+  async probeCarrier(transaction: Transaction, caller: Caller, { id }: Named): Promise<Carrier> {
+    const carrier = await findCarrier(transaction, id);
+    const { name, code, enabled } = carrier;
+    if (!enabled) throw new ConflictError(`The carrier ${code} is switched off.`);
+    for (const step of this.onProbe) await step(transaction, carrier.id);
+    await audit(transaction, caller, {
+      action: 'carrierProbe',
+      target: carrier.id,
+      before: null,
+      after: { name },
     });
     return carrier;
   }

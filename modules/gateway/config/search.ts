@@ -11,7 +11,15 @@ import {
 } from '../../../server/public/database.ts';
 import { Carrier } from '../entities.ts';
 
-export type CarrierFilter = Filter<{ id: string; code: string; search: string; enabled: boolean }>;
+const OPEN_CIRCUITS = 'select carrier_id from gateway_circuit where cause is not null';
+
+export type CarrierFilter = Filter<{
+  id: string;
+  code: string;
+  search: string;
+  enabled: boolean;
+  isOpen: boolean;
+}>;
 
 /** The filter for a carrier or group whose name or code has a text. Instances hold them all in memory, so they are few. */
 export function namedLike(text: string | null | undefined): object {
@@ -22,13 +30,14 @@ export function namedLike(text: string | null | undefined): object {
 
 export function listCarriers(
   em: EntityManager,
-  { id, code, search, enabled }: CarrierFilter,
+  { id, code, search, enabled, isOpen }: CarrierFilter,
   page: PageRequest,
 ): Promise<Page<Carrier>> {
   return findPage(em, Carrier, page, {
     where: [
       omitNullish({ id: uuidFilter(id), code: code == null ? null : spellingsOf(code), enabled }),
       namedLike(search),
+      isOpen == null ? {} : { [raw(`id ${isOpen ? '' : 'not'} in (${OPEN_CIRCUITS})`)]: [] },
     ],
     keys: { code: sortKey.text },
     direction: 'asc',

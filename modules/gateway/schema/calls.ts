@@ -9,6 +9,7 @@ import {
 } from '../../../server/index.ts';
 import type { CarrierReply } from '../calls/calls.ts';
 import { CarrierCallError, RateLimitedError } from '../errors.ts';
+import type { WaitReason } from '../holds.ts';
 import type { Permit, PermitReport, PermitReported } from '../own-calls.ts';
 import type { PermitRequest } from '../permits.ts';
 import type { Gateway } from '../service.ts';
@@ -18,6 +19,12 @@ const WOULD_LIMIT = { description: 'True if only `observe` mode let it through a
 const ATTEMPTS = { description: 'How often it was sent, each time with a permit of its own.' };
 const DURATION = { description: 'How long the last attempt took.' };
 const REFUSALS = [RateLimitedError, NotFoundError, ValidationError, ConflictError];
+
+const WAIT_REASONS: Record<WaitReason, string> = {
+  LIMIT: 'Its limit leaves no room.',
+  CIRCUIT: "The carrier's circuit is open.",
+  QUOTA: 'A quota is used up.',
+};
 
 const RESULTS: Record<PermitReport['result'], string> = {
   SUCCEEDED: 'The carrier did it.',
@@ -33,9 +40,11 @@ function requestOf<Input extends PermitRequest>(input: Input, context: RequestCo
 }
 
 function addErrors({ platform }: SchemaKit<Gateway>, { ErrorCategory }: GatewayTypes): void {
+  const Reason = platform.enumOf('WaitReason', 'Why a call may not go now.', WAIT_REASONS);
   platform.userError(RateLimitedError, {
-    description: 'The limiter gave no permit, and nothing was sent. Code: RATE_LIMITED.',
+    description: 'No permit was given, and nothing was sent. Code: RATE_LIMITED.',
     fields: (t) => ({
+      reason: t.expose('reason', { type: Reason, description: 'What holds it back.' }),
       retryAfterMs: t.exposeInt('retryAfterMs', { description: 'When to ask again. Above 0.' }),
     }),
   });

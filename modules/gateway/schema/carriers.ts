@@ -85,11 +85,15 @@ export function addCarrierSchema(
         code: t.arg.string({ required: false, description: 'Only the one with this code.' }),
         search: t.arg.string({ required: false, description: SEARCH }),
         enabled: t.arg.boolean({ required: false, description: 'Only those that are on, or off.' }),
+        circuitOpen: t.arg.boolean({
+          required: false,
+          description: 'Only those whose circuit is open, or closed.',
+        }),
         ...platform.pageArgs,
       },
       access: READ,
-      resolve: (_, { code, search, enabled, ...page }, { em }) =>
-        service.listCarriers(em, { code, search, enabled }, page),
+      resolve: (_, { code, search, enabled, circuitOpen, ...page }, { em }) =>
+        service.listCarriers(em, { code, search, enabled, isOpen: circuitOpen }, page),
     }),
   }));
 

@@ -55,8 +55,9 @@ export class Tokens {
   async get(need: TokenNeed): Promise<Token | Failure> {
     const key: TokenKey = [need.carrier.id, fingerprintOf(need.carrier)];
     const name = key.join();
-    const { exemption, maxWaitMs = 0 } = need.request;
+    const { exemption, isProbe, maxWaitMs = 0 } = need.request;
     const deadline = performance.now() + maxWaitMs;
+    if (isProbe) this.#refusals.delete(name);
     const known = (await this.#store.read(key)).token ?? this.#refusals.get(name);
     if (known) return known;
     for (let other = this.#underWay.get(name); other; other = this.#underWay.get(name)) {
@@ -142,7 +143,11 @@ export class Tokens {
     const failure = 'data' in outcome ? undefined : tokenFailureOf(outcome);
     if (failure?.category === 'ACCOUNT_CONFIGURATION') this.#refusals.set(key.join(), failure);
     const { operation } = ready.pass.request;
-    await resultHandler.record({ carrier, operation }, returned.durationMs, failure);
+    await resultHandler.record(
+      { carrier, operation, isSignIn: true },
+      returned.durationMs,
+      failure,
+    );
     // The account has checked that a success holds a grant.
     return failure ?? ((outcome as { data: unknown }).data as TokenGrant);
   }
@@ -157,6 +162,7 @@ export class Tokens {
       exemption: request.exemption,
       alwaysEnforced: request.alwaysEnforced,
       canWait: request.canWait,
+      isProbe: request.isProbe,
     };
   }
 }

@@ -1,0 +1,35 @@
+import type { Carrier } from '../entities.ts';
+import type { Circuit } from './entity.ts';
+import { isFlapping } from './rules.ts';
+
+type Alert = [key: string, message: string];
+
+/** A later opening has a key of its own, so that no quiet period hides it. */
+function keyOf(trouble: string, { carrierId, openingNumber }: Circuit): string {
+  return `gateway.${trouble}.${carrierId}${openingNumber > 1 ? `.${openingNumber}` : ''}`;
+}
+
+export function openingAlert({ code }: Carrier, circuit: Circuit): Alert {
+  const flapping = isFlapping(circuit)
+    ? ' Its circuit keeps opening, so the next alert comes when it has stayed closed for five minutes.'
+    : '';
+  if (circuit.cause === 'ACCOUNT') {
+    return [
+      keyOf('account', circuit),
+      `Calls to the carrier ${code} fail on its account or configuration: ${circuit.problem} ` +
+        `Automatic work waits. Mend the carrier's settings, or probe it once the account is mended.${flapping}`,
+    ];
+  }
+  return [
+    keyOf('circuit-open', circuit),
+    `The carrier ${code} is failing: ${circuit.problem} ` +
+      `Automatic work waits, and goes on by itself when a probe succeeds.${flapping}`,
+  ];
+}
+
+export function closingAlert({ code }: Carrier, circuit: Circuit): Alert {
+  return [
+    keyOf('circuit-closed', circuit),
+    `The carrier ${code} works again, and automatic work goes on.`,
+  ];
+}

@@ -1,0 +1,81 @@
+// When a circuit opens, how often it is probed, and what people are told.
+import type { ErrorCategory } from '../../error-classification/index.ts';
+import type { Settings } from '../settings.ts';
+import type { Circuit, CircuitCause } from './entity.ts';
+
+const FIRST_PAUSE_SECONDS: Record<CircuitCause, number> = { FAULTS: 2, ACCOUNT: 10 };
+const CARDS_THAT_OPEN = 3;
+const STREAK_MS = 600_000;
+const DAY_MS = 86_400_000;
+/** A circuit that has been closed for this long is steady. */
+export const STEADY_MS = 300_000;
+const RELAPSES_THAT_FLAP = 2;
+
+/** What an answer says of the carrier as a whole. */
+export type Evidence = 'WORKS' | 'FAULT' | 'ACCOUNT' | 'UNCLEAR' | 'NONE';
+
+export function evidenceOf(category: ErrorCategory | undefined): Evidence {
+  switch (category) {
+    case undefined:
+    case 'ALREADY_IN_TARGET_STATE':
+    case 'CARD_NOT_FOUND':
+      return 'WORKS';
+    case 'TIMEOUT':
+    case 'NETWORK':
+    case 'UPSTREAM_FAULT':
+      return 'FAULT';
+    case 'ACCOUNT_CONFIGURATION':
+      return 'ACCOUNT';
+    // A notice of maintenance looks the same, and closing on it would fail all that waits.
+    case 'BUSINESS':
+    case 'BAD_REQUEST':
+      return 'UNCLEAR';
+    default:
+      return 'NONE';
+  }
+}
+
+/** One instance's faults at one carrier, with no answer between them. */
+export class Streak<Sample> {
+  /** One for each of the first cards. */
+  readonly samples = new Map<unknown, Sample>();
+  #count = 0;
+  #lastAtMs = 0;
+
+  /** Says whether it is now long and wide enough. `card` is undefined if no card can be to blame. */
+  add(card: string | undefined, sample: Sample, atMs: number, faultsThatOpen: number): boolean {
+    if (atMs - this.#lastAtMs > STREAK_MS) {
+      this.#count = 0;
+      this.samples.clear();
+    }
+    this.#lastAtMs = atMs;
+    this.#count++;
+    if (this.samples.size < CARDS_THAT_OPEN) this.samples.set(card ?? this.#count, sample);
+    return this.#count >= faultsThatOpen && this.samples.size >= CARDS_THAT_OPEN;
+  }
+}
+
+/** From the opening, or from the start of the last probe, to the next. */
+export function pauseSeconds(
+  cause: CircuitCause,
+  probeCount: number,
+  settings: Pick<Settings, 'faultPauseSeconds' | 'accountPauseSeconds'>,
+): number {
+  const longest = cause === 'FAULTS' ? settings.faultPauseSeconds : settings.accountPauseSeconds;
+  return Math.min(FIRST_PAUSE_SECONDS[cause] * 2 ** probeCount, longest);
+}
+
+export function isFlapping({ relapseCount }: Pick<Circuit, 'relapseCount'>): boolean {
+  return relapseCount >= RELAPSES_THAT_FLAP;
+}
+
+export type Counts = Pick<Circuit, 'openingNumber' | 'relapseCount' | 'probeCount'>;
+
+/** For a circuit that opens now. One that flaps goes on with the pauses that it had reached. */
+export function countsAtOpening(before: Circuit | null, now: Date): Counts {
+  const closedForMs = now.getTime() - (before?.closedAt?.getTime() ?? -Infinity);
+  if (!before || closedForMs > DAY_MS) return { openingNumber: 1, relapseCount: 0, probeCount: 0 };
+  const relapseCount = closedForMs < STEADY_MS ? before.relapseCount + 1 : 0;
+  const probeCount = isFlapping({ relapseCount }) ? before.probeCount : 0;
+  return { openingNumber: before.openingNumber + 1, relapseCount, probeCount };
+}

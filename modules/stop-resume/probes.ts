@@ -1,0 +1,19 @@
+import type { ProbeSource } from '../gateway/index.ts';
+import { Card } from './entities.ts';
+
+/** Offers the status of a carrier's cards, one after another, as the probe of its open circuit. */
+export function statusProbes(): ProbeSource {
+  const lastIccids = new Map<string, string>();
+  return async (em, carrierId) => {
+    const firstAfter = (iccid: string): Promise<Card | null> =>
+      em.findOne(
+        Card,
+        { carrierId, retiredAt: null, iccid: { $gt: iccid } },
+        { orderBy: { iccid: 'asc' } },
+      );
+    const card = (await firstAfter(lastIccids.get(carrierId) ?? '')) ?? (await firstAfter(''));
+    if (!card) return undefined;
+    lastIccids.set(carrierId, card.iccid);
+    return { operation: 'QUERY_STATUS', parameters: { iccid: card.iccid } };
+  };
+}
