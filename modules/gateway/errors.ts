@@ -26,6 +26,8 @@ export class RateLimitedError extends UserError implements DeferringError {
   }
 }
 
+export const MAX_RETRY_AFTER_MS = 3_600_000;
+
 /** Why an attempt failed. */
 export interface Failure {
   category: ErrorCategory;
@@ -35,6 +37,8 @@ export interface Failure {
   durationMs: number;
   /** False only if the request certainly did not leave, or was turned away for its token. */
   mayHaveArrived: boolean;
+  /** The wait that the carrier asked for, with a throttle or a 503: an hour at most. */
+  retryAfterMs?: number;
 }
 
 /** A call to a carrier failed. `mayHaveArrived` says whether it may have taken effect. */
@@ -44,6 +48,7 @@ export class CarrierCallError extends UserError implements Failure {
   readonly carrierCode: string | null;
   readonly durationMs: number;
   readonly mayHaveArrived: boolean;
+  readonly retryAfterMs: number | undefined;
   readonly attempts: number;
   override readonly isPassing: boolean;
   override readonly changedNothing: boolean;
@@ -54,6 +59,7 @@ export class CarrierCallError extends UserError implements Failure {
     this.carrierCode = failure.carrierCode;
     this.durationMs = failure.durationMs;
     this.mayHaveArrived = failure.mayHaveArrived;
+    this.retryAfterMs = failure.retryAfterMs;
     this.attempts = attempts;
     this.isPassing = !failure.mayHaveArrived || failure.category === 'UPSTREAM_THROTTLED';
     this.changedNothing = this.isPassing;

@@ -17,3 +17,4 @@ export type {
   OutboundResponse,
   OutboundResult,
 } from '../services/outbound/outbound.ts';
+export { retryAfterSeconds } from '../services/outbound/retry-after.ts';

@@ -115,7 +115,8 @@ export class Calls {
       const attempts = number + progress.resends;
       if ('data' in outcome) return { ...outcome, attempts, wouldLimit };
       failure = { ...outcome, mayHaveArrived: outcome.mayHaveArrived || !!failure?.mayHaveArrived };
-      const isOver = signal?.aborted || this.#context.stopping.aborted;
+      // A wait that the carrier asked for is the caller's to spend.
+      const isOver = failure.retryAfterMs || signal?.aborted || this.#context.stopping.aborted;
       if (number >= maxAttempts || isOver || !PASSING.includes(failure.category)) {
         throw new CarrierCallError(failure, attempts);
       }

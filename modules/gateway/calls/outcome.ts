@@ -1,8 +1,12 @@
 import { asOneLine } from '../../../server/index.ts';
-import { type OutboundFailure, type OutboundResponse } from '../../../server/public/http.ts';
+import {
+  type OutboundFailure,
+  type OutboundResponse,
+  retryAfterSeconds,
+} from '../../../server/public/http.ts';
 import type { ErrorCategory } from '../../error-classification/index.ts';
 import type { Classified, Refusal } from '../call-result-handler.ts';
-import type { Failure } from '../errors.ts';
+import { type Failure, MAX_RETRY_AFTER_MS } from '../errors.ts';
 import type { Reading } from '../protocols/account.ts';
 
 export const MAX_REPLY_BYTES = 1024 * 1024;
@@ -36,6 +40,12 @@ function categoryOfStatus(status: number): ErrorCategory | undefined {
   if (status === 401 || status === 403) return 'ACCOUNT_CONFIGURATION';
   if (status >= 500 || status === 408) return 'UPSTREAM_FAULT';
   return undefined;
+}
+
+function withRetryAfter(failure: Failure, response: OutboundResponse): Failure {
+  if (failure.category !== 'UPSTREAM_THROTTLED' && response.status !== 503) return failure;
+  const ms = Math.ceil((retryAfterSeconds(response) ?? 0) * 1000);
+  return ms > 0 ? { ...failure, retryAfterMs: Math.min(ms, MAX_RETRY_AFTER_MS) } : failure;
 }
 
 export function unsent(category: ErrorCategory, message: string): Failure {
@@ -77,10 +87,12 @@ export function outcomeOf(
   if (reply?.succeeded && status < 300) return { data: reply.data, durationMs };
   const arrived = { durationMs, mayHaveArrived: true };
   const otherwise = categoryOfStatus(status);
-  if (reply && !reply.succeeded)
-    return { ...classify({ ...reply, otherwise: otherwise ?? unmatched }), ...arrived };
+  if (reply && !reply.succeeded) {
+    const refusal = classify({ ...reply, otherwise: otherwise ?? unmatched });
+    return withRetryAfter({ ...refusal, ...arrived }, result);
+  }
   // A 4xx is a clear refusal even without words. Anything else leaves open what the carrier did.
   const category = otherwise ?? (status >= 400 && !reply ? 'BAD_REQUEST' : 'UPSTREAM_FAULT');
   const message = `The carrier answered HTTP ${status}, outside its protocol.`;
-  return { category, message, carrierCode: null, ...arrived };
+  return withRetryAfter({ category, message, carrierCode: null, ...arrived }, result);
 }

@@ -1,17 +1,9 @@
-import type { OutboundResponse } from '../../../server/public/http.ts';
+import { type OutboundResponse, retryAfterSeconds } from '../../../server/public/http.ts';
 import type { Verdict } from '../states.ts';
 
 const REFUSING_STATUSES = new Set([401, 403, 404, 410]);
 
 export const CONTENT_REFUSED: Verdict = { outcome: 'NOT_SENT', isContentRefused: true };
-
-/** `Retry-After` is a number of seconds, or a date. */
-export function retryAfterSeconds({ headers }: OutboundResponse): number | undefined {
-  const value = String(headers['retry-after']).trim();
-  if (/^\d+(\.\d+)?$/.test(value)) return Number(value);
-  const seconds = (Date.parse(value) - Date.now()) / 1000;
-  return value.endsWith('GMT') && !Number.isNaN(seconds) ? seconds : undefined;
-}
 
 /** For a reply that is no success, by its HTTP status alone. */
 export function judgeFailure(answer: OutboundResponse): Verdict {

@@ -1,8 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { z } from '../../../server/index.ts';
+import { retryAfterSeconds } from '../../../server/public/http.ts';
 import { bodyWithin } from './fit.ts';
 import type { ChannelKind, Message } from './kind.ts';
-import { judgeFailure, retryAfterSeconds } from './replies.ts';
+import { judgeFailure } from './replies.ts';
 
 const MAX_BODY_BYTES = 20_000;
 /** As Standard Webhooks asks. */
