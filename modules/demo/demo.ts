@@ -10,6 +10,7 @@ import { reportFailures } from './failures.ts';
 import { runFleet } from './fleet.ts';
 import { runOffice } from './office.ts';
 import { acknowledgeWarnings } from './on-call.ts';
+import { addCarrierThatGoesDown } from './outage.ts';
 import { addSigningCarrier } from './protocol.ts';
 import { sellTickets } from './rush.ts';
 import { addSilences } from './silences.ts';
@@ -41,6 +42,7 @@ export async function startDemo(port: string): Promise<AsyncDisposable & { link:
   await addSilences(api);
   acknowledgeWarnings(api);
   await runFleet(api, outsideParties);
+  await addCarrierThatGoesDown(api, outsideParties);
   await addSigningCarrier(api, outsideParties);
   await sellTickets(api);
   await runOffice(api);

@@ -204,6 +204,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     carrierCreate: () => ({ code: unique(), name: 'a carrier', baseUrl: url, protocol }),
     carrierUpdate: again('carrierCreate', newCarrier),
     carrierDelete: newCarrier,
+    carrierProbe: () => ({ id: carrierId }),
     carrierCall: () => ({ carrierId, operation, parameters: { iccid: ICCID } }),
     limitGroupCreate: () => ({
       carrierId,

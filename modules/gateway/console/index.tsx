@@ -103,6 +103,7 @@ export default function gateway(): ModuleConsole {
     auditActions: {
       carrierCreate: audited(t('Carrier added', '添加运营商'), carrierView),
       carrierUpdate: audited(t('Carrier changed', '修改运营商'), carrierView),
+      carrierProbe: audited(t('Carrier probed', '探测运营商'), carrierView),
       carrierDelete: audited(t('Carrier deleted', '删除运营商')),
       limitGroupCreate: audited(t('Limit group added', '添加限流分组'), groupView),
       limitGroupUpdate: audited(t('Limit group changed', '修改限流分组'), groupView),

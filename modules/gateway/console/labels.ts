@@ -1,5 +1,10 @@
 import type { Labels } from 'ballast/console';
-import type { CarrierTrouble, ExemptionSource, LimiterMode } from './generated/graphql.ts';
+import type {
+  CarrierTrouble,
+  CircuitCause,
+  ExemptionSource,
+  LimiterMode,
+} from './generated/graphql.ts';
 
 export const MODES: Labels<LimiterMode> = {
   OBSERVE: ['Observing', '观察模式', 'busy'],
@@ -16,4 +21,9 @@ export const EXEMPTIONS: Labels<ExemptionSource> = {
   MANUAL_REFRESH: ['A refresh by hand', '人工刷新'],
   USAGE_THRESHOLD: ['A usage threshold was reached', '用量达到阈值'],
   AUTO_RENEWAL: ['Automatic renewal', '自动续费'],
+};
+
+export const CIRCUIT_CAUSES: Labels<CircuitCause> = {
+  FAULTS: ['Open: carrier fails', '已熔断：运营商故障', 'bad'],
+  ACCOUNT: ['Open: account refused', '已熔断：账号被拒', 'bad'],
 };

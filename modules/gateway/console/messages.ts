@@ -137,6 +137,17 @@ const CALLS: Catalog = {
     'The limit leaves no room for this call, and nothing was sent. Try again shortly.',
     '已达到限额，未发送请求。请稍后再试。',
   ],
+  "The carrier's circuit is open: ask again in {} ms.": [
+    "The carrier's circuit is open, and nothing was sent. Probe it, or try again shortly.",
+    '该运营商已熔断，未发送请求。请探测，或稍后再试。',
+  ],
+  'A caller reported {}.': '调用方报告了 {0}。',
+  "How many faults in a row, on three cards or more, open a carrier's circuit.":
+    '连续多少次故障（涉及至少三张卡）后熔断该运营商。',
+  'The longest pause between two probes of a carrier that fails.':
+    '运营商故障时，两次探测之间的最长间隔。',
+  'The longest pause between two probes of a carrier that refuses the account.':
+    '运营商拒绝账号时，两次探测之间的最长间隔。',
   'The limiter gave no further permit.': '限流器未再发放许可。',
   'That is not the id of a permit that was granted in the last hour.':
     '这不是最近一小时内发放的许可。',

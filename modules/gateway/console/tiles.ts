@@ -1,4 +1,13 @@
-import { countOf, figure, labelOf, minutesAgo, query, type Tile, t } from 'ballast/console';
+import {
+  countOf,
+  explain,
+  figure,
+  labelOf,
+  minutesAgo,
+  query,
+  type Tile,
+  t,
+} from 'ballast/console';
 import { CATEGORIES } from '../../error-classification/console/shared.ts';
 import { graphql } from './generated/gql.ts';
 import type { CarrierTrouble, TroubledCarriersQuery } from './generated/graphql.ts';
@@ -9,6 +18,14 @@ const TROUBLED = graphql(`
     page: carrierStatsList(trouble: $trouble, from: $from, to: $to, first: 3) {
       nodes { carrier { name } limited wouldLimit failures { category count } }
       totalCount totalCountIsExact
+    }
+  }
+`);
+
+const OPEN = graphql(`
+  query OpenCircuitsTile {
+    page: carriers(circuitOpen: true, enabled: true, first: 3) {
+      nodes { name circuit { problem } } totalCount totalCountIsExact
     }
   }
 `);
@@ -32,6 +49,21 @@ function about(
 
 export function tiles(): Tile[] {
   return [
+    {
+      title: t('Open circuits', '已熔断的运营商'),
+      to: { page: 'gateway', tab: 'live' },
+      read: async () =>
+        countOf(
+          await query(OPEN, {}),
+          ({ name, circuit }) => `${name}: ${explain(circuit.problem)}`,
+        ),
+      advice: t(
+        'Automatic work waits for these carriers. A refused account needs mending.',
+        '自动任务正在等待这些运营商。账号被拒时需要人工修复。',
+      ),
+      allClear: t('No circuit is open.', '没有已熔断的运营商。'),
+      tone: 'bad',
+    },
     {
       ...about('FAILING', ({ failures: [most] }) =>
         most ? `${labelOf(CATEGORIES, most.category)} ${figure(most.count)}` : '',

@@ -23,6 +23,7 @@ import type { CarrierDetailQuery } from '../generated/graphql.ts';
 import { modeOf } from '../groups/detail.tsx';
 import { chartView, groupView } from '../views.ts';
 import { CarrierActions } from './actions.tsx';
+import { circuitOf, followCircuits, ProbeAction } from './circuit.tsx';
 import { strategyName } from './protocol-fields.tsx';
 import type { Carrier } from './values.ts';
 
@@ -57,6 +58,7 @@ function Body({ carrier, stats, groups }: CarrierDetailQuery): ReactNode {
         facts={[
           [t('Code', '编码'), carrier.code],
           [t('State', '状态'), onOrOff(carrier.enabled)],
+          [t('Circuit', '熔断状态'), circuitOf(carrier)],
           [t('Base URL', '接口地址'), isAdmin && addressOf(carrier)],
           [t('Protocol', '协议'), isAdmin && strategyName(carrier.protocol?.strategy)],
           [t('Stored secrets', '已保存的密钥'), carrier.protocol?.secretNames.join(', ')],
@@ -66,6 +68,7 @@ function Body({ carrier, stats, groups }: CarrierDetailQuery): ReactNode {
       />
       <Group gap="sm" fz="sm">
         <CarrierActions carrier={carrier} />
+        <ProbeAction carrier={carrier} />
         {may('OPERATOR') && tab('try', t('Try its protocol', '试调协议'))}
         {tab('live', t('Live', '实时'))}
         {tab('trends', t('Trends', '趋势'))}
@@ -97,8 +100,10 @@ function Body({ carrier, stats, groups }: CarrierDetailQuery): ReactNode {
 
 export function CarrierDetail({ id }: { id: string }): ReactNode {
   const variables = { id, isAdmin: may('ADMIN'), after: useParams().afterGroup };
-  const load = useRead(variables, () =>
-    query(DETAIL, { ...variables, from: minutesAgo(15), to: minutesAgo(0) }),
+  const load = useRead(
+    variables,
+    () => query(DETAIL, { ...variables, from: minutesAgo(15), to: minutesAgo(0) }),
+    followCircuits(),
   );
   return (
     <Detail

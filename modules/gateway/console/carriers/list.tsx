@@ -15,6 +15,7 @@ import {
 import type { ReactNode } from 'react';
 import { graphql } from '../generated/gql.ts';
 import { AddCarrier, CarrierActions } from './actions.tsx';
+import { circuitOf, followCircuits } from './circuit.tsx';
 import { addressOf, CarrierDetail } from './detail.tsx';
 import { strategyName } from './protocol-fields.tsx';
 import type { Carrier } from './values.ts';
@@ -31,7 +32,11 @@ const CARRIERS = graphql(`
 export function Carriers(): ReactNode {
   const { find: search, state, after, open } = useParams();
   const isAdmin = may('ADMIN');
-  const load = useLoad(CARRIERS, { search, enabled: enabledOf(state), after, isAdmin });
+  const load = useLoad(
+    CARRIERS,
+    { search, enabled: enabledOf(state), after, isAdmin },
+    followCircuits(),
+  );
   const forAdmins: Column<Carrier>[] = [
     [t('Base URL', '接口地址'), addressOf],
     [t('Protocol', '协议'), (row) => strategyName(row.protocol?.strategy)],
@@ -58,6 +63,7 @@ export function Carriers(): ReactNode {
           [t('Name', '名称'), (row) => <Link opens={{ open: row.id }}>{row.name}</Link>],
           [t('Code', '编码'), (row) => row.code],
           [t('State', '状态'), (row) => onOrOff(row.enabled)],
+          [t('Circuit', '熔断状态'), circuitOf],
           ...(isAdmin ? forAdmins : []),
         ]}
       />

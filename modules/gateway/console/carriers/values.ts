@@ -5,6 +5,7 @@ import { type ProtocolValues, protocolOf } from './protocol.ts';
 graphql(`
   fragment CarrierRow on Carrier {
     id code name enabled safeOperations createdAt
+    circuit { cause problem openedAt nextProbeAt awaitsCall }
     baseUrl @include(if: $isAdmin)
     protocol @include(if: $isAdmin) { strategy definition secretNames }
   }

@@ -15,6 +15,7 @@ import {
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { OpenCircuits } from '../carriers/circuit.tsx';
 import { graphql } from '../generated/gql.ts';
 import { LimitCard, limitsOf } from './limit-card.tsx';
 import { useSamples } from './use-samples.ts';
@@ -101,6 +102,7 @@ export function Live(): ReactNode {
           value={seconds}
         />
       </Filters>
+      <OpenCircuits />
       {limit ? (
         <Charts key={limit} limitIds={[limit]} seconds={Number(seconds)} />
       ) : (
