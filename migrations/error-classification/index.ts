@@ -1,5 +1,6 @@
 import type { Migration } from '../../server/index.ts';
 import { rulesAndUnmatchedMessages } from './0001-rules-and-unmatched-messages.ts';
 import { firstRules } from './0002-first-rules.ts';
+import { quotaRule } from './0004-quota-rule.ts';
 
-export const migrations: Migration[] = [rulesAndUnmatchedMessages, firstRules];
+export const migrations: Migration[] = [rulesAndUnmatchedMessages, firstRules, quotaRule];

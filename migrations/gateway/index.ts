@@ -4,6 +4,7 @@ import { carriersAndFigures } from './0002-carriers-and-figures.ts';
 import { protocols } from './0003-protocols.ts';
 import { limiterClock } from './0004-limiter-clock.ts';
 import { circuits } from './0005-circuits.ts';
+import { quotas } from './0006-quotas.ts';
 
 export const migrations: Migration[] = [
   limiterWindows,
@@ -11,4 +12,5 @@ export const migrations: Migration[] = [
   protocols,
   limiterClock,
   circuits,
+  quotas,
 ];

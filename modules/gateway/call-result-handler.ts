@@ -72,6 +72,8 @@ export class CallResultHandler {
     const need = { carrierId: carrier.id, operation };
     this.#recorder.noteCall(need, failure?.category ?? 'SUCCEEDED', durationMs);
     if (failure?.category === 'UPSTREAM_THROTTLED') await this.#permits.backOff(need);
+    if (failure?.category === 'QUOTA_EXHAUSTED')
+      await this.#permits.quotas.noteRefusal(carrier, operation, failure.message);
     await this.#circuits.note(call, durationMs, failure);
   }
 }

@@ -1,4 +1,5 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
+import { DEFAULT_TIME_ZONE, type Quota } from './quotas/quota.ts';
 
 export type LimiterMode = 'OBSERVE' | 'ENFORCE';
 
@@ -22,6 +23,7 @@ export const Carrier = defineEntity({
     /** Null for the default protocol. */
     protocol: p.json<StoredProtocol>().nullable(),
     safeOperations: p.json<string[]>(),
+    timeZone: p.text().default(DEFAULT_TIME_ZONE),
     enabled: p.boolean(),
     createdAt: column.createdAt(),
   },
@@ -58,6 +60,7 @@ export const LimitGroup = defineEntity({
     mode: p.text().$type<LimiterMode>().nullable(),
     operations: p.json<string[]>(),
     highPriorityOperations: p.json<string[]>(),
+    quotas: p.json<Quota[]>().defaultRaw(`'[]'`),
     enabled: p.boolean(),
     createdAt: column.createdAt(),
   },

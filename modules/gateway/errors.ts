@@ -61,7 +61,9 @@ export class CarrierCallError extends UserError implements Failure {
     this.mayHaveArrived = failure.mayHaveArrived;
     this.retryAfterMs = failure.retryAfterMs;
     this.attempts = attempts;
-    this.isPassing = !failure.mayHaveArrived || failure.category === 'UPSTREAM_THROTTLED';
+    this.isPassing =
+      !failure.mayHaveArrived ||
+      ['UPSTREAM_THROTTLED', 'QUOTA_EXHAUSTED'].includes(failure.category);
     this.changedNothing = this.isPassing;
   }
 }

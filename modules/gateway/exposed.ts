@@ -13,6 +13,7 @@ const MEMBERS = [
   'keepCarrier',
   'operations',
   'capacityOf',
+  'quotaAllowancesOf',
   'holdOf',
   'offerProbes',
   'beforeCarrierDeletion',

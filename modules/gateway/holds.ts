@@ -17,10 +17,14 @@ export interface HeldCall {
   exemption?: ExemptionSource | null;
   /** Polls and the like, which stay out of what is reserved. */
   background?: boolean;
+  /** Keeps to limits and quotas in `observe` mode too. */
+  alwaysEnforced?: boolean;
   /** Work that can wait: it does so for an open circuit and a used quota in `observe` mode too. */
   canWait?: boolean;
   /** Set by the gateway for the one call that tries an open circuit. */
   isProbe?: boolean;
+  /** The carrier has refused this work for its quota, so an exemption no longer passes that wait. */
+  wasOverQuota?: boolean;
 }
 
 /** Knows from memory, and so without cost, whether calls are held. */

@@ -12,6 +12,7 @@ import {
 } from './entities.ts';
 import { expose } from './exposed.ts';
 import { limiterEntities } from './limiter/entities.ts';
+import { QuotaCount, QuotaRefusal } from './quotas/entities.ts';
 import { sandboxCommand } from './sandbox/command.ts';
 import { addCallSchema } from './schema/calls.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
@@ -19,6 +20,7 @@ import { addCircuitSchema } from './schema/circuits.ts';
 import { addGroupSchema } from './schema/groups.ts';
 import { addPreviewSchema } from './schema/preview.ts';
 import { addProtocolSchema } from './schema/protocols.ts';
+import { addQuotaSchema } from './schema/quotas.ts';
 import { addSampleSchema } from './schema/samples.ts';
 import { addStatsSchema } from './schema/stats.ts';
 import { addGatewayTypes } from './schema/types.ts';
@@ -56,6 +58,8 @@ export const gateway = defineModule({
     Circuit,
     LimitGroup,
     PermitReport,
+    QuotaCount,
+    QuotaRefusal,
     MinuteCount,
     SecondCount,
     ...limiterEntities,
@@ -72,6 +76,7 @@ export const gateway = defineModule({
       addProtocolSchema,
       addPreviewSchema,
       addGroupSchema,
+      addQuotaSchema,
       addCallSchema,
       addStatsSchema,
       addSampleSchema,
@@ -84,6 +89,7 @@ export const gateway = defineModule({
   jobs: (service) => [service.expiry],
   commands: () => [sandboxCommand()],
   work: (service) => service.work(),
+  upkeep: (service) => service.quotas.watch(),
   start: (service) => service.start(),
   stop: (service) => service.stop(),
 });

@@ -12,6 +12,8 @@ import type { Granted, Refused, Slot, WaiterKind } from './limiter/lane.ts';
 import type { Limiter } from './limiter/limiter.ts';
 import { type Need, Plans, WINDOW_MS } from './limiter/plan.ts';
 import { requestedOperation } from './operations.ts';
+import type { Charge } from './quotas/charge.ts';
+import type { Quotas } from './quotas/quotas.ts';
 import type { Settings } from './settings.ts';
 
 export const MAX_WAIT_MS = 30_000;
@@ -34,7 +36,7 @@ const permitRequest = z.object({
 
 export type PermitRequest = z.input<typeof permitRequest> &
   Pick<Need, 'background' | 'alwaysEnforced'> &
-  Pick<HeldCall, 'canWait' | 'isProbe'> & {
+  Pick<HeldCall, 'canWait' | 'isProbe' | 'wasOverQuota'> & {
     /** Ends the wait, and no permit is taken. */
     signal?: AbortSignal;
   };
@@ -46,6 +48,8 @@ export interface HeldPermit extends Granted {
   retakes: number;
   /** Those of an exempt call that left before the store had answered. */
   lateSlots?: Promise<Slot[]>;
+  /** Only under a quota. */
+  charge?: Charge;
 }
 
 type PermitAsk = Pick<HeldPermit, 'request' | 'deadline' | 'retakes'>;
@@ -66,6 +70,7 @@ function unusable(carrier: Carrier | undefined): Error {
 /** Gives out permits that are fresh, and counts the decisions. */
 export class Permits {
   readonly holdSources: HoldSource[] = [];
+  readonly quotas: Quotas;
   readonly #settings: Settings;
   readonly #directory: Mirror<Directory>;
   readonly #plans: Plans;
@@ -77,12 +82,14 @@ export class Permits {
     directory: Mirror<Directory>,
     limiter: Limiter,
     recorder: Recorder,
+    quotas: Quotas,
   ) {
     this.#settings = settings;
     this.#directory = directory;
     this.#plans = new Plans(directory, settings);
     this.#limiter = limiter;
     this.#recorder = recorder;
+    this.quotas = quotas;
   }
 
   /** It also finds one that another instance has only just created. */
@@ -117,11 +124,14 @@ export class Permits {
     const hold = this.holdOf(request);
     if (hold) return Promise.reject(heldError(hold));
     const deadline = performance.now() + (request.maxWaitMs ?? 0);
-    return this.#take({ request, deadline, retakes: 0 }, request.exemption ? 'exempt' : 'ordinary');
+    const standing = request.exemption ? 'exempt' : 'ordinary';
+    const taking = this.#take({ request, deadline, retakes: 0 }, standing);
+    return this.quotas.hasQuota(request) ? this.#charged(taking) : taking;
   }
 
   /** Each retake allows twice as long, so that a slow store or handshake cannot starve a call. */
-  isFresh({ request, claims, askedAt, retakes }: HeldPermit): boolean {
+  isFresh({ request, claims, askedAt, retakes, charge }: HeldPermit): boolean {
+    if (charge && performance.now() >= charge.validUntil) return false;
     if (request.exemption || !claims.some(({ enforced }) => enforced)) return true;
     const freshMs = this.#settings.guardMs * FRESH_SHARE_OF_GUARD * 2 ** retakes;
     return performance.now() - askedAt <= freshMs;
@@ -129,13 +139,13 @@ export class Permits {
 
   /** Trades a stale pass for a fresh one. Throws `RateLimitedError`. */
   retake(stale: HeldPermit): Promise<HeldPermit> {
-    this.giveBack(stale);
-    return this.#take({ ...stale, retakes: stale.retakes + 1 }, 'retake');
+    const taking = this.#retake(stale);
+    return stale.charge ? this.#charged(taking, stale.charge) : taking;
   }
 
-  giveBack({ slots, lateSlots }: HeldPermit): void {
-    this.#limiter.giveBack(slots);
-    void lateSlots?.then((late) => this.#limiter.giveBack(late));
+  giveBack(pass: HeldPermit): void {
+    this.#freeSlots(pass);
+    void pass.charge?.refund();
   }
 
   use({ request, claims, wouldLimit }: HeldPermit): void {
@@ -183,7 +193,48 @@ export class Permits {
     // Spelled out, as a spread is many times slower.
     const { granted, claims, wouldLimit, slots, askedAt } = verdict;
     const pass = { granted, claims, wouldLimit, slots, askedAt, request, deadline, retakes };
-    return this.isFresh(pass) ? pass : this.retake(pass);
+    return this.isFresh(pass) ? pass : this.#retake(pass);
+  }
+
+  #retake(stale: HeldPermit): Promise<HeldPermit> {
+    const { request, deadline, retakes } = stale;
+    this.#freeSlots(stale);
+    const standing = request.exemption ? 'exempt' : 'retake';
+    return this.#take({ request, deadline, retakes: retakes + 1 }, standing);
+  }
+
+  #freeSlots({ slots, lateSlots }: HeldPermit): void {
+    this.#limiter.giveBack(slots);
+    void lateSlots?.then((late) => this.#limiter.giveBack(late));
+  }
+
+  /** The permit comes first, so that neither a waiter nor a refusal holds any of a quota. */
+  async #charged(taking: Promise<HeldPermit>, earlier?: Charge): Promise<HeldPermit> {
+    let charge = earlier;
+    try {
+      for (let pass = await taking; ; pass = await this.#retake(pass)) {
+        if (!charge || performance.now() >= charge.validUntil) {
+          await charge?.refund();
+          charge = await this.#charge(pass);
+        }
+        const charged = { ...pass, charge, wouldLimit: pass.wouldLimit || charge.isOver };
+        if (this.isFresh(charged)) return charged;
+      }
+    } catch (error) {
+      await charge?.refund();
+      throw error;
+    }
+  }
+
+  async #charge(pass: HeldPermit): Promise<Charge> {
+    try {
+      const verdict = await this.quotas.charge(pass.request);
+      if ('reason' in verdict) throw heldError(verdict);
+      return verdict;
+    } catch (error) {
+      this.#freeSlots(pass);
+      throw error;
+    }
   }
 
   #unanswered(order: PermitAsk, asking: Promise<Granted | Refused>): HeldPermit {

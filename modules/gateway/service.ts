@@ -27,6 +27,8 @@ import { type PermitRequest, Permits } from './permits.ts';
 import { Previews } from './protocols/preview.ts';
 import type { ProtocolStrategy } from './protocols/protocol.ts';
 import { Protocols } from './protocols/protocols.ts';
+import { type QuotaAllowance, Quotas } from './quotas/quotas.ts';
+import { QuotaUsages } from './quotas/usage.ts';
 import type { Context, Settings } from './settings.ts';
 import { TOKEN_TIMES } from './tokens/store.ts';
 import { Tokens } from './tokens/tokens.ts';
@@ -42,6 +44,8 @@ export class Gateway {
   readonly configuration: Configuration;
   readonly circuits: CircuitStore;
   readonly ownCalls: OwnCalls;
+  readonly quotas: Quotas;
+  readonly quotaUsages: QuotaUsages;
   readonly samples: Samples;
   readonly clock: StoreClock;
   readonly expiry: Job;
@@ -65,14 +69,19 @@ export class Gateway {
     this.#protocols = protocols;
     this.protocols = protocols.strategies;
     this.previews = new Previews(context, protocols);
-    this.configuration = new Configuration(this.directory, protocols);
+    this.quotas = new Quotas(context, this.directory);
+    this.quotaUsages = new QuotaUsages(context);
+    this.configuration = new Configuration(this.directory, protocols, this.quotas);
     this.clock = context.clock;
     this.clock.track(TOKEN_TIMES);
     this.#recorder = new Recorder(context, this.clock);
-    this.#permits = new Permits(settings, this.directory, limiter, this.#recorder);
+    this.#permits = new Permits(settings, this.directory, limiter, this.#recorder, this.quotas);
     this.circuits = new CircuitStore(context);
     const circuits = new Circuits(context, this.circuits, this.#permits, this.directory);
-    this.#permits.holdSources.push(circuits);
+    this.#permits.holdSources.push(this.quotas, circuits);
+    this.configuration.onProbe.push((transaction, carrierId) =>
+      this.quotas.refusals.lift(transaction, { carrierId }),
+    );
     this.configuration.onProbe.push((transaction, id) => this.circuits.probeNow(transaction, id));
     this.beforeCarrierDeletion((transaction, { id }) => this.circuits.forget(transaction, id));
     const resultHandler = new CallResultHandler(context, this.#permits, this.#recorder, circuits);
@@ -172,6 +181,11 @@ export class Gateway {
     return capacityOf({ carrierId, operation }, this.directory.value, this.#settings);
   }
 
+  /** The pace at which background calls of an operation last until each of its quotas is reset. */
+  quotaAllowancesOf(carrierId: string, operation: string): QuotaAllowance[] {
+    return this.quotas.allowancesOf(carrierId, operation);
+  }
+
   /** What would refuse this call now, besides its limit. From memory: ask before taking up work. */
   holdOf(call: HeldCall): Hold | undefined {
     return this.#permits.holdOf(call);
@@ -211,6 +225,7 @@ export class Gateway {
 
   async stop(): Promise<void> {
     await this.#limiter.stop();
+    await this.quotas.drain();
     await this.#recorder.buffer.stop();
   }
 }

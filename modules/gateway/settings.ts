@@ -1,5 +1,6 @@
-import { type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
+import { isTimeZone, type ModuleContext, type SettingValues, setting } from '../../server/index.ts';
 import type { ErrorClassification } from '../error-classification/index.ts';
+import { DEFAULT_TIME_ZONE } from './quotas/quota.ts';
 
 export const MAX_QPS = 1_000_000;
 const DAY_SECONDS = 86_400;
@@ -72,6 +73,20 @@ export const settings = {
     max: 3600,
     description:
       'After how long, plus up to half as much again, a job that was limited runs again.',
+  }),
+  quotaAlertPercent: setting.integer({
+    key: 'gateway.quotas.alert_percent',
+    default: 80,
+    min: 1,
+    max: 100,
+    description: 'How much of a quota is used when an alert says that it is running out.',
+  }),
+  quotaTimeZone: setting.text({
+    key: 'gateway.quotas.time_zone',
+    default: DEFAULT_TIME_ZONE,
+    description: 'The IANA time zone in which the quotas of global groups begin again.',
+    check: async (zone) =>
+      isTimeZone(zone) ? undefined : 'must be an IANA time zone, such as Europe/Lisbon',
   }),
   retentionSeconds: setting.seconds({
     key: 'gateway.figures.retention_seconds',

@@ -22,6 +22,7 @@ const operation = 'STOP_CARD';
 
 const REAL_MESSAGES = {
   UPSTREAM_THROTTLED: ['已超出API最大流控限制', '已超出订购关系最大流控限制'],
+  QUOTA_EXHAUSTED: ['今日调用次数已达上限'],
   ACCOUNT_CONFIGURATION: [
     '密码错误',
     '订购关系鉴权不通过',

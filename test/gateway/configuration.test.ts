@@ -42,7 +42,7 @@ describeOnPostgres('carriers and limit groups', () => {
       '{ gatewayChoices { operations categories matchKinds } }',
     );
     expect(gatewayChoices.operations).toEqual(expect.arrayContaining(['STOP_CARD', 'OWN_THING']));
-    expect([gatewayChoices.categories.length, gatewayChoices.matchKinds.length]).toEqual([10, 5]);
+    expect([gatewayChoices.categories.length, gatewayChoices.matchKinds.length]).toEqual([11, 5]);
 
     await mutate(on.a, 'limitGroupDelete', { id });
     await mutate(on.a, 'carrierDelete', { id: carrier.id });

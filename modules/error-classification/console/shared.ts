@@ -8,6 +8,7 @@ export const CATEGORIES: Labels<ErrorCategory> = {
   BAD_REQUEST: ['Bad request', '请求有误', 'warn'],
   CARD_NOT_FOUND: ['Card not found', '卡不存在', 'warn'],
   NETWORK: ['Network', '网络故障', 'bad'],
+  QUOTA_EXHAUSTED: ['Quota used up', '配额用尽', 'warn'],
   RATE_LIMITED: ['Rate limited', '本地限流', 'busy'],
   TIMEOUT: ['Timeout', '超时', 'bad'],
   UPSTREAM_FAULT: ['Carrier fault', '运营商故障', 'bad'],

@@ -31,6 +31,7 @@ export function addClassificationTypes({
   const Category = platform.enumOf<ErrorCategory>('ErrorCategory', 'Why a carrier call failed.', {
     RATE_LIMITED: "Ballast's own limit held the call back.",
     UPSTREAM_THROTTLED: 'The carrier says that the account calls too fast.',
+    QUOTA_EXHAUSTED: "The carrier says that the account's calls for this period are used up.",
     ACCOUNT_CONFIGURATION: 'The carrier refuses the account: its credentials, address or status.',
     ALREADY_IN_TARGET_STATE: 'The card already is as the call wanted it.',
     CARD_NOT_FOUND: 'The carrier knows no such card on this account.',

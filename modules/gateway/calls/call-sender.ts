@@ -65,6 +65,7 @@ export class CallSender {
     if (result.outcome === 'not-sent') this.#permits.use(pass);
     const durationMs = Math.round(performance.now() - started);
     this.#permits.noteAnswer(pass);
+    if (result.outcome === 'not-sent') await pass.charge?.refund();
     if (result.outcome !== 'answered') return { pass, result, durationMs };
     return { pass, result, durationMs, reading: exchange.read(result) };
   }

@@ -55,7 +55,9 @@ export function unsent(category: ErrorCategory, message: string): Failure {
 /** What a failed fetch of the token means for the call that needed it, which was never sent. */
 export function tokenFailureOf(failure: Failure): Failure {
   // Any other category, such as ALREADY_IN_TARGET_STATE, would be taken as news of the card.
-  const isPassing = [...PASSING, 'UPSTREAM_THROTTLED'].includes(failure.category);
+  const isPassing = [...PASSING, 'UPSTREAM_THROTTLED', 'QUOTA_EXHAUSTED'].includes(
+    failure.category,
+  );
   const category = isPassing ? failure.category : 'ACCOUNT_CONFIGURATION';
   return {
     ...failure,

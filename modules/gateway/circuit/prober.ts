@@ -100,7 +100,9 @@ export class Prober {
       });
       return {};
     } catch (error) {
-      if (error instanceof RateLimitedError) return {};
+      // With this call's quota used up, work under another must be able to close the circuit.
+      if (error instanceof RateLimitedError)
+        return error.reason === 'QUOTA' ? { awaitsCall: true } : {};
       // The carrier has no address, and only gives permits.
       if (error instanceof ConflictError) return { awaitsCall: true };
       if (!(error instanceof CarrierCallError)) throw error;

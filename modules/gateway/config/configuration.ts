@@ -21,6 +21,7 @@ import {
   type Protocols,
   secretNamesOf,
 } from '../protocols/protocols.ts';
+import type { Quotas } from '../quotas/quotas.ts';
 import { type Directory, noSuchCarrier } from './directory.ts';
 import { carrierFields, groupFields } from './rules.ts';
 
@@ -35,14 +36,14 @@ export type CarrierDeletionStep = (transaction: Transaction, carrier: Carrier) =
 
 /** A VIEWER reads the audit trail, and a path or a definition may hold a token. */
 function carrierView(carrier: Carrier): object {
-  const { code, name, baseUrl, safeOperations, enabled } = carrier;
+  const { code, name, baseUrl, safeOperations, timeZone, enabled } = carrier;
   const protocol = carrier.protocol && {
     strategy: carrier.protocol.strategy,
     secretNames: secretNamesOf(carrier.protocol),
     fingerprint: fingerprintOf(carrier),
   };
   const origin = baseUrl && new URL(baseUrl).origin;
-  return { code, name, origin, protocol: protocol ?? null, safeOperations, enabled };
+  return { code, name, origin, protocol: protocol ?? null, safeOperations, timeZone, enabled };
 }
 
 function groupView(group: LimitGroup): object {
@@ -67,8 +68,10 @@ export class Configuration {
   readonly onProbe: ProbeStep[] = [];
   readonly #directory: Mirror<Directory>;
   readonly #protocols: Protocols;
+  readonly #quotas: Quotas;
 
-  constructor(directory: Mirror<Directory>, protocols: Protocols) {
+  constructor(directory: Mirror<Directory>, protocols: Protocols, quotas: Quotas) {
+    this.#quotas = quotas;
     this.#protocols = protocols;
     this.#directory = directory;
   }
@@ -131,6 +134,7 @@ export class Configuration {
     const before = { ...carrierView(carrier), groups: groups.map(groupView) };
     await em.remove([carrier, ...groups]).flush();
     await em.nativeDelete(CarrierToken, { carrierId: id });
+    await this.#quotas.forget(transaction, [id, ...groups.map((group) => group.id)]);
     await audit(transaction, caller, { action: 'carrierDelete', target: id, before, after: null });
     return carrier;
   }
@@ -149,6 +153,7 @@ export class Configuration {
     const others = (await em.find(LimitGroup, { carrierId })).filter((other) => other !== stored);
     for (const other of others) assertDistinct(codesOf(fields, input), fields, other);
     const before = stored ? groupView(stored) : null;
+    if (stored) await this.#quotas.noteChange(transaction, stored, fields.quotas);
     const group = stored
       ? Object.assign(stored, fields)
       : em.create(LimitGroup, { ...fields, carrierId });
@@ -163,6 +168,7 @@ export class Configuration {
     const group = await findGroup(transaction, id);
     const before = groupView(group);
     await em.remove(group).flush();
+    await this.#quotas.forget(transaction, [id]);
     await audit(transaction, caller, {
       action: 'limitGroupDelete',
       target: id,

@@ -12,11 +12,14 @@ export class Directory {
   /** In the order of their codes, as are the groups. */
   readonly carriers: ReadonlyMap<string, Carrier>;
   readonly groups: readonly LimitGroup[];
+  /** Of those that are on. */
+  readonly groupsWithQuotas: readonly LimitGroup[];
   readonly #byOperation = new Map<string, LimitGroup>();
 
   constructor(carriers: Carrier[], groups: LimitGroup[]) {
     this.carriers = new Map(carriers.map((carrier) => [carrier.id, carrier]));
     this.groups = groups;
+    this.groupsWithQuotas = groups.filter(({ enabled, quotas }) => enabled && quotas.length > 0);
     for (const group of groups.filter(({ enabled }) => enabled)) {
       for (const name of group.operations)
         this.#byOperation.set(scoped(group.carrierId, name), group);

@@ -1,7 +1,8 @@
-import { oneLine, trimmedLine, wholeNumber, z } from '../../../server/index.ts';
+import { oneLine, timeZone, trimmedLine, wholeNumber, z } from '../../../server/index.ts';
 import { isBaseUrl } from '../../../server/public/http.ts';
 import type { Carrier, LimitGroup } from '../entities.ts';
 import { CHANGING_OPERATIONS, operationName } from '../operations.ts';
+import { DEFAULT_TIME_ZONE, quotaList } from '../quotas/quota.ts';
 import { MAX_QPS } from '../settings.ts';
 
 const MAX_OPERATIONS = 200;
@@ -31,6 +32,7 @@ export const carrierFields = (stored?: Carrier) =>
         `must not name ${CHANGING_OPERATIONS.join(', ')}: they are always sent once`,
       )
       .default([]),
+    timeZone: timeZone.default(DEFAULT_TIME_ZONE),
     enabled: z.boolean().default(true),
   });
 
@@ -48,6 +50,7 @@ export const groupFields = (stored?: LimitGroup) =>
         'must name an operation',
       ),
       highPriorityOperations: operations(stored?.operations),
+      quotas: quotaList.default([]),
       enabled: z.boolean().default(true),
     })
     .refine(({ reservedQps, maxQps }) => reservedQps < maxQps, {

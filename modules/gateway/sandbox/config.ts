@@ -54,6 +54,8 @@ const config = z
   .strictObject({
     /** Calls served in a sliding second; null for no limit. */
     limit: wholeNumber(0, 1_000_000).nullable(),
+    /** Calls served from now on, as in a day; null for no quota. Setting it begins a new day. */
+    quota: wholeNumber(0, 1_000_000_000).nullable(),
     /** A call is applied as it arrives, and answered this much later. */
     latencyMs: delayMs,
     /** Starts the random faults' sequence again. */

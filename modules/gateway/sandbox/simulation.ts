@@ -10,6 +10,7 @@ const MAX_LOGGED_BODY_LENGTH = 4096;
 const MOST_LANDINGS = 100_000;
 const LONGEST_HANG_MS = 600_000;
 const THROTTLED: Reply = { code: 429, message: '已超出API最大流控限制', data: null };
+const OVER_QUOTA: Reply = { code: 430, message: '今日调用次数已达上限', data: null };
 
 type Answer = (response: ServerResponse) => void;
 
@@ -42,19 +43,21 @@ function answerOf({ kind, code, message }: Fault): Answer {
   }
 }
 
-/** How the carrier treats a call: its limit, then a fault or its cards, then its latency. */
+/** How the carrier treats a call: its limit and quota, then a fault or its cards, then its latency. */
 export class Simulation {
   readonly cards: Cards = new Cards();
   traffic: Traffic = new Traffic();
   readonly #faults = new Faults();
   readonly #landings = new Set<NodeJS.Timeout>();
   #limit: number | null = null;
+  #callsLeft = Infinity;
   #latencyMs = 0;
 
   /** Changes nothing if any of it is not valid. */
   configure(input: unknown): void {
     const config = parseConfig(input);
     if (config.limit !== undefined) this.#limit = config.limit;
+    if (config.quota !== undefined) this.#callsLeft = config.quota ?? Infinity;
     this.#latencyMs = config.latencyMs ?? this.#latencyMs;
     this.#faults.configure(config);
     for (const [iccid, facts] of Object.entries(config.cards ?? {})) this.cards.set(iccid, facts);
@@ -81,6 +84,11 @@ export class Simulation {
 
   #decide(call: SandboxCall, parameters: Parameters | undefined): Answer {
     if (call.outcome === 'throttled') return replying(THROTTLED);
+    if (this.#callsLeft === 0) {
+      call.outcome = 'over-quota';
+      return replying(OVER_QUOTA);
+    }
+    this.#callsLeft--;
     if (!parameters) {
       call.outcome = 'refused';
       return replying(BAD_PARAMETERS);

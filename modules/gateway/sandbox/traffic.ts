@@ -11,7 +11,7 @@ export interface SandboxCall {
   /** When its headers arrived, in milliseconds since 1970, on a clock that never jumps. */
   at: number;
   /** `refused` is the carrier's own refusal, and `incomplete` a call whose body has not arrived. */
-  outcome: 'ok' | 'refused' | 'throttled' | 'incomplete' | FaultKind;
+  outcome: 'ok' | 'refused' | 'throttled' | 'over-quota' | 'incomplete' | FaultKind;
   /** Whether it has taken effect. For a switch that lands late, this changes then. */
   applied: boolean;
 }

@@ -5,6 +5,7 @@ import {
   type Types,
   ValidationError,
 } from '../../../server/index.ts';
+import { DEFAULT_TIME_ZONE } from '../quotas/quota.ts';
 import type { Gateway } from '../service.ts';
 import { CONFIGURE, type GatewayTypes, READ, SEARCH } from './types.ts';
 
@@ -12,6 +13,7 @@ const CODE = 'Names it in files and for people. It is unique.';
 const NAME = 'For people.';
 const BASE_URL = 'Where the gateway calls it.';
 const SAFE = 'Operations besides the built-in queries that may be sent twice, and so are retried.';
+const TIME_ZONE = `The IANA time zone of its quotas and its midnight. By default ${DEFAULT_TIME_ZONE}.`;
 const ENABLED = 'While it is off, it gets no permit and no call.';
 
 export function addCarrierSchema(
@@ -33,6 +35,7 @@ export function addCarrierSchema(
         access: { role: 'ADMIN' },
       }),
       safeOperations: t.exposeStringList('safeOperations', { description: SAFE }),
+      timeZone: t.exposeString('timeZone', { description: TIME_ZONE }),
       createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was created.' }),
     }),
   });
@@ -45,6 +48,7 @@ export function addCarrierSchema(
       description: 'How the gateway speaks to it, if not by the default protocol.',
     }),
     safeOperations: t.stringList({ required: false, description: SAFE }),
+    timeZone: t.string({ required: false, description: TIME_ZONE }),
     enabled: t.boolean({ required: false, description: ENABLED }),
   });
 

@@ -27,6 +27,8 @@ const WORDS = {
   mode: 'Overrides `gateway.limiter.mode`.',
   operations: 'What it limits. An operation is in one group of a carrier, and one global group.',
   highPriorityOperations: 'Those of its operations that go first, and may use `reservedQps`.',
+  quotas:
+    'The most calls in longer periods, one for each at most. It replaces the list; counts stay.',
   enabled: "While it is off, its operations fall to their carrier's default limit.",
 };
 
@@ -82,6 +84,7 @@ export function addGroupSchema(
 
   const switches = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
     mode: t.field({ type: types.Mode, ...optional('mode') }),
+    quotas: t.field({ type: [types.QuotaInput], ...optional('quotas') }),
     enabled: t.boolean(optional('enabled')),
   });
 

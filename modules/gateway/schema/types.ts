@@ -14,6 +14,7 @@ import {
   type ExemptionSource,
 } from '../figures/results.ts';
 import type { ProtocolInput } from '../protocols/protocols.ts';
+import type { QuotaInput } from '../quotas/quota.ts';
 import type { Gateway } from '../service.ts';
 
 export const READ = { role: 'VIEWER', tenants: 'none' } as const;
@@ -49,6 +50,7 @@ export interface GatewayTypes extends ClassificationTypes {
   CarrierConnection: ObjectRef<Types, Page<Carrier>>;
   LimitGroup: ObjectRef<Types, LimitGroup>;
   ProtocolInput: InputObjectRef<Types, ProtocolInput>;
+  QuotaInput: InputObjectRef<Types, QuotaInput>;
   Mode: EnumRef<Types, LimiterMode>;
   Source: EnumRef<Types, ExemptionSource>;
   /** Gives a type the four counts of the limiter's decisions. */
@@ -112,6 +114,7 @@ export function addGatewayTypes(
     CarrierConnection: platform.connection(CarrierType),
     LimitGroup: builder.objectRef<LimitGroup>('LimitGroup'),
     ProtocolInput: builder.inputRef<ProtocolInput>('CarrierProtocolInput'),
+    QuotaInput: builder.inputRef<QuotaInput>('QuotaInput'),
     Mode,
     Source,
     addCounts(type) {

@@ -163,6 +163,7 @@ export class Tokens {
       alwaysEnforced: request.alwaysEnforced,
       canWait: request.canWait,
       isProbe: request.isProbe,
+      wasOverQuota: request.wasOverQuota,
     };
   }
 }

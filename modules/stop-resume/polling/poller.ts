@@ -6,6 +6,7 @@ import type { Context } from '../settings.ts';
 import { type AskedCard, ask, type CheckResult, clockFrom } from './ask.ts';
 import { type CarrierCheck, CHECKS } from './checks.ts';
 import { Pacer } from './pacer.ts';
+import type { QuotaSharing } from './quota-sharing.ts';
 import { lockFreeCards, saveResults } from './results.ts';
 import { type Fleet, oldestCards, readFleet } from './sql.ts';
 
@@ -33,6 +34,7 @@ export class Poller {
   readonly #changes: CardChanges;
   readonly #carrierCheck: CarrierCheck;
   readonly #intervalSeconds: () => number | undefined;
+  readonly #sharing: QuotaSharing;
   readonly #pacer = new Pacer();
   /** A card is in `#calls`, and then in `#results`. */
   readonly #calls: WorkerPool<DueCard>;
@@ -45,11 +47,13 @@ export class Poller {
   constructor(
     context: Context,
     changes: CardChanges,
+    sharing: QuotaSharing,
     carrierCheck: CarrierCheck,
     intervalSeconds: () => number | undefined,
   ) {
     this.#context = context;
     this.#changes = changes;
+    this.#sharing = sharing;
     this.#carrierCheck = carrierCheck;
     this.#intervalSeconds = intervalSeconds;
     this.#results = new WriteBuffer<CheckResult>(context, {
@@ -98,7 +102,9 @@ export class Poller {
     const intervalSeconds = this.#intervalSeconds();
     if (intervalSeconds === undefined) return [];
     const { cardCount, idleSeconds } = await this.#currentFleet();
-    this.#pacer.advance(performance.now(), cardCount / intervalSeconds, idleSeconds);
+    const need = { ...this.#carrierCheck, perSecond: cardCount / intervalSeconds };
+    const perSecond = await this.#sharing.paceOf(need);
+    this.#pacer.advance(performance.now(), perSecond, idleSeconds);
     const count = Math.min(this.#pacer.due, limit, this.#roomToWait());
     const cards =
       count > 0
@@ -150,6 +156,8 @@ export class Poller {
           this.#calls.wake();
         },
       });
+      // That says nothing of the card, which keeps its place.
+      if ('problem' in result && result.problem.category === 'QUOTA_EXHAUSTED') return;
       this.#results.add(result);
       this.#results.flushSoon();
     } finally {

@@ -5,6 +5,7 @@ import type { Context } from '../settings.ts';
 import { type CarrierCheck, keyOf } from './checks.ts';
 import type { Intervals } from './intervals.ts';
 import { Poller } from './poller.ts';
+import { QuotaSharing } from './quota-sharing.ts';
 import { holdLeases, releaseLeases } from './sql.ts';
 
 const RENEW_MS = 1000;
@@ -17,6 +18,7 @@ export class Pollers {
   readonly #context: Context;
   readonly #changes: CardChanges;
   readonly #intervals: Intervals;
+  readonly #sharing: QuotaSharing;
   readonly #holder = randomUUID();
   readonly #pollers = new Map<string, Poller>();
   readonly #sendsUntil = new Map<string, number>();
@@ -27,6 +29,7 @@ export class Pollers {
     this.#context = context;
     this.#changes = changes;
     this.#intervals = intervals;
+    this.#sharing = new QuotaSharing(context, intervals);
     this.#loop = startLoop('leasing polls', RENEW_MS, context.log, () => this.#renew());
     this.wake();
   }
@@ -75,7 +78,7 @@ export class Pollers {
 
   #startPoller(carrierCheck: CarrierCheck): Poller {
     const { stopping } = this.#context;
-    return new Poller(this.#context, this.#changes, carrierCheck, () =>
+    return new Poller(this.#context, this.#changes, this.#sharing, carrierCheck, () =>
       this.#maySend(keyOf(carrierCheck)) && !stopping.aborted
         ? this.#intervals.of(carrierCheck)
         : undefined,

@@ -4,12 +4,14 @@ import { countsByCarrier } from '../card-lookups.ts';
 import { obstacleOf } from '../carriers.ts';
 import { type CarrierCheck, CHECK_NAMES, CHECKS, type Check, keyOf } from './checks.ts';
 import { pollableOf, readSchedules } from './intervals.ts';
+import { allowancesOf } from './quota-pace.ts';
 import { readLags } from './sql.ts';
 
-/** Of the window that is the fullest among those that a check needs. */
+/** Of the window or quota that is the fullest among those that a check needs. */
 interface Load {
   limitPerSecond: number;
   totalNeededPerSecond: number;
+  isQuota: boolean;
 }
 
 export interface PollingStatus extends CarrierCheck {
@@ -24,10 +26,26 @@ export interface PollingDemand extends Load {
   warning: string | undefined;
 }
 
-const rounded = (value: number): number => Number(value.toPrecision(3));
-const shareOf = (load: Load): number => load.totalNeededPerSecond / load.limitPerSecond;
+const WAITS_FOR_QUOTA =
+  'Nothing is polled until the quota is reset, as it has no room for polling.';
 
-function shortfall({ limitPerSecond, totalNeededPerSecond }: Load, seconds: number): string {
+const rounded = (value: number): number => Number(value.toPrecision(3));
+// A quota may leave nothing.
+const shareOf = (load: Load): number =>
+  load.totalNeededPerSecond && load.totalNeededPerSecond / load.limitPerSecond;
+
+function shortfall(
+  { limitPerSecond, totalNeededPerSecond, isQuota }: Load,
+  seconds: number,
+): string {
+  if (isQuota) {
+    return (
+      `The quota cannot cover an interval of ${seconds} s: the checks under it need ` +
+      `${rounded(totalNeededPerSecond * 3600)} calls an hour, and it leaves them ` +
+      `${rounded(limitPerSecond * 3600)}. Polling is spread over what is left until its reset. ` +
+      'Raise the quota, or lengthen the intervals.'
+    );
+  }
   return (
     `The limit cannot cover an interval of ${seconds} s: the checks under it need ` +
     `${rounded(totalNeededPerSecond)} calls a second, and it gives ${rounded(limitPerSecond)}. ` +
@@ -61,8 +79,10 @@ export async function readDemands(
   const schedules = await readSchedules(em);
   const intervalOf = (carrierCheck: CarrierCheck): number | undefined =>
     schedules.get(keyOf(carrierCheck))?.intervalSeconds;
-  const windowsOf = ({ carrierId, check }: CarrierCheck): ReturnType<Gateway['capacityOf']> =>
-    gateway.capacityOf(carrierId, CHECKS[check].operation);
+  const windowsOf = (one: CarrierCheck): { key: string; perSecond: number; isQuota?: true }[] => [
+    ...gateway.capacityOf(one.carrierId, CHECKS[one.check].operation),
+    ...allowancesOf(gateway, one).map((allowance) => ({ ...allowance, isQuota: true as const })),
+  ];
   const uses = (carrierCheck: CarrierCheck, key: string): boolean =>
     windowsOf(carrierCheck).some((one) => one.key === key);
   const carrierChecks = carrierIds.flatMap((id) =>
@@ -87,7 +107,8 @@ export async function readDemands(
   };
   const loadOf = (carrierCheck: CarrierCheck): Load =>
     windowsOf(carrierCheck)
-      .map(({ key, perSecond }) => ({
+      .map(({ key, perSecond, isQuota = false }) => ({
+        isQuota,
         limitPerSecond: perSecond,
         totalNeededPerSecond: rivals
           .filter((rival) => keyOf(rival) !== keyOf(carrierCheck) && uses(rival, key))
@@ -100,7 +121,10 @@ export async function readDemands(
     const load = loadOf(carrierCheck);
     const neededPerSecond = needOf(carrierCheck);
     const coversInterval = neededPerSecond === 0 || shareOf(load) <= 1;
-    const shortage = coversInterval ? undefined : shortfall(load, intervalSeconds ?? 0);
+    const operation = CHECKS[carrierCheck.check].operation;
+    const hold = gateway.holdOf({ ...carrierCheck, operation, background: true, canWait: true });
+    const waits = intervalSeconds && hold?.reason === 'QUOTA' ? WAITS_FOR_QUOTA : undefined;
+    const shortage = waits ?? (coversInterval ? undefined : shortfall(load, intervalSeconds ?? 0));
     return {
       ...load,
       neededPerSecond,

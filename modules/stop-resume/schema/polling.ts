@@ -75,8 +75,8 @@ export function addPollingSchema(kit: SchemaKit<StopResume>, types: StopResumeTy
       }),
       limitPerSecond: t.float({
         description:
-          'What its limit gives, less reserved capacity and the guard margin. Of a carrier limit ' +
-          'and a global one, it is the one that polling fills more.',
+          'What its limit gives, less reserved capacity and the guard margin. Of several limits ' +
+          'and quotas, it is the one that polling fills most.',
         resolve: demand('limitPerSecond'),
       }),
       coversInterval: t.boolean({

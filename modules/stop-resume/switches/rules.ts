@@ -60,6 +60,7 @@ export function endingOf(result: Outcome): Ending {
   switch (result.category) {
     case 'ALREADY_IN_TARGET_STATE':
       return { outcome: 'ALREADY_DONE', state: 'SUCCEEDED' };
+    case 'QUOTA_EXHAUSTED':
     case 'UPSTREAM_THROTTLED':
     case 'RATE_LIMITED':
       return { outcome: 'FAILED', state: 'QUEUED' };

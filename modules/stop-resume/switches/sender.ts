@@ -135,6 +135,7 @@ export class Sender {
         alwaysEnforced: request.bulkId != null,
         canWait: true,
         maxWaitMs,
+        wasOverQuota: request.error?.category === 'QUOTA_EXHAUSTED',
         observer: { before },
         mayLeave: () => performance.now() < leaveBy,
       })
