@@ -5,6 +5,7 @@ import { protocols } from './0003-protocols.ts';
 import { limiterClock } from './0004-limiter-clock.ts';
 import { circuits } from './0005-circuits.ts';
 import { quotas } from './0006-quotas.ts';
+import { pace } from './0007-pace.ts';
 
 export const migrations: Migration[] = [
   limiterWindows,
@@ -13,4 +14,5 @@ export const migrations: Migration[] = [
   limiterClock,
   circuits,
   quotas,
+  pace,
 ];

@@ -71,7 +71,7 @@ export class CallResultHandler {
     const { carrier, operation } = call;
     const need = { carrierId: carrier.id, operation };
     this.#recorder.noteCall(need, failure?.category ?? 'SUCCEEDED', durationMs);
-    if (failure?.category === 'UPSTREAM_THROTTLED') await this.#permits.backOff(need);
+    if (failure) await this.#permits.backOff(need, durationMs, failure);
     if (failure?.category === 'QUOTA_EXHAUSTED')
       await this.#permits.quotas.noteRefusal(carrier, operation, failure.message);
     await this.#circuits.note(call, durationMs, failure);

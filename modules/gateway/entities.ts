@@ -99,6 +99,8 @@ export const SecondCount = defineEntity({
     /** Empty where no global group applied. */
     globalKey: column.identifier().primary(),
     result: column.identifier().primary(),
+    /** An `OverLimit`. Empty for a request that was within its limits. */
+    overLimit: column.identifier().primary(),
     count: p.integer(),
   },
 });

@@ -5,7 +5,8 @@ export type WaitReason = 'LIMIT' | 'CIRCUIT' | 'QUOTA';
 
 /** What keeps calls from a carrier for longer than a limit does. */
 export interface Hold {
-  reason: Exclude<WaitReason, 'LIMIT'>;
+  /** LIMIT is the wait that a carrier asked for with `Retry-After`. */
+  reason: WaitReason;
   /** When it is looked at next. It may end sooner, by an operator's probe or a change. */
   retryAfterMs: number;
 }

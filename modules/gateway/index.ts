@@ -12,12 +12,14 @@ import {
 } from './entities.ts';
 import { expose } from './exposed.ts';
 import { limiterEntities } from './limiter/entities.ts';
+import { WindowPace } from './limiter/pace-entity.ts';
 import { QuotaCount, QuotaRefusal } from './quotas/entities.ts';
 import { sandboxCommand } from './sandbox/command.ts';
 import { addCallSchema } from './schema/calls.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
 import { addCircuitSchema } from './schema/circuits.ts';
 import { addGroupSchema } from './schema/groups.ts';
+import { addPaceSchema } from './schema/pace.ts';
 import { addPreviewSchema } from './schema/preview.ts';
 import { addProtocolSchema } from './schema/protocols.ts';
 import { addQuotaSchema } from './schema/quotas.ts';
@@ -63,6 +65,7 @@ export const gateway = defineModule({
     MinuteCount,
     SecondCount,
     ...limiterEntities,
+    WindowPace,
   ],
   migrations,
   settings,
@@ -79,6 +82,7 @@ export const gateway = defineModule({
       addQuotaSchema,
       addCallSchema,
       addStatsSchema,
+      addPaceSchema,
       addSampleSchema,
     ]) {
       add(kit, types);

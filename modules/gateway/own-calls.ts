@@ -3,8 +3,9 @@ import type { ErrorCategory } from '../error-classification/index.ts';
 import type { CallResultHandler } from './call-result-handler.ts';
 import type { Circuits } from './circuit/circuits.ts';
 import { noSuchCarrier } from './config/directory.ts';
+import { MAX_RETRY_AFTER_MS } from './errors.ts';
 import { type PermitIds, REPORTABLE_MS } from './permit-ids.ts';
-import type { PermitRequest, Permits } from './permits.ts';
+import { type PermitRequest, type Permits, wouldLimitOf } from './permits.ts';
 
 export interface Permit {
   id: string;
@@ -17,6 +18,7 @@ const permitReport = z.object({
   durationMs: wholeNumber(0, REPORTABLE_MS),
   code: z.string().nullish(),
   message: z.string().nullish(),
+  retryAfterMs: wholeNumber(0, 2 ** 31 - 1).nullish(),
 });
 export type PermitReport = z.input<typeof permitReport>;
 
@@ -51,11 +53,15 @@ export class OwnCalls {
       circuits.mayBeProbe(request) ? await circuits.asProbe(request) : request,
     );
     this.#permits.use(pass);
-    return { id: this.#ids.next(carrier.id, request.operation), wouldLimit: pass.wouldLimit };
+    const id = this.#ids.next(carrier.id, request.operation);
+    return { id, wouldLimit: wouldLimitOf(pass) };
   }
 
   async report(transaction: Transaction, input: PermitReport): Promise<PermitReported> {
-    const { permitId, result, durationMs, code, message } = parse(permitReport, input);
+    const { permitId, result, durationMs, code, message, retryAfterMs } = parse(
+      permitReport,
+      input,
+    );
     const facts = this.#ids.read(permitId);
     if (!facts) {
       throw new NotFoundError('That is not the id of a permit that was granted in the last hour.');
@@ -76,7 +82,13 @@ export class OwnCalls {
         : result === 'SUCCEEDED'
           ? undefined
           : { category: result, message: '' };
-    transaction.afterCommit(() => this.#resultHandler.record(call, durationMs, failure));
+    // As with the gateway's own calls, the wait counts only with a throttle or a fault.
+    const asksToWait = failure?.category === 'UPSTREAM_THROTTLED' || result === 'UPSTREAM_FAULT';
+    const reported =
+      failure && asksToWait && retryAfterMs
+        ? { ...failure, retryAfterMs: Math.min(retryAfterMs, MAX_RETRY_AFTER_MS) }
+        : failure;
+    transaction.afterCommit(() => this.#resultHandler.record(call, durationMs, reported));
     return { category: failure?.category ?? null, duplicated: false };
   }
 }

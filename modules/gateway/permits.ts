@@ -4,12 +4,13 @@ import { type Mirror } from '../../server/public/database.ts';
 import { traceWait } from '../../server/public/work.ts';
 import { type Directory, noSuchCarrier } from './config/directory.ts';
 import type { Carrier } from './entities.ts';
-import { RateLimitedError } from './errors.ts';
+import { type Failure, RateLimitedError } from './errors.ts';
 import type { Recorder } from './figures/recorder.ts';
 import { EXEMPTION_SOURCES } from './figures/results.ts';
 import type { HeldCall, Hold, HoldSource } from './holds.ts';
 import type { Granted, Refused, Slot, WaiterKind } from './limiter/lane.ts';
 import type { Limiter } from './limiter/limiter.ts';
+import type { Paces } from './limiter/paces.ts';
 import { type Need, Plans, WINDOW_MS } from './limiter/plan.ts';
 import { requestedOperation } from './operations.ts';
 import type { Charge } from './quotas/charge.ts';
@@ -54,6 +55,11 @@ export interface HeldPermit extends Granted {
 
 type PermitAsk = Pick<HeldPermit, 'request' | 'deadline' | 'retakes'>;
 
+/** Whether only `observe` mode let it pass a limit or a quota. */
+export function wouldLimitOf({ excess, charge }: HeldPermit): boolean {
+  return excess !== undefined || charge?.isOver === true;
+}
+
 /** The refusal of a call that a hold keeps back. */
 export function heldError({ reason, retryAfterMs }: Hold): RateLimitedError {
   const ms = Math.min(Math.max(Math.ceil(retryAfterMs), 1), MAX_INT);
@@ -74,6 +80,7 @@ export class Permits {
   readonly #settings: Settings;
   readonly #directory: Mirror<Directory>;
   readonly #plans: Plans;
+  readonly #paces: Paces;
   readonly #limiter: Limiter;
   readonly #recorder: Recorder;
 
@@ -83,10 +90,13 @@ export class Permits {
     limiter: Limiter,
     recorder: Recorder,
     quotas: Quotas,
+    paces: Paces,
   ) {
     this.#settings = settings;
     this.#directory = directory;
-    this.#plans = new Plans(directory, settings);
+    this.#plans = new Plans(directory, settings, paces);
+    this.#paces = paces;
+    this.holdSources.push(paces);
     this.#limiter = limiter;
     this.#recorder = recorder;
     this.quotas = quotas;
@@ -148,9 +158,9 @@ export class Permits {
     void pass.charge?.refund();
   }
 
-  use({ request, claims, wouldLimit }: HeldPermit): void {
-    const passed = wouldLimit ? 'WOULD_LIMIT' : 'GRANTED';
-    this.#recorder.noteDecision(request, claims, request.exemption ?? passed);
+  use({ request, claims, excess }: HeldPermit): void {
+    const result = request.exemption ?? excess?.result ?? 'GRANTED';
+    this.#recorder.noteDecision(request, claims, result, excess?.overLimit);
   }
 
   /** In a strict group, the slot of a call that has ended counts for one more second. */
@@ -163,9 +173,20 @@ export class Permits {
     void lateSlots?.then(shorten);
   }
 
-  backOff(need: Need): Promise<void> {
+  /** A throttle or a `Retry-After` closes the carrier's window, and a throttle lowers its pace. */
+  async backOff(
+    need: Need,
+    durationMs: number,
+    { category, retryAfterMs }: Pick<Failure, 'category' | 'retryAfterMs'>,
+  ): Promise<void> {
+    const isThrottle = category === 'UPSTREAM_THROTTLED';
+    if (!isThrottle && !retryAfterMs) return;
     const [own] = this.#plans.claimsOf(need);
-    return this.#limiter.block(own?.key ?? '', this.#settings.throttledBackoffSeconds * 1000);
+    const closedMs = retryAfterMs || this.#settings.throttledBackoffSeconds * 1000;
+    await Promise.all([
+      this.#limiter.block(own?.key ?? '', closedMs),
+      this.#paces.noteSetback(need, durationMs, { isThrottle, retryAfterMs }),
+    ]);
   }
 
   #carrierOf(id: string): Carrier | undefined {
@@ -191,8 +212,8 @@ export class Permits {
     if (!verdict) return this.#unanswered({ request, deadline, retakes }, asking);
     if (!verdict.granted) throw this.#refusal(request, verdict);
     // Spelled out, as a spread is many times slower.
-    const { granted, claims, wouldLimit, slots, askedAt } = verdict;
-    const pass = { granted, claims, wouldLimit, slots, askedAt, request, deadline, retakes };
+    const { granted, claims, excess, slots, askedAt } = verdict;
+    const pass = { granted, claims, excess, slots, askedAt, request, deadline, retakes };
     return this.isFresh(pass) ? pass : this.#retake(pass);
   }
 
@@ -217,7 +238,7 @@ export class Permits {
           await charge?.refund();
           charge = await this.#charge(pass);
         }
-        const charged = { ...pass, charge, wouldLimit: pass.wouldLimit || charge.isOver };
+        const charged = { ...pass, charge };
         if (this.isFresh(charged)) return charged;
       }
     } catch (error) {
@@ -240,17 +261,19 @@ export class Permits {
   #unanswered(order: PermitAsk, asking: Promise<Granted | Refused>): HeldPermit {
     const claims = this.#plans.claimsOf(order.request);
     const lateSlots = asking.then((verdict) => (verdict.granted ? verdict.slots : []));
-    return { ...order, granted: true, claims, wouldLimit: false, slots: [], lateSlots, askedAt: 0 };
+    return { ...order, granted: true, claims, excess: undefined, slots: [], lateSlots, askedAt: 0 };
   }
 
-  #refusal(request: PermitRequest, { claims, retryAfterMs }: Refused): Error {
+  #refusal(request: PermitRequest, { claims, retryAfterMs, overLimit }: Refused): Error {
     const carrier = this.#carrierOf(request.carrierId);
     if (!carrier?.enabled) return unusable(carrier);
     if (request.signal?.aborted) {
       return new NotAppliedFault('The wait for a permit was called off, and none was taken.');
     }
-    this.#recorder.noteDecision(request, claims, 'LIMITED');
-    const deferSeconds = this.#settings.rateLimitedDelaySeconds * (1 + Math.random() / 2);
-    return new RateLimitedError(retryAfterMs, deferSeconds);
+    this.#recorder.noteDecision(request, claims, 'LIMITED', overLimit);
+    const isLongClosed = retryAfterMs > LONGEST_HELD_DEFERRAL_SECONDS * 1000;
+    const leastSeconds = isLongClosed ? LONGEST_HELD_DEFERRAL_SECONDS : 0;
+    const seconds = Math.max(this.#settings.rateLimitedDelaySeconds, leastSeconds);
+    return new RateLimitedError(retryAfterMs, seconds * (1 + Math.random() / 2));
   }
 }

@@ -11,13 +11,14 @@ import { CircuitStore } from './circuit/store.ts';
 import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { type CarrierFilter, listCarriers } from './config/search.ts';
-import type { Carrier, LimiterMode } from './entities.ts';
+import type { Carrier, LimiterMode, LimitGroup } from './entities.ts';
 import { expiryJob } from './figures/expiry.ts';
 import { Recorder } from './figures/recorder.ts';
 import { Samples } from './figures/samples.ts';
 import type { HeldCall, Hold } from './holds.ts';
 import { Limiter } from './limiter/limiter.ts';
-import { type Capacity, capacityOf, modeOf } from './limiter/plan.ts';
+import { type Pace, Paces } from './limiter/paces.ts';
+import { type Capacity, capacityOf, defaultWindow, groupWindow, modeOf } from './limiter/plan.ts';
 import { PostgresWindows } from './limiter/postgres-store.ts';
 import { RedisWindows } from './limiter/redis-store.ts';
 import { StepGuard } from './limiter/step-guard.ts';
@@ -47,6 +48,7 @@ export class Gateway {
   readonly quotas: Quotas;
   readonly quotaUsages: QuotaUsages;
   readonly samples: Samples;
+  readonly paces: Paces;
   readonly clock: StoreClock;
   readonly expiry: Job;
   readonly apiCallGuards: ApiCallGuard[] = [];
@@ -75,7 +77,16 @@ export class Gateway {
     this.clock = context.clock;
     this.clock.track(TOKEN_TIMES);
     this.#recorder = new Recorder(context, this.clock);
-    this.#permits = new Permits(settings, this.directory, limiter, this.#recorder, this.quotas);
+    this.paces = new Paces(context, this.directory);
+    this.configuration.onLimitChange.push((transaction, id) => this.paces.reset(transaction, id));
+    this.#permits = new Permits(
+      settings,
+      this.directory,
+      limiter,
+      this.#recorder,
+      this.quotas,
+      this.paces,
+    );
     this.circuits = new CircuitStore(context);
     const circuits = new Circuits(context, this.circuits, this.#permits, this.directory);
     this.#permits.holdSources.push(this.quotas, circuits);
@@ -161,6 +172,14 @@ export class Gateway {
     return modeOf(null, this.#settings);
   }
 
+  paceOfGroup(group: LimitGroup): Pace {
+    return this.paces.of(groupWindow(group, this.#settings));
+  }
+
+  paceOfDefault(carrierId: string): Pace {
+    return this.paces.of(defaultWindow(carrierId, this.#settings));
+  }
+
   /** For a module that stores a carrier's id: it cannot be deleted before the transaction ends. */
   keepCarrier(transaction: Transaction, id: string): Promise<Carrier> {
     return findCarrier(transaction, id, LockMode.PESSIMISTIC_READ);
@@ -178,7 +197,9 @@ export class Gateway {
 
   /** The windows that an operation's calls pass: the carrier's, and a global one if there is one. */
   capacityOf(carrierId: string, operation: string): Capacity[] {
-    return capacityOf({ carrierId, operation }, this.directory.value, this.#settings);
+    const { slowdowns } = this.paces;
+    const basis = { directory: this.directory.value, settings: this.#settings, slowdowns };
+    return capacityOf({ carrierId, operation }, basis);
   }
 
   /** The pace at which background calls of an operation last until each of its quotas is reset. */

@@ -33,7 +33,13 @@ export const settings = {
     default: 2,
     max: 600,
     description:
-      "How long a carrier's group grants nothing after the carrier has throttled a call.",
+      "How long a carrier's group grants nothing after a throttle that has no Retry-After.",
+  }),
+  paceRaiseSeconds: setting.seconds({
+    key: 'gateway.limiter.pace_raise_seconds',
+    default: 10,
+    max: 600,
+    description: 'How often a pace that throttling has lowered rises by a tenth, up to its limit.',
   }),
   timeoutSeconds: setting.seconds({
     key: 'gateway.call.timeout_seconds',

@@ -96,10 +96,10 @@ it('ranks limits by their load, and samples only those that are asked for', asyn
     ['USED', 'PRESSED', 'PRESSED', 'PRESSED'].map((operation) => carrier.acquire({ operation })),
   );
   const ranking = `{ busiestLimits(carrierId: "${carrier.id}", count: 3) { limitIds totalCount } }`;
-  // A request that one of its limits refuses counts in both.
+  // The default limit is in use, but the refusals are not its own.
   await expect
     .poll(async () => (await on.a.data(ranking)).busiestLimits)
-    .toEqual({ limitIds: [pressed.id, carrier.id, used.id], totalCount: 4 });
+    .toEqual({ limitIds: [pressed.id, used.id, carrier.id], totalCount: 4 });
   const inUse = [{ granted: 1, groups: [{ limitId: used.id, granted: 1 }] }];
   const busy = (samples: Untyped[]) => samples.filter(({ granted }) => granted > 0);
   expect(busy((await on.a.data(`{ qpsSamples(${limitIds}) { ${fields} } }`)).qpsSamples)).toEqual(

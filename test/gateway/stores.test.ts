@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { limiterWindows } from '../../migrations/gateway/0001-limiter-windows.ts';
 import { limiterClock } from '../../migrations/gateway/0004-limiter-clock.ts';
+import { LIMITER_FUNCTIONS } from '../../migrations/gateway/0007-pace.ts';
 import { limiterEntities } from '../../modules/gateway/limiter/entities.ts';
 import { PostgresWindows } from '../../modules/gateway/limiter/postgres-store.ts';
 import { RedisWindows } from '../../modules/gateway/limiter/redis-store.ts';
@@ -26,7 +27,11 @@ const log = createLogger('silent');
 const limiter = defineModule({
   name: 'gateway',
   entities: limiterEntities,
-  migrations: [limiterWindows, limiterClock],
+  migrations: [
+    limiterWindows,
+    limiterClock,
+    { name: '0007-pace', up: LIMITER_FUNCTIONS, down: [] },
+  ],
   create: ({ database, redis }): WindowStore =>
     redis ? new RedisWindows(redis) : new PostgresWindows(database),
 });
@@ -60,7 +65,7 @@ async function expectColdStartBlock(store: WindowStore, from: number) {
     askOf([newClaim(5, { enforced: false })], 1),
     askOf([newClaim(5)], 1, { exempt: true }),
   ];
-  expect((await store.decide(roundOf(asks), from)).decisions).toEqual([
+  expect((await store.decide(roundOf(asks), from)).decisions).toMatchObject([
     { granted: 0, withinLimits: 0, retryAfterMs: COLD_START_BLOCK_MS },
     { granted: 1, withinLimits: 0, retryAfterMs: 0 },
     { granted: 1, withinLimits: 1, retryAfterMs: 0 },

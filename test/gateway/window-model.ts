@@ -78,7 +78,7 @@ export class WindowModel {
     }
 
     const full = enforced.filter(({ room }) => granted < ask.count && room === granted);
-    const waits = full.flatMap(({ claim, window, givesWay }) => {
+    const waitsOf = ({ claim, window, givesWay }: (typeof all)[number]) => {
       const moments = [now, ...window.slots.map(({ expiresAt }) => expiresAt)];
       const freeAt = Math.min(
         ...moments.filter((at) => at >= now && freeSlots(window, claim, at) > 0),
@@ -90,8 +90,8 @@ export class WindowModel {
         ask.paced ? Math.ceil(window.nextBeat - now) : 0,
         givesWay ? YIELD_RETRY_MS : 0,
       ];
-    });
-    const retryAfterMs = Math.max(0, ...waits);
+    };
+    const retryAfterMs = Math.max(0, ...full.flatMap(waitsOf));
 
     if (ask.count > 0 && granted < ask.waitingUpTo) {
       const waitsForItself = all[0]!.claim.enforced && all[0]!.room === granted;
@@ -100,6 +100,10 @@ export class WindowModel {
         window.marks.set(ask.lane, { priority: claim.priority, until });
       }
     }
-    return { granted, withinLimits, retryAfterMs };
+    if (withinLimits === ask.count) return { granted, withinLimits, retryAfterMs };
+    const over = all.filter(({ room }) => withinLimits < granted && room === withinLimits);
+    const observedWaitMs = Math.max(0, ...over.flatMap(waitsOf));
+    const shortage = { rooms: all.map(({ room }) => room), observedWaitMs };
+    return { granted, withinLimits, retryAfterMs, shortage };
   }
 }

@@ -64,7 +64,12 @@ export function windowRules(store: () => WindowStore) {
   it('grants up to the limit, and frees each slot exactly when its hold ends', async () => {
     const claim = newClaim(5);
     expect(await ask(0, [claim], 2)).toEqual({ granted: 2, withinLimits: 2, retryAfterMs: 0 });
-    expect(await ask(400, [claim], 9)).toEqual({ granted: 3, withinLimits: 3, retryAfterMs: 600 });
+    expect(await ask(400, [claim], 9)).toEqual({
+      granted: 3,
+      withinLimits: 3,
+      retryAfterMs: 600,
+      shortage: { rooms: [3], observedWaitMs: 0 },
+    });
     expect(await ask(999, [claim], 9)).toMatchObject({ granted: 0, retryAfterMs: 1 });
     expect(await ask(1000, [claim], 9)).toMatchObject({ granted: 2, retryAfterMs: 400 });
   });
@@ -106,7 +111,12 @@ export function windowRules(store: () => WindowStore) {
 
   it('lets all through a window that only observes, and fills it only to its limit', async () => {
     const claim = newClaim(2, { enforced: false });
-    expect(await ask(0, [claim], 5)).toEqual({ granted: 5, withinLimits: 2, retryAfterMs: 0 });
+    expect(await ask(0, [claim], 5)).toEqual({
+      granted: 5,
+      withinLimits: 2,
+      retryAfterMs: 0,
+      shortage: { rooms: [2], observedWaitMs: 1000 },
+    });
     expect(await granted(0, [{ ...claim, enforced: true, limit: 3, normalLimit: 3 }], 5)).toBe(1);
   });
 

@@ -40,9 +40,7 @@ describe.concurrent('quotas', () => {
 
   const everywhere = () =>
     Promise.all(
-      on.servers.map(({ application }) =>
-        application.serviceOf(gateway).refreshCarriers(),
-      ),
+      on.servers.map(({ application }) => application.serviceOf(gateway).refreshCarriers()),
     );
   const withGroup = async (input: Parameters<TestCarrier['group']>[0], baseUrl?: string) => {
     const carrier = await TestCarrier.create(on.a, { timeZone, baseUrl });
@@ -63,7 +61,12 @@ describe.concurrent('quotas', () => {
     };
     expect(await crowd()).toBe(40);
     const [quota] = await quotasOf(on.b, id);
-    expect(quota).toMatchObject({ usedCalls: 40, remainingCalls: 10, remainingNormalCalls: 0, timeZone });
+    expect(quota).toMatchObject({
+      usedCalls: 40,
+      remainingCalls: 10,
+      remainingNormalCalls: 0,
+      timeZone,
+    });
     expect(new Date(quota.resetsAt).toLocaleTimeString('sv', { timeZone })).toBe('00:00:00');
     expect(await crowd({ operation: 'START_CARD' })).toBe(10);
 
@@ -111,15 +114,21 @@ describe.concurrent('quotas', () => {
   });
 
   it('count retries and token fetches, and nothing that did not leave', async () => {
-    await using sandbox = await startSandboxCarrier({ script: [{ kind: 'error-before', times: 2 }] });
+    await using sandbox = await startSandboxCarrier({
+      script: [{ kind: 'error-before', times: 2 }],
+    });
     const { carrier, id } = await withGroup({ quotas: daily(50) }, sandbox.url);
     expect(await carrier.call({ maxWaitMs: 10_000 })).toMatchObject({ attempts: 3 });
-    await mutate(on.a, 'carrierUpdate', { id: carrier.id, baseUrl: `http://127.0.0.1:${await freePort()}` });
+    await mutate(on.a, 'carrierUpdate', {
+      id: carrier.id,
+      baseUrl: `http://127.0.0.1:${await freePort()}`,
+    });
     expect(await carrier.call({ maxWaitMs: 10_000 })).toMatchObject({ mayHaveArrived: false });
     expect(await usedOf(on.a, id)).toEqual([3]);
 
     const slow = await withGroup({ maxQps: 1, quotas: daily(50) });
-    const permits = (await granted(1, slow.carrier)) + (await granted(8, slow.carrier, { maxWaitMs: 0 }));
+    const permits =
+      (await granted(1, slow.carrier)) + (await granted(8, slow.carrier, { maxWaitMs: 0 }));
     expect(permits).toBeLessThan(9);
     expect(await usedOf(on.a, slow.id)).toEqual([permits]);
 
@@ -132,7 +141,8 @@ describe.concurrent('quotas', () => {
 
   it('raise one alert before they run out and one when they do', async ({ expect }) => {
     const { carrier, id } = await withGroup({ quotas: daily(10) });
-    const alerts = async () => (await alertsAbout(on.a, carrier.code)).map(({ content }) => content);
+    const alerts = async () =>
+      (await alertsAbout(on.a, carrier.code)).map(({ content }) => content);
     await granted(8, carrier);
     await expect.poll(alerts).toEqual([expect.stringContaining('is running out: 2 are left')]);
     const { lowQuotas } = await on.b.data('{ lowQuotas { group { id } remainingCalls } }');
@@ -148,7 +158,9 @@ describe.concurrent('quotas', () => {
     expect(await problemOf(daily(0))).toContain('maxCalls: must be a whole number from 1');
     expect(await problemOf(daily(5, 5))).toContain('reservedCalls: must be less than maxCalls');
     expect(await problemOf([...daily(5), ...daily(6)])).toContain('each period at most once');
-    expect(await mutate(on.a, 'carrierUpdate', { id: carrier.id, timeZone: 'Beijing' })).toMatchObject({
+    expect(
+      await mutate(on.a, 'carrierUpdate', { id: carrier.id, timeZone: 'Beijing' }),
+    ).toMatchObject({
       message: expect.stringContaining('IANA'),
     });
   });
@@ -173,7 +185,9 @@ describe.concurrent('quotas', () => {
     expect([fleet.switches().length, await usedOf(on.a, id)]).toEqual([5, [5]]);
   });
 
-  it("hold work at the carrier's word on all instances, a manual switch too, until a probe", async ({ expect }) => {
+  it("hold work at the carrier's word on all instances, a manual switch too, until a probe", async ({
+    expect,
+  }) => {
     await using fleet = await startFleet(on.a, 2);
     const { sandbox, carrier, iccid } = fleet;
     await mutate(on.a, 'carrierUpdate', { id: carrier.id, timeZone });
@@ -189,8 +203,14 @@ describe.concurrent('quotas', () => {
       { state: 'CLOSED' },
       [{ group: null, message: '今日调用次数已达上限' }],
     ]);
-    expect(new Date(quotaRefusals[0].waitsUntil).toLocaleTimeString('sv', { timeZone })).toBe('00:00:00');
-    await mutate(on.a, 'carrierPollingSet', { carrierId: carrier.id, check: 'USAGE', intervalSeconds: 3600 });
+    expect(new Date(quotaRefusals[0].waitsUntil).toLocaleTimeString('sv', { timeZone })).toBe(
+      '00:00:00',
+    );
+    await mutate(on.a, 'carrierPollingSet', {
+      carrierId: carrier.id,
+      check: 'USAGE',
+      intervalSeconds: 3600,
+    });
     const warnings = `{ carrier(id: "${carrier.id}") { polling { warning } } }`;
     await expect
       .poll(async () => (await on.b.data(warnings)).carrier.polling[1].warning)
@@ -216,7 +236,10 @@ describe.concurrent('quotas', () => {
     await everywhere();
     for (const check of ['STATUS', 'USAGE']) await fleet.poll(check, 1);
     const [status] = await fleet.status();
-    expect(status).toMatchObject({ coversInterval: false, warning: expect.stringContaining('spread') });
+    expect(status).toMatchObject({
+      coversInterval: false,
+      warning: expect.stringContaining('spread'),
+    });
     const calls = await fleet.untilCalls(16);
     const seconds = (calls.at(-1)!.at - calls[0]!.at) / 1000;
     expect(calls.length).toBeLessThan(status.limitPerSecond * (seconds + 1.5) + 2);
@@ -225,10 +248,16 @@ describe.concurrent('quotas', () => {
 });
 
 describeOnPostgres('a quota', () => {
-  it('forgets no call in a crash of a database that does not flush its commits', async ({ skip }) => {
+  it('forgets no call in a crash of a database that does not flush its commits', async ({
+    skip,
+  }) => {
     await using postgres = await startPrivatePostgres({ fsync: false });
     if (!postgres) return skip();
-    await using instance = await startInstance({ ...SECRETS, ...ALLOW_LOOPBACK, DATABASE_URL: postgres.url });
+    await using instance = await startInstance({
+      ...SECRETS,
+      ...ALLOW_LOOPBACK,
+      DATABASE_URL: postgres.url,
+    });
     const carrier = await TestCarrier.create(instance.client, { timeZone });
     const { id } = await carrier.group({ ...ROOMY, quotas: daily(20) });
     await sql(postgres.url, 'alter system set synchronous_commit = off');
@@ -238,6 +267,8 @@ describeOnPostgres('a quota', () => {
 
     await postgres.crash();
     await postgres.start();
-    expect(await until('it is back', () => usedOf(instance.client, id).catch(() => undefined))).toEqual([12]);
+    expect(
+      await until('it is back', () => usedOf(instance.client, id).catch(() => undefined)),
+    ).toEqual([12]);
   });
 });

@@ -4,7 +4,7 @@ import type { Call, CallResultHandler } from '../call-result-handler.ts';
 import type { Circuits } from '../circuit/circuits.ts';
 import { CarrierCallError, type Failure, RateLimitedError } from '../errors.ts';
 import { isSafe } from '../operations.ts';
-import { heldError, type PermitRequest, type Permits } from '../permits.ts';
+import { heldError, type PermitRequest, type Permits, wouldLimitOf } from '../permits.ts';
 import type { Account } from '../protocols/account.ts';
 import { isObject } from '../protocols/json.ts';
 import type { Protocols } from '../protocols/protocols.ts';
@@ -181,7 +181,7 @@ export class Calls {
       rejection === 'CERTAIN' ? 'ACCOUNT_CONFIGURATION' : undefined,
     );
     await resultHandler.record(attempt, durationMs, 'data' in outcome ? undefined : outcome);
-    return { outcome, wouldLimit: returned.pass.wouldLimit };
+    return { outcome, wouldLimit: wouldLimitOf(returned.pass) };
   }
 
   async #tell(chain: AttemptObserver[], attempt: CallAttempt, outcome: Outcome): Promise<void> {

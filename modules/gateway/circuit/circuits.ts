@@ -18,7 +18,7 @@ export interface EndedCall {
   isSignIn?: boolean;
 }
 
-export type Finding = Pick<Failure, 'category' | 'message'> &
+export type Finding = Pick<Failure, 'category' | 'message' | 'retryAfterMs'> &
   Partial<Pick<Failure, 'mayHaveArrived'>>;
 
 /** Undefined if the fault cannot be one card's. */

@@ -66,6 +66,7 @@ export type ProbeStep = (transaction: Transaction, carrierId: string) => Promise
 export class Configuration {
   readonly beforeCarrierDeletion: CarrierDeletionStep[] = [];
   readonly onProbe: ProbeStep[] = [];
+  readonly onLimitChange: ((transaction: Transaction, groupId: string) => Promise<void>)[] = [];
   readonly #directory: Mirror<Directory>;
   readonly #protocols: Protocols;
   readonly #quotas: Quotas;
@@ -152,6 +153,9 @@ export class Configuration {
     const carrierId = owner == null ? null : (await findCarrier(transaction, owner)).id;
     const others = (await em.find(LimitGroup, { carrierId })).filter((other) => other !== stored);
     for (const other of others) assertDistinct(codesOf(fields, input), fields, other);
+    if (stored && stored.maxQps !== fields.maxQps) {
+      for (const step of this.onLimitChange) await step(transaction, stored.id);
+    }
     const before = stored ? groupView(stored) : null;
     if (stored) await this.#quotas.noteChange(transaction, stored, fields.quotas);
     const group = stored

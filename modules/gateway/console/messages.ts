@@ -11,8 +11,10 @@ const SETTINGS: Catalog = {
     '不属于任何已启用分组的操作，在每个运营商下共用的每秒限额。',
   'How much longer than a second a permit counts, as calls travel unevenly.':
     '调用到达有快有慢，每个许可在一秒之外额外占用的时长。',
-  "How long a carrier's group grants nothing after the carrier has throttled a call.":
-    '调用被运营商限流后，其分组暂停发放许可的时长。',
+  "How long a carrier's group grants nothing after a throttle that has no Retry-After.":
+    '调用被运营商限流且未给出 Retry-After 时，其分组暂停发放许可的时长。',
+  'How often a pace that throttling has lowered rises by a tenth, up to its limit.':
+    '因限流而降低的速率每隔多久提高一成，直至恢复到限额。',
   'How long one attempt of a call may take, with its whole reply.':
     '单次调用（含接收完整应答）的最长耗时。',
   'How often a safe operation is sent while it meets timeouts and faults.':

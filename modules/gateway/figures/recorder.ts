@@ -1,6 +1,7 @@
 import { query } from '../../../server/index.ts';
 import { type StoreClock } from '../../../server/public/database.ts';
 import { type Counter, WriteBuffer } from '../../../server/public/work.ts';
+import type { OverLimit } from '../limiter/excess.ts';
 import type { Need } from '../limiter/plan.ts';
 import type { Claim } from '../limiter/store.ts';
 import type { Context } from '../settings.ts';
@@ -15,6 +16,7 @@ interface Tally {
   upToMs: number;
   windowKey: string;
   globalKey: string;
+  overLimit: OverLimit | '';
   count: number;
 }
 
@@ -26,13 +28,14 @@ function isSameTally(a: Tally, b: Tally): boolean {
     a.result === b.result &&
     a.upToMs === b.upToMs &&
     a.windowKey === b.windowKey &&
-    a.globalKey === b.globalKey
+    a.globalKey === b.globalKey &&
+    a.overLimit === b.overLimit
   );
 }
 
 function keyOf(tally: Tally): string {
-  const { second, carrierId, operation, result, upToMs, windowKey, globalKey } = tally;
-  return `${second} ${carrierId} ${result} ${upToMs} ${windowKey} ${globalKey} ${operation}`;
+  const { second, carrierId, operation, result, upToMs, windowKey, globalKey, overLimit } = tally;
+  return `${second} ${carrierId} ${result} ${upToMs} ${windowKey} ${globalKey} ${overLimit} ${operation}`;
 }
 
 // In the order of the keys, so that two instances do not deadlock.
@@ -40,12 +43,13 @@ const ADD = `
   with tally as (
     select *, to_timestamp(second) as at from json_to_recordset($1::text::json) as tally(
       second float8, "carrierId" text, operation text, result text, "upToMs" int, "windowKey" text,
-      "globalKey" text, count int)
+      "globalKey" text, "overLimit" text, count int)
   ), seconds as (
-    insert into gateway_second as stored (second, carrier_id, window_key, global_key, result, count)
-    select at, "carrierId", "windowKey", "globalKey", result, sum(count) from tally
-    where "upToMs" = 0 group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5
-    on conflict (second, carrier_id, window_key, global_key, result)
+    insert into gateway_second as stored
+      (second, carrier_id, window_key, global_key, result, over_limit, count)
+    select at, "carrierId", "windowKey", "globalKey", result, "overLimit", sum(count) from tally
+    where "upToMs" = 0 group by 1, 2, 3, 4, 5, 6 order by 1, 2, 3, 4, 5, 6
+    on conflict (second, carrier_id, window_key, global_key, result, over_limit)
       do update set count = stored.count + excluded.count
   )
   insert into gateway_minute as stored (carrier_id, minute, operation, result, up_to_ms, count)
@@ -82,9 +86,15 @@ export class Recorder {
     this.#calls = metrics.counter('gateway_calls_total', 'Attempts to call a carrier.', ['result']);
   }
 
-  noteDecision(need: Need, [own, global]: Claim[], result: DecisionResult): void {
-    this.#decisions.inc({ result });
-    this.#note(need, result, 0, own?.key, global?.key);
+  noteDecision(
+    need: Need,
+    [own, global]: Claim[],
+    result: DecisionResult,
+    overLimit?: OverLimit,
+  ): void {
+    const wouldLimit = result === 'WOULD_WAIT' || result === 'WOULD_REFUSE';
+    this.#decisions.inc({ result: wouldLimit ? 'WOULD_LIMIT' : result });
+    this.#note(need, result, 0, own?.key, global?.key, overLimit);
   }
 
   noteCall(need: Need, result: CallResult, durationMs: number): void {
@@ -98,9 +108,20 @@ export class Recorder {
     upToMs: number,
     windowKey = '',
     globalKey = '',
+    overLimit: Tally['overLimit'] = '',
   ): void {
     const second = Math.floor(this.#clock.now() / 1000);
-    const tally = { second, carrierId, operation, result, upToMs, windowKey, globalKey, count: 1 };
+    const tally = {
+      second,
+      carrierId,
+      operation,
+      result,
+      upToMs,
+      windowKey,
+      globalKey,
+      overLimit,
+      count: 1,
+    };
     if (this.#last && isSameTally(this.#last, tally)) this.#last.count++;
     else {
       this.#last = tally;

@@ -7,7 +7,7 @@ import type { Directory } from '../config/directory.ts';
 import type { Carrier } from '../entities.ts';
 import { defaultWindow, groupWindow, type Window } from '../limiter/plan.ts';
 import type { Context } from '../settings.ts';
-import { countDecisions, type DecisionCounts } from './results.ts';
+import { countAtLimit, countDecisions, type DecisionCounts } from './results.ts';
 
 export const HISTORY_SECONDS = 300;
 // A second is read one second after its end, when every instance has written its share.
@@ -19,6 +19,7 @@ interface Row {
   windowKey: string;
   globalKey: string;
   result: string;
+  overLimit: string;
   count: number;
 }
 
@@ -48,7 +49,8 @@ function readSeconds(
   return query<Row>(
     em,
     `select extract(epoch from second)::float8 as second, carrier_id as "carrierId",
-            window_key as "windowKey", global_key as "globalKey", result, count
+            window_key as "windowKey", global_key as "globalKey", result,
+            over_limit as "overLimit", count
      from gateway_second as stored
      where stored.second between to_timestamp($1::float8) and to_timestamp($2::float8)
        and ($3::text[] is null or window_key = any($3) or global_key = any($3))`,
@@ -64,8 +66,9 @@ async function readExcess(
 ): Promise<Map<string, number>> {
   const rows = await query<{ key: string; excess: number }>(
     em,
-    `select key, sum(case when result in ('LIMITED', 'WOULD_LIMIT') then count else 0 end)::float8 as excess
-     from gateway_second as stored, unnest(array[window_key, global_key]) as key
+    `select key, sum(case when over_limit in (side, 'BOTH') then count else 0 end)::float8 as excess
+     from gateway_second as stored,
+       lateral (values (window_key, 'OWN'), (global_key, 'GLOBAL')) as limits (key, side)
      where stored.second between to_timestamp($1::float8) and to_timestamp($2::float8)
      group by key`,
     [first, last],
@@ -150,20 +153,25 @@ export class Samples {
       !scope.carrierId || carrierId === scope.carrierId;
     return (second, all) => {
       const rows = all.filter(isOfLimits);
-      const countsBy = (part: keyof Row): ((key: string) => DecisionCounts) => {
-        const grouped = Map.groupBy(rows, (row) => row[part]);
-        return (key) => countDecisions(grouped.get(key) ?? []);
-      };
       return {
         at: new Date(second * 1000),
         ...countDecisions(rows.filter(isOfCarrier)),
         carriers() {
-          const countsOf = countsBy('carrierId');
-          return carriers.map((carrier) => ({ carrier, ...countsOf(carrier.id) }));
+          const byCarrier = Map.groupBy(rows, ({ carrierId }) => carrierId);
+          return carriers.map((carrier) => ({
+            carrier,
+            ...countDecisions(byCarrier.get(carrier.id) ?? []),
+          }));
         },
         windows() {
-          const [ofOwn, ofGlobal] = [countsBy('windowKey'), countsBy('globalKey')];
-          return windows.map((one) => ({ ...one, ...(one.carrierId ? ofOwn : ofGlobal)(one.key) }));
+          const byOwn = Map.groupBy(rows, ({ windowKey }) => windowKey);
+          const byGlobal = Map.groupBy(rows, ({ globalKey }) => globalKey);
+          return windows.map((one) => ({
+            ...one,
+            ...(one.carrierId
+              ? countAtLimit(byOwn.get(one.key) ?? [], 'OWN')
+              : countAtLimit(byGlobal.get(one.key) ?? [], 'GLOBAL')),
+          }));
         },
       };
     };

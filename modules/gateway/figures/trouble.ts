@@ -1,11 +1,12 @@
 import { type EntityManager, query } from '../../../server/index.ts';
+import { WOULD_LIMIT } from './results.ts';
 import { type StatsQuery, spanOf } from './stats.ts';
 
 export type Trouble = 'LIMITED' | 'FAILING';
 
 // A row with a duration counts calls, and one without counts decisions.
 const SIGNS: Record<Trouble, string> = {
-  LIMITED: `bool_or(result in ('LIMITED', 'WOULD_LIMIT', 'UPSTREAM_THROTTLED'))`,
+  LIMITED: `bool_or(result in ('LIMITED', 'UPSTREAM_THROTTLED', '${WOULD_LIMIT.join("', '")}'))`,
   FAILING: `2 * sum(count) filter (
       where result in ('ACCOUNT_CONFIGURATION', 'NETWORK', 'TIMEOUT', 'UPSTREAM_FAULT')
     ) > sum(count) filter (where up_to_ms > 0)`,

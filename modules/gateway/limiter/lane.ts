@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Excess, OverLimit } from './excess.ts';
 import type { Ask, Claim } from './store.ts';
 
 // A rush that finds a window empty is let go at once, and its calls are the slowest to arrive.
@@ -26,7 +27,8 @@ export interface Slot {
 export interface Granted {
   granted: true;
   claims: Claim[];
-  wouldLimit: boolean;
+  /** Set if only `observe` mode let it pass. */
+  excess: Excess | undefined;
   slots: Slot[];
   /** On `performance.now()`, from before the store read its clock. */
   askedAt: number;
@@ -36,6 +38,8 @@ export interface Refused {
   granted: false;
   claims: Claim[];
   retryAfterMs: number;
+  /** Not set for one that left, or became void. */
+  overLimit?: OverLimit;
 }
 
 export interface Waiter {

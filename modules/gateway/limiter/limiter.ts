@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Logger } from '../../../server/index.ts';
 import { type Loop, startLoop } from '../../../server/public/work.ts';
+import { ExcessJudge, fullClaims, overLimitOf } from './excess.ts';
 import {
   type Granted,
   Lane,
@@ -48,6 +49,7 @@ export class Limiter {
   readonly #servedAt = new Map<string, number>();
   /** Until when each carrier's window counts as saturated, as it has had no room for somebody. */
   readonly #saturatedUntil = new Map<string, number>();
+  readonly #excess = new ExcessJudge();
   #next: Round = emptyRound();
   #nextEnded = Promise.withResolvers<void>();
   #loop: Loop | undefined;
@@ -230,9 +232,10 @@ export class Limiter {
   #serve(
     lane: Lane,
     ask: Ask,
-    { granted, withinLimits, retryAfterMs }: Decision,
+    decision: Decision,
     { askedAt, storeNow }: { askedAt: number; storeNow: number | undefined },
   ): void {
+    const { granted, withinLimits, retryAfterMs } = decision;
     const { claims } = lane;
     const now = performance.now();
     const allSlots =
@@ -240,18 +243,28 @@ export class Limiter {
         ? []
         : ask.claims.map((claim) => ({ claim, expiresAt: storeNow + claim.holdMs }));
     const enforcedSlots = allSlots.filter(({ claim }) => claim.enforced);
+    const overLimit =
+      granted < ask.count ? overLimitOf(claims, fullClaims(claims, decision, true)) : undefined;
     const asked = lane.waiters.splice(0, ask.count);
     const staying = asked.filter((waiter, index) => {
       const isGone = hasGone(waiter.ticket);
       const wouldLimit = !ask.exempt && index >= withinLimits;
       const slots = wouldLimit ? enforcedSlots : allSlots;
       if (index < granted && !isGone) {
-        waiter.settle({ granted: true, claims, wouldLimit, slots, askedAt });
+        const excess = wouldLimit
+          ? this.#excess.judge(claims, decision, waiter.ticket.deadline, now)
+          : undefined;
+        waiter.settle({ granted: true, claims, excess, slots, askedAt });
         return false;
       }
       if (index < granted) this.giveBack(slots);
       if (isGone || waiter.ticket.deadline <= now || !this.#letsWait) {
-        waiter.settle({ granted: false, claims, retryAfterMs: Math.max(retryAfterMs, 1) });
+        waiter.settle({
+          granted: false,
+          claims,
+          retryAfterMs: Math.max(retryAfterMs, 1),
+          overLimit,
+        });
         return false;
       }
       if (!waiter.hasWaited) this.#watch(waiter);

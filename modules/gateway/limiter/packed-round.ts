@@ -31,7 +31,10 @@ export interface PackedRound {
   json: string;
 }
 
-/** The clock, what is left of the cold-start block, and then the three numbers of each decision. */
+/**
+ * The clock, what is left of the cold-start block, and then the three numbers of each decision. One
+ * with a shortage has its rooms and its wait after them.
+ */
 export type PackedAnswer = [now: number, blockLeftMs: number, ...decisions: number[]];
 
 interface Returned {
@@ -100,12 +103,12 @@ export class PackedWindows implements WindowStore {
 
   async decide(round: Round, clock?: number): Promise<{ now: number; decisions: Decision[] }> {
     const [now, , ...numbers] = await this.#send(pack(round, clock));
-    const decisions = round.asks.map((_, index): Decision => {
-      const [granted = 0, withinLimits = 0, retryAfterMs = 0] = numbers.slice(
-        index * 3,
-        index * 3 + 3,
-      );
-      return { granted, withinLimits, retryAfterMs };
+    let read = 0;
+    const next = (): number => numbers[read++] ?? 0;
+    const decisions = round.asks.map(({ claims, count }): Decision => {
+      const decision = { granted: next(), withinLimits: next(), retryAfterMs: next() };
+      if (decision.withinLimits === count) return decision;
+      return { ...decision, shortage: { rooms: claims.map(next), observedWaitMs: next() } };
     });
     return { now, decisions };
   }

@@ -2,6 +2,7 @@ import type { Mirror } from '../../../server/public/database.ts';
 import type { Directory } from '../config/directory.ts';
 import type { LimiterMode, LimitGroup } from '../entities.ts';
 import type { Settings } from '../settings.ts';
+import { reservedAt } from './pace-rules.ts';
 import { type Claim, PRIORITY } from './store.ts';
 
 export const WINDOW_MS = 1000;
@@ -26,8 +27,20 @@ export interface Need {
   background?: boolean;
   /** Keeps to the limit in `observe` mode too. */
   alwaysEnforced?: boolean;
+  /** Keeps to a lowered pace in `observe` mode too. */
+  canWait?: boolean;
   /** How long a strict group's slot is held, for a call whose answer the gateway will see. */
   strictHoldMs?: number;
+}
+
+/** By key, the windows whose pace is lowered from `maxQps`, or that their carrier has closed. */
+export type Slowdowns = ReadonlyMap<string, { maxQps: number; qps: number }>;
+
+/** What the claims of a need follow from. */
+interface Basis {
+  directory: Directory;
+  settings: Settings;
+  slowdowns: Slowdowns;
 }
 
 export function modeOf(group: LimitGroup | null, settings: Settings): LimiterMode {
@@ -44,37 +57,51 @@ export function defaultWindow(carrierId: string, settings: Settings): Window {
   return { key: carrierId, group: null, carrierId, limit, mode: modeOf(null, settings) };
 }
 
-function claimOf({ key, group, limit, mode }: Window, need: Need, settings: Settings): Claim {
+/** The carrier's window for an operation. */
+export function ownWindow(need: Need, directory: Directory, settings: Settings): Window {
+  const own = directory.groupOf(need.carrierId, need.operation);
+  return own ? groupWindow(own, settings) : defaultWindow(need.carrierId, settings);
+}
+
+export function qpsInForce({ key, limit }: Window, slowdowns: Slowdowns): number {
+  const slowdown = slowdowns.get(key);
+  return slowdown?.maxQps === limit ? slowdown.qps : limit;
+}
+
+function claimOf(window: Window, need: Need, { settings, slowdowns }: Basis): Claim {
+  const { key, group, mode } = window;
+  const limit = qpsInForce(window, slowdowns);
   const isHigh = group?.highPriorityOperations.includes(need.operation);
   const ownPriority = isHigh ? PRIORITY.HIGH : PRIORITY.NORMAL;
+  const keepsPace = need.canWait === true && slowdowns.get(key)?.maxQps === window.limit;
   return {
     key,
     limit,
-    normalLimit: limit - (group?.reservedQps ?? 0),
+    normalLimit: limit - reservedAt(limit, window.limit, group?.reservedQps ?? 0),
     priority: need.background ? PRIORITY.BACKGROUND : ownPriority,
-    enforced: mode === 'ENFORCE' || need.alwaysEnforced === true,
+    enforced: mode === 'ENFORCE' || need.alwaysEnforced === true || keepsPace,
     holdMs: (group?.strict && need.strictHoldMs) || WINDOW_MS + settings.guardMs,
     paceMs: Math.min(WINDOW_MS / limit, MAX_PACE_MS),
   };
 }
 
-function claimsOf(need: Need, directory: Directory, settings: Settings): Claim[] {
-  const own = directory.groupOf(need.carrierId, need.operation);
+function claimsOf(need: Need, basis: Basis): Claim[] {
+  const { directory, settings } = basis;
   const global = directory.groupOf(null, need.operation);
-  const windows = [own ? groupWindow(own, settings) : defaultWindow(need.carrierId, settings)];
+  const windows = [ownWindow(need, directory, settings)];
   if (global) windows.push(groupWindow(global, settings));
-  return windows.map((window) => claimOf(window, need, settings));
+  return windows.map((window) => claimOf(window, need, basis));
 }
 
 export interface Capacity {
   /** The same for all operations and carriers that share the window. */
   key: string;
-  /** What normal calls can keep up: without the reserved capacity, and less the guard margin. */
+  /** What normal calls can keep up at the pace in force, less the reserve and the guard margin. */
   perSecond: number;
 }
 
-export function capacityOf(need: Need, directory: Directory, settings: Settings): Capacity[] {
-  return claimsOf(need, directory, settings).map(({ key, normalLimit, holdMs }) => ({
+export function capacityOf(need: Need, basis: Basis): Capacity[] {
+  return claimsOf(need, basis).map(({ key, normalLimit, holdMs }) => ({
     key,
     perSecond: (normalLimit * WINDOW_MS) / holdMs,
   }));
@@ -86,20 +113,23 @@ function isSameNeed(a: Need, b: Need): boolean {
     a.operation === b.operation &&
     a.background === b.background &&
     a.alwaysEnforced === b.alwaysEnforced &&
+    a.canWait === b.canWait &&
     a.strictHoldMs === b.strictHoldMs
   );
 }
 
-/** What permits take. It gives the same array until the configuration changes, so that is cheap to notice. */
+/** What permits take. It gives the same array until a limit or its pace changes. */
 export class Plans {
   readonly #directory: Mirror<Directory>;
   readonly #settings: Settings;
+  readonly #paces: Pick<Basis, 'slowdowns'>;
   readonly #known = new Map<string, Claim[]>();
   #basis: unknown[] = [];
   /** A rush asks for one need again and again, and making its key is a tenth of a decision. */
   #last: { need: Need; claims: Claim[] } | undefined;
 
-  constructor(directory: Mirror<Directory>, settings: Settings) {
+  constructor(directory: Mirror<Directory>, settings: Settings, paces: Pick<Basis, 'slowdowns'>) {
+    this.#paces = paces;
     this.#directory = directory;
     this.#settings = settings;
   }
@@ -107,19 +137,22 @@ export class Plans {
   /** A slot of the carrier's window, and of the global one if there is one. */
   claimsOf(need: Need): Claim[] {
     const { mode, defaultQps, guardMs } = this.#settings;
-    const basis = [this.#directory.value, mode, defaultQps, guardMs];
+    const directory = this.#directory.value;
+    const { slowdowns } = this.#paces;
+    const basis = [directory, slowdowns, mode, defaultQps, guardMs];
     if (this.#known.size >= MAX_PLANS || basis.some((part, at) => part !== this.#basis[at])) {
       this.#known.clear();
       this.#basis = basis;
     } else if (this.#last && isSameNeed(this.#last.need, need)) {
       return this.#last.claims;
     }
-    const { carrierId, operation, background, alwaysEnforced, strictHoldMs } = need;
-    const key = `${carrierId} ${background} ${alwaysEnforced} ${strictHoldMs} ${operation}`;
-    const claims = this.#known.get(key) ?? claimsOf(need, this.#directory.value, this.#settings);
+    const { carrierId, operation, background, alwaysEnforced, canWait, strictHoldMs } = need;
+    const key = `${carrierId} ${background} ${alwaysEnforced} ${canWait} ${strictHoldMs} ${operation}`;
+    const claims =
+      this.#known.get(key) ?? claimsOf(need, { directory, settings: this.#settings, slowdowns });
     this.#known.set(key, claims);
     this.#last = {
-      need: { carrierId, operation, background, alwaysEnforced, strictHoldMs },
+      need: { carrierId, operation, background, alwaysEnforced, canWait, strictHoldMs },
       claims,
     };
     return claims;

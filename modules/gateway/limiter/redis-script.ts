@@ -130,8 +130,8 @@ end
 
 local windows = {}
 
-local function decide(ask)
-  local granted, within, retry, rooms = ask.count, ask.count, 0, {}
+local function decide(ask, answer)
+  local granted, within, retry, observed_wait, rooms = ask.count, ask.count, 0, 0, {}
   for i, claim in ipairs(ask.claims) do
     local w = windows[claim.place]
     w.marks[ask.lane] = nil
@@ -144,6 +144,8 @@ local function decide(ask)
     take(w, claim, claim.enforced and granted or within)
     if granted < ask.count and claim.enforced and rooms[i] == granted then
       retry = math.max(retry, wait_of(w, claim))
+    elseif within < granted and rooms[i] == within then
+      observed_wait = math.max(observed_wait, wait_of(w, claim))
     end
   end
   if granted < ask.waitingUpTo then
@@ -155,7 +157,11 @@ local function decide(ask)
       end
     end
   end
-  return granted, within, retry
+  local last = #answer
+  answer[last + 1], answer[last + 2], answer[last + 3] = granted, within, retry
+  if within == ask.count then return end
+  for _, room in ipairs(rooms) do table.insert(answer, room) end
+  table.insert(answer, observed_wait)
 end
 
 for place = 1, #KEYS - 1 do windows[place] = load_window(KEYS[place]) end
@@ -167,9 +173,7 @@ for _, block in ipairs(round.blocks) do
   w.blocked_until = math.max(w.blocked_until, now + block.ms)
 end
 local answer = { now, math.max(amnesia_until - now, 0) }
-for i, ask in ipairs(round.asks) do
-  answer[3 * i], answer[3 * i + 1], answer[3 * i + 2] = decide(ask)
-end
+for _, ask in ipairs(round.asks) do decide(ask, answer) end
 for _, w in ipairs(windows) do save_window(w) end
 return answer
 `;

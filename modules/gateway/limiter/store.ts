@@ -53,6 +53,14 @@ export interface Round {
   asks: Ask[];
 }
 
+/** Why some of an ask were not within the limits. */
+export interface Shortage {
+  /** The room that each claim's window had for it. */
+  rooms: number[];
+  /** What `retryAfterMs` would be for the first that only `observe` let pass. 0 if none did. */
+  observedWaitMs: number;
+}
+
 export interface Decision {
   /** The first so many may go. They have a slot in every enforced window. */
   granted: number;
@@ -60,6 +68,8 @@ export interface Decision {
   withinLimits: number;
   /** 0 if all were granted. Else a whole number above 0: when the next could be. */
   retryAfterMs: number;
+  /** Only if `withinLimits` is below the ask's count. */
+  shortage?: Shortage;
 }
 
 /**

@@ -24,7 +24,9 @@ describe("a quota's period", () => {
   });
 
   it("is told in its zone's time", () => {
-    expect(wallTime(at('2026-12-31T16:00'), 'Asia/Shanghai')).toBe('2027-01-01 00:00 (Asia/Shanghai)');
+    expect(wallTime(at('2026-12-31T16:00'), 'Asia/Shanghai')).toBe(
+      '2027-01-01 00:00 (Asia/Shanghai)',
+    );
   });
 });
 

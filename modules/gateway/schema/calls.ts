@@ -63,6 +63,11 @@ function addErrors({ platform }: SchemaKit<Gateway>, { ErrorCategory }: GatewayT
         description: 'False only if no request left, or the carrier turned it away for its token.',
       }),
       attempts: t.exposeInt('attempts', ATTEMPTS),
+      retryAfterMs: t.int({
+        description: "The carrier's `Retry-After`, up to an hour. 0 if it asked for no wait.",
+        // Never null, so that a query can select it together with that of `RateLimitedError`.
+        resolve: ({ retryAfterMs }) => retryAfterMs ?? 0,
+      }),
     }),
   });
 }
@@ -108,6 +113,12 @@ export function addCallSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
       durationMs: t.int({ description: 'How long it took.' }),
       code: t.string({ required: false, description: "For REFUSED: the carrier's code." }),
       message: t.string({ required: false, description: "For REFUSED: the carrier's message." }),
+      retryAfterMs: t.int({
+        required: false,
+        description:
+          "For a throttle or UPSTREAM_FAULT: the carrier's `Retry-After`. Its group closes for " +
+          'that long, up to an hour.',
+      }),
     }),
   });
 

@@ -7,6 +7,7 @@ import {
   type SampleScope,
 } from '../figures/samples.ts';
 import type { Gateway } from '../service.ts';
+import { addPaceFields } from './pace.ts';
 import { type GatewayTypes, READ } from './types.ts';
 
 // They are as many as an administrator has configured, so this is only a guess for the cost.
@@ -50,7 +51,9 @@ export function addSampleSchema(
   const GroupSample = builder
     .objectRef<ReturnType<Sample['windows']>[number]>('GroupQps')
     .implement({
-      description: "One limit's second. A request counts in each limit that applied to it.",
+      description:
+        "One limit's second. A permit counts in each limit that applied to it, and an excess only " +
+        'in those that had no room.',
       fields: (t) => ({
         limitId: t.exposeID('key', {
           description: "Names the limit: its group's id, or for a default its carrier's.",
@@ -98,6 +101,7 @@ export function addSampleSchema(
   types.addCounts(QpsSample);
   types.addCounts(CarrierSample);
   types.addCounts(GroupSample);
+  addPaceFields({ builder }, GroupSample, (window) => service.paces.of(window));
 
   const Ranking = builder.objectRef<LimitRanking>('LimitRanking').implement({
     description: 'The limits that are most worth watching.',

@@ -35,8 +35,11 @@ const SOURCES: Record<ExemptionSource, string> = {
 
 const COUNTS: Record<keyof DecisionCounts, string> = {
   granted: 'Permits given, without the exempt ones.',
-  limited: 'Requests that were refused.',
-  wouldLimit: 'The part of `granted` that only `observe` mode let through.',
+  limited: 'Requests that a limit refused.',
+  wouldLimit:
+    'The part of `granted` that only `observe` mode let through: `wouldWait` and `wouldRefuse`.',
+  wouldWait: 'The part of `wouldLimit` that `enforce` would have delayed, within its `maxWaitMs`.',
+  wouldRefuse: 'The part of `wouldLimit` that `enforce` would have refused.',
   exempt: 'Exempt calls.',
 };
 
@@ -53,7 +56,7 @@ export interface GatewayTypes extends ClassificationTypes {
   QuotaInput: InputObjectRef<Types, QuotaInput>;
   Mode: EnumRef<Types, LimiterMode>;
   Source: EnumRef<Types, ExemptionSource>;
-  /** Gives a type the four counts of the limiter's decisions. */
+  /** Gives a type the counts of the limiter's decisions. */
   addCounts<Shape extends DecisionCounts>(type: ObjectRef<Types, Shape>): void;
 }
 

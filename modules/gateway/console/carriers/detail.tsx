@@ -17,6 +17,7 @@ import {
   useRead,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { limitOf } from '../figures/pace.tsx';
 import { statsColumns } from '../figures/stats-columns.tsx';
 import { graphql } from '../generated/gql.ts';
 import type { CarrierDetailQuery } from '../generated/graphql.ts';
@@ -30,6 +31,7 @@ import type { Carrier } from './values.ts';
 const DETAIL = graphql(`
   query CarrierDetail($id: ID!, $isAdmin: Boolean!, $from: DateTime!, $to: DateTime!, $after: String) {
     carrier(id: $id) { ...CarrierRow }
+    pace: carrier(id: $id) { defaultLimit { maxQps qpsInForce closedUntil } }
     stats: carrierStats(carrierId: $id, from: $from, to: $to) { ...StatsRow }
     groups: limitGroups(filter: { carrierId: $id }, first: 20, after: $after) {
       nodes { ...GroupRow }
@@ -42,7 +44,7 @@ export function addressOf({ baseUrl }: Carrier): string {
   return baseUrl ?? t('None: it only gives permits', '无，仅发放调用许可');
 }
 
-function Body({ carrier, stats, groups }: CarrierDetailQuery): ReactNode {
+function Body({ carrier, pace, stats, groups }: CarrierDetailQuery): ReactNode {
   if (!carrier) {
     return (
       <Empty>{t('This carrier does not exist, or was deleted.', '此运营商不存在或已删除。')}</Empty>
@@ -63,6 +65,7 @@ function Body({ carrier, stats, groups }: CarrierDetailQuery): ReactNode {
           [t('Protocol', '协议'), isAdmin && strategyName(carrier.protocol?.strategy)],
           [t('Stored secrets', '已保存的密钥'), carrier.protocol?.secretNames.join(', ')],
           [t('May be sent twice', '可重复发送的操作'), carrier.safeOperations.join(', ')],
+          [t('Default limit (QPS)', '默认限额（QPS）'), pace && limitOf(pace.defaultLimit)],
           [t('Added', '添加时间'), timeOf(carrier.createdAt)],
         ]}
       />
@@ -88,7 +91,7 @@ function Body({ carrier, stats, groups }: CarrierDetailQuery): ReactNode {
         }
         columns={[
           [t('Name', '名称'), (row) => <Link to={groupView(row.id)}>{row.name}</Link>],
-          ['QPS', (row) => row.maxQps],
+          ['QPS', limitOf],
           [t('Operations', '适用操作'), (row) => row.operations.join(', ')],
           [t('Mode', '模式'), modeOf],
           [t('State', '状态'), (row) => onOrOff(row.enabled)],

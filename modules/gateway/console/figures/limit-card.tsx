@@ -5,6 +5,7 @@ import { EnforceAction } from '../groups/actions.tsx';
 import { MODES } from '../labels.ts';
 import { carrierView, groupView } from '../views.ts';
 import { Chart } from './chart.tsx';
+import { PaceNote } from './pace.tsx';
 
 type Second = SampleFragment['groups'][number];
 
@@ -14,7 +15,10 @@ interface Limit {
   seconds: (Second | undefined)[];
 }
 
-function sum({ seconds }: Limit, count: 'granted' | 'limited' | 'wouldLimit'): number {
+function sum(
+  { seconds }: Limit,
+  count: 'granted' | 'limited' | 'wouldWait' | 'wouldRefuse',
+): number {
   return seconds.reduce((total, second) => total + (second?.[count] ?? 0), 0);
 }
 
@@ -25,7 +29,8 @@ export function limitsOf(samples: SampleFragment[]): Limit[] {
     return { key, now, seconds: byKey.map((second) => second.get(key)) };
   });
   const rank = (limit: Limit): number =>
-    Math.sign(sum(limit, 'limited') + sum(limit, 'wouldLimit')) + Math.sign(sum(limit, 'granted'));
+    Math.sign(sum(limit, 'limited') + sum(limit, 'wouldWait') + sum(limit, 'wouldRefuse')) +
+    Math.sign(sum(limit, 'granted'));
   return limits.sort((a, b) => rank(b) - rank(a));
 }
 
@@ -33,13 +38,14 @@ export function LimitCard({ limit, times }: { limit: Limit; times: string[] }): 
   const { carrier, group, mode, granted, exempt } = limit.now;
   const name = `${carrier?.name ?? t('All carriers', '全部运营商')} · ${group?.name ?? t('default limit', '默认限额')}`;
   const observes = mode === 'OBSERVE';
-  const refusal = observes ? 'wouldLimit' : 'limited';
+  const refusal = observes ? 'wouldRefuse' : 'limited';
   const refused = figure(sum(limit, refusal));
+  const delayed = figure(sum(limit, 'wouldWait'));
   const asked = figure(sum(limit, 'granted') + sum(limit, 'limited'));
   const verdict = observes
     ? t(
-        `Enforcing would have refused ${refused} of ${asked} calls in the last five minutes.`,
-        `最近五分钟的 ${asked} 次调用中，强制模式会拒绝 ${refused} 次。`,
+        `Enforcing would have refused ${refused} of ${asked} calls in the last five minutes, and made ${delayed} wait.`,
+        `最近五分钟的 ${asked} 次调用中，强制模式会拒绝 ${refused} 次，另有 ${delayed} 次需要等待。`,
       )
     : t(
         `It refused ${refused} of ${asked} requests in the last five minutes.`,
@@ -47,6 +53,11 @@ export function LimitCard({ limit, times }: { limit: Limit; times: string[] }): 
       );
   const line = (value: (second: Second) => number): (number | null)[] =>
     limit.seconds.slice(-times.length).map((second) => (second ? value(second) : null));
+  const waiting = {
+    label: t('Would wait', '将等待'),
+    tone: 'warn',
+    values: line((one) => one.wouldWait),
+  } as const;
   return (
     <Paper component="section" aria-label={name} withBorder p="sm">
       <Group justify="space-between" wrap="nowrap">
@@ -55,9 +66,10 @@ export function LimitCard({ limit, times }: { limit: Limit; times: string[] }): 
           {carrier?.enabled === false ? onOrOff(false) : tagOf(MODES, mode)}
         </Title>
         <Text fw={700} style={{ whiteSpace: 'nowrap' }}>
-          {granted + exempt} / {limit.now.limit} QPS
+          {granted + exempt} / {limit.now.qpsInForce} QPS
         </Text>
       </Group>
+      <PaceNote maxQps={limit.now.limit} pace={limit.now} />
       <Chart
         name={name}
         times={times}
@@ -72,6 +84,7 @@ export function LimitCard({ limit, times }: { limit: Limit; times: string[] }): 
             tone: 'bad',
             values: line((one) => one[refusal]),
           },
+          ...(observes ? [waiting] : []),
           {
             label: t('Limit', '限额'),
             tone: 'idle',

@@ -5,7 +5,7 @@ import type { StatsRowFragment } from '../generated/graphql.ts';
 
 graphql(`
   fragment StatsRow on CarrierStats {
-    calls actualQps successRate p95Ms limited wouldLimit failures { category count }
+    calls actualQps successRate p95Ms limited wouldWait wouldRefuse failures { category count }
   }
 `);
 
@@ -19,7 +19,8 @@ export function statsColumns(): Column<StatsRowFragment>[] {
     ],
     ['p95', ({ p95Ms }) => p95Ms !== null && duration(p95Ms / 1000)],
     [t('Refused', '被拒绝'), (row) => figure(row.limited)],
-    [t('Would be refused', '将被拒绝'), (row) => figure(row.wouldLimit)],
+    [t('Would be refused', '将被拒绝'), (row) => figure(row.wouldRefuse)],
+    [t('Would wait', '将等待'), (row) => figure(row.wouldWait)],
     [
       t('Failures', '失败'),
       ({ failures }) =>

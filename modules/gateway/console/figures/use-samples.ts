@@ -9,7 +9,10 @@ const KEPT_SAMPLES = 300;
 graphql(`
   fragment Sample on QpsSample {
     at
-    groups { limitId carrier { name enabled } group { id name } mode limit granted exempt limited wouldLimit }
+    groups {
+      limitId carrier { name enabled } group { id name } mode limit qpsInForce closedUntil
+      granted exempt limited wouldWait wouldRefuse
+    }
   }
 `);
 const HISTORY = graphql(`

@@ -14,6 +14,7 @@ import {
   useLoad,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { limitOf } from '../figures/pace.tsx';
 import { graphql } from '../generated/gql.ts';
 import { MODES } from '../labels.ts';
 import { chartView } from '../views.ts';
@@ -53,7 +54,7 @@ function Body({ group }: { group: LimitGroup }): ReactNode {
           [t('Carrier', '运营商'), carrierOf(group)],
           [t('State', '状态'), onOrOff(group.enabled)],
           [t('Mode', '模式'), modeOf(group)],
-          [t('Most calls a second', '每秒最大调用数'), figure(group.maxQps)],
+          [t('Most calls a second', '每秒最大调用数'), limitOf(group)],
           [t('Reserved for high priority', '高优先级预留'), figure(group.reservedQps)],
           [t('Operations', '适用操作'), group.operations.join(', ')],
           [t('With high priority', '高优先级操作'), group.highPriorityOperations.join(', ')],

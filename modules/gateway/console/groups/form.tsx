@@ -9,7 +9,7 @@ const MAX_QPS = 1_000_000;
 graphql(`
   fragment GroupRow on LimitGroup {
     id code name carrier { id name } maxQps reservedQps operations highPriorityOperations
-    mode modeInForce strict enabled
+    qpsInForce closedUntil mode modeInForce strict enabled
   }
 `);
 

@@ -15,6 +15,7 @@ import {
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { limitOf } from '../figures/pace.tsx';
 import { graphql } from '../generated/gql.ts';
 import { MODES } from '../labels.ts';
 import { AddGroup, GroupActions } from './actions.tsx';
@@ -80,7 +81,7 @@ export function Groups(): ReactNode {
         columns={[
           [t('Name', '名称'), (row) => <Link opens={{ open: row.id }}>{row.name}</Link>],
           [t('Carrier', '运营商'), carrierOf],
-          ['QPS', (row) => figure(row.maxQps)],
+          ['QPS', limitOf],
           [t('Reserved', '预留'), (row) => figure(row.reservedQps)],
           [t('Operations', '适用操作'), (row) => row.operations.join(', ')],
           [t('Mode', '模式'), modeOf],
