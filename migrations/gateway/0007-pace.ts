@@ -261,6 +261,8 @@ const SECOND_KEY = 'second, carrier_id, window_key, global_key, result';
 
 export const pace: Migration = {
   name: '0007-pace',
+  // Older code cannot read the limiter's longer answers, or write figures under the new key.
+  breaking: true,
   up: [
     ...LIMITER_FUNCTIONS,
     `create table gateway_pace (
