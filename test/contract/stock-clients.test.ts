@@ -54,6 +54,7 @@ async function seed(): Promise<void> {
     for (const name of ['apiKeyCreate', 'channelCreate', 'cardSwitchReport']) await run(name);
     for (const name of ['classificationRuleCreate', 'limitGroupCreate', 'holdPlace'])
       await run(name);
+    for (const name of ['notificationRouteCreate', 'silenceCreate']) await run(name);
     for (const name of ['jobRetry', 'idempotencyKeyClear', 'paymentRefundSettle', 'cutoverCancel'])
       await recipes[name]!();
   }
@@ -155,7 +156,8 @@ describe('every connection', () => {
 
   it('that has no timeOrder is sorted by something else', () => {
     const others = `skipped cardCarriers cards carrierStatsList carriers channels classificationRulePreview
-      classificationRules cutovers holds limitGroups notificationTenants stockHotels stockRoomTypes unmatchedMessages`;
+      classificationRules cutovers holds limitGroups notificationRoutes notificationTenants stockHotels stockRoomTypes
+      unmatchedMessages`;
     expect(connections.filter(({ isByTime }) => !isByTime).map(({ field }) => field.name)).toEqual(
       others.split(/\s+/),
     );
@@ -233,6 +235,7 @@ describe("in Apollo's default cache", () => {
     const made: Awaited<ReturnType<typeof ask>>[] = [];
     for (const name of ['permitAcquire', 'passengerErase', 'permitAcquire', 'passengerErase'])
       made.push(await ask('mutation', name, { input: await recipes[name]!() }));
+    made.push(await ask('query', 'notificationSummary', await recipes.notificationSummary!()));
 
     await onceSettled(async () => {
       const replies = [...made, await ask('query', 'caller', {}, other)];

@@ -135,7 +135,7 @@ async function setUp() {
 }
 
 describeOnPostgres('a storm on two instances', () => {
-  it.concurrent('tells every group of all its failures once, unthrottled, and lets a CRITICAL through', {
+  it('tells every group of all its failures once, unthrottled, and lets a CRITICAL through', {
     timeout: TEST_MS,
   }, async ({ expect }) => {
     await using site = await setUp();
@@ -172,7 +172,7 @@ describeOnPostgres('a storm on two instances', () => {
     );
   });
 
-  it.concurrent('sends nothing twice when both are killed with a summary under way', {
+  it('sends nothing twice when both are killed with a summary under way', {
     timeout: TEST_MS,
   }, async ({ expect }) => {
     await using site = await setUp();

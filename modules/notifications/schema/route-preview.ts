@@ -51,7 +51,7 @@ export function addRoutePreviewSchema(
   const Unmatched = builder.objectRef<UnmatchedRoute>('UnmatchedRoute').implement({
     description: 'A route that does not match the sample.',
     fields: (t) => ({
-      id: t.exposeID('id', { description: "The route's id." }),
+      routeId: t.exposeID('id', { description: "The route's id." }),
       name: t.exposeString('name', { description: "The route's name." }),
       unmetConditions: t.field({
         type: [ConditionType],

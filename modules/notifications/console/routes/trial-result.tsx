@@ -29,7 +29,7 @@ const PREVIEW = graphql(`
     preview: notificationRoutePreview(tenantId: $tenantId, origin: $origin, severity: $severity, reason: $reason) {
       deliveries { channel source routes { id name } gatherSeconds silenceId heldUntil problem }
       escalation { channel afterSeconds routes { id name } }
-      unmatchedRoutes { id name unmetConditions }
+      unmatchedRoutes { id: routeId name unmetConditions }
     }
   }
 `);
