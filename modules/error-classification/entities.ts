@@ -15,6 +15,8 @@ export const Rule = defineEntity({
     carrierId: column.identifier().nullable(),
     priority: p.integer(),
     enabled: p.boolean(),
+    /** What the upgrade did to it, until an alert has told of that. */
+    upgradeChange: p.text().$type<'MENDED' | 'SWITCHED_OFF'>().nullable(),
     createdAt: column.createdAt(),
   },
 });
@@ -30,6 +32,10 @@ export const UnmatchedMessage = defineEntity({
     code: p.text().nullable(),
     operation: column.identifier(),
     carrierId: column.identifier().nullable(),
+    httpStatus: p.integer().nullable(),
+    fallback: p.text().$type<ErrorCategory>().nullable(),
+    /** A sample of what rules match, for previews only. These have room of their own. */
+    hadRule: p.boolean().default(false),
     count: p.integer(),
     /** Its claim to stay: see `Tally`. */
     weight: p.integer(),

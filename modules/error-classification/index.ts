@@ -10,7 +10,9 @@ import { settings } from './settings.ts';
 
 export { ERROR_CATEGORIES, type ErrorCategory, MATCH_KINDS, type MatchKind } from './choices.ts';
 export type { ErrorClassification } from './exposed.ts';
+export { categoryOfStatus, httpStatusRule, isDoubtfulRefusal } from './http-status.ts';
 export { maskCode, maskMessage } from './masking.ts';
+export { listedOperation } from './operation-names.ts';
 
 /** The module that sorts carriers' error messages into categories, by rules. */
 export const errorClassification = defineModule({
@@ -27,6 +29,7 @@ export const errorClassification = defineModule({
     addUnmatchedSchema(kit, types);
     return { ErrorCategory: types.ErrorCategory, MatchKind: types.MatchKind };
   },
-  start: (service) => void service.unmatched.start(),
-  stop: (service) => service.unmatched.stop(),
+  work: (service) => service.alertOfUpgrade(),
+  start: (service) => service.start(),
+  stop: (service) => service.stop(),
 });

@@ -133,6 +133,8 @@ describe('a set of rules', () => {
   it.each([
     ['STOP_CARD', '已停机，请勿重新操作', 'ALREADY_IN_TARGET_STATE'],
     ['START_CARD', '已激活，请勿重新操作', 'ALREADY_IN_TARGET_STATE'],
+    ['START_CARD', '已停机，请勿重新操作', 'BUSINESS'],
+    ['START_CARD', 'Already stopped，请勿重新操作', 'BUSINESS'],
     ['STOP_CARD', '已激活，请勿重新操作', 'BUSINESS'],
     ['STOP_CARD', 'Already Active，请勿重新操作', 'BUSINESS'],
     ['START_CARD', '订单已 存在，请勿重新操作', 'BUSINESS'],

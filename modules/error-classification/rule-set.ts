@@ -1,5 +1,6 @@
 import type { ErrorCategory } from './choices.ts';
 import { fold } from './folding.ts';
+import { categoryOfStatus } from './http-status.ts';
 import { type Matcher, matcherOf } from './matchers.ts';
 import type { RuleTerms } from './rule-terms.ts';
 import { mayMeanDone } from './target-state.ts';
@@ -8,12 +9,22 @@ const MAX_MATCHED_LENGTH = 1000;
 // Room for white space, which does not count.
 const MAX_READ_LENGTH = 4 * MAX_MATCHED_LENGTH;
 
+const ABOUT_A_CARD: readonly ErrorCategory[] = [
+  'ALREADY_IN_TARGET_STATE',
+  'CARD_NOT_FOUND',
+  'BAD_REQUEST',
+  'BUSINESS',
+];
+
 /** What a carrier answered to a call that failed. */
 export interface Failure {
   operation: string;
   message: string;
   code?: string | null;
   carrierId?: string | null;
+  httpStatus?: number | null;
+  /** What it counts as if neither a rule nor its status explains it. Default: BUSINESS. */
+  fallback?: ErrorCategory | null;
 }
 
 export interface Classification<Rule> {
@@ -32,6 +43,7 @@ export class RuleSet<Rule extends RuleTerms> {
       .map((rule) => ({ rule, matches: matcherOf(rule.matchKind, rule.keyword) }));
   }
 
+  /** The one place where a carrier's refusal gets its category: in calls, trials and previews. */
   classify({ operation, carrierId, ...said }: Failure): Classification<Rule> {
     const folded = fold(said.message.slice(0, MAX_READ_LENGTH));
     const message = folded.slice(0, MAX_MATCHED_LENGTH);
@@ -45,6 +57,11 @@ export class RuleSet<Rule extends RuleTerms> {
         (mayBeDone || rule.category !== 'ALREADY_IN_TARGET_STATE') &&
         matches(message, code),
     );
-    return { category: first?.rule.category ?? 'BUSINESS', rule: first?.rule ?? null };
+    const rule = first?.rule ?? null;
+    const category =
+      rule?.category ?? categoryOfStatus(said.httpStatus) ?? said.fallback ?? 'BUSINESS';
+    // A sign-in names no card, so its refusal is about the account.
+    const isSignIn = operation === 'FETCH_TOKEN' && ABOUT_A_CARD.includes(category);
+    return { category: isSignIn ? 'ACCOUNT_CONFIGURATION' : category, rule };
   }
 }

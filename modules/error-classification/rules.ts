@@ -4,6 +4,7 @@ import {
   ConflictError,
   NotFoundError,
   type Transaction,
+  ValidationError,
 } from '../../server/index.ts';
 import { type Mirror, omitNullish } from '../../server/public/database.ts';
 import { Rule } from './entities.ts';
@@ -13,11 +14,16 @@ import type { RuleSet } from './rule-set.ts';
 import type { RuleTerms } from './rule-terms.ts';
 
 // Every failed call may run them all.
-const MAX_RULES = 1000;
+export const MAX_RULES = 1000;
 const MAX_PATTERNS = 100;
+
+/** Whether a carrier exists. If so, it must stay until the transaction ends. */
+export type CarrierCheck = (transaction: Transaction, carrierId: string) => Promise<boolean>;
 
 /** Creates, changes and deletes rules. */
 export class Rules {
+  /** Where no module owns carriers, an id is only text. */
+  carrierExists: CarrierCheck = async () => true;
   readonly #inForce: Mirror<RuleSet<Rule>>;
 
   constructor(inForce: Mirror<RuleSet<Rule>>) {
@@ -26,6 +32,7 @@ export class Rules {
 
   async create(transaction: Transaction, caller: Caller, input: RuleInput): Promise<Rule> {
     const after = parseRule(input);
+    if (await this.#isMissing(transaction, after.carrierId)) throw noSuchCarrier();
     await takeTurn(transaction);
     if ((await transaction.em.count(Rule)) >= MAX_RULES) {
       throw new ConflictError(`There are ${MAX_RULES} rules, which is the most: delete one first.`);
@@ -41,8 +48,10 @@ export class Rules {
     caller: Caller,
     { id, carrierId, ...changes }: RuleInput & { id: string },
   ): Promise<Rule> {
+    const isMissing = await this.#isMissing(transaction, carrierId);
     const rule = await lockRule(transaction, id);
     const before = termsOf(rule);
+    if (isMissing && carrierId !== before.carrierId) throw noSuchCarrier();
     const after = parseRule(
       {
         ...before,
@@ -66,6 +75,17 @@ export class Rules {
     return rule;
   }
 
+  async deleteOf(transaction: Transaction, caller: Caller, carrierId: string): Promise<void> {
+    await takeTurn(transaction);
+    const rules = await transaction.em.find(Rule, { carrierId }, { orderBy: { id: 'asc' } });
+    for (const { id } of rules) await this.delete(transaction, caller, id);
+  }
+
+  /** Ask before `takeTurn`: the deletion of a carrier takes the two locks in that order. */
+  async #isMissing(transaction: Transaction, id: string | null | undefined): Promise<boolean> {
+    return id != null && !(await this.carrierExists(transaction, id));
+  }
+
   async #save(
     transaction: Transaction,
     caller: Caller,
@@ -80,8 +100,12 @@ export class Rules {
   }
 }
 
+function noSuchCarrier(): ValidationError {
+  return ValidationError.at('carrierId', 'must be the id of a carrier that exists');
+}
+
 /** One change at a time, so that two which are each allowed cannot add up to one that is not. */
-async function takeTurn(transaction: Transaction): Promise<void> {
+export async function takeTurn(transaction: Transaction): Promise<void> {
   await transaction.query(`select pg_advisory_xact_lock(hashtext('error_classification_rule'))`);
 }
 

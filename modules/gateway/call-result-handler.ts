@@ -1,4 +1,4 @@
-import { type ErrorCategory, maskCode, maskMessage } from '../error-classification/index.ts';
+import { type ErrorCategory, isDoubtfulRefusal, maskCode, maskMessage } from '../error-classification/index.ts';
 import type { Circuits, EndedCall, Finding } from './circuit/circuits.ts';
 import type { Carrier } from './entities.ts';
 import type { Failure } from './errors.ts';
@@ -17,21 +17,23 @@ export interface Refusal {
   message: string;
   /** To be masked wherever the message quotes them. */
   secrets?: string[];
-  /** What it counts as if no rule matches. Default: BUSINESS. */
-  otherwise?: ErrorCategory;
+  httpStatus?: number | null;
+  /** What it counts as if neither a rule nor its status explains it. Default: BUSINESS. */
+  fallback?: ErrorCategory;
 }
 
-export type Classified = Pick<Failure, 'category' | 'message' | 'carrierCode'>;
+export type Classified = Pick<Failure, 'category' | 'message' | 'carrierCode' | 'isInDoubt'>;
 
 /** A refusal as callers see it, given what the rules made of it. */
 export function classified(
-  { code, message, secrets, otherwise }: Refusal,
-  { category, rule }: { category: ErrorCategory; rule?: unknown },
+  { code, message, secrets, httpStatus }: Refusal,
+  { category }: { category: ErrorCategory },
 ): Classified {
   return {
-    category: rule ? category : (otherwise ?? category),
+    category,
     message: maskMessage(message, secrets) || 'The carrier gave no reason.',
     carrierCode: code && maskCode(code, secrets),
+    ...(isDoubtfulRefusal(category, httpStatus) && { isInDoubt: true }),
   };
 }
 
@@ -50,8 +52,8 @@ export class CallResultHandler {
   }
 
   classify({ carrier, operation }: Call, refusal: Refusal): Classified {
-    const { code, message, secrets } = refusal;
-    const failure = { operation, message, code, carrierId: carrier.id };
+    const { code, message, httpStatus, fallback, secrets } = refusal;
+    const failure = { operation, message, code, httpStatus, fallback, carrierId: carrier.id };
     return classified(
       refusal,
       this.#context.deps.errorClassification.classifyFailure(failure, secrets),

@@ -34,6 +34,8 @@ export interface Failure {
   /** The carrier's own words where it gave any, masked and capped. */
   message: string;
   carrierCode: string | null;
+  /** A rule calls it a refusal, but it came with a 5xx: the call may have taken effect. */
+  isInDoubt?: boolean;
   durationMs: number;
   /** False only if the request certainly did not leave, or was turned away for its token. */
   mayHaveArrived: boolean;
@@ -46,6 +48,7 @@ export class CarrierCallError extends UserError implements Failure {
   readonly code = 'CARRIER_CALL_FAILED';
   readonly category: ErrorCategory;
   readonly carrierCode: string | null;
+  readonly isInDoubt: boolean | undefined;
   readonly durationMs: number;
   readonly mayHaveArrived: boolean;
   readonly retryAfterMs: number | undefined;
@@ -57,6 +60,7 @@ export class CarrierCallError extends UserError implements Failure {
     super(failure.message);
     this.category = failure.category;
     this.carrierCode = failure.carrierCode;
+    this.isInDoubt = failure.isInDoubt;
     this.durationMs = failure.durationMs;
     this.mayHaveArrived = failure.mayHaveArrived;
     this.retryAfterMs = failure.retryAfterMs;

@@ -1,5 +1,5 @@
 import { NotFoundError, parse, type Transaction, wholeNumber, z } from '../../server/index.ts';
-import type { ErrorCategory } from '../error-classification/index.ts';
+import { type ErrorCategory, httpStatusRule } from '../error-classification/index.ts';
 import type { CallResultHandler } from './call-result-handler.ts';
 import type { Circuits } from './circuit/circuits.ts';
 import { noSuchCarrier } from './config/directory.ts';
@@ -18,6 +18,7 @@ const permitReport = z.object({
   durationMs: wholeNumber(0, REPORTABLE_MS),
   code: z.string().nullish(),
   message: z.string().nullish(),
+  httpStatus: httpStatusRule.nullish(),
   retryAfterMs: wholeNumber(0, 2 ** 31 - 1).nullish(),
 });
 export type PermitReport = z.input<typeof permitReport>;
@@ -58,7 +59,7 @@ export class OwnCalls {
   }
 
   async report(transaction: Transaction, input: PermitReport): Promise<PermitReported> {
-    const { permitId, result, durationMs, code, message, retryAfterMs } = parse(
+    const { permitId, result, durationMs, code, message, httpStatus, retryAfterMs } = parse(
       permitReport,
       input,
     );
@@ -78,7 +79,11 @@ export class OwnCalls {
     const call = { carrier, operation };
     const failure =
       result === 'REFUSED'
-        ? this.#resultHandler.classify(call, { code: code ?? null, message: message ?? '' })
+        ? this.#resultHandler.classify(call, {
+            code: code ?? null,
+            message: message ?? '',
+            httpStatus,
+          })
         : result === 'SUCCEEDED'
           ? undefined
           : { category: result, message: '' };

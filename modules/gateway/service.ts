@@ -8,6 +8,7 @@ import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from
 import { Circuits } from './circuit/circuits.ts';
 import { Prober, type ProbeSource } from './circuit/prober.ts';
 import { CircuitStore } from './circuit/store.ts';
+import { bindRulesToCarriers } from './config/carrier-rules.ts';
 import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { type CarrierFilter, listCarriers } from './config/search.ts';
@@ -74,6 +75,7 @@ export class Gateway {
     this.quotas = new Quotas(context, this.directory);
     this.quotaUsages = new QuotaUsages(context);
     this.configuration = new Configuration(this.directory, protocols, this.quotas);
+    bindRulesToCarriers(context.deps.errorClassification, this.configuration);
     this.clock = context.clock;
     this.clock.track(TOKEN_TIMES);
     this.#recorder = new Recorder(context, this.clock);

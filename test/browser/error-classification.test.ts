@@ -40,10 +40,7 @@ it('leads from the overview to a message, makes its rule, and tries, orders and 
   });
   await button('Save').click();
   expect(await tab.errorAt('Category')).toContain('cannot count as “Already in that state”');
-  await tab.fill({ Keyword: 'has lapsed', Category: 'Card not found', Carrier: 'East Mobile' });
-  await dialog.getByLabel('Operations').first().click();
-  await page.getByRole('listbox').getByText('QUERY_STATUS').click();
-  await dialog.getByLabel('Keyword').click();
+  await tab.fill({ Keyword: 'has lapsed', Category: 'Card not found' });
   await see(dialog.getByRole('row').filter({ hasText: /lapsed.*Business.*Card not found/ }));
   await tab.checkAccessibility();
   await tab.confirm('Save');
@@ -89,11 +86,16 @@ it('takes a carrier as text where no module offers any', async () => {
       ... on ApiKeyCreated { token } } }`);
   const tab = await open(on.a.as(apiKeyCreate.token), 'page=classification');
   await tab.button('Add a rule').click();
-  await tab.dialog.getByRole('textbox', { name: 'Carrier' }).fill('elsewhere-7');
+  const { id } = await TestCarrier.create(on.a);
+  const field = tab.dialog.getByRole('textbox', { name: 'Carrier' });
+  await field.fill('elsewhere-7');
   await tab.fill({ Keyword: 'no credit' });
+  await tab.button('Save').click();
+  expect(await tab.errorAt('Carrier')).toContain('must be one that exists');
+  await field.fill(id);
   await tab.confirm('Save');
-  await see(tab.row(/no credit.*elsewhere-7/));
-  expect(await rules('no credit')).toMatchObject([{ carrierId: 'elsewhere-7' }]);
+  await see(tab.row('no credit'));
+  expect(await rules('no credit')).toMatchObject([{ carrierId: id }]);
 });
 
 it('moves a rule one place, though the move is repeated after a lost reply', async () => {

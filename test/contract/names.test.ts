@@ -158,7 +158,7 @@ describe('names and notes', () => {
       }
       const [type, ...shown] = TRIMMED[field]?.split('.') ?? [];
       if (!type) return;
-      const text = `a  ${randomUUID()}`;
+      const text = `a${/operations/i.test(field) ? '' : '  '}${randomUUID()}`;
       const selection = shown.reduceRight((inner, outer) => `${outer} { ${inner} }`);
       const result = await send(`\u3000 ${text}\u00a0`, `... on ${type} { ${selection} }`);
       expect(result).toMatchObject({ __typename: type });

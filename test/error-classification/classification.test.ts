@@ -13,6 +13,7 @@ import {
   tryCreateRule,
   updateRule,
 } from '../support/classification-api.ts';
+import type { Untyped } from '../support/client.ts';
 import { type Deployment, deploy, describeOnBoth, startInstance } from '../support/deployment.ts';
 import { allPages, auditEvents, overrideSetting } from '../support/platform-api.ts';
 
@@ -75,7 +76,8 @@ async function counts(on: Deployment, filter?: UnmatchedMessageFilter) {
 
 /** Spares a test the pause between batches. */
 async function written({ servers }: Deployment) {
-  await Promise.all(servers.map((server) => serviceOf(server).unmatched.flush()));
+  const buffers = servers.map(serviceOf).flatMap(({ matched, unmatched }) => [matched, unmatched]);
+  await Promise.all(buffers.map((buffer) => buffer.flush()));
 }
 
 async function forgetMessages(on: Deployment) {
@@ -162,6 +164,7 @@ function seeds(on: Deployment) {
     ['STOP_CARD', '已存在'],
     ['START_CARD', '已存在'],
     ['START_CARD', '工单已存在：SIM卡已激活请勿重新操作'],
+    ['START_CARD', 'SIM卡已停机请勿重新操作'],
     ['START_CARD', ''],
   ])('do not let %s look done by %j', async (operation, message) => {
     expect(await classify(on.a, { operation, message })).toEqual({
@@ -185,6 +188,13 @@ function rules(on: Deployment) {
     ['operations', { keyword: 'SIM卡已激活', category: DONE }],
     ['operations', { keyword: 'Already Active', category: DONE, operations: ['START_CARD', 'X'] }],
     ['operations', { keyword: '已(停机|激活)', matchKind: 'REGEX', category: DONE }],
+    ['operations', { category: DONE }],
+    ['operations', { category: DONE, operations: ['STOP_CARD', 'START_CARD'] }],
+    ['operations', { keyword: '卡已停机', category: DONE, operations: ['START_CARD'] }],
+    [
+      'keyword',
+      { keyword: '已(停机|激活)', matchKind: 'REGEX', category: DONE, operations: [operation] },
+    ],
   ])('are refused for a bad %s, case %#', async (field, terms) => {
     expect(await tryCreateRule(on.a, { keyword: 'x', category: 'BAD_REQUEST', ...terms })).toEqual({
       __typename: 'ValidationError',
@@ -363,6 +373,65 @@ function unmatchedMessages(on: Deployment) {
   });
 }
 
+function previews(on: Deployment) {
+  async function moves(args: string) {
+    const { page } = await on.b.data(`{ page: classificationRulePreview(${args}) {
+      nodes { message { message } from to risk warning } } }`);
+    return (page.nodes as Untyped[]).map(({ message, from, to, risk, warning }) => {
+      expect(warning === null).toBe(risk === null);
+      return `${message.message}: ${from} > ${to}, ${risk}`;
+    });
+  }
+
+  it('take the HTTP status into account', async () => {
+    await forgetMessages(on);
+    const failure = { operation, message: 'hold on', httpStatus: 503 };
+    serviceOf(on.servers[0]!).classifyFailure(failure);
+    await written(on);
+    const as = (category: string) =>
+      moves(`rule: { keyword: "hold on", category: ${category}, operations: ["${operation}"] }`);
+    expect(await as('UPSTREAM_FAULT')).toEqual([]);
+    expect(await as('BUSINESS')).toEqual(['hold on: UPSTREAM_FAULT > BUSINESS, HIDES_FAULT']);
+    expect(await as('UPSTREAM_THROTTLED')).toEqual([expect.stringContaining('SENT_AGAIN')]);
+    expect(await as(DONE)).toEqual([expect.stringContaining('COUNTS_AS_DONE')]);
+    await expect(classify(on.a, { ...failure, httpStatus: 5030 })).rejects.toMatchObject({
+      code: 'VALIDATION_FAILED',
+    });
+  });
+
+  it('show what each kind of change does to a message that a rule matches', async () => {
+    await forgetMessages(on);
+    fail(on.servers[0]!, 'core stalled pwd=hunter2');
+    const id = await createRule(on.a, { keyword: 'stalled', category: 'UPSTREAM_FAULT' });
+    const later = await createRule(on.a, { keyword: 'core', category: 'BUSINESS' });
+    fail(on.servers[0]!, 'core stalled pwd=hunter2');
+    await written(on);
+    for (const change of [
+      'rule: { keyword: "core st", category: BUSINESS, priority: 1 }',
+      `replacesId: "${id}", rule: { keyword: "other", category: UPSTREAM_FAULT }`,
+      `replacesId: "${id}", rule: { keyword: "stalled", category: UPSTREAM_FAULT, enabled: false }`,
+      `replacesId: "${id}"`,
+      `priorities: [{ id: "${later}", priority: 99 }]`,
+    ]) {
+      expect(await moves(change), change).toEqual([
+        'core stalled pwd=***: UPSTREAM_FAULT > BUSINESS, COUNTS_AS_FAILED',
+      ]);
+    }
+    expect(await moves(`replacesId: "${later}"`)).toEqual([]);
+  });
+
+  it('keep matched messages in room of their own', async () => {
+    await forgetMessages(on);
+    await overrideSetting([on.a, on.b], MAX_MESSAGES, 1);
+    await overrideSetting([on.a, on.b], 'error_classification.matched.max_messages', 2);
+    fail(on.servers[0]!, 'rare');
+    for (let index = 0; index < 9; index++) fail(on.servers[index % 2]!, `系统繁忙 ${index}`, 5);
+    await written(on);
+    expect(await counts(on)).toEqual(['1 rare']);
+    expect(await moves('rule: { keyword: "繁忙", category: BUSINESS }')).toHaveLength(2);
+  });
+}
+
 describeOnBoth('error classification', (kind) => {
   const on = deploy(kind, [errorClassification]);
   mainFlow(on);
@@ -370,4 +439,5 @@ describeOnBoth('error classification', (kind) => {
   describe('the seeded rules', () => seeds(on));
   describe('rules', () => rules(on));
   describe('unmatched messages', () => unmatchedMessages(on));
+  describe('previews', () => previews(on));
 });

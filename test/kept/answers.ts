@@ -63,3 +63,12 @@ export async function recordAnswers(client: Client, schema: GraphQLSchema, handl
   }
   return answers;
 }
+
+/** Without the rules that later releases seed, and the counts and cursors that those change. */
+export function withKeptRules(data: Untyped, kept: Untyped): Untyped {
+  const NODES = 'ClassificationRuleConnection_nodes';
+  const name = Object.keys(kept).find((field) => kept[field]?.[NODES]);
+  if (!name) return data;
+  const ids = new Set(kept[name][NODES].map((rule: Untyped) => rule.ClassificationRule_id));
+  return data[name][NODES].filter((rule: Untyped) => ids.has(rule.ClassificationRule_id));
+}

@@ -7,8 +7,8 @@ import type {
 import type { Client } from './client.ts';
 
 const CLASSIFY = graphql(`
-  query Classify($operation: String!, $message: String!, $code: String, $carrierId: ID) {
-    errorClassify(operation: $operation, message: $message, code: $code, carrierId: $carrierId) {
+  query Classify($operation: String!, $message: String!, $code: String, $httpStatus: Int, $carrierId: ID) {
+    errorClassify(operation: $operation, message: $message, code: $code, httpStatus: $httpStatus, carrierId: $carrierId) {
       category
       rule { id keyword }
     }

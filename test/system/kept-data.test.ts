@@ -7,7 +7,7 @@ import { Channel } from '../../modules/notifications/entities.ts';
 import { notifications } from '../../modules/notifications/index.ts';
 import { restoreFrom } from '../../server/cli/backup/command.ts';
 import { query, type RunningServer, readConfig } from '../../server/index.ts';
-import { ask } from '../kept/answers.ts';
+import { ask, withKeptRules } from '../kept/answers.ts';
 import { type Expected, readCompressed } from '../kept/files.ts';
 import type { Handles } from '../kept/seed.ts';
 import { mutate } from '../support/carrier.ts';
@@ -120,7 +120,10 @@ async function expectToOpen(env: Env, expectedFile: string, cause: string) {
   await using server = await startInstance(env);
   const { client } = server;
   expect(await outsideCalls(client)).toMatchObject({ paused: true, cause });
-  for (const answer of answers) expect(await ask(client, answer)).toEqual(answer.data);
+  for (const answer of answers) {
+    const { data } = answer;
+    expect(withKeptRules(await ask(client, answer), data)).toEqual(withKeptRules(data, data));
+  }
   await expectKeysToHold(client, handles);
   await expectOpIdsToHold(client, handles);
   await expectWaitingWorkToFinish(server, handles);

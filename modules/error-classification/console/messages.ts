@@ -14,6 +14,8 @@ export const MESSAGES: Catalog = {
   'Carrier id': ['Carrier', '运营商'],
   'How many different messages that no rule matched are kept.':
     '最多保留多少种未匹配任何规则的消息。',
+  'How many different messages that a rule matched are kept, for previews.':
+    '最多保留多少种已匹配规则的消息，供效果预览使用。',
   'There is no rule with that id.': NO_RULE,
   'There is no rule with the id in replacesId.': NO_RULE,
   'There are {} rules, which is the most: delete one first.': '规则已达上限 {0} 条，请先删除一条。',
@@ -41,4 +43,15 @@ export const MESSAGES: Catalog = {
     ],
   'must be START_CARD alone: for any other operation, "already active" is a failure':
     '只能是 START_CARD：对其他操作而言，“已激活”表示失败',
+  'must be STOP_CARD alone: for any other operation, "already stopped" is a failure':
+    '只能是 STOP_CARD：对其他操作而言，“已停机”表示失败',
+  'must not match both "already stopped" and "already active": make one rule for each':
+    '不能同时匹配“已停机”和“已激活”：请各建一条规则',
+  'must name one direction, such as STOP_CARD or START_CARD but not both: what is done for a stop is a failure for a resume':
+    '必须指明一个方向，如 STOP_CARD 或 START_CARD，但不能两者都有：对停机算完成的，对复机就是失败',
+  'must be written {}, as the built-in operation is': '必须写作 {0}，与内置操作一致',
+  'must be one name, with no space or comma: give each operation on its own':
+    '只能是一个名称，不能含空格或逗号：请逐个填写操作',
+  'must not be only dots': '不能只有句点',
+  'must be the id of a carrier that exists': ['must be one that exists', '必须是已存在的运营商'],
 };

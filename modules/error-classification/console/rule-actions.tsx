@@ -1,5 +1,6 @@
 import {
-  DeleteAction,
+  Action,
+  ask,
   mutate,
   type Outcome,
   outcome,
@@ -15,6 +16,7 @@ import { graphql } from './generated/gql.ts';
 import type { RuleFragment } from './generated/graphql.ts';
 import { type Ranked, raise } from './order.ts';
 import { RULE_UPDATE, RuleEditor } from './rule-form.tsx';
+import { PREVIEW, RulePreview } from './rule-preview.tsx';
 
 const ORDER = graphql(`
   query RuleOrder($after: String) {
@@ -66,11 +68,25 @@ async function plan({ id, priority }: Ranked, direction: Direction): Promise<Mov
   return { id, direction, changes: raise(rules, index), done };
 }
 
-async function move(rule: Ranked, direction: Direction): Promise<Outcome> {
+async function move(rule: Ranked, direction: Direction): Promise<Outcome | undefined> {
   const repeated = unanswered?.id === rule.id && unanswered.direction === direction && unanswered;
   unanswered = undefined;
-  const planned = repeated || (await plan(rule, direction));
+  if (repeated) return carryOut(repeated);
+  const planned = await plan(rule, direction);
   if (!('changes' in planned)) return planned;
+  const priorities = planned.changes;
+  if ((await query(PREVIEW, { priorities })).page.totalCount === 0) return carryOut(planned);
+  ask({
+    title: t('Change the order of the rules', '调整规则顺序'),
+    confirm: t('Move', '移动'),
+    fields: () => <RulePreview priorities={priorities} />,
+    run: () => carryOut(planned),
+  });
+  return undefined;
+}
+
+async function carryOut(planned: Move): Promise<Outcome> {
+  unanswered = undefined;
   try {
     for (const change of planned.changes) await mutate(RULE_UPDATE, change);
   } catch (error) {
@@ -102,11 +118,15 @@ export function RuleActions({ rule }: { rule: RuleFragment }): ReactNode {
         run={() => move(rule, 'down')}
       />
       <RuleEditor label={t('Edit', '编辑')} rule={rule} />
-      <DeleteAction
+      <Action<object>
+        needs="ADMIN"
+        isRisky
+        label={t('Delete', '删除')}
+        fields={() => <RulePreview replacesId={id} />}
         title={t(`Delete the rule “${keyword}”`, `删除规则“${keyword}”`)}
         consequence={t(
-          'Its messages go to a later rule, or count as business errors.',
-          '其消息将由后续规则匹配，否则视为业务错误。',
+          'Its messages go to a later rule, or get their category from the HTTP status, or count as business errors.',
+          '其消息将由后续规则匹配，否则按 HTTP 状态码归类，或视为业务错误。',
         )}
         run={async () => {
           const { keyword: gone } = await mutate(DELETE, { id });

@@ -23,18 +23,21 @@ import { CATEGORIES } from './shared.ts';
 const USUAL_OPERATION = 'STOP_CARD';
 
 const CLASSIFY = graphql(`
-  query Classify($message: String!, $operation: String!, $code: String, $carrierId: ID) {
-    errorClassify(message: $message, operation: $operation, code: $code, carrierId: $carrierId) {
+  query Classify($message: String!, $operation: String!, $code: String, $httpStatus: Int, $carrierId: ID) {
+    errorClassify(message: $message, operation: $operation, code: $code, httpStatus: $httpStatus, carrierId: $carrierId) {
       category rule { ...Rule }
     }
   }
 `);
 
 function ClassificationResult(variables: ClassifyQueryVariables): ReactNode {
-  const { message, code, carrierId } = variables;
-  const draft = message
-    ? { keyword: message }
-    : ({ keyword: code ?? '', matchKind: 'CODE', carrierId } as const);
+  const { message, code, operation, carrierId } = variables;
+  const draft = {
+    keyword: message || (code ?? ''),
+    matchKind: message ? ('CONTAINS' as const) : ('CODE' as const),
+    operations: [operation],
+    carrierId,
+  };
   return (
     <Loaded load={useLoad(CLASSIFY, variables)}>
       {({ errorClassify: { category, rule } }) => (
@@ -55,7 +58,7 @@ function ClassificationResult(variables: ClassifyQueryVariables): ReactNode {
           />
           {!rule && (
             <Group mt="sm">
-              <RuleEditor label={t('Make a rule', '生成规则')} rule={draft} />
+              <RuleEditor label={t('Make a rule', '生成规则')} rule={{ ...draft, category }} />
             </Group>
           )}
         </Paper>
@@ -65,18 +68,27 @@ function ClassificationResult(variables: ClassifyQueryVariables): ReactNode {
 }
 
 export function Trial(): ReactNode {
-  const { message = '', code, operation = USUAL_OPERATION, carrier } = useParams();
+  const { message = '', code, operation = USUAL_OPERATION, carrier, status } = useParams();
+  const httpStatus = /^[1-5]\d\d$/.test(status ?? '') ? Number(status) : undefined;
+  const isBadStatus = Boolean(status) && !httpStatus;
   return (
     <>
       <Filters>
         <TextFilter name="message" label={t('Message', '消息')} width={340} />
         <TextFilter name="code" label={t('Code', '错误码')} width={100} />
+        <TextFilter
+          name="status"
+          label={t('HTTP status', 'HTTP 状态码')}
+          width={110}
+          error={isBadStatus ? t('From 100 to 599', '100 至 599') : undefined}
+        />
         <ScopeFilters operation={USUAL_OPERATION} />
       </Filters>
-      {message || code ? (
+      {(message || code || httpStatus) && !isBadStatus ? (
         <ClassificationResult
           message={message}
           code={code}
+          httpStatus={httpStatus}
           operation={operation}
           carrierId={carrier}
         />

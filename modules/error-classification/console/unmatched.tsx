@@ -11,6 +11,7 @@ import {
   query,
   TextFilter,
   t,
+  tagOf,
   timeOf,
   useParams,
   useRead,
@@ -19,6 +20,7 @@ import type { ReactNode } from 'react';
 import { graphql } from './generated/gql.ts';
 import { RuleEditor } from './rule-form.tsx';
 import { ScopeFilters } from './scope-filters.tsx';
+import { CATEGORIES } from './shared.ts';
 
 const EVERY_MS = 5000;
 
@@ -31,7 +33,11 @@ const SPANS: Labels<'60' | '1440' | '10080'> = {
 const UNMATCHED = graphql(`
   query Unmatched($filter: UnmatchedMessageFilter, $after: String) {
     page: unmatchedMessages(filter: $filter, first: 50, after: $after) {
-      nodes { id message code operation carrierId count lastSeenAt suggestedKeyword }
+      nodes {
+        id message code httpStatus operation carrierId count lastSeenAt
+        classification { category }
+        suggestedRule { keyword matchKind }
+      }
       totalCount totalCountIsExact pageInfo { ...More }
     }
   }
@@ -78,18 +84,23 @@ export function Unmatched(): ReactNode {
         columns={[
           [t('Message', '消息'), (row) => row.message],
           [t('Code', '错误码'), (row) => row.code],
+          ['HTTP', (row) => row.httpStatus],
+          [t('Counts as', '当前分类'), (row) => tagOf(CATEGORIES, row.classification.category)],
           [t('Carrier', '运营商'), (row) => <Mention kind="carrier" id={row.carrierId} />],
           [t('Operation', '操作'), (row) => row.operation],
           [t('Seen', '次数'), (row) => figure(row.count)],
           [t('Last seen', '最近出现'), (row) => timeOf(row.lastSeenAt)],
           [
             '',
-            ({ suggestedKeyword: keyword, code, carrierId: own }) => (
+            (row) => (
               <RuleEditor
                 label={t('Make a rule', '生成规则')}
-                rule={
-                  keyword ? { keyword } : { keyword: code ?? '', matchKind: 'CODE', carrierId: own }
-                }
+                rule={{
+                  ...row.suggestedRule,
+                  ...row.classification,
+                  operations: [row.operation],
+                  carrierId: row.carrierId,
+                }}
               />
             ),
           ],

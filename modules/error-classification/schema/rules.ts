@@ -1,14 +1,18 @@
 import {
   ConflictError,
   NotFoundError,
+  parse,
   type SchemaKit,
   ValidationError,
+  z,
 } from '../../../server/index.ts';
+import { httpStatusRule } from '../http-status.ts';
 import { findRule, listRules } from '../lookups.ts';
 import type { ErrorClassification } from '../service.ts';
 import { type ClassificationTypes, TERMS } from './types.ts';
 
 const IN_FORCE = 'In force at once on this instance, and on all within 2 s. Audited.';
+const trial = z.object({ httpStatus: httpStatusRule.nullish() });
 
 export function addRuleSchema(
   { builder, platform, service }: SchemaKit<ErrorClassification>,
@@ -61,13 +65,17 @@ export function addRuleSchema(
         operation: t.arg.string({ description: 'The operation that failed.' }),
         message: t.arg.string({ description: "The carrier's message." }),
         code: t.arg.string({ required: false, description: "The carrier's code." }),
+        httpStatus: t.arg.int({
+          required: false,
+          description: "The reply's HTTP status, which gives the category where no rule matches.",
+        }),
         carrierId: t.arg.id({
           required: false,
           description: 'The carrier. Without one, only the rules for all carriers apply.',
         }),
       },
       access: reading,
-      resolve: (_, failure) => service.classify(failure),
+      resolve: (_, failure) => service.classify({ ...failure, ...parse(trial, failure) }),
     }),
     classificationRule: t.field({
       type: Rule,

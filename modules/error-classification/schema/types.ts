@@ -10,7 +10,8 @@ export const TERMS = {
   keyword: 'What to look for. Letter case, white space and full-width forms are ignored.',
   matchKind: 'How the keyword is compared.',
   category: 'What a match means.',
-  operations: 'The operations that it applies to. Empty: all.',
+  operations:
+    'The operations that it applies to. Empty: all. ALREADY_IN_TARGET_STATE needs one direction.',
   carrierId: 'The carrier that it applies to. Null: all.',
   priority: `From 0 to ${MAX_PRIORITY}. The lowest number runs first, and of equal ones the oldest rule.`,
   enabled: 'False when it is switched off.',
@@ -39,7 +40,7 @@ export function addClassificationTypes({
     UPSTREAM_FAULT: "A fault on the carrier's side, which may pass.",
     TIMEOUT: 'No answer came in time.',
     NETWORK: 'The connection could not be made, or broke.',
-    BUSINESS: 'Any other refusal, and whatever no rule matches.',
+    BUSINESS: 'Any other refusal, and whatever neither a rule nor the HTTP status explains.',
   });
 
   const Kind = platform.enumOf<MatchKind>('MatchKind', "How a rule's keyword is compared.", {

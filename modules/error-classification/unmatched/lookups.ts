@@ -1,4 +1,4 @@
-import { type EntityManager, NotFoundError } from '../../../server/index.ts';
+import type { EntityManager } from '../../../server/index.ts';
 import {
   type Filter,
   type FilterQuery,
@@ -10,12 +10,8 @@ import {
   sortKey,
 } from '../../../server/public/database.ts';
 import { yieldToOthers } from '../../../server/public/work.ts';
-import type { ErrorCategory } from '../choices.ts';
 import { type Rule, UnmatchedMessage } from '../entities.ts';
-import { allRules } from '../lookups.ts';
-import { parseRule, type RuleInput } from '../rule-input.ts';
-import { RuleSet } from '../rule-set.ts';
-import { type RuleTerms } from '../rule-terms.ts';
+import type { RuleSet } from '../rule-set.ts';
 
 export type UnmatchedFilter = Filter<{
   carrierId: string;
@@ -27,32 +23,26 @@ export type UnmatchedFilter = Filter<{
 
 type Conditions = FilterQuery<UnmatchedMessage>[];
 
-export interface Move {
-  message: UnmatchedMessage;
-  from: ErrorCategory;
-  to: ErrorCategory;
-}
-
 /** Rules run only here, not in the database. The table is bounded, but patterns can be slow. */
-async function idsWhere(
+export async function keptWhere(
   em: EntityManager,
   where: Conditions,
   isWanted: (message: UnmatchedMessage) => boolean,
-): Promise<string[]> {
+): Promise<UnmatchedMessage[]> {
   const messages = await em
     .createQueryBuilder(UnmatchedMessage)
     // The builder's types do not take the entity manager's filters, though it does.
     .where({ $and: [...where, {}] } as never)
     .execute<UnmatchedMessage[]>();
-  const ids: string[] = [];
+  const wanted: UnmatchedMessage[] = [];
   for (const message of messages) {
     await yieldToOthers();
-    if (isWanted(message)) ids.push(message.id);
+    if (isWanted(message)) wanted.push(message);
   }
-  return ids;
+  return wanted;
 }
 
-function mostFrequent(
+export function mostFrequent(
   em: EntityManager,
   where: Conditions,
   page: PageRequest,
@@ -71,40 +61,17 @@ export async function listUnmatched(
   page: PageRequest,
 ): Promise<Page<UnmatchedMessage>> {
   const { hasRule, search, seenSince, ...exact } = omitNullish(filter ?? {});
-  const where: Conditions = [exact];
+  const where: Conditions = [exact, { hadRule: false }];
   if (seenSince) where.push({ lastSeenAt: { $gte: seenSince } });
   if (search !== undefined) {
     const condition = '(strpos(lower(message), lower(?)) > 0 or code = ?)';
     where.push({ [raw(condition, [search, search])]: [] });
   }
   if (hasRule === undefined) return mostFrequent(em, where, page);
-  const id = await idsWhere(em, where, (one) => (rules.classify(one).rule !== null) === hasRule);
-  return mostFrequent(em, [{ id }], page);
-}
-
-/** The kept messages whose category would change if the draft were saved. */
-export async function previewRule(
-  em: EntityManager,
-  input: RuleInput,
-  replacesId: string | null | undefined,
-  page: PageRequest,
-): Promise<Page<Move>> {
-  const draft = parseRule(input);
-  const saved: (RuleTerms & { id?: string })[] = await allRules(em);
-  // A new rule is the youngest, and a changed one keeps its age.
-  const place = replacesId == null ? saved.length : saved.findIndex(({ id }) => id === replacesId);
-  if (place < 0) throw new NotFoundError('There is no rule with the id in replacesId.');
-  const before = new RuleSet(saved);
-  const after = new RuleSet(saved.toSpliced(place, 1, draft));
-  const moveOf = (message: UnmatchedMessage): Move => ({
-    message,
-    from: before.classify(message).category,
-    to: after.classify(message).category,
-  });
-  const id = await idsWhere(em, [], (message) => {
-    const { from, to } = moveOf(message);
-    return from !== to;
-  });
-  const { nodes, pageInfo } = await mostFrequent(em, [{ id }], page);
-  return { nodes: nodes.map(moveOf), pageInfo };
+  const found = await keptWhere(
+    em,
+    where,
+    (one) => (rules.classify(one).rule !== null) === hasRule,
+  );
+  return mostFrequent(em, [{ id: found.map(({ id }) => id) }], page);
 }

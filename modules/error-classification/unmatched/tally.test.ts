@@ -5,7 +5,16 @@ import { WriteBuffer } from '../../../server/public/work.ts';
 import { type Counted, tally } from './tally.ts';
 
 const RUNS = { seed: 2031, numRuns: 100 };
-const SEEN = { message: '', code: null, operation: '', carrierId: null, count: 1, weight: 1 };
+const SEEN = {
+  message: '',
+  code: null,
+  operation: '',
+  carrierId: null,
+  httpStatus: null,
+  fallback: null,
+  count: 1,
+  weight: 1,
+};
 
 describe('a tally', () => {
   it('stays bounded, never overcounts, and keeps whatever has more than its share', async () => {

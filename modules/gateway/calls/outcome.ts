@@ -4,7 +4,7 @@ import {
   type OutboundResponse,
   retryAfterSeconds,
 } from '../../../server/public/http.ts';
-import type { ErrorCategory } from '../../error-classification/index.ts';
+import { categoryOfStatus, type ErrorCategory } from '../../error-classification/index.ts';
 import type { Classified, Refusal } from '../call-result-handler.ts';
 import { type Failure, MAX_RETRY_AFTER_MS } from '../errors.ts';
 import type { Reading } from '../protocols/account.ts';
@@ -34,13 +34,6 @@ const BY_REASON: Partial<Record<OutboundFailure['reason'], ErrorCategory>> = {
   UNKNOWN_CHARSET: 'UPSTREAM_FAULT',
   ADDRESS_REFUSED: 'ACCOUNT_CONFIGURATION',
 };
-
-function categoryOfStatus(status: number): ErrorCategory | undefined {
-  if (status === 429) return 'UPSTREAM_THROTTLED';
-  if (status === 401 || status === 403) return 'ACCOUNT_CONFIGURATION';
-  if (status >= 500 || status === 408) return 'UPSTREAM_FAULT';
-  return undefined;
-}
 
 function withRetryAfter(failure: Failure, response: OutboundResponse): Failure {
   if (failure.category !== 'UPSTREAM_THROTTLED' && response.status !== 503) return failure;
@@ -88,13 +81,12 @@ export function outcomeOf(
   const reply = 'problem' in reading ? undefined : reading;
   if (reply?.succeeded && status < 300) return { data: reply.data, durationMs };
   const arrived = { durationMs, mayHaveArrived: true };
-  const otherwise = categoryOfStatus(status);
   if (reply && !reply.succeeded) {
-    const refusal = classify({ ...reply, otherwise: otherwise ?? unmatched });
+    const refusal = classify({ ...reply, httpStatus: status, fallback: unmatched });
     return withRetryAfter({ ...refusal, ...arrived }, result);
   }
   // A 4xx is a clear refusal even without words. Anything else leaves open what the carrier did.
-  const category = otherwise ?? (status >= 400 && !reply ? 'BAD_REQUEST' : 'UPSTREAM_FAULT');
+  const category = categoryOfStatus(status) ?? (status >= 400 && !reply ? 'BAD_REQUEST' : 'UPSTREAM_FAULT');
   const message = `The carrier answered HTTP ${status}, outside its protocol.`;
   return withRetryAfter({ category, message, carrierCode: null, ...arrived }, result);
 }

@@ -32,7 +32,11 @@ type GroupInput = Filter<z.input<ReturnType<typeof groupFields>>>;
 type Named = { id: string };
 
 /** Throws a `ConflictError` if something still needs the carrier, or else removes what it kept. */
-export type CarrierDeletionStep = (transaction: Transaction, carrier: Carrier) => Promise<void>;
+export type CarrierDeletionStep = (
+  transaction: Transaction,
+  carrier: Carrier,
+  caller: Caller,
+) => Promise<void>;
 
 /** A VIEWER reads the audit trail, and a path or a definition may hold a token. */
 function carrierView(carrier: Carrier): object {
@@ -130,7 +134,7 @@ export class Configuration {
   async deleteCarrier(transaction: Transaction, caller: Caller, { id }: Named): Promise<Carrier> {
     const { em } = await this.#begin(transaction);
     const carrier = await findCarrier(transaction, id, LockMode.PESSIMISTIC_WRITE);
-    for (const step of this.beforeCarrierDeletion) await step(transaction, carrier);
+    for (const step of this.beforeCarrierDeletion) await step(transaction, carrier, caller);
     const groups = await em.find(LimitGroup, { carrierId: id });
     const before = { ...carrierView(carrier), groups: groups.map(groupView) };
     await em.remove([carrier, ...groups]).flush();

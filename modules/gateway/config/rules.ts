@@ -1,5 +1,6 @@
 import { oneLine, timeZone, trimmedLine, wholeNumber, z } from '../../../server/index.ts';
 import { isBaseUrl } from '../../../server/public/http.ts';
+import { listedOperation } from '../../error-classification/index.ts';
 import type { Carrier, LimitGroup } from '../entities.ts';
 import { CHANGING_OPERATIONS, operationName } from '../operations.ts';
 import { DEFAULT_TIME_ZONE, quotaList } from '../quotas/quota.ts';
@@ -10,7 +11,7 @@ const MAX_NAME_LENGTH = 256;
 
 function operations(stored: string[] | undefined): z.ZodType<string[], string[]> {
   return z
-    .array(trimmedLine(MAX_NAME_LENGTH, stored).pipe(operationName))
+    .array(listedOperation(stored).pipe(operationName))
     .max(MAX_OPERATIONS, `must be at most ${MAX_OPERATIONS}`)
     .transform((names) => [...new Set(names)]);
 }

@@ -113,6 +113,11 @@ export function addCallSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
       durationMs: t.int({ description: 'How long it took.' }),
       code: t.string({ required: false, description: "For REFUSED: the carrier's code." }),
       message: t.string({ required: false, description: "For REFUSED: the carrier's message." }),
+      httpStatus: t.int({
+        required: false,
+        description:
+          "For REFUSED: the reply's HTTP status, which counts as in Ballast's own calls.",
+      }),
       retryAfterMs: t.int({
         required: false,
         description:

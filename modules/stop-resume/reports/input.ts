@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { nonBlankLine, oneLine, ValidationError, wholeNumber, z } from '../../../server/index.ts';
+import { httpStatusRule } from '../../error-classification/index.ts';
 import { iccid } from '../iccid.ts';
 import { monthOf, startOf } from '../records/partitions.ts';
 import { SWITCH_SOURCES } from '../states.ts';
@@ -27,6 +28,7 @@ export const reportInput = z.object({
   durationMs: wholeNumber(0).nullable().default(null),
   code: z.string().nullable().default(null),
   message: z.string().nullable().default(null),
+  httpStatus: httpStatusRule.nullable().default(null),
 });
 export type ReportInput = z.input<typeof reportInput>;
 export type Report = z.output<typeof reportInput>;

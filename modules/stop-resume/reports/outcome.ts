@@ -1,6 +1,7 @@
 import {
   type ErrorCategory,
   type ErrorClassification,
+  isDoubtfulRefusal,
   maskCode,
   maskMessage,
 } from '../../error-classification/index.ts';
@@ -23,10 +24,16 @@ const WITHOUT_MESSAGE: Record<FailedResult, string> = {
 export function outcomeOf(
   classification: ErrorClassification,
   carrierId: string,
-  { result, action, code, message, durationMs }: Report,
+  { result, action, code, message, httpStatus, durationMs }: Report,
 ): { outcome: SwitchOutcome; failure?: Failure } {
   if (result === 'SUCCEEDED' || result === 'ACCEPTED') return { outcome: result };
-  const refusal = { operation: OPERATION[action], message: message ?? '', code, carrierId };
+  const refusal = {
+    operation: OPERATION[action],
+    message: message ?? '',
+    code,
+    httpStatus,
+    carrierId,
+  };
   const isSent = result !== 'NOT_SENT';
   let category: ErrorCategory = 'NETWORK';
   if (result === 'REFUSED') category = classification.classifyFailure(refusal).category;
@@ -35,6 +42,7 @@ export function outcomeOf(
     category,
     message: maskMessage(refusal.message) || WITHOUT_MESSAGE[result],
     carrierCode: code ? maskCode(code) : null,
+    isInDoubt: isDoubtfulRefusal(category, httpStatus),
     durationMs: durationMs ?? 0,
     mayHaveArrived: isSent,
   };

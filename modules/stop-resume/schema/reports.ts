@@ -62,6 +62,11 @@ export function addReportSchema(
         required: false,
         description: 'For a failure: what the carrier said, or what went wrong. It is masked.',
       }),
+      httpStatus: t.int({
+        required: false,
+        description:
+          "For REFUSED: the reply's HTTP status, which counts as in Ballast's own calls.",
+      }),
     }),
   });
 

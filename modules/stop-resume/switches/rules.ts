@@ -57,6 +57,8 @@ export function endingOf(result: Outcome): Ending {
       ? { outcome: 'ACCEPTED', state: 'UNCONFIRMED' }
       : { outcome: 'SUCCEEDED', state: 'SUCCEEDED' };
   }
+  if (result.isInDoubt && result.mayHaveArrived)
+    return { outcome: 'UNKNOWN', state: 'UNCONFIRMED' };
   switch (result.category) {
     case 'ALREADY_IN_TARGET_STATE':
       return { outcome: 'ALREADY_DONE', state: 'SUCCEEDED' };

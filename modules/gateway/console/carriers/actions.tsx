@@ -125,8 +125,8 @@ export function CarrierActions({ carrier }: { carrier: Carrier }): ReactNode {
       <DeleteAction
         title={t(`Delete the carrier ${name}`, `删除运营商 ${name}`)}
         consequence={t(
-          'Its limit groups go with it, and calls that wait for it are refused.',
-          '其限流分组将一并删除，等待中的调用会被拒绝。',
+          'Its limit groups and classification rules go with it, and calls that wait for it are refused.',
+          '其限流分组和分类规则将一并删除，等待中的调用会被拒绝。',
         )}
         run={async () => {
           const { name: gone } = await mutate(DELETE, { id });
