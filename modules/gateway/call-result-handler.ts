@@ -1,4 +1,9 @@
-import { type ErrorCategory, isDoubtfulRefusal, maskCode, maskMessage } from '../error-classification/index.ts';
+import {
+  type ErrorCategory,
+  isDoubtfulRefusal,
+  maskCode,
+  maskMessage,
+} from '../error-classification/index.ts';
 import type { Circuits, EndedCall, Finding } from './circuit/circuits.ts';
 import type { Carrier } from './entities.ts';
 import type { Failure } from './errors.ts';

@@ -86,7 +86,8 @@ export function outcomeOf(
     return withRetryAfter({ ...refusal, ...arrived }, result);
   }
   // A 4xx is a clear refusal even without words. Anything else leaves open what the carrier did.
-  const category = categoryOfStatus(status) ?? (status >= 400 && !reply ? 'BAD_REQUEST' : 'UPSTREAM_FAULT');
+  const category =
+    categoryOfStatus(status) ?? (status >= 400 && !reply ? 'BAD_REQUEST' : 'UPSTREAM_FAULT');
   const message = `The carrier answered HTTP ${status}, outside its protocol.`;
   return withRetryAfter({ category, message, carrierCode: null, ...arrived }, result);
 }
