@@ -188,8 +188,8 @@ function rules(on: Deployment) {
     ['operations', { keyword: 'SIM卡已激活', category: DONE }],
     ['operations', { keyword: 'Already Active', category: DONE, operations: ['START_CARD', 'X'] }],
     ['operations', { keyword: '已(停机|激活)', matchKind: 'REGEX', category: DONE }],
-    ['operations', { category: DONE }],
-    ['operations', { category: DONE, operations: ['STOP_CARD', 'START_CARD'] }],
+    ['operations', { keyword: 'no-op', category: DONE }],
+    ['operations', { keyword: 'no-op', category: DONE, operations: ['STOP_CARD', 'START_CARD'] }],
     ['operations', { keyword: '卡已停机', category: DONE, operations: ['START_CARD'] }],
     [
       'keyword',
