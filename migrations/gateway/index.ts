@@ -6,6 +6,7 @@ import { limiterClock } from './0004-limiter-clock.ts';
 import { circuits } from './0005-circuits.ts';
 import { quotas } from './0006-quotas.ts';
 import { pace } from './0007-pace.ts';
+import { signInSuccess } from './0008-sign-in-success.ts';
 
 export const migrations: Migration[] = [
   limiterWindows,
@@ -15,4 +16,5 @@ export const migrations: Migration[] = [
   circuits,
   quotas,
   pace,
+  signInSuccess,
 ];

@@ -12,6 +12,7 @@ const MEMBERS = [
   'listCarriers',
   'keepCarrier',
   'operations',
+  'needsLookUp',
   'capacityOf',
   'quotaAllowancesOf',
   'holdOf',

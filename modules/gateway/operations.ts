@@ -3,7 +3,9 @@ import { nonBlankLine, oneLine } from '../../server/index.ts';
 import type { Carrier } from './entities.ts';
 
 export const CHANGING_OPERATIONS: readonly string[] = ['STOP_CARD', 'START_CARD', 'SET_SPEED_TIER'];
-const QUERIES: readonly string[] = ['QUERY_STATUS', 'QUERY_USAGE', 'QUERY_REAL_NAME'];
+/** Finds a card's reference and phone number by its ICCID, where a protocol has it. */
+export const LOOK_UP_CARD = 'LOOK_UP_CARD';
+const QUERIES: readonly string[] = ['QUERY_STATUS', 'QUERY_USAGE', 'QUERY_REAL_NAME', LOOK_UP_CARD];
 export const BUILT_IN_OPERATIONS: readonly string[] = [...CHANGING_OPERATIONS, ...QUERIES];
 /** The request for a carrier's token, in groups, rules and previews. */
 export const FETCH_TOKEN = 'FETCH_TOKEN';

@@ -169,6 +169,13 @@ export class Gateway {
     return this.directory.value.operationsOf(carrier, this.#protocols.protocolOf(carrier));
   }
 
+  /** Whether the carrier's protocol has LOOK_UP_CARD, and this call lacks a value that it gives. */
+  needsLookUp(carrierId: string, operation: string, parameters: Record<string, unknown>): boolean {
+    const carrier = this.carriers().get(carrierId);
+    const protocol = carrier && this.#protocols.protocolOf(carrier);
+    return protocol?.needsLookUp?.(operation, parameters) ?? false;
+  }
+
   /** That of a limit which has none of its own. */
   defaultMode(): LimiterMode {
     return modeOf(null, this.#settings);

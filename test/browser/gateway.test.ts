@@ -156,6 +156,7 @@ it('says where a protocol is wrong, previews it, and then calls with its secret 
   await see(preview.getByText('authorization: Basic ***'));
   await see(preview.getByText('Answered, but not understood'));
   await see(preview.getByText('state gave "asleep", not one of live, paused.'));
+  await see(preview.getByText('Neither active nor stopped: asleep'));
   await tab.checkAccessibility();
   expect(receiver.requests).toEqual([]);
 

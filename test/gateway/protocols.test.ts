@@ -41,9 +41,9 @@ describe.concurrent('a configured protocol', () => {
         const result = await carrier.via(client).call({ operation, parameters });
         return result.data ?? result;
       };
-      expect(await data('QUERY_STATUS')).toEqual({ state: 'ACTIVE' });
+      expect(await data('QUERY_STATUS')).toMatchObject({ state: 'ACTIVE' });
       expect(await data('STOP_CARD', on.b)).toEqual({ pending: true });
-      expect(await data('QUERY_STATUS', on.b)).toEqual({ state: 'STOPPED' });
+      expect(await data('QUERY_STATUS', on.b)).toMatchObject({ state: 'STOPPED' });
       expect(await data('QUERY_USAGE')).toEqual({ usedBytes: 2048 });
       expect(await data('QUERY_REAL_NAME')).toEqual({ verified: true });
       expect(await carrier.call({ parameters: { iccid: '7' } })).toMatchObject({
@@ -161,7 +161,7 @@ describe.concurrent('a configured protocol', () => {
     protocol.definition.operations.QUERY_STATUS.reply.states.live = 'STOPPED';
     await save();
     await mutate(on.a, 'carrierUpdate', { id, name: 'renamed' });
-    expect((await carrier.call()).data).toEqual({ state: 'STOPPED' });
+    expect((await carrier.call()).data).toEqual({ state: 'STOPPED', carrierState: 'live' });
     expect((await save([{ name: 'password', value: null }])).message).toContain(
       'has {{secret.password}}',
     );

@@ -32,12 +32,12 @@ describe("a carrier's stored secrets", () => {
     expect(await update(carrier, { baseUrl, protocol: { definition, secrets } })).toMatchObject(
       again('spare'),
     );
-    expect((await carrier.call()).data).toEqual({ state: 'ACTIVE' });
+    expect((await carrier.call()).data).toMatchObject({ state: 'ACTIVE' });
     expect(moved.requests).toEqual([]);
 
     const protocol = { definition, secrets: [...secrets, { name: 'spare', value: null }] };
     expect(await update(carrier, { baseUrl, protocol })).toMatchObject(SAVED);
-    expect((await carrier.call()).data).toEqual({ state: 'ACTIVE' });
+    expect((await carrier.call()).data).toMatchObject({ state: 'ACTIVE' });
     expect(moved.requests).toHaveLength(1);
   });
 
@@ -72,7 +72,7 @@ describe("a carrier's stored secrets", () => {
     expect(await update(carrier, { baseUrl })).toMatchObject(again('password'));
 
     await update(carrier, { baseUrl, protocol: { definition, secrets } });
-    expect((await carrier.call()).data).toEqual({ state: 'ACTIVE' });
+    expect((await carrier.call()).data).toMatchObject({ state: 'ACTIVE' });
     const sent = moved.requests.map(({ url }) => url.searchParams.get('access'));
     expect(sent).toEqual([local.token]);
     expect(local.token).not.toBe(token);

@@ -10,6 +10,8 @@ import { startReceiver } from '../support/receiver.ts';
 // In GBK, the second byte of 誠 is that of a backslash.
 const TEXT = '{"message":"系统繁忙誠"}';
 
+const xml = (encoding: string) => `<?xml version="1.0" encoding='${encoding}'?><a>${TEXT}</a>`;
+
 describe('an outside reply', () => {
   const outbound = new Outbound(readConfig(ALLOW_LOOPBACK).outboundAllow);
   afterAll(() => outbound.close());
@@ -29,6 +31,10 @@ describe('an outside reply', () => {
     ['text/plain; charset=ISO-8859-1', Buffer.from('café', 'latin1'), 'café'],
     ['application/json; charset=utf8', Buffer.from(`\ufeff${TEXT}`), TEXT],
     ['application/json', Buffer.from(TEXT), TEXT],
+    ['text/plain', Buffer.from(`\ufeff${TEXT}`, 'utf16le'), TEXT],
+    ['text/xml', toGbk(xml('GBK')), xml('GBK')],
+    ['text/xml', Buffer.from(xml('utf-16')), xml('utf-16')],
+    ['text/xml; charset=utf-8', Buffer.from(xml('GBK')), xml('GBK')],
   ])('is decoded as it declares, and keeps its bytes: %s', async (type, bytes, body) => {
     expect(await receive(type, bytes)).toMatchObject({ body, bytes });
   });

@@ -151,7 +151,13 @@ export class Calls {
       protocol && (await tokens.get({ request, carrier, account, protocol, timeoutMs }));
     if (token && 'category' in token) return token;
     const ready = await sender.prepare(request, attempt, (stamp) =>
-      account.exchange({ ...stamp, operation, parameters, token: token?.value ?? '' }),
+      account.exchange({
+        ...stamp,
+        operation,
+        parameters,
+        token: token?.value ?? '',
+        tokenValues: token?.values,
+      }),
     );
     return 'pass' in ready ? { ...ready, token } : ready;
   }

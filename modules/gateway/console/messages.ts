@@ -99,6 +99,15 @@ const DEFINITIONS: Catalog = {
   'must have no body, as it is a GET': '是 GET 请求，不能有请求体',
   'must have a form or a JSON object, to carry {}': '必须有 form 或 JSON 对象，用于携带 {0}',
   'must be an object, as a list has no names to sort': '必须是对象：列表没有可排序的名称',
+  'needs a reference, a phoneNumber or a state': '需要 reference、phoneNumber 或 state',
+  'must be HEADER or QUERY, as the body is signed as it is sent':
+    '必须是 HEADER 或 QUERY：请求体按发送时的原文签名',
+  'gives a format to {}, which is not a time': '为 {0} 指定了格式，但它不是时间',
+  'has the format {}, which {}': ['has the format {0}, which {1!}', '含有格式 {0}，该格式{1!}'],
+  'must be one of {}, or a pattern such as yyyy-MM-dd HH:mm:ss.SSS':
+    '必须是 {0} 之一，或 yyyy-MM-dd HH:mm:ss.SSS 这样的模式',
+  'must be a whole number of up to 15 digits, with no zero in front':
+    '必须是最多 15 位且不以 0 开头的整数',
   'must have {{token}}': '必须包含 {{token}}',
   'must name a secret, as in {{secret.NAME}}': '必须引用密钥，写法为 {{secret.NAME}}',
   'has a {{ that begins no placeholder': '含有不构成占位符的 {{',
@@ -193,7 +202,9 @@ const REPLIES: Catalog = {
   '{} gave {}, not true or false.': '{0} 的结果是 {1}，而不是 true 或 false。',
   'state gave {}, not one of {}.': 'state 的结果是 {0}，不属于 {1}。',
   'usedBytes gave {}, not a number of 0 or more.': 'usedBytes 的结果是 {0}，不是非负数。',
-  'token gave no text.': 'token 的结果不是文本。',
+  '{} gave {}, not a text or a number.': '{0} 的结果是 {1}，而不是文本或数字。',
+  '{} gave no text.': '{0} 的结果不是文本。',
+  'The reply is not plain XML.': '应答不是普通的 XML。',
   'expiresInSeconds gave no number above 0.': 'expiresInSeconds 的结果不是正数。',
   "The reply's Content-Type names an unknown charset.": '应答的 Content-Type 指定了未知的字符集。',
 };

@@ -13,12 +13,14 @@ import {
 const MAX_HEAD_LENGTH = 16 * 1024;
 const HEADER_VALUE = /^(?! )[\x20-\x7e]*(?<! )$/;
 
+const granted = z.string('is missing').regex(/^[\x21-\x7e]{1,8192}$/, 'must be printable ASCII');
 const grant = z.object({
-  token: z.string('is missing').regex(/^[\x21-\x7e]{1,8192}$/, 'must be printable ASCII'),
+  token: granted,
+  values: z.record(z.string(), granted).optional(),
   expiresInSeconds: z.number().positive().nullable().catch(null),
 });
 
-export type CallValues = Omit<ProtocolCall, 'baseUrl' | 'secrets'>;
+export type CallValues = Omit<ProtocolCall, 'baseUrl' | 'secrets' | 'timeZone'>;
 
 /** A reply, or why it is outside the protocol. */
 export type Reading<Data = unknown> = Reply<Data> | { problem: string };
@@ -61,11 +63,16 @@ function reading<Data>(read: () => Reply<Data>): Reading<Data> {
 /** A protocol with one carrier's address and secrets. It trusts no strategy to be careful. */
 export class Account {
   readonly protocol: Protocol;
-  readonly #own: Pick<ProtocolCall, 'baseUrl' | 'secrets'>;
+  readonly #own: Pick<ProtocolCall, 'baseUrl' | 'secrets' | 'timeZone'>;
 
-  constructor(protocol: Protocol, baseUrl: string, secrets: ReadonlyMap<string, string>) {
+  constructor(
+    protocol: Protocol,
+    baseUrl: string,
+    secrets: ReadonlyMap<string, string>,
+    timeZone?: string,
+  ) {
     this.protocol = protocol;
-    this.#own = { baseUrl: baseUrl.replace(/\/$/, ''), secrets };
+    this.#own = { baseUrl: baseUrl.replace(/\/$/, ''), secrets, timeZone };
   }
 
   /** Throws a `ValidationError` for a call that the protocol cannot make. */
@@ -110,8 +117,13 @@ export class Account {
     return status === 401 ? 'LIKELY' : undefined;
   }
 
-  #secretsOf(request: WireRequest, { token }: CallValues): string[] {
-    const plain = [...this.#own.secrets.values(), token, ...(request.secrets ?? [])];
+  #secretsOf(request: WireRequest, { token, tokenValues = {} }: CallValues): string[] {
+    const plain = [
+      ...this.#own.secrets.values(),
+      token,
+      ...Object.values(tokenValues),
+      ...(request.secrets ?? []),
+    ];
     const asSent = plain.flatMap((one) => {
       const inForm = new URLSearchParams({ '': one }).toString().slice(1);
       return [inForm, inForm.replaceAll('+', '%20'), encodeURIComponent(one.toWellFormed())];

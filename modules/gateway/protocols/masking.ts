@@ -6,7 +6,15 @@ import { MASK } from './protocol.ts';
 const SHORTEST_AS_A_PART = 8;
 const SHORTEST_AS_A_WHOLE = 4;
 /** Ballast reads these itself. They have no name of the carrier's, and may equal a short secret. */
-const FACTS = new Set(['state', 'usedBytes', 'verified', 'pending']);
+const FACTS = new Set([
+  'state',
+  'carrierState',
+  'usedBytes',
+  'verified',
+  'pending',
+  'reference',
+  'phoneNumber',
+]);
 
 type Mask = (text: string) => string;
 

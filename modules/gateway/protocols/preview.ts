@@ -1,4 +1,4 @@
-import { parse, ValidationError, wholeNumber, z } from '../../../server/index.ts';
+import { parse, timeZone, ValidationError, wholeNumber, z } from '../../../server/index.ts';
 import { type OutboundResponse } from '../../../server/public/http.ts';
 import { type ErrorCategory, maskMessage } from '../../error-classification/index.ts';
 import { classified } from '../call-result-handler.ts';
@@ -7,9 +7,10 @@ import { noSuchCarrier } from '../config/directory.ts';
 import { baseUrl } from '../config/rules.ts';
 import type { Carrier } from '../entities.ts';
 import { FETCH_TOKEN, requestedOperation } from '../operations.ts';
+import { DEFAULT_TIME_ZONE } from '../quotas/quota.ts';
 import type { Context } from '../settings.ts';
 import { Account, type Exchange, isSecretParameter } from './account.ts';
-import { isObject } from './json.ts';
+import { mapTexts } from './json.ts';
 import { MASK, type WireRequest } from './protocol.ts';
 import { type ProtocolInput, type Protocols, secretNamesOf } from './protocols.ts';
 
@@ -18,6 +19,7 @@ const SAMPLE_REQUEST_NUMBER = '1234567890123456';
 
 const previewInput = z.object({
   baseUrl: baseUrl.nullish(),
+  timeZone: timeZone.nullish(),
   operation: requestedOperation,
   parameters: z.record(z.string(), z.unknown(), 'must be a JSON object').nullish(),
   reply: z
@@ -34,6 +36,7 @@ const previewInput = z.object({
 export interface PreviewInput {
   carrierId?: string | null;
   baseUrl?: string | null;
+  timeZone?: string | null;
   protocol?: ProtocolInput | null;
   operation: string;
   parameters?: unknown;
@@ -85,6 +88,7 @@ export class Previews {
       this.#protocols.open(stored),
       given.baseUrl ?? carrier?.baseUrl ?? SAMPLE_BASE_URL,
       new Map(secretNamesOf(stored).map((name) => [name, MASK])),
+      given.timeZone ?? carrier?.timeZone ?? DEFAULT_TIME_ZONE,
     );
     const exchange = this.#exchange(account, operation, masked(parameters ?? {}));
     if (!reply) return { request: exchange.request, reply: null };
@@ -107,7 +111,10 @@ export class Previews {
     const values = { operation, now, requestNumber: SAMPLE_REQUEST_NUMBER, isPreview: true };
     try {
       if (operation !== FETCH_TOKEN) {
-        return account.exchange({ ...values, parameters, token: token ? MASK : '' });
+        const tokenValues = Object.fromEntries(
+          token?.valueNames?.map((name) => [name, MASK]) ?? [],
+        );
+        return account.exchange({ ...values, parameters, tokenValues, token: token ? MASK : '' });
       }
       if (!token) throw ValidationError.at('operation', 'needs a protocol that fetches a token');
       return account.tokenExchange(token, { ...values, parameters: {}, token: '' });
@@ -138,8 +145,7 @@ export class Previews {
       return { succeeded: false, data: null, category, code, message, tokenRejected, notes };
     }
     const { code = null, message = '' } = 'problem' in reading ? {} : reading;
-    const data =
-      isToken && isObject(outcome.data) ? { ...outcome.data, token: MASK } : outcome.data;
+    const data = isToken ? mapTexts(outcome.data, () => MASK) : outcome.data;
     return {
       succeeded: true,
       data,

@@ -12,6 +12,10 @@ export interface ProtocolCall {
   secrets: ReadonlyMap<string, string>;
   /** Empty in the token's own request, and where the protocol has no token. */
   token: string;
+  /** What else the sign-in gave, by name. */
+  tokenValues?: Record<string, string>;
+  /** The carrier's IANA time zone. The gateway always gives it. */
+  timeZone?: string;
   /** The database's time. */
   now: Date;
   /** 16 digits that no other request has had, on any instance. */
@@ -38,7 +42,10 @@ export interface Reply<Data = unknown> {
   succeeded: boolean;
   code: string | null;
   message: string;
-  /** For built-in operations: `{ state }`, `{ usedBytes }`, `{ verified }` or `{ pending }`. */
+  /**
+   * For built-in operations: `{ state, carrierState }`, `{ usedBytes }`, `{ verified }`,
+   * `{ reference, phoneNumber }` or `{ pending }`.
+   */
   data: Data;
   /** What could not be read, for the preview. */
   notes?: string[];
@@ -47,6 +54,8 @@ export interface Reply<Data = unknown> {
 /** A token that a carrier has issued. */
 export interface TokenGrant {
   token: string;
+  /** More values that calls need, by name. Each is encrypted and masked as the token is. */
+  values?: Record<string, string>;
   /** Null: it is used until the carrier rejects it. */
   expiresInSeconds: number | null;
 }
@@ -56,6 +65,8 @@ export interface TokenGrant {
  * among instances.
  */
 export interface TokenProtocol {
+  /** The names of its grants' `values`, for the preview. */
+  valueNames?: string[];
   request(call: ProtocolCall): WireRequest;
   /** `data` is null in a refusal. */
   read(answer: OutboundResponse): Reply<TokenGrant | null>;
@@ -76,6 +87,8 @@ export interface Protocol {
   request(call: ProtocolCall): WireRequest;
   /** Throws for a reply outside the protocol, which leaves open what the carrier did. */
   read(answer: OutboundResponse, operation: string): Reply;
+  /** Whether LOOK_UP_CARD would give a value that this call needs and lacks. */
+  needsLookUp?(operation: string, parameters: Record<string, unknown>): boolean;
   token?: TokenProtocol;
 }
 

@@ -25,6 +25,10 @@ export function addPreviewSchema(
         description: 'The carrier whose address, protocol, secrets and rules apply.',
       }),
       baseUrl: t.string({ required: false, description: "In place of the carrier's." }),
+      timeZone: t.string({
+        required: false,
+        description: "In place of the carrier's, for the billing period.",
+      }),
       protocol: t.field({
         type: types.ProtocolInput,
         required: false,

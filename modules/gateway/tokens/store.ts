@@ -14,6 +14,8 @@ export type TokenKey = [carrierId: string, fingerprint: string];
 export interface Token {
   key: TokenKey;
   value: string;
+  /** What else the sign-in gave. */
+  values?: Record<string, string>;
   /** Tells this fetch from a later one, even if the carrier gave the same value again. */
   sealed: string;
 }
@@ -42,6 +44,16 @@ const END_LEASE = `
   set sealed = $4, expires_at = ${inSeconds('$5')}, lease = null, lease_ends_at = null
   where ${ROW} and lease = $3`;
 
+/** A token has no line break, so its other values follow it on a second line. */
+function pack({ token, values }: TokenGrant): string {
+  return values ? `${token}\n${JSON.stringify(values)}` : token;
+}
+
+function unpack(packed: string): Pick<Token, 'value' | 'values'> {
+  const [value = '', values] = packed.split('\n');
+  return { value, values: values ? JSON.parse(values) : undefined };
+}
+
 /** Keeps each carrier's token for all instances, and lets one of them at a time fetch it. */
 export class TokenStore {
   readonly #database: Database;
@@ -61,7 +73,7 @@ export class TokenStore {
     );
     const { sealed, isLeased = false } = row ?? {};
     return {
-      token: sealed ? { key, sealed, value: this.#cipher.decrypt(sealed) } : undefined,
+      token: sealed ? { key, sealed, ...unpack(this.#cipher.decrypt(sealed)) } : undefined,
       isLeased,
     };
   }
@@ -76,16 +88,13 @@ export class TokenStore {
     return row?.lease;
   }
 
-  async save(
-    key: TokenKey,
-    lease: string,
-    { token: value, expiresInSeconds }: TokenGrant,
-  ): Promise<Token> {
-    const sealed = this.#cipher.encrypt(value);
+  async save(key: TokenKey, lease: string, grant: TokenGrant): Promise<Token> {
+    const { token: value, values, expiresInSeconds } = grant;
+    const sealed = this.#cipher.encrypt(pack(grant));
     const life = Math.min(expiresInSeconds ?? Infinity, LONGEST_LIFE_SECONDS);
     const usedFor = life - Math.min(life * EARLY_SHARE, MOST_EARLY_SECONDS);
     await query(this.#database.fork(), END_LEASE, [...key, lease, sealed, usedFor]);
-    return { key, value, sealed };
+    return { key, value, values, sealed };
   }
 
   async release(key: TokenKey, lease: string): Promise<void> {

@@ -4,7 +4,7 @@ import type { Attributes } from '@opentelemetry/api';
 import { Agent, type Dispatcher } from 'undici';
 import type { Network } from '../../core/address-guard.ts';
 import { type Span, withClientSpan } from '../../core/tracing/span.ts';
-import { charsetOf } from './charset.ts';
+import { charsetIn, charsetOf } from './charset.ts';
 import { guardedConnector, NotConnected } from './connector.ts';
 import { type ExchangeResult, type OutboundExchange, runExchange } from './exchange.ts';
 import { type DoubtReason, notSent, type OutboundFailure, possiblySent } from './failures.ts';
@@ -90,7 +90,8 @@ class RequestHandler implements Dispatcher.DispatchHandler {
     this.#written = undefined;
     const bytes = Buffer.concat(this.#chunks);
     try {
-      const body = new TextDecoder(charsetOf(this.#answer.headers)).decode(bytes);
+      const charset = charsetOf(this.#answer.headers) ?? charsetIn(bytes);
+      const body = new TextDecoder(charset).decode(bytes);
       this.#end({ ...this.#answer, bytes, body });
     } catch {
       this.#endUnread('UNKNOWN_CHARSET');

@@ -38,6 +38,7 @@ export function CallFields(props: { form: Form<CallValues>; operations: Choices 
       <div className="json-field">
         {form.area('parameters', t('Other parameters, as JSON', '其他参数（JSON）'), {
           rows: 2,
+          placeholder: '{ "reference": "…", "phoneNumber": "…", "carrierState": "…" }',
           check: () => jsonObjectProblem(form.values.parameters),
         })}
       </div>

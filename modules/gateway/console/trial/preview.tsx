@@ -39,7 +39,7 @@ type Shown = PreviewQuery['carrierPreview'];
 export interface Draft {
   /** Changes whenever a preview is outdated. */
   version: unknown;
-  input(): Pick<CarrierPreviewInput, 'carrierId' | 'baseUrl' | 'protocol'>;
+  input(): Pick<CarrierPreviewInput, 'carrierId' | 'baseUrl' | 'timeZone' | 'protocol'>;
   /** Shows the issues that are its own, and returns the others. */
   refuse?(error: unknown): unknown;
 }
@@ -59,13 +59,15 @@ function inputOf(values: CallValues): Omit<CarrierPreviewInput, 'carrierId'> {
 }
 
 function verdictOf(
-  { succeeded, category, data }: NonNullable<Shown['reply']>,
+  { succeeded, category, data, notes }: NonNullable<Shown['reply']>,
   operation: string,
 ): ReactNode {
   if (!succeeded) return tagOf(CATEGORIES, category);
   if (isPending(data))
     return <Tag tone="busy">{t('Accepted, not done yet', '已受理，尚未完成')}</Tag>;
-  if (!lacksItsFact(operation, data)) return <Tag tone="good">{t('Succeeded', '成功')}</Tag>;
+  const isUnlistedState = operation === 'QUERY_STATUS' && notes.length > 0;
+  if (!lacksItsFact(operation, data) && !isUnlistedState)
+    return <Tag tone="good">{t('Succeeded', '成功')}</Tag>;
   return <Tag tone="warn">{t('Answered, but not understood', '已应答，但无法读取结果')}</Tag>;
 }
 

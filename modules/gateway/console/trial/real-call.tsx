@@ -28,7 +28,7 @@ const MAX_WAIT_MS = 5000;
 /** After these, nobody knows what the carrier did. */
 const UNCLEAR = new Set(['TIMEOUT', 'NETWORK', 'UPSTREAM_FAULT']);
 /** These change nothing, and so leave nothing in doubt. */
-const QUERIES = new Set(['QUERY_STATUS', 'QUERY_USAGE', 'QUERY_REAL_NAME']);
+const QUERIES = new Set(['QUERY_STATUS', 'QUERY_USAGE', 'QUERY_REAL_NAME', 'LOOK_UP_CARD']);
 
 const CALL = graphql(`
   mutation RealCall($input: CarrierCallInput!) {

@@ -6,6 +6,9 @@ type Fact = [name: string, value: ReactNode];
 /** What Ballast itself reads from a reply. Null where the reply did not fit the protocol. */
 interface Data {
   state?: unknown;
+  carrierState?: unknown;
+  reference?: unknown;
+  phoneNumber?: unknown;
   usedBytes?: unknown;
   verified?: unknown;
   pending?: unknown;
@@ -17,8 +20,10 @@ export function isPending(data: unknown): boolean {
 
 /** Whether a built-in query succeeded without giving what it asks for. */
 export function lacksItsFact(operation: string, data: unknown): boolean {
-  const { state, usedBytes, verified } = (data ?? {}) as Data;
-  if (operation === 'QUERY_STATUS') return state !== 'ACTIVE' && state !== 'STOPPED';
+  const { state, carrierState, reference, phoneNumber, usedBytes, verified } = (data ?? {}) as Data;
+  if (operation === 'QUERY_STATUS')
+    return !carrierState && state !== 'ACTIVE' && state !== 'STOPPED';
+  if (operation === 'LOOK_UP_CARD') return !(reference || phoneNumber || carrierState);
   if (operation === 'QUERY_USAGE') return usedBytes == null;
   return operation === 'QUERY_REAL_NAME' && verified == null;
 }
@@ -34,8 +39,14 @@ export function block(text: string | null | undefined): ReactNode {
 }
 
 export function dataFacts(data: unknown): Fact[] {
-  const { usedBytes } = (data ?? {}) as Data;
+  const { usedBytes, state, carrierState } = (data ?? {}) as Data;
+  const isNeither = state === null && typeof carrierState === 'string';
   return [
+    [
+      t('State', '状态'),
+      isNeither &&
+        t(`Neither active nor stopped: ${carrierState}`, `既非正常也非停机：${carrierState}`),
+    ],
     [t('Data used', '已用流量'), typeof usedBytes === 'number' && bytes(usedBytes)],
     [t('What was read', '读取到的数据'), data != null && block(JSON.stringify(data, null, 2))],
   ];

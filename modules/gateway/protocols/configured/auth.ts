@@ -22,6 +22,12 @@ export interface Credential {
   signedText?: string;
 }
 
+/** The body as it is sent. */
+export function bodyOf({ form, json }: Filled): string | undefined {
+  if (form) return new URLSearchParams(form).toString();
+  return json ? JSON.stringify(json) : undefined;
+}
+
 /** The query's and the body's parameters, unencoded, in the order of their names' bytes. */
 function sorted({ query, form, json }: Filled, { pairWith, joinWith, skipEmpty }: Signing): string {
   return [...Object.entries(query), ...Object.entries(form ?? (isObject(json) ? json : {}))]
@@ -64,10 +70,15 @@ export function credentialOf(
     case 'DIGEST': {
       const own = new Map([
         ['sorted', sorted(request, auth)],
+        ['sortedQuery', sorted({ ...request, form: undefined, json: undefined }, auth)],
+        ['body', bodyOf(request) ?? ''],
         ['method', request.method],
         ['path', request.path],
       ]);
-      const signedText = fillText(auth.text, (name) => own.get(name) ?? lookup(name));
+      const signedText = fillText(
+        auth.text,
+        (name, format) => own.get(name) ?? lookup(name, format),
+      );
       const value = isPreview ? MASK : sign(auth, signedText, lookup);
       return { in: auth.in, name: auth.name, value, derived: value, signedText };
     }

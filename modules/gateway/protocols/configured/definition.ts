@@ -3,6 +3,9 @@ import { wholeNumber, z } from '../../../../server/index.ts';
 import { baseUrl } from '../../config/rules.ts';
 import { operationName } from '../../operations.ts';
 import { expression } from './expressions.ts';
+import { isTimeFormat, TIME_FORMAT_RULE } from './times.ts';
+
+const MAX_TOKEN_VALUES = 8;
 
 // The HTTP client sets these itself, or refuses them.
 const RESERVED_HEADERS =
@@ -21,8 +24,10 @@ const headers = z.record(headerName, template, {
 });
 const jsonObject = z.record(z.string(), z.unknown());
 
+const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']);
+
 const request = {
-  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('POST'),
+  method: method.default('POST'),
   path: template.refine(
     (path) => /^(\/[^?#\\\s]*)?$/.test(path.replaceAll(/\{\{[^{}]*\}\}/g, 'x')),
     'must be empty or begin with /, and have no space, ? or #: put a query under "query"',
@@ -33,7 +38,10 @@ const request = {
   form: fields.optional(),
 };
 
+const variant = z.strictObject({ ...request, method }).partial();
+
 const verdict = z.strictObject({
+  format: z.enum(['JSON', 'XML']).optional(),
   success: expression.optional(),
   code: expression.optional(),
   message: expression.optional(),
@@ -51,35 +59,59 @@ const signature = {
   skipEmpty: z.boolean().default(false),
 };
 
-const fixedAuths = [
-  z.strictObject({ kind: z.literal('HEADER'), name: headerName, value: template }),
-  z.strictObject({ kind: z.literal('BASIC'), user: template, password: template }),
+const signatures = [
   z.strictObject({ kind: z.literal('HMAC'), key: template, ...signature }),
   z.strictObject({ kind: z.literal('DIGEST'), ...signature }),
 ] as const;
+
+const fixedAuths = [
+  z.strictObject({ kind: z.literal('HEADER'), name: headerName, value: template }),
+  z.strictObject({ kind: z.literal('BASIC'), user: template, password: template }),
+  ...signatures,
+] as const;
+
+const tokenValues = z
+  .record(z.string().regex(/^[A-Za-z]\w{0,63}$/), expression, {
+    error: (issue) =>
+      issue.code === 'invalid_key'
+        ? 'must be a letter and up to 63 letters, digits or _'
+        : undefined,
+  })
+  .refine(
+    (all) => Object.keys(all).length <= MAX_TOKEN_VALUES,
+    `must be at most ${MAX_TOKEN_VALUES}`,
+  );
 
 const tokenAuth = z.strictObject({
   kind: z.literal('TOKEN'),
   ...placed,
   value: template.default('{{token}}'),
   rejected: expression.optional(),
+  signature: z.discriminatedUnion('kind', signatures).optional(),
   fetch: z.strictObject({
     ...request,
     baseUrl: baseUrl.optional(),
     auth: z.discriminatedUnion('kind', fixedAuths).optional(),
-    reply: verdict.extend({ token: expression, expiresInSeconds: expression.optional() }),
+    reply: verdict.extend({
+      token: expression,
+      values: tokenValues.optional(),
+      expiresInSeconds: expression.optional(),
+    }),
   }),
 });
 
 const operation = z.strictObject({
   ...request,
+  byState: z.record(z.string(), variant).optional(),
   reply: verdict
     .extend({
       state: expression.optional(),
-      states: z.record(z.string(), z.enum(['ACTIVE', 'STOPPED'])).optional(),
+      states: z.record(z.string(), z.enum(['ACTIVE', 'STOPPED']).nullable()).optional(),
       pending: expression.optional(),
       usedBytes: expression.optional(),
       verified: expression.optional(),
+      reference: expression.optional(),
+      phoneNumber: expression.optional(),
       data: expression.optional(),
     })
     .default({}),
@@ -88,14 +120,15 @@ const operation = z.strictObject({
 export const definitionShape = z.strictObject({
   timestamp: z
     .strictObject({
-      format: z.enum(['SECONDS', 'MILLISECONDS', 'ISO', 'COMPACT', 'DATE_TIME']).default('SECONDS'),
+      format: z.string(TIME_FORMAT_RULE).refine(isTimeFormat, TIME_FORMAT_RULE).default('SECONDS'),
       utcOffset: z
         .string()
         .regex(/^[+-](0\d|1[0-4]):[0-5]\d$/, 'must be written as +08:00')
         .optional(),
     })
     .prefault({}),
-  requestNumberDigits: wholeNumber(8, 32).default(16),
+  billingDay: wholeNumber(1, 28).default(1),
+  requestNumberDigits: wholeNumber(6, 32).default(16),
   auth: z.discriminatedUnion('kind', [...fixedAuths, tokenAuth]).optional(),
   common: z
     .strictObject({
@@ -117,5 +150,6 @@ export type Definition = z.output<typeof definitionShape>;
 export type Auth = NonNullable<Definition['auth']>;
 export type TokenAuth = z.output<typeof tokenAuth>;
 export type Operation = z.output<typeof operation>;
-export type RequestTemplate = Omit<Operation, 'reply'>;
+export type RequestTemplate = Omit<Operation, 'reply' | 'byState'>;
+export type Variant = z.output<typeof variant>;
 export type SuccessRules = z.output<typeof verdict>;

@@ -1,8 +1,8 @@
 import { ValidationError } from '../../../../server/index.ts';
 import { isObject, JSON_TYPE } from '../json.ts';
 import type { ProtocolCall, WireRequest } from '../protocol.ts';
-import { type Credential, credentialOf, type Filled } from './auth.ts';
-import type { Auth, Definition, RequestTemplate } from './definition.ts';
+import { bodyOf, type Credential, credentialOf, type Filled } from './auth.ts';
+import type { Auth, Definition, Operation, RequestTemplate, Variant } from './definition.ts';
 import { badValue, fillFields, fillJson, fillText, type Lookup } from './templates.ts';
 import { lookupOf } from './values.ts';
 
@@ -10,8 +10,31 @@ const FORM_TYPE = 'application/x-www-form-urlencoded; charset=utf-8';
 // A URL parser takes these for steps in the path, even when they are encoded.
 const DOT_SEGMENT = /\/(\.|%2e){1,2}(\/|$)/i;
 
+export function withVariant(own: RequestTemplate, variant: Variant = {}): RequestTemplate {
+  const { method = own.method, path = own.path, query, headers, json = own.json, form } = variant;
+  return {
+    method,
+    path,
+    query: { ...own.query, ...query },
+    headers: { ...own.headers, ...headers },
+    json: isObject(json) && isObject(own.json) ? { ...own.json, ...json } : json,
+    form: (own.form ?? form) && { ...own.form, ...form },
+  };
+}
+
+/** An operation's request, for a card in the state that the parameters give. */
+export function templateOf(
+  operation: Operation,
+  common: Definition['common'],
+  { carrierState }: Record<string, unknown>,
+): RequestTemplate {
+  const word = typeof carrierState === 'number' ? String(carrierState) : carrierState;
+  const [, variant] = Object.entries(operation.byState ?? {}).find(([key]) => key === word) ?? [];
+  return withCommon(withVariant(operation, variant), common);
+}
+
 /** Common body fields go only into a body of their kind. */
-export function withCommon(own: RequestTemplate, common: Definition['common']): RequestTemplate {
+function withCommon(own: RequestTemplate, common: Definition['common']): RequestTemplate {
   return {
     ...own,
     query: { ...common.query, ...own.query },
@@ -41,10 +64,8 @@ function withCredential(request: Filled, { in: place, name, value }: Credential)
   return { ...request, json: { ...(json as object), [name]: value } };
 }
 
-function encode(
-  { method, path, query, headers, form, json }: Filled,
-  baseUrl: string,
-): WireRequest {
+function encode(request: Filled, baseUrl: string): WireRequest {
+  const { method, path, query, headers, form, json } = request;
   // Every server reads %20 in a query as a space, and only some read + so.
   const search = new URLSearchParams(query).toString().replaceAll('+', '%20');
   const url = baseUrl + path + (search && `?${search}`);
@@ -53,7 +74,7 @@ function encode(
     method,
     url,
     headers: { 'content-type': form ? FORM_TYPE : JSON_TYPE, ...headers },
-    body: form ? new URLSearchParams(form).toString() : JSON.stringify(json),
+    body: bodyOf(request),
   };
 }
 
@@ -73,8 +94,12 @@ export function makeRequest(
     json: fillJson(template.json, lookup),
   };
   if (!auth) return encode(filled, call.baseUrl);
-  const credential = credentialOf(auth, filled, lookup, call.isPreview);
+  let credential = credentialOf(auth, filled, lookup, call.isPreview);
+  let request = withCredential(filled, credential);
+  if (auth.kind === 'TOKEN' && auth.signature) {
+    credential = credentialOf(auth.signature, request, lookup, call.isPreview);
+    request = withCredential(request, credential);
+  }
   const { derived, signedText } = credential;
-  const request = encode(withCredential(filled, credential), call.baseUrl);
-  return { ...request, signedText, secrets: derived ? [derived] : [] };
+  return { ...encode(request, call.baseUrl), signedText, secrets: derived ? [derived] : [] };
 }
