@@ -30,7 +30,9 @@ export function evidenceOf(category: ErrorCategory | undefined): Evidence {
     case 'BUSINESS':
     case 'BAD_REQUEST':
       return 'UNCLEAR';
-    default:
+    case 'RATE_LIMITED':
+    case 'UPSTREAM_THROTTLED':
+    case 'QUOTA_EXHAUSTED':
       return 'NONE';
   }
 }
