@@ -9,6 +9,7 @@ const BUILT_IN = [
   'QUERY_STATUS',
   'QUERY_USAGE',
   'QUERY_REAL_NAME',
+  'LOOK_UP_CARD',
   'FETCH_TOKEN',
 ];
 const SEPARATOR = /[\s,;，；、]/u;

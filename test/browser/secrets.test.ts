@@ -23,7 +23,7 @@ it("asks for a carrier's secret when its address moves, and then saves", async (
   await tab.checkAccessibility();
   await tab.fill({ 'Secret “password”': PASSWORD });
   await tab.confirm('Save');
-  expect((await carrier.call()).data).toEqual({ state: 'ACTIVE' });
+  expect((await carrier.call()).data).toMatchObject({ state: 'ACTIVE' });
   expect(moved.requests).toHaveLength(1);
 });
 

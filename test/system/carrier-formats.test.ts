@@ -43,7 +43,7 @@ describe('a sign-in', () => {
   };
   const respond: Respond = (response, { url, headers, body }) => {
     const sign = createHmac('sha256', GRANT.key).update(`token=${GRANT.token}${body}`);
-    const echo = `${headers['x-key']} ${url.searchParams.get('token')} ${headers.sign}`;
+    const echo = [headers['x-key'], url.searchParams.get('token'), headers.sign].join(' ');
     const code = Number(headers.sign !== sign.digest('hex') || !body.includes(ICCID));
     response.end(
       JSON.stringify(url.pathname.endsWith('/auth') ? GRANT : { code, message: echo, echo }),
