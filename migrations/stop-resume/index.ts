@@ -7,6 +7,8 @@ import { leaseTokens } from './0005-lease-tokens.ts';
 import { traceparent } from './0006-traceparent.ts';
 import { searchIndexes } from './0007-search-indexes.ts';
 import { suffixStatistics } from './0008-suffix-statistics.ts';
+import { cardValues } from './0009-card-values.ts';
+import { indexCardValues } from './0011-index-card-values.ts';
 
 export const migrations: Migration[] = [
   cardsAndSwitches,
@@ -17,4 +19,6 @@ export const migrations: Migration[] = [
   traceparent,
   searchIndexes,
   suffixStatistics,
+  cardValues,
+  indexCardValues,
 ];

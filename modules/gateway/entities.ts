@@ -5,6 +5,8 @@ export type LimiterMode = 'OBSERVE' | 'ENFORCE';
 
 export interface StoredProtocol {
   strategy: string;
+  /** The preset that the definition was copied from. */
+  preset?: string;
   /** JSON as text, as jsonb would reorder the fields of a body. */
   definition: string;
   /** By name, each encrypted. */

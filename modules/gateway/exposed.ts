@@ -18,6 +18,7 @@ const MEMBERS = [
   'holdOf',
   'offerProbes',
   'beforeCarrierDeletion',
+  'onPresetChosen',
   'guardApiCalls',
 ] as const;
 

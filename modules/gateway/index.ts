@@ -20,6 +20,7 @@ import { addCarrierSchema } from './schema/carriers.ts';
 import { addCircuitSchema } from './schema/circuits.ts';
 import { addGroupSchema } from './schema/groups.ts';
 import { addPaceSchema } from './schema/pace.ts';
+import { addPresetSchema } from './schema/presets.ts';
 import { addPreviewSchema } from './schema/preview.ts';
 import { addProtocolSchema } from './schema/protocols.ts';
 import { addQuotaSchema } from './schema/quotas.ts';
@@ -87,6 +88,7 @@ export const gateway = defineModule({
     ]) {
       add(kit, types);
     }
+    addPresetSchema(kit);
     const { Carrier, CarrierConnection, LimitGroup } = types;
     return { Carrier, CarrierConnection, LimitGroup };
   },

@@ -9,7 +9,12 @@ import { Circuits } from './circuit/circuits.ts';
 import { Prober, type ProbeSource } from './circuit/prober.ts';
 import { CircuitStore } from './circuit/store.ts';
 import { bindRulesToCarriers } from './config/carrier-rules.ts';
-import { type CarrierDeletionStep, Configuration, findCarrier } from './config/configuration.ts';
+import {
+  type CarrierDeletionStep,
+  Configuration,
+  findCarrier,
+  type PresetStep,
+} from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { type CarrierFilter, listCarriers } from './config/search.ts';
 import type { Carrier, LimiterMode, LimitGroup } from './entities.ts';
@@ -197,6 +202,11 @@ export class Gateway {
   /** Call it in `create`. */
   beforeCarrierDeletion(step: CarrierDeletionStep): void {
     this.configuration.beforeCarrierDeletion.push(step);
+  }
+
+  /** The step runs in the transaction that gives a carrier a preset. Call it in `create`. */
+  onPresetChosen(step: PresetStep): void {
+    this.configuration.onPresetChosen.push(step);
   }
 
   /** Has a say in `carrierCall`, and none in the calls of modules. Call it in `create`. */

@@ -9,17 +9,28 @@ import {
   timeOrderedId,
   z,
 } from '../../server/index.ts';
-import { databaseNow, FOR_UPDATE, isUniqueViolation } from '../../server/public/database.ts';
+import {
+  databaseNow,
+  FOR_UPDATE,
+  isUniqueViolation,
+  omitNullish,
+} from '../../server/public/database.ts';
 import type { Gateway } from '../gateway/index.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from './card-changes.ts';
+import { carrierReference, phoneNumber } from './card-values.ts';
 import { Card, SwitchRequest } from './entities.ts';
 import { iccid, toIccid } from './iccid.ts';
 import { type CardState, LIVE_STATES } from './states.ts';
 
-const named = z.object({ iccid });
+const named = z.object({
+  iccid,
+  carrierReference: carrierReference.nullish(),
+  phoneNumber: phoneNumber.nullish(),
+});
+type Named = z.input<typeof named>;
+type Names = Required<Omit<Named, 'iccid'>>;
 
-export interface CardUpdate {
-  iccid: string;
+export interface CardUpdate extends Named {
   carrierId?: string | null;
   state?: CardState | null;
   retired?: boolean | null;
@@ -42,8 +53,23 @@ export function lockCard(
   return em.findOne(Card, which, FOR_UPDATE);
 }
 
-function auditView({ carrierId, state, retiredAt }: Card): object {
-  return { carrierId, state, retired: retiredAt != null };
+function namesOf({ carrierReference = null, phoneNumber = null }: Partial<Names>): Names {
+  return { carrierReference, phoneNumber };
+}
+
+function auditView(card: Card): object {
+  const { carrierId, state, retiredAt } = card;
+  return { carrierId, state, retired: retiredAt != null, ...omitNullish(namesOf(card)) };
+}
+
+/** Throws the conflict that a unique index stands for. */
+function explainConflict(error: unknown): never {
+  if (!isUniqueViolation(error)) throw error;
+  throw new ConflictError(
+    String(error).includes('stop_resume_card_reference_index')
+      ? 'Another card of this carrier has this reference: check both cards.'
+      : 'There is a card with this ICCID, perhaps retired: use cardUpdate.',
+  );
 }
 
 /** Registers cards, and corrects what is known of them. It never calls a carrier. */
@@ -58,15 +84,12 @@ export class Cards {
 
   async create(
     transaction: Transaction,
-    input: { iccid: string; carrierId: string; state: CardState },
+    input: Named & { carrierId: string; state: CardState },
   ): Promise<Card> {
     const { em } = transaction;
     const fields = { ...parse(named, input), id: timeOrderedId(), state: input.state };
     const carrier = await this.#gateway.keepCarrier(transaction, input.carrierId);
-    await em.insert(Card, { ...fields, carrierId: carrier.id }).catch((error: unknown) => {
-      if (!isUniqueViolation(error)) throw error;
-      throw new ConflictError('There is a card with this ICCID, perhaps retired: use cardUpdate.');
-    });
+    await em.insert(Card, { ...fields, carrierId: carrier.id }).catch(explainConflict);
     const card = await em.findOneOrFail(Card, fields.id);
     await publishCardChanges(this.#changes, transaction, [{ ...card, changed: ['REGISTRATION'] }]);
     return card;
@@ -79,16 +102,22 @@ export class Cards {
     action = 'cardUpdate',
   ): Promise<Card> {
     const { em } = transaction;
-    const card = await lockCard(transaction, parse(named, input));
+    const given = parse(named, input);
+    const card = await lockCard(transaction, { iccid: given.iccid });
     if (!card) throw noSuchCard();
     const carrierId =
       input.carrierId == null
         ? card.carrierId
         : (await this.#gateway.keepCarrier(transaction, input.carrierId)).id;
     const retired = input.retired ?? card.retiredAt != null;
+    const isMoved = carrierId !== card.carrierId;
+    // The old carrier's names could be those of another card at the new one.
+    const kept = namesOf(isMoved ? {} : card);
+    const { carrierReference = kept.carrierReference, phoneNumber = kept.phoneNumber } = given;
+    const isRenamed =
+      carrierReference !== kept.carrierReference || phoneNumber !== kept.phoneNumber;
     const changed: CardAspect[] = [];
-    if (carrierId !== card.carrierId || retired !== (card.retiredAt != null))
-      changed.push('REGISTRATION');
+    if (isMoved || isRenamed || retired !== (card.retiredAt != null)) changed.push('REGISTRATION');
     if (input.state && input.state !== card.state) changed.push('STATE');
     // Confirming the state is a word on it too, which an older report must not overrule.
     if (input.state) card.stateAt = await databaseNow(em);
@@ -107,8 +136,10 @@ export class Cards {
     const before = auditView(card);
     const retiredAt = retired ? (card.retiredAt ?? (await databaseNow(em))) : null;
     const state = input.state ?? card.state;
-    Object.assign(card, { carrierId, state, retiredAt, version: card.version + 1 });
-    await em.flush();
+    if (isMoved || state !== card.state) card.carrierState = null;
+    Object.assign(card, { carrierId, carrierReference, phoneNumber, state, retiredAt });
+    card.version++;
+    await em.flush().catch(explainConflict);
     await audit(transaction, caller, {
       action,
       target: card.iccid,

@@ -9,34 +9,12 @@ import {
   z,
 } from '../../server/index.ts';
 import { type Mirror } from '../../server/public/database.ts';
-import type { CallRequest, Carrier, Gateway } from '../gateway/index.ts';
+import type { Carrier, Gateway } from '../gateway/index.ts';
+import { refuseDirectSwitch } from './direct-switches.ts';
 import { Card, CarrierRule } from './entities.ts';
-import { toIccid } from './iccid.ts';
 import type { Context } from './settings.ts';
-import { OPERATION } from './states.ts';
 
 const interval = z.object({ seconds: wholeNumber(1, 30 * 86_400).nullish() });
-
-/** Under any name, or as one, and at any depth, as carriers name their parameters differently. */
-function iccidsIn(value: unknown): string[] {
-  if (typeof value === 'string')
-    return value.split(/[^0-9a-z]+/i).flatMap((word) => toIccid(word) ?? []);
-  return typeof value === 'object' && value !== null
-    ? Object.entries(value).flat().flatMap(iccidsIn)
-    : [];
-}
-
-async function refuseDirectSwitch(
-  em: EntityManager,
-  { operation, parameters }: CallRequest,
-): Promise<void> {
-  const iccids = Object.values(OPERATION).includes(operation) ? iccidsIn(parameters) : [];
-  const card = iccids.length > 0 && (await em.findOne(Card, { iccid: iccids, retiredAt: null }));
-  if (!card) return;
-  throw new ConflictError(
-    `The card ${card.iccid} is registered: switch it with cardStop or cardResume.`,
-  );
-}
 
 /** Why a carrier cannot be called, if it cannot. */
 export function obstacleOf(carrier: Carrier | undefined): string | undefined {
@@ -64,6 +42,14 @@ export class Carriers {
     this.list = (...given) => gateway.listCarriers(...given);
     this.#intervals = mirror('stop-resume.carriers', (em) => readLeastIntervals(em));
     gateway.guardApiCalls(refuseDirectSwitch);
+    gateway.onPresetChosen(
+      async (transaction, { id: carrierId }, { leastSwitchIntervalSeconds }) => {
+        if (!leastSwitchIntervalSeconds) return;
+        const rule = { carrierId, leastSwitchIntervalSeconds };
+        await transaction.em.upsert(CarrierRule, rule, { onConflictAction: 'ignore' });
+        await this.#intervals.changed(transaction);
+      },
+    );
     gateway.beforeCarrierDeletion(async ({ em }, { id: carrierId }) => {
       if (await em.findOne(Card, { carrierId, retiredAt: null })) {
         throw new ConflictError('This carrier has cards: retire them, or move them to another.');

@@ -20,7 +20,12 @@ export const Card = defineEntity({
     /** In capitals. */
     iccid: column.identifier().unique(),
     carrierId: p.uuid(),
+    /** The carrier's own id of it. */
+    carrierReference: column.identifier().nullable(),
+    phoneNumber: column.identifier().nullable(),
     state: column.identifier().$type<CardState>(),
+    /** The carrier's own word in its last status. Any later word on the state removes it. */
+    carrierState: p.text().nullable(),
     /**
      * Grows when a switch starts and when it ends, and with any other word on the state or carrier.
      * A status that was asked for under another version says nothing.
@@ -51,7 +56,19 @@ export const Card = defineEntity({
     retiredAt: column.timestamp().nullable(),
     createdAt: column.createdAt(),
   },
+  uniques: [
+    {
+      name: 'stop_resume_card_reference_index',
+      properties: ['carrierId', 'carrierReference'],
+      where: `carrier_reference is not null and ${IN_SERVICE}`,
+    },
+  ],
   indexes: [
+    {
+      name: 'stop_resume_card_phone_index',
+      properties: ['phoneNumber'],
+      where: 'phone_number is not null',
+    },
     { name: 'stop_resume_card_carrier_index', properties: ['carrierId', 'iccid'] },
     { name: 'stop_resume_card_state_index', properties: ['state', 'iccid'] },
     {

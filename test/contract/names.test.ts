@@ -74,6 +74,8 @@ const NOT_BLANK = [
 ];
 
 const EXEMPT = {
+  'cardCreate.phoneNumber': 'has only digits and +',
+  'cardUpdate.phoneNumber': 'has only digits and +',
   'cardSwitchReport.code': "is the carrier's own answer",
   'permitReport.code': "is the carrier's own answer",
   'carrierCreate.protocol.secrets[].name': 'has only letters, digits and _',

@@ -15,6 +15,8 @@ import {
   omitNullish,
 } from '../../../server/public/database.ts';
 import { Carrier, CarrierToken, LimitGroup } from '../entities.ts';
+import type { Preset } from '../presets/preset.ts';
+import { defaultUrlOf, findPreset } from '../presets/presets.ts';
 import {
   fingerprintOf,
   type ProtocolInput,
@@ -38,11 +40,19 @@ export type CarrierDeletionStep = (
   caller: Caller,
 ) => Promise<void>;
 
+/** Gives a carrier what its new preset asks of another module. */
+export type PresetStep = (
+  transaction: Transaction,
+  carrier: Carrier,
+  preset: Preset,
+) => Promise<void>;
+
 /** A VIEWER reads the audit trail, and a path or a definition may hold a token. */
 function carrierView(carrier: Carrier): object {
   const { code, name, baseUrl, safeOperations, timeZone, enabled } = carrier;
   const protocol = carrier.protocol && {
     strategy: carrier.protocol.strategy,
+    preset: carrier.protocol.preset,
     secretNames: secretNamesOf(carrier.protocol),
     fingerprint: fingerprintOf(carrier),
   };
@@ -71,6 +81,7 @@ export class Configuration {
   readonly beforeCarrierDeletion: CarrierDeletionStep[] = [];
   readonly onProbe: ProbeStep[] = [];
   readonly onLimitChange: ((transaction: Transaction, groupId: string) => Promise<void>)[] = [];
+  readonly onPresetChosen: PresetStep[] = [];
   readonly #directory: Mirror<Directory>;
   readonly #protocols: Protocols;
   readonly #quotas: Quotas;
@@ -95,6 +106,10 @@ export class Configuration {
         protocol: input.protocol && this.#protocols.seal(input.protocol, stored?.protocol),
       }),
     };
+    const preset = findPreset(input.protocol?.preset);
+    const newPreset = preset?.name === stored?.protocol?.preset ? undefined : preset;
+    if (newPreset) fields.baseUrl ??= defaultUrlOf(newPreset);
+    if (newPreset && input.timeZone == null) fields.timeZone = newPreset.timeZone;
     if (stored) this.#protocols.assertSecretsStay(stored, { ...stored, ...fields });
     const namesakes = await em.find(Carrier, { code: codesOf(fields, input) });
     if (namesakes.some((namesake) => namesake !== stored)) {
@@ -106,6 +121,8 @@ export class Configuration {
     const fingerprint = { $ne: fingerprintOf(carrier) };
     await em.nativeDelete(CarrierToken, { carrierId: carrier.id, fingerprint });
     if (stored) for (const step of this.onProbe) await step(transaction, carrier.id);
+    if (newPreset)
+      for (const step of this.onPresetChosen) await step(transaction, carrier, newPreset);
     const action = stored ? 'carrierUpdate' : 'carrierCreate';
     await audit(transaction, caller, {
       action,

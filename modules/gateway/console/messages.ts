@@ -25,6 +25,19 @@ const SETTINGS: Catalog = {
 };
 
 const CONFIGURATION: Catalog = {
+  'is required, as each account of this vendor has its own':
+    '必须填写：该平台每个账号的地址各不相同',
+  'is required, unless a preset is named': '必须填写，除非选择了预置协议',
+  'must be left out beside a preset': '选择预置协议时不能填写',
+  'must also have {}': '还必须包含 {0}',
+  "The application's appid.": '应用的 appid。',
+  "The application's password.": '应用的接入密码。',
+  'The name of a user who may call the API.': '有 API 权限的用户名。',
+  "That user's API key.": '该用户的 API 密钥。',
+  'The Account SID, or the SID of an API key.': 'Account SID，或 API 密钥的 SID。',
+  'The Auth Token, or the secret of that API key.': 'Auth Token，或该 API 密钥的 Secret。',
+  'The AuthKey ID.': '认证密钥 ID（AuthKey ID）。',
+  'The AuthKey Secret.': '认证密钥（AuthKey Secret）。',
   'There is a carrier with this code: choose another.': '已有运营商使用此编码，请换一个。',
   'There is no carrier with that id: `carriers` lists them.': [
     'That carrier does not exist, or was deleted.',

@@ -7,6 +7,7 @@ import { noSuchCarrier } from '../config/directory.ts';
 import { baseUrl } from '../config/rules.ts';
 import type { Carrier } from '../entities.ts';
 import { FETCH_TOKEN, requestedOperation } from '../operations.ts';
+import { findPreset } from '../presets/presets.ts';
 import { DEFAULT_TIME_ZONE } from '../quotas/quota.ts';
 import type { Context } from '../settings.ts';
 import { Account, type Exchange, isSecretParameter } from './account.ts';
@@ -84,11 +85,12 @@ export class Previews {
     const stored = input.protocol
       ? this.#protocols.seal(input.protocol, carrier?.protocol)
       : carrier?.protocol;
+    const preset = findPreset(stored?.preset);
     const account = new Account(
       this.#protocols.open(stored),
-      given.baseUrl ?? carrier?.baseUrl ?? SAMPLE_BASE_URL,
+      given.baseUrl ?? carrier?.baseUrl ?? preset?.baseUrl ?? SAMPLE_BASE_URL,
       new Map(secretNamesOf(stored).map((name) => [name, MASK])),
-      given.timeZone ?? carrier?.timeZone ?? DEFAULT_TIME_ZONE,
+      given.timeZone ?? carrier?.timeZone ?? preset?.timeZone ?? DEFAULT_TIME_ZONE,
     );
     const exchange = this.#exchange(account, operation, masked(parameters ?? {}));
     if (!reply) return { request: exchange.request, reply: null };

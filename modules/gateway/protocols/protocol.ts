@@ -1,5 +1,6 @@
 import type { Strategy } from '../../../server/index.ts';
 import type { OutboundResponse } from '../../../server/public/http.ts';
+import type { ErrorCategory } from '../../error-classification/index.ts';
 
 export const MASK = '***';
 
@@ -42,6 +43,8 @@ export interface Reply<Data = unknown> {
   succeeded: boolean;
   code: string | null;
   message: string;
+  /** What a refusal counts as, if neither a rule nor its HTTP status explains it. */
+  category?: ErrorCategory;
   /**
    * For built-in operations: `{ state, carrierState }`, `{ usedBytes }`, `{ verified }`,
    * `{ reference, phoneNumber }` or `{ pending }`.

@@ -10,6 +10,7 @@ import {
   z,
 } from '../../../server/index.ts';
 import type { Carrier, StoredProtocol } from '../entities.ts';
+import { assertSecretsGiven, findPreset } from '../presets/presets.ts';
 import { Account } from './account.ts';
 import { configured } from './configured/strategy.ts';
 import { defaultProtocol } from './default.ts';
@@ -35,7 +36,7 @@ const protocolInput = z.object({
   strategy: oneLine(),
   definition: z
     .unknown()
-    .transform((definition) => JSON.stringify(definition ?? null))
+    .transform((definition) => JSON.stringify(definition))
     .refine(
       ({ length }) => length <= MAX_DEFINITION_LENGTH,
       `must be at most ${MAX_DEFINITION_LENGTH} characters of JSON`,
@@ -45,6 +46,7 @@ const protocolInput = z.object({
 
 export interface ProtocolInput {
   strategy: string;
+  preset?: string | null;
   definition?: unknown;
   secrets?: { name: string; value?: string | null }[] | null;
 }
@@ -77,7 +79,15 @@ export class Protocols {
 
   /** Checks it, and encrypts its secrets. Those of `earlier` stay, unless they are given. */
   seal(input: ProtocolInput, earlier: StoredProtocol | null | undefined): StoredProtocol {
-    const { strategy, definition, secrets } = parse(protocolInput, input, ['protocol']);
+    const preset = findPreset(input.preset);
+    if (preset && input.strategy !== configured.mark) {
+      throw ValidationError.at('protocol.strategy', 'must be left out beside a preset');
+    }
+    const whole = { ...input, definition: input.definition ?? preset?.definition };
+    if (whole.definition == null) {
+      throw ValidationError.at('protocol.definition', 'is required, unless a preset is named');
+    }
+    const { strategy, definition, secrets } = parse(protocolInput, whole, ['protocol']);
     const sealed = new Map(Object.entries(earlier?.sealedSecrets ?? {}));
     for (const { name, value } of secrets ?? []) {
       if (value === null) sealed.delete(name);
@@ -86,7 +96,9 @@ export class Protocols {
     if (sealed.size > MAX_SECRETS) {
       throw ValidationError.at('protocol.secrets', `must be at most ${MAX_SECRETS}: remove some`);
     }
-    const stored = { strategy, definition, sealedSecrets: Object.fromEntries(sealed) };
+    if (preset && input.definition == null) assertSecretsGiven(preset, [...sealed.keys()]);
+    const sealedSecrets = Object.fromEntries(sealed);
+    const stored = { strategy, definition, sealedSecrets, ...(preset && { preset: preset.name }) };
     this.open(stored);
     return stored;
   }

@@ -24,7 +24,15 @@ export function addProtocolSchema(
     description: 'How to speak to a carrier.',
     fields: (t) => ({
       strategy: t.string({ defaultValue: 'CONFIGURED', description: STRATEGY }),
-      definition: t.field({ type: 'JSON', description: DEFINITION }),
+      preset: t.string({
+        required: false,
+        description: 'The name of a ready-made definition, as `carrierPresets` lists them.',
+      }),
+      definition: t.field({
+        type: 'JSON',
+        required: false,
+        description: `${DEFINITION} Leave it out to copy that of the preset.`,
+      }),
       secrets: t.field({
         type: [Secret],
         required: false,
@@ -38,6 +46,10 @@ export function addProtocolSchema(
     description: 'How a carrier is spoken to.',
     fields: (t) => ({
       strategy: t.exposeString('strategy', { description: STRATEGY }),
+      preset: t.exposeString('preset', {
+        nullable: true,
+        description: 'The preset that the definition began as. Null if there was none.',
+      }),
       definition: t.field({
         type: 'JSON',
         description: DEFINITION,

@@ -32,6 +32,7 @@ const ONE = graphql(`
   query OneCard($iccid: String!, $after: String) {
     card(iccid: $iccid) {
       iccid state carrier { ...CardsCarrier } usedBytes realNameVerified retiredAt
+      carrierState carrierReference phoneNumber
       switchError { ...CardProblem } ...CardChecks
       records(first: 20, after: $after) {
         nodes { ...SwitchRecord } totalCount totalCountIsExact pageInfo { ...More }
@@ -78,7 +79,10 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
             ),
           ],
           [t('State', '状态'), checked(tagOf(CARD_STATES, card.state), card.statusCheckedAt)],
+          [t('State at the carrier', '运营商侧状态'), card.carrierState],
           [t('Carrier', '运营商'), carrierLink(card.carrier)],
+          [t('Reference at the carrier', '运营商侧编号'), card.carrierReference],
+          [t('Phone number', '号码'), card.phoneNumber],
           [
             t('Usage', '用量'),
             checked(usedBytes !== null && bytes(usedBytes), card.usageCheckedAt),

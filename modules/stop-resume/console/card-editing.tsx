@@ -5,6 +5,7 @@ import {
   change,
   changedOf,
   EditAction,
+  FieldRow,
   type Form,
   mutate,
   optionsOf,
@@ -37,6 +38,8 @@ const RETIRE = graphql(`
 interface Values {
   carrierId: string;
   state: CardState;
+  carrierReference: string;
+  phoneNumber: string;
 }
 
 interface NewCard extends Values {
@@ -47,6 +50,21 @@ interface Card {
   iccid: string;
   state: CardState;
   carrier: { id: string } | null;
+  carrierReference: string | null;
+  phoneNumber: string | null;
+}
+
+function inputOf({ carrierId, state, carrierReference, phoneNumber }: Values) {
+  return {
+    carrierId,
+    state,
+    carrierReference: carrierReference.trim() || null,
+    phoneNumber: phoneNumber.trim() || null,
+  };
+}
+
+function refuse(error: unknown): never {
+  throw atItsField(error, { iccid: /this ICCID/, carrierReference: /this reference/ });
 }
 
 function sharedFields(form: Form<Values> | Form<NewCard>): ReactNode {
@@ -59,6 +77,20 @@ function sharedFields(form: Form<Values> | Form<NewCard>): ReactNode {
           '该卡当前在运营商处的状态。此处不会执行停机或复机。',
         ),
       })}
+      <FieldRow>
+        {form.text('carrierReference', t('Reference at the carrier', '运营商侧编号'), {
+          description: t(
+            'Its own id of the card, if its protocol needs one and cannot look it up.',
+            '运营商自己的卡编号；协议需要且无法自动查询时填写。',
+          ),
+        })}
+        {form.text('phoneNumber', t('Phone number', '号码'), {
+          description: t(
+            "A card that moves to another carrier loses the old one's number and reference.",
+            '转到其他运营商后，原有的号码和编号会被清除。',
+          ),
+        })}
+      </FieldRow>
     </>
   );
 }
@@ -82,7 +114,7 @@ export function AddCard({ carrierId = '' }: { carrierId?: string }): ReactNode {
       label={t('Add a card', '添加卡')}
       title={t('Add a card', '添加卡')}
       confirm={t('Save', '保存')}
-      initial={{ iccid: '', carrierId, state: 'ACTIVE' }}
+      initial={{ iccid: '', carrierId, state: 'ACTIVE', carrierReference: '', phoneNumber: '' }}
       fields={(form) => (
         <>
           {form.text('iccid', 'ICCID', { required: true, check: iccidProblem })}
@@ -90,10 +122,11 @@ export function AddCard({ carrierId = '' }: { carrierId?: string }): ReactNode {
         </>
       )}
       run={async (values) => {
-        const input = { ...values, iccid: readPasted(values.iccid).iccids[0] ?? values.iccid };
-        const { iccid } = await mutate(CREATE, input).catch((error: unknown) => {
-          throw atItsField(error, 'iccid');
-        });
+        const input = {
+          ...inputOf(values),
+          iccid: readPasted(values.iccid).iccids[0] ?? values.iccid,
+        };
+        const { iccid } = await mutate(CREATE, input).catch(refuse);
         change({ card: iccid });
         return outcome.done(t(`Added the card ${iccid}.`, `已添加卡 ${iccid}。`));
       }}
@@ -101,19 +134,24 @@ export function AddCard({ carrierId = '' }: { carrierId?: string }): ReactNode {
   );
 }
 
-const valuesOf = ({ carrier, state }: Card): Values => ({ carrierId: carrier?.id ?? '', state });
+const valuesOf = (card: Card): Values => ({
+  carrierId: card.carrier?.id ?? '',
+  state: card.state,
+  carrierReference: card.carrierReference ?? '',
+  phoneNumber: card.phoneNumber ?? '',
+});
 
 export function EditCard({ card }: { card: Card }): ReactNode {
   const { iccid } = card;
   return (
-    <EditAction<Values, Values>
+    <EditAction
       needs="OPERATOR"
       title={t(`Edit the card ${iccid}`, `编辑卡 ${iccid}`)}
       initial={valuesOf(card)}
-      fields={sharedFields}
-      inputOf={(values) => values}
+      fields={(form) => sharedFields(form)}
+      inputOf={inputOf}
       save={async (changes) => {
-        await mutate(UPDATE, { iccid, ...changes });
+        await mutate(UPDATE, { iccid, ...changes }).catch(refuse);
         return outcome.done(t('Saved. The carrier was not called.', '已保存，未调用运营商。'));
       }}
     />
@@ -151,7 +189,8 @@ export function PutCardBack({ card }: { card: Card }): ReactNode {
       initial={valuesOf(card)}
       fields={sharedFields}
       run={async (values) => {
-        await mutate(UPDATE, { iccid, retired: false, ...changedOf(valuesOf(card), values) });
+        const changes = changedOf(inputOf(valuesOf(card)), inputOf(values));
+        await mutate(UPDATE, { iccid, retired: false, ...changes }).catch(refuse);
         return outcome.done(t(`Put the card ${iccid} back.`, `卡 ${iccid} 已恢复使用。`));
       }}
     />

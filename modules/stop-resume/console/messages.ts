@@ -7,6 +7,15 @@ const REFUSALS: Catalog = {
     'The ICCID must be 18 to 22 letters and digits.',
     'ICCID 必须是 18 到 22 位字母或数字。',
   ],
+  'must be 3 to 20 digits, with or without a + before them': '必须是 3 到 20 位数字，可带前缀 +',
+  'Another card of this carrier has this reference: check both cards.':
+    '该运营商下已有另一张卡使用此编号：请核对这两张卡。',
+  'The look-up by ICCID failed: {}': '按 ICCID 查询失败：{0}',
+  'It gave {}, which is the reference of another card.': '查到的编号 {0} 属于另一张卡。',
+  'The carrier gave no reference or phone number that this call can use. Check the ICCID and the carrier.':
+    '运营商未返回此调用所需的编号或号码。请检查 ICCID 和运营商。',
+  'The carrier calls the card "{}", which is neither active nor stopped.':
+    '运营商返回的卡状态为“{0}”，既非正常也非停机。',
   'must name a card': '必须至少包含一张卡',
   'must be at most {}': '最多为 {0}',
   'must name a check, or be left out': '必须至少选择一项查询，或留空',

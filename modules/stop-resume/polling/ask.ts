@@ -1,10 +1,12 @@
-import { type CallRequest, CarrierCallError, type Gateway } from '../../gateway/index.ts';
+import { type CallRequest, CarrierCallError } from '../../gateway/index.ts';
+import { type CalledCard, callForCard } from '../card-calls.ts';
 import type { Card } from '../entities.ts';
+import type { Context } from '../settings.ts';
 import type { CardError } from '../states.ts';
 import { CHECKS, type Check, type Fact } from './checks.ts';
 
 /** A card as it was read before the carrier was asked. */
-export type AskedCard = Pick<Card, 'id' | 'iccid' | 'carrierId' | 'version'>;
+export type AskedCard = CalledCard & Pick<Card, 'version'>;
 
 export type CheckOutcome = { fact: Fact } | { problem: Omit<CardError, 'at'> };
 export type CheckResult = CheckOutcome & { card: AskedCard; check: Check; askedAt: Date };
@@ -35,7 +37,7 @@ function findingOf(check: Check, data: unknown): CheckOutcome {
 
 /** Throws only what says nothing of the card, such as `RateLimitedError`. */
 export async function ask(
-  gateway: Gateway,
+  context: Context,
   card: AskedCard,
   check: Check,
   { now, onPermit, ...limiting }: AskOptions,
@@ -46,11 +48,9 @@ export async function ask(
     askedAt = now();
   };
   try {
-    const { data } = await gateway.call({
+    const { data } = await callForCard(context, card, {
       ...limiting,
-      carrierId: card.carrierId,
       operation: CHECKS[check].operation,
-      parameters: { iccid: card.iccid },
       observer: { before },
     });
     return { card, check, askedAt, ...findingOf(check, data) };

@@ -1,11 +1,12 @@
 import { z } from '../../../server/index.ts';
 import type { CardAspect } from '../card-changes.ts';
+import { statusReply } from '../card-values.ts';
 import type { Card } from '../entities.ts';
 
 export const CHECK_NAMES = ['STATUS', 'USAGE', 'REAL_NAME'] as const;
 export type Check = (typeof CHECK_NAMES)[number];
 
-export type Fact = Partial<Pick<Card, 'state' | 'usedBytes' | 'realNameVerified'>>;
+export type Fact = Partial<Pick<Card, 'state' | 'carrierState' | 'usedBytes' | 'realNameVerified'>>;
 
 interface CheckRule {
   operation: string;
@@ -27,7 +28,7 @@ const bytes = z
 export const CHECKS: Record<Check, CheckRule> = {
   STATUS: {
     operation: 'QUERY_STATUS',
-    reply: z.object({ state: z.enum(['ACTIVE', 'STOPPED']) }),
+    reply: statusReply,
     expected: 'a state of ACTIVE or STOPPED',
     aspect: 'STATE',
     property: 'status',

@@ -138,10 +138,10 @@ export class Poller {
   }
 
   async #poll({ card, now }: DueCard, signal: AbortSignal): Promise<void> {
-    const { deps, settings } = this.#context;
+    const { settings } = this.#context;
     this.#awaitingPermit.add(card.id);
     try {
-      const result = await ask(deps.gateway, card, this.#carrierCheck.check, {
+      const result = await ask(this.#context, card, this.#carrierCheck.check, {
         background: true,
         alwaysEnforced: true,
         canWait: true,

@@ -39,7 +39,7 @@ export class Polling {
   }
 
   refresh(request: RequestContext, input: Refresh): Promise<Card> {
-    return refreshCard(this.#context.deps.gateway, this.#changes, request, input);
+    return refreshCard(this.#context, this.#changes, request, input);
   }
 
   start(): Stoppable {

@@ -1,10 +1,10 @@
 import { audit, ConflictError, parse, type RequestContext, z } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
-import type { Gateway } from '../../gateway/index.ts';
 import type { CardChanges } from '../card-changes.ts';
 import { findCard, lockCard, noSuchCard } from '../cards.ts';
 import type { Card } from '../entities.ts';
 import { iccid } from '../iccid.ts';
+import type { Context } from '../settings.ts';
 import { ask, clockFrom } from './ask.ts';
 import { CHECK_NAMES, type Check } from './checks.ts';
 import { saveResults } from './results.ts';
@@ -25,7 +25,7 @@ function factsOf({ state, usedBytes = null, realNameVerified = null }: Card): ob
 
 /** Asks the carrier at once, whatever the limit says. Never call it inside a transaction. */
 export async function refreshCard(
-  gateway: Gateway,
+  context: Context,
   changes: CardChanges,
   request: Pick<RequestContext, 'em' | 'caller' | 'transaction'>,
   input: Refresh,
@@ -37,8 +37,9 @@ export async function refreshCard(
   if (asked.retiredAt)
     throw new ConflictError('This card is retired: put it back with cardUpdate.');
   const now = clockFrom(await databaseNow(request.em));
+  const asRead = { ...asked };
   const results = await Promise.all(
-    checks.map((check) => ask(gateway, { ...asked }, check, { exemption: 'MANUAL_REFRESH', now })),
+    checks.map((check) => ask(context, asRead, check, { exemption: 'MANUAL_REFRESH', now })),
   );
   return request.transaction(async (transaction) => {
     const card = await lockCard(transaction, { id: asked.id });

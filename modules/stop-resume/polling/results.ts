@@ -26,7 +26,9 @@ function apply(card: Card, result: CheckResult, isSwitching: boolean): CardAspec
   const metSwitch = isSwitching || card.version !== result.card.version;
   if (result.check === 'STATUS' && metSwitch) return [];
   const { fact } = result;
-  const isNew = (Object.keys(fact) as (keyof Fact)[]).some((name) => card[name] !== fact[name]);
+  // The carrier's first word for a state that is known already is no news.
+  const known = { ...card, carrierState: card.carrierState ?? fact.carrierState };
+  const isNew = (Object.keys(fact) as (keyof Fact)[]).some((name) => known[name] !== fact[name]);
   Object.assign(card, fact, { [checkedAt]: askedAt, [error]: null });
   return [...(isNew ? [aspect] : []), ...(earlier ? ['LAST_ERROR' as const] : [])];
 }

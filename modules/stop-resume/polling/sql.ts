@@ -61,7 +61,9 @@ export async function oldestCards(
   const polledAt = CHECKS[check].polledAtColumn;
   return query(
     em,
-    `select id, iccid, carrier_id as "carrierId", version, now()::timestamptz(3) as "readAt"
+    `select id, iccid, carrier_id as "carrierId", version, now()::timestamptz(3) as "readAt",
+       carrier_reference as "carrierReference", phone_number as "phoneNumber",
+       carrier_state as "carrierState"
      from stop_resume_card
      where ${IN_SERVICE} and ${polledAt} <= now() - make_interval(secs => $2)
        and id <> all($3::uuid[])

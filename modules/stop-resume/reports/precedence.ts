@@ -31,6 +31,7 @@ export function applyReport(
     if (card.state !== state) changed.push('STATE');
     // The version drops a status that is on its way, and may be older.
     Object.assign(card, { state, stateAt: finishedAt, version: card.version + 1 });
+    card.carrierState = null;
   }
   if (isNews(card.switchEndedAt)) {
     card.switchEndedAt = finishedAt;

@@ -19,6 +19,9 @@ const VERIFIED = {
   nullable: true,
   description: "Whether its holder's real name is verified. Null until it is checked.",
 } as const;
+const REFERENCE = "The carrier's own id of the card, for a protocol that needs it.";
+const PHONE_NUMBER = 'Its phone or access number, as the carrier writes it.';
+const REMOVED = 'Null removes it, and so does a move to another carrier.';
 const ERRORS = [ValidationError, ConflictError, NotFoundError];
 
 function addCardChanges(
@@ -26,7 +29,8 @@ function addCardChanges(
   types: StopResumeTypes,
 ): void {
   const Aspect = platform.enumOf('CardAspect', 'What can change about a card.', {
-    REGISTRATION: 'It was created, moved to another carrier, retired or put back.',
+    REGISTRATION:
+      'It was created, moved to another carrier, retired or put back, or its reference or number was edited.',
     STATE: 'Its state.',
     USAGE: 'Its data usage.',
     REAL_NAME: 'Its real-name status.',
@@ -90,6 +94,19 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       id: t.exposeID('id', { description: 'Names it for good.' }),
       iccid: t.exposeString('iccid', { description: 'Its ICCID, in capitals.' }),
       state: t.expose('state', { type: types.CardState, description: 'Its state as last known.' }),
+      carrierState: t.exposeString('carrierState', {
+        nullable: true,
+        description:
+          "The carrier's own word for its state. Null from a switch or a correction until the next status, and if the protocol gives none.",
+      }),
+      carrierReference: t.exposeString('carrierReference', {
+        nullable: true,
+        description: `${REFERENCE} Null until it is entered or looked up.`,
+      }),
+      phoneNumber: t.exposeString('phoneNumber', {
+        nullable: true,
+        description: `${PHONE_NUMBER} Null until it is entered or looked up.`,
+      }),
       carrier: t.field({
         type: types.Carrier,
         nullable: true,
@@ -142,6 +159,8 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
     fields: (t) => ({
       iccid: t.string(ICCID),
       carrierId: t.id({ description: 'Its carrier.' }),
+      carrierReference: t.string({ required: false, description: REFERENCE }),
+      phoneNumber: t.string({ required: false, description: PHONE_NUMBER }),
       state: t.field({
         type: types.CardState,
         defaultValue: 'ACTIVE',
@@ -155,6 +174,8 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
     fields: (t) => ({
       iccid: t.string(ICCID),
       carrierId: t.id({ required: false, description: 'Its carrier.' }),
+      carrierReference: t.string({ required: false, description: `${REFERENCE} ${REMOVED}` }),
+      phoneNumber: t.string({ required: false, description: `${PHONE_NUMBER} ${REMOVED}` }),
       state: t.field({ type: types.CardState, required: false, description: 'Its true state.' }),
       retired: t.boolean({ required: false, description: 'False puts a retired card back.' }),
     }),

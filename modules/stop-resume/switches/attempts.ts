@@ -127,6 +127,7 @@ export class Attempts {
     }
     const cardState = cardStateAfter(request.action, outcome);
     if (cardState) card.stateAt = now;
+    if (cardState) card.carrierState = null;
     card.switchEndedAt = now;
     const also = noteSwitchError(card, error);
     await this.#requests.noteState(transaction, card, cardState ?? card.state, also);

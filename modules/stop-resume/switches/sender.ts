@@ -11,6 +11,7 @@ import {
   type Outcome,
   RateLimitedError,
 } from '../../gateway/index.ts';
+import { callForCard } from '../card-calls.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import { OPERATION, type SwitchSource } from '../states.ts';
@@ -77,14 +78,13 @@ export class Sender {
     const request = await em.findOneOrFail(SwitchRequest, id);
     if (request.state !== 'QUEUED') return;
     try {
+      const card = await em.findOneOrFail(Card, request.cardId);
       // Asked again under the card's lock. This only spares a permit.
-      const wait = await this.#attempts.waitSeconds(
-        em,
-        request,
-        await em.findOneOrFail(Card, request.cardId),
-      );
+      const wait = await this.#attempts.waitSeconds(em, request, card);
       if (wait > 0) throw new NotDueYet(wait);
-      await this.#waitBudget.run(request.carrierId, (maxWaitMs) => this.#call(request, maxWaitMs));
+      await this.#waitBudget.run(request.carrierId, (maxWaitMs) =>
+        this.#call(request, card, maxWaitMs),
+      );
     } catch (error) {
       if (!(error instanceof NotDueYet)) deferIfCarrierIsOff(error);
       if (error.waitSeconds === Infinity) return;
@@ -113,8 +113,8 @@ export class Sender {
     return lost.length === SWEEP_LIMIT;
   }
 
-  async #call(request: SwitchRequest, maxWaitMs: number): Promise<void> {
-    const { database, deps, settings } = this.#context;
+  async #call(request: SwitchRequest, card: Card, maxWaitMs: number): Promise<void> {
+    const { database, settings } = this.#context;
     let attempt: SwitchAttempt | undefined;
     let leaveBy = 0;
     const before = async ({ timeoutMs }: { timeoutMs: number }): Promise<void> => {
@@ -126,27 +126,23 @@ export class Sender {
       if (typeof begun === 'number') throw new NotDueYet(begun);
       attempt = begun;
     };
-    const result = await deps.gateway
-      .call({
-        carrierId: request.carrierId,
-        operation: OPERATION[request.action],
-        parameters: { iccid: request.iccid },
-        exemption: EXEMPTION[request.source],
-        alwaysEnforced: request.bulkId != null,
-        canWait: true,
-        maxWaitMs,
-        wasOverQuota: request.error?.category === 'QUOTA_EXHAUSTED',
-        observer: { before },
-        mayLeave: () => performance.now() < leaveBy,
-      })
-      .catch((error: unknown) => {
-        if (!attempt) throw error;
-        if (error instanceof CarrierCallError) return error;
-        if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused)
-          return undefined;
-        // Nothing is known of it, so its lease is left to run out.
-        throw error;
-      });
+    const result = await callForCard(this.#context, card, {
+      operation: OPERATION[request.action],
+      exemption: EXEMPTION[request.source],
+      alwaysEnforced: request.bulkId != null,
+      canWait: true,
+      maxWaitMs,
+      wasOverQuota: request.error?.category === 'QUOTA_EXHAUSTED',
+      observer: { before },
+      mayLeave: () => performance.now() < leaveBy,
+    }).catch((error: unknown) => {
+      if (!attempt) throw error;
+      if (error instanceof CarrierCallError) return error;
+      if (error instanceof RateLimitedError || error instanceof OutsideCallsPaused)
+        return undefined;
+      // Nothing is known of it, so its lease is left to run out.
+      throw error;
+    });
     const begun = attempt as SwitchAttempt;
     const save = (transaction: Transaction): Promise<void> =>
       result

@@ -1,6 +1,8 @@
 import { ConflictError, Deferral, type Transaction } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
 import { CarrierCallError, type Failure } from '../../gateway/index.ts';
+import { callForCard } from '../card-calls.ts';
+import { statusReply } from '../card-values.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import type { CardState } from '../states.ts';
@@ -22,7 +24,17 @@ export interface Status {
   /** The card's version when it was asked for. */
   version: number;
   state?: CardState;
+  carrierState?: string | null;
   failure?: Failure;
+}
+
+function findingOf(data: unknown): Pick<Status, 'state' | 'carrierState' | 'failure'> {
+  const found = statusReply.safeParse(data).data;
+  if (found?.state !== 'UNKNOWN') return found ?? { failure: NO_STATE };
+  // It may mean that the switch is still under way, so it cannot show that it did not land.
+  const { carrierState } = found;
+  const message = `The carrier calls the card "${carrierState}", which is neither active nor stopped.`;
+  return { carrierState, failure: { ...NO_STATE, category: 'BUSINESS', message } };
 }
 
 /** Asks a carrier for the state of a card that a switch has left in doubt. */
@@ -37,28 +49,21 @@ export class StatusQueries {
     this.#waitBudget = waitBudget;
   }
 
-  async ask(
-    { carrierId, iccid, version }: Card,
-    pace: { alwaysEnforced: boolean },
-  ): Promise<Status> {
-    const { database, clock, deps } = this.#context;
+  async ask(card: Card, pace: { alwaysEnforced: boolean }): Promise<Status> {
+    const { carrierId, version } = card;
+    const { database, clock } = this.#context;
     await clock.catchUp();
     const asked = { askedAt: await databaseNow(database.fork()), version };
     try {
       const { data } = await this.#waitBudget.run(carrierId, (maxWaitMs) =>
-        deps.gateway.call({
-          carrierId,
+        callForCard(this.#context, card, {
           operation: 'QUERY_STATUS',
-          parameters: { iccid },
           maxWaitMs,
           canWait: true,
           ...pace,
         }),
       );
-      const state = (data as { state?: unknown } | null)?.state;
-      return state === 'ACTIVE' || state === 'STOPPED'
-        ? { ...asked, state }
-        : { ...asked, failure: NO_STATE };
+      return { ...asked, ...findingOf(data) };
     } catch (error) {
       if (error instanceof CarrierCallError) return { ...asked, failure: error };
       // A carrier that is switched off gives no status either, and the doubt must still age.
@@ -75,6 +80,7 @@ export class StatusQueries {
       state: 'RUNNING',
     });
     if (running > 0 || card.version !== status.version) throw new Deferral(BUSY_CARD_SECONDS);
+    if (status.carrierState !== undefined) card.carrierState = status.carrierState;
     if (!status.state) return;
     // A poll that was asked before this answer must not overwrite it.
     if (card.state !== status.state) card.version++;

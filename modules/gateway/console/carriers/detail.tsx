@@ -63,6 +63,7 @@ function Body({ carrier, pace, stats, groups }: CarrierDetailQuery): ReactNode {
           [t('Circuit', '熔断状态'), circuitOf(carrier)],
           [t('Base URL', '接口地址'), isAdmin && addressOf(carrier)],
           [t('Protocol', '协议'), isAdmin && strategyName(carrier.protocol?.strategy)],
+          [t('Ready-made protocol', '预置协议'), carrier.protocol?.preset],
           [t('Stored secrets', '已保存的密钥'), carrier.protocol?.secretNames.join(', ')],
           [t('May be sent twice', '可重复发送的操作'), carrier.safeOperations.join(', ')],
           [t('Default limit (QPS)', '默认限额（QPS）'), pace && limitOf(pace.defaultLimit)],

@@ -14,6 +14,7 @@ import { graphql } from '../generated/gql.ts';
 import { jsonProblem } from '../json-field.ts';
 import { type Place, placeAt } from '../json-places.ts';
 import { EXAMPLE } from './example.ts';
+import { type Preset, PresetField, usePresets } from './presets.tsx';
 import { CONFIGURED, secretsOf } from './protocol.ts';
 import type { Values } from './values.ts';
 
@@ -24,16 +25,18 @@ export function strategyName(strategy: string | undefined): string {
   return strategy === CONFIGURED ? t('Described in JSON', '以 JSON 描述') : strategy;
 }
 
-function secretField(form: Form<Values>, name: string): ReactNode {
+function secretField(form: Form<Values>, name: string, preset: Preset | undefined): ReactNode {
   const isStored = form.values.storedSecrets.includes(name);
+  const what = explain(preset?.secrets.find((one) => one.name === name)?.description) ?? '';
+  const note = isStored
+    ? t('Leave it empty to keep the stored one.', '留空则保持不变。')
+    : t('It is stored encrypted, and never shown.', '加密保存，不再显示。');
   return (
     <div key={name}>
       {form.text(`secret.${name}`, t(`Secret “${name}”`, `密钥“${name}”`), {
         type: 'password',
         required: !isStored,
-        description: isStored
-          ? t('Leave it empty to keep the stored one.', '留空则保持不变。')
-          : t('It is stored encrypted, and never shown.', '加密保存，不再显示。'),
+        description: `${what} ${note}`.trim(),
       })}
     </div>
   );
@@ -67,6 +70,8 @@ function DefinitionField({ form }: { form: Form<Values> }): ReactNode {
 export function ProtocolFields({ form }: { form: Form<Values> }): ReactNode {
   const { data, error } = useLoad(STRATEGIES, {}, STILL);
   const { strategy, definition } = form.values;
+  const offered = usePresets();
+  const preset = offered.presets.find(({ name }) => name === form.values.preset);
   const secrets = secretsOf(form.values);
   // A secret's field appears as its name is typed, and then needs a value.
   useEffect(() => {
@@ -83,6 +88,7 @@ export function ProtocolFields({ form }: { form: Form<Values> }): ReactNode {
       );
   return (
     <>
+      <PresetField form={form} {...offered} />
       {form.choice('strategy', t('Kind of protocol', '协议类型'), options, {
         none: strategyName(''),
         description: error ? explainError(error) : about,
@@ -99,7 +105,7 @@ export function ProtocolFields({ form }: { form: Form<Values> }): ReactNode {
           )}
           {strategy !== CONFIGURED &&
             form.tags('namedSecrets', t('Names of its secrets', '密钥名称'), [])}
-          <FieldRow>{secrets.map((name) => secretField(form, name))}</FieldRow>
+          <FieldRow>{secrets.map((name) => secretField(form, name, preset))}</FieldRow>
         </>
       )}
     </>

@@ -9,6 +9,8 @@ export const CONFIGURED = 'CONFIGURED';
 export interface ProtocolValues extends Record<`secret.${string}`, string> {
   /** Empty for the default protocol. */
   strategy: string;
+  /** Empty for none. */
+  preset: string;
   definition: string;
   storedSecrets: string[];
   /** Only a CONFIGURED definition shows which secrets it uses. */
@@ -33,7 +35,7 @@ export function protocolOf(values: ProtocolValues, standIn?: string): CarrierPro
     // These have no field, so they could never be given again.
     ...storedSecrets.filter((name) => !used.includes(name)).map((name) => ({ name, value: null })),
   ];
-  return { strategy, definition: JSON.parse(definition), secrets };
+  return { strategy, preset: values.preset || null, definition: JSON.parse(definition), secrets };
 }
 
 function sentenceIn(text: string, path: string[], message: string): string {

@@ -7,7 +7,7 @@ graphql(`
     id code name enabled safeOperations createdAt
     circuit { cause problem openedAt nextProbeAt awaitsCall }
     baseUrl @include(if: $isAdmin)
-    protocol @include(if: $isAdmin) { strategy definition secretNames }
+    protocol @include(if: $isAdmin) { strategy preset definition secretNames }
   }
 `);
 
@@ -27,6 +27,7 @@ export function valuesOf(carrier?: Carrier): Values {
     safeOperations: carrier?.safeOperations ?? [],
     enabled: carrier?.enabled ?? true,
     strategy: protocol?.strategy ?? '',
+    preset: protocol?.preset ?? '',
     definition: protocol ? JSON.stringify(protocol.definition, null, 2) : '',
     storedSecrets: protocol?.secretNames ?? [],
     namedSecrets: protocol?.secretNames ?? [],

@@ -2,6 +2,7 @@
 import { wholeNumber, z } from '../../../../server/index.ts';
 import { baseUrl } from '../../config/rules.ts';
 import { operationName } from '../../operations.ts';
+import { categories } from './categories.ts';
 import { expression } from './expressions.ts';
 import { isTimeFormat, TIME_FORMAT_RULE } from './times.ts';
 
@@ -45,6 +46,7 @@ const verdict = z.strictObject({
   success: expression.optional(),
   code: expression.optional(),
   message: expression.optional(),
+  categories: categories.optional(),
 });
 
 const placed = { in: z.enum(['HEADER', 'QUERY', 'BODY']), name: z.string().min(1) };

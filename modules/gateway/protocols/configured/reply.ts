@@ -2,6 +2,7 @@ import type { OutboundResponse } from '../../../../server/public/http.ts';
 import { parseJson } from '../json.ts';
 import type { Reply, TokenGrant } from '../protocol.ts';
 import { parseXml } from '../xml.ts';
+import { categoryOf } from './categories.ts';
 import type { Operation, SuccessRules, TokenAuth } from './definition.ts';
 import { type Expression, type Search, searchIn } from './expressions.ts';
 
@@ -55,7 +56,12 @@ function verdictOf(rules: SuccessRules, search: Search, status: number): Omit<Re
   // `success` is also false for JSON that is not the carrier's at all, and that refuses nothing.
   if (!succeeded && !isWorded)
     throw new Error('success gave false, but the reply has no code to show a refusal.');
-  return { succeeded, code, message };
+  return {
+    succeeded,
+    code,
+    message,
+    category: succeeded ? undefined : categoryOf(rules.categories, search),
+  };
 }
 
 function factsOf(rules: Operation['reply'], search: Search): Pick<Reply, 'data' | 'notes'> {
@@ -130,7 +136,13 @@ function signInVerdictOf(rules: TokenRules, search: Search, status: number): Omi
   }
   const { code, message, isWorded } = wordsOf(rules, search, status);
   if (!isWorded) throw new Error(note);
-  return { succeeded: false, code, message, notes: [note] };
+  return {
+    succeeded: false,
+    code,
+    message,
+    category: categoryOf(rules.categories, search),
+    notes: [note],
+  };
 }
 
 export function readToken(rules: TokenRules, answer: OutboundResponse): Reply<TokenGrant | null> {

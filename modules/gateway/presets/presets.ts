@@ -1,0 +1,31 @@
+import { ValidationError } from '../../../server/index.ts';
+import { jasper } from './jasper.ts';
+import { oneLink } from './onelink.ts';
+import type { Preset } from './preset.ts';
+import { soracom } from './soracom.ts';
+import { twilio } from './twilio.ts';
+
+export const PRESETS: readonly Preset[] = [oneLink, jasper, twilio, soracom];
+
+/** Undefined if none is named. Throws a `ValidationError` for a name that none has. */
+export function findPreset(name: string | null | undefined): Preset | undefined {
+  if (name == null) return undefined;
+  const preset = PRESETS.find((one) => one.name === name);
+  if (preset) return preset;
+  const names = PRESETS.map((one) => one.name).join(', ');
+  throw ValidationError.at('protocol.preset', `must be one of ${names}`);
+}
+
+/** Says which are missing, where the definition's own check would point into the preset's text. */
+export function assertSecretsGiven({ secrets }: Preset, given: string[]): void {
+  const missing = secrets.map(({ name }) => name).filter((name) => !given.includes(name));
+  if (missing.length > 0) {
+    throw ValidationError.at('protocol.secrets', `must also have ${missing.join(', ')}`);
+  }
+}
+
+/** The address of a carrier that is given this preset and has none. */
+export function defaultUrlOf({ baseUrl }: Preset): string {
+  if (baseUrl) return baseUrl;
+  throw ValidationError.at('baseUrl', 'is required, as each account of this vendor has its own');
+}
