@@ -7,7 +7,7 @@ import type { Values } from './values.ts';
 
 const PRESETS = graphql(`
   query CarrierPresets {
-    carrierPresets { name title baseUrl leastSwitchIntervalSeconds definition secrets { name description } }
+    carrierPresets { name title baseUrl timeZone leastSwitchIntervalSeconds definition secrets { name description } }
   }
 `);
 
@@ -38,7 +38,7 @@ function about(preset: Preset | undefined): string {
   return notes.filter(Boolean).join(' ');
 }
 
-/** A choice fills in the definition, and the address unless the user has typed one. */
+/** A choice fills in the definition and time zone, and the address unless the user has typed one. */
 export function PresetField(
   props: { form: Form<Values> } & ReturnType<typeof usePresets>,
 ): ReactNode {
@@ -55,11 +55,13 @@ export function PresetField(
       baseUrl && baseUrl !== presets.find((one) => one.name === applied.current)?.baseUrl;
     applied.current = name;
     if (!chosen) return;
-    form.set({
+    const filled = {
+      timeZone: chosen.timeZone,
       strategy: CONFIGURED,
       definition: JSON.stringify(chosen.definition, null, 2),
       baseUrl: isTyped ? baseUrl : (chosen.baseUrl ?? ''),
-    });
+    };
+    form.set(filled);
   });
   return form.choice(
     'preset',
