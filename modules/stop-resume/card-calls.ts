@@ -34,7 +34,7 @@ function refusal(category: Failure['category'], message: string): CarrierCallErr
 }
 
 /** What a failed look-up means for the call that needed it, which was never sent. */
-function lookUpFailure(error: CarrierCallError): CarrierCallError {
+function lookUpFailure(error: Failure): CarrierCallError {
   // That category would count the switch as done.
   const category = error.category === 'ALREADY_IN_TARGET_STATE' ? 'BUSINESS' : error.category;
   const message = `The look-up by ICCID failed: ${error.message}`;
