@@ -8,6 +8,7 @@ import { traceparent } from './0006-traceparent.ts';
 import { searchIndexes } from './0007-search-indexes.ts';
 import { suffixStatistics } from './0008-suffix-statistics.ts';
 import { cardValues } from './0009-card-values.ts';
+import { resends } from './0010-resends.ts';
 import { indexCardValues } from './0011-index-card-values.ts';
 
 export const migrations: Migration[] = [
@@ -20,5 +21,6 @@ export const migrations: Migration[] = [
   searchIndexes,
   suffixStatistics,
   cardValues,
+  resends,
   indexCardValues,
 ];

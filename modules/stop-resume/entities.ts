@@ -129,8 +129,16 @@ export const SwitchRequest = defineEntity({
     actor: p.text(),
     state: column.identifier().$type<RequestState>(),
     attemptCount: p.integer().default(0),
+    /** How often it was queued again after a status had shown that it did not land. */
+    resendCount: p.integer().default(0),
+    /** How often it met ACCOUNT_CONFIGURATION although its carrier's circuit was closed. */
+    refusalCount: p.integer().default(0),
+    /** How long a circuit or a quota has kept its present doubt from being checked. */
+    heldSeconds: p.integer().default(0),
+    /** When an operator last queued it again after it had failed. */
+    retriedAt: column.timestamp().nullable(),
     error: lastError(),
-    /** Set while a bulk's request has no job: when the bulk sender should take it up. */
+    /** Set while it waits for the bulk sender in place of a job: when that should take it up. */
     feedAt: column.timestamp().nullable(),
     /** Set exactly while RUNNING. */
     leaseEndsAt: column.timestamp().nullable(),
@@ -179,6 +187,17 @@ export const SwitchRequest = defineEntity({
   ],
 });
 export type SwitchRequest = InferEntity<typeof SwitchRequest>;
+
+/** A request that has failed for good, until an alert has told of it. */
+export const UntoldFailure = defineEntity({
+  name: 'UntoldFailure',
+  tableName: 'stop_resume_failure',
+  properties: {
+    id: p.bigint('string').primary().autoincrement(),
+    switchRequestId: p.uuid(),
+    createdAt: column.createdAt(),
+  },
+});
 
 export const BulkSwitch = defineEntity({
   name: 'BulkSwitch',

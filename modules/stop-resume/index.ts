@@ -3,7 +3,7 @@ import { defineModule } from '../../server/index.ts';
 import { stopAll } from '../../server/public/work.ts';
 import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
-import { BulkSwitch, Card, CarrierRule, SwitchRequest } from './entities.ts';
+import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './entities.ts';
 import { fileCommands } from './files/kinds.ts';
 import { fileRoutes } from './files/routes.ts';
 import { PollingRule } from './polling/entities.ts';
@@ -27,7 +27,16 @@ export const stopResume = defineModule({
   name: 'stop-resume',
   requires: { gateway, errorClassification },
   pages: import.meta.resolve('#console/stop-resume'),
-  entities: [Card, SwitchRequest, BulkSwitch, SwitchRecord, SwitchReport, CarrierRule, PollingRule],
+  entities: [
+    Card,
+    SwitchRequest,
+    BulkSwitch,
+    SwitchRecord,
+    SwitchReport,
+    CarrierRule,
+    PollingRule,
+    UntoldFailure,
+  ],
   migrations,
   settings,
   create: (context) => new StopResume(context),

@@ -30,6 +30,19 @@ export const settings = {
     description:
       'How long past settle_seconds a status is asked for in vain before the switch fails.',
   }),
+  maxResends: setting.integer({
+    key: 'stop_resume.switch.max_resends',
+    default: 3,
+    min: 0,
+    max: 10,
+    description: 'How often a doubtful switch that was shown not to have landed is sent again.',
+  }),
+  failureAlertSeconds: setting.seconds({
+    key: 'stop_resume.switch.failure_alert_seconds',
+    default: 60,
+    max: 900,
+    description: 'How long after the last failed switch one alert tells of all that failed.',
+  }),
   aheadMonths: setting.integer({
     key: 'stop_resume.records.ahead_months',
     default: 3,

@@ -15,8 +15,16 @@ export type SwitchOutcome = (typeof SWITCH_OUTCOMES)[number];
 export const SWITCH_SOURCES = ['MANUAL', 'AUTOMATIC', 'CHANNEL_THRESHOLD', 'AUTO_RENEWAL'] as const;
 export type SwitchSource = (typeof SWITCH_SOURCES)[number];
 
-export type RequestState =
-  'QUEUED' | 'RUNNING' | 'SUCCEEDED' | 'FAILED' | 'UNCONFIRMED' | 'SUPERSEDED' | 'CANCELLED';
+export const REQUEST_STATE_NAMES = [
+  'QUEUED',
+  'RUNNING',
+  'SUCCEEDED',
+  'FAILED',
+  'UNCONFIRMED',
+  'SUPERSEDED',
+  'CANCELLED',
+] as const;
+export type RequestState = (typeof REQUEST_STATE_NAMES)[number];
 
 /** Something may still become of a request in these. */
 export const LIVE_STATES: RequestState[] = ['QUEUED', 'RUNNING', 'UNCONFIRMED'];

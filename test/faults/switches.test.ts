@@ -4,7 +4,13 @@ import { expect, it } from 'vitest';
 import { mutate } from '../support/carrier.ts';
 import { Client } from '../support/client.ts';
 import { createStore, describeOnPostgres, startInstance } from '../support/deployment.ts';
-import { historyOf, hurrySwitches, startFleet, switchCard } from '../support/fleet.ts';
+import {
+  historyOf,
+  hurrySwitches,
+  SETTLE_SECONDS,
+  startFleet,
+  switchCard,
+} from '../support/fleet.ts';
 import { spawnBallast } from '../support/process.ts';
 import { until } from '../support/until.ts';
 
@@ -76,7 +82,17 @@ describeOnPostgres('switches through faults and a kill', () => {
           JSON.stringify(parameters).includes(iccid),
         );
         expect(calls.length).toBeLessThanOrEqual(records.length);
-        expect(records.filter(({ attempt }) => attempt > 1)).toEqual([]);
+        for (const [index, { attempt, action }] of records.entries()) {
+          if (attempt === 1) continue;
+          // Only a doubt is followed by another try here, and only once it can no longer land.
+          const earlier = records[index - 1]!;
+          expect(earlier).toMatchObject({
+            action,
+            outcome: expect.stringMatching(/UNKNOWN|ACCEPTED/),
+          });
+          const pauseMs = Date.parse(records[index]!.createdAt) - Date.parse(earlier.createdAt);
+          expect(pauseMs).toBeGreaterThan(SETTLE_SECONDS * 1000 - 100);
+        }
         doubts += records.filter(({ outcome }) => outcome === 'UNKNOWN').length;
         const last = requests.at(-1)!;
         const asked =

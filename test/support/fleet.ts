@@ -22,7 +22,7 @@ const HISTORY = graphql(`
   query CardHistory($iccid: String!) {
     card(iccid: $iccid) {
       state
-      records(first: 100) { nodes { action source scene attempt outcome errorCategory carrierCode actor } }
+      records(first: 100) { nodes { action source scene attempt outcome errorCategory carrierCode actor createdAt } }
     }
     switchRequests(filter: { iccid: $iccid }, first: 100) { nodes { id action scene state } }
   }

@@ -251,6 +251,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     }),
     cardBulkSwitchCancel: () => idOf('cardBulkSwitch', 'BulkSwitch'),
     switchRequestCancel: () => waitingSwitch(on.a.patient, carrierUrl),
+    switchRequestBulkRetry: () => ({ filter: { iccid }, dryRun: false }),
     cardSwitchReport: () => ({
       iccid,
       reportId: unique(),

@@ -82,7 +82,11 @@ export function outcomeOf(
   if (reply?.succeeded && status < 300) return { data: reply.data, durationMs };
   const arrived = { durationMs, mayHaveArrived: true };
   if (reply && !reply.succeeded) {
-    const refusal = classify({ ...reply, httpStatus: status, fallback: reply.category ?? unmatched });
+    const refusal = classify({
+      ...reply,
+      httpStatus: status,
+      fallback: reply.category ?? unmatched,
+    });
     return withRetryAfter({ ...refusal, ...arrived }, result);
   }
   // A 4xx is a clear refusal even without words. Anything else leaves open what the carrier did.

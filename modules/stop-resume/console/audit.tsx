@@ -6,6 +6,9 @@ const carrier = ({ target }: AuditRow): ReactNode => <Mention kind="carrier" id=
 const bulk = ({ target }: AuditRow): ReactNode => (
   <Link to={{ page: 'cards', tab: 'bulks', bulk: target }}>{t('Bulk switch', '批量停复机')}</Link>
 );
+const switches = (): ReactNode => (
+  <Link to={{ page: 'cards', tab: 'switches' }}>{t('Switches', '停复机')}</Link>
+);
 const fleet = (): ReactNode => <Link to={{ page: 'cards' }}>{t('Cards', 'SIM 卡')}</Link>;
 
 function value(field: string, given: unknown): ReactNode {
@@ -30,6 +33,7 @@ export const auditActions = (): Record<string, AuditAction> => ({
   cardRetire: of(card, 'Card retired', '办理卡退网'),
   cardImport: of(fleet, 'Cards imported', '导入卡'),
   switchRequestCancel: of(card, 'Switch cancelled', '取消停复机请求'),
+  switchRequestBulkRetry: of(switches, 'Failed switches retried', '重试失败的停复机请求'),
   cardBulkSwitch: of(bulk, 'Bulk switch started', '发起批量停复机'),
   cardBulkSwitchCancel: of(bulk, 'Bulk switch cancelled', '取消批量停复机'),
   carrierPollingSet: of(carrier, 'Polling set', '设置轮询'),

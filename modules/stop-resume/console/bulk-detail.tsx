@@ -32,7 +32,7 @@ import { graphql } from './generated/gql.ts';
 import type { BulkFragment, OneBulkQuery, SwitchRequestState } from './generated/graphql.ts';
 import { ACTIONS, REQUEST_STATES, SKIP_REASONS } from './labels.ts';
 import { cardLink } from './mentions.tsx';
-import { RequestList } from './switches.tsx';
+import { ListActions, RequestList } from './switches.tsx';
 
 graphql(`
   fragment Bulk on BulkSwitch {
@@ -122,6 +122,7 @@ function Body({ bulkSwitch: bulk }: OneBulkQuery): ReactNode {
       <Empty>{t('There is no such bulk: check the link.', '批量任务不存在，请检查链接。')}</Empty>
     );
   }
+  const filter = { bulkId: bulk.id, states: state && [state] };
   return (
     <>
       <Facts
@@ -156,14 +157,21 @@ function Body({ bulkSwitch: bulk }: OneBulkQuery): ReactNode {
         </>
       )}
       <Heading>{t('Its switches', '本批次的请求')}</Heading>
-      <Filters end={<CancelRest bulk={bulk} />}>
+      <Filters
+        end={
+          <>
+            <CancelRest bulk={bulk} />
+            <ListActions filter={filter} />
+          </>
+        }
+      >
         <ChoiceFilter
           name="result"
           label={t('State', '状态')}
           options={optionsOf(REQUEST_STATES)}
         />
       </Filters>
-      <RequestList filter={{ bulkId: bulk.id, states: state && [state] }} cursor="afterRequest" />
+      <RequestList filter={filter} cursor="afterRequest" />
     </>
   );
 }

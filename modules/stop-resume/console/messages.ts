@@ -16,6 +16,7 @@ const REFUSALS: Catalog = {
     '运营商未返回此调用所需的编号或号码。请检查 ICCID 和运营商。',
   'The carrier calls the card "{}", which is neither active nor stopped.':
     '运营商返回的卡状态为“{0}”，既非正常也非停机。',
+  'must be the id of a bulk switch': '必须是批量任务的 ID',
   'must name a card': '必须至少包含一张卡',
   'must be at most {}': '最多为 {0}',
   'must name a check, or be left out': '必须至少选择一项查询，或留空',
@@ -148,6 +149,10 @@ const SETTINGS: Catalog = {
     'Once a doubtful switch can no longer land, how long its status is asked for in vain before it fails.',
     '结果未知的停复机过了最晚生效时间仍查不到状态时，再查询多久才判定为失败。',
   ],
+  'How often a doubtful switch that was shown not to have landed is sent again.':
+    '结果未知的停复机经查询确认未生效后，最多重新发送几次。',
+  'How long after the last failed switch one alert tells of all that failed.':
+    '最后一个停复机请求失败多久之后，用一条告警汇总所有失败。',
   'How many months after the current one have their partition ready.':
     '提前为当月之后的几个月创建分区。',
   'How many whole months before the current one keep their records, in UTC.':
@@ -173,6 +178,8 @@ const FIELDS: Catalog = {
   Seconds: ['Interval', '间隔'],
   'Card count': ['Cards', '卡数'],
   'Skipped count': ['Left out', '已跳过'],
+  'Retried count': ['Switches retried', '已重试的请求'],
+  'Bulk id': ['Bulk switch', '批量停复机'],
   Cancelled: '已取消',
   'Cancelled count': ['Switches cancelled', '已取消的请求'],
   Created: ['New cards', '新增的卡'],

@@ -7,7 +7,7 @@ import { problemText } from './mentions.tsx';
 
 graphql(`
   fragment SwitchStanding on SwitchRequest {
-    action state waitsForCarrier carrier { enabled } error { ...CardProblem }
+    action state waitsForCarrier waitReason carrier { enabled } error { ...CardProblem }
   }
   fragment CardChecks on Card {
     statusCheckedAt usageCheckedAt realNameCheckedAt
@@ -15,13 +15,22 @@ graphql(`
   }
 `);
 
+function holdText({ waitReason }: SwitchStandingFragment): string {
+  if (waitReason === 'CIRCUIT')
+    return t("It waits for its carrier's circuit to close.", '正在等待运营商的熔断恢复。');
+  if (waitReason === 'LIMIT')
+    return t('Its carrier has asked for a pause.', '运营商要求暂停调用。');
+  return waitReason === 'QUOTA'
+    ? t("It waits for its carrier's quota to be reset.", '正在等待运营商的配额重置。')
+    : '';
+}
+
 /** Why a request is in its state, where the state alone does not say. */
-export function reasonOf({
-  state,
-  error,
-  waitsForCarrier,
-  carrier,
-}: SwitchStandingFragment): string {
+export function reasonOf(request: SwitchStandingFragment): string {
+  return [causeOf(request), holdText(request)].filter(Boolean).join(' ');
+}
+
+function causeOf({ state, error, waitsForCarrier, carrier }: SwitchStandingFragment): string {
   if (waitsForCarrier) {
     return carrier?.enabled
       ? t('Its carrier has no URL.', '其运营商未配置地址。')

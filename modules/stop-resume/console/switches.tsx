@@ -2,6 +2,7 @@ import {
   ChoiceFilter,
   type Column,
   changes,
+  ExportButton,
   Filters,
   Group,
   instantOf,
@@ -24,6 +25,7 @@ import type { SwitchFragment, SwitchRequestFilter } from './generated/graphql.ts
 import { ACTIONS, REQUEST_STATES, SOURCES } from './labels.ts';
 import { actionText, cardLink, carrierLink } from './mentions.tsx';
 import { reasonOf } from './outcomes.ts';
+import { RetryFailed } from './retry.tsx';
 import { CancelSwitch } from './switch-detail.tsx';
 
 const REQUESTS = graphql(`
@@ -34,7 +36,7 @@ const REQUESTS = graphql(`
   }
 `);
 
-// Turning a carrier on or off is no event of a switch.
+// Turning a carrier on or off, or its circuit, is no event of a switch.
 const EVERY_MS = 10_000;
 
 /** Few rows can be cancelled, so the button has no column of its own. */
@@ -77,6 +79,20 @@ export function RequestList(props: { filter: SwitchRequestFilter; cursor: string
   );
 }
 
+/** What can be done with all the requests that a list shows. */
+export function ListActions({ filter }: { filter: SwitchRequestFilter }): ReactNode {
+  const { carrierId: carrier, bulkId: bulk, states, iccid, action, source, from, to } = filter;
+  if (filter.waitsForCarrier) return null;
+  const [state] = [states ?? []].flat();
+  const options = { carrier, bulk, state, iccid, action, source, from, to };
+  return (
+    <>
+      {(!state || state === 'FAILED') && <RetryFailed filter={filter} />}
+      <ExportButton name="switch-requests" needs="VIEWER" options={options} />
+    </>
+  );
+}
+
 export function Switches(): ReactNode {
   const { iccid, carrier: carrierId, state, action, source, from, to } = useParams();
   const chosen = oneOf(REQUEST_STATES, state);
@@ -84,9 +100,19 @@ export function Switches(): ReactNode {
     ...optionsOf(REQUEST_STATES),
     { value: 'carrier', label: t('Waiting for a carrier that is off', '等待已停用的运营商') },
   ];
+  const filter = {
+    iccid,
+    carrierId,
+    states: chosen && [chosen],
+    waitsForCarrier: state === 'carrier' || undefined,
+    action: oneOf(ACTIONS, action),
+    source: oneOf(SOURCES, source),
+    from: instantOf(from),
+    to: instantOf(to),
+  };
   return (
     <>
-      <Filters>
+      <Filters end={<ListActions filter={filter} />}>
         <TextFilter name="iccid" label="ICCID" width={190} />
         <ChoiceFilter name="carrier" label={t('Carrier', '运营商')} options={{ kind: 'carrier' }} />
         <ChoiceFilter name="state" label={t('State', '状态')} options={states} />
@@ -94,19 +120,7 @@ export function Switches(): ReactNode {
         <ChoiceFilter name="source" label={t('Source', '来源')} options={optionsOf(SOURCES)} />
         <TimeFilters />
       </Filters>
-      <RequestList
-        cursor="after"
-        filter={{
-          iccid,
-          carrierId,
-          states: chosen && [chosen],
-          waitsForCarrier: state === 'carrier' || undefined,
-          action: oneOf(ACTIONS, action),
-          source: oneOf(SOURCES, source),
-          from: instantOf(from),
-          to: instantOf(to),
-        }}
-      />
+      <RequestList cursor="after" filter={filter} />
     </>
   );
 }

@@ -69,8 +69,8 @@ export const tiles = (): Tile[] => [
   {
     title: t('Failed switches', '失败的停复机'),
     advice: t(
-      'In the last 24 hours. They are not tried again.',
-      '最近 24 小时内失败，不会自动重试。',
+      'In the last 24 hours. Mend the cause, and retry them.',
+      '最近 24 小时内失败。请排除原因后重试。',
     ),
     allClear: t('None failed in 24 hours.', '最近 24 小时没有失败。'),
     tone: 'warn',

@@ -8,10 +8,11 @@ import {
   optionOf,
   switchOption,
   timeRangeOptions,
+  z,
 } from '../../../server/index.ts';
 import { ERROR_CATEGORIES } from '../../error-classification/index.ts';
 import { iccid } from '../iccid.ts';
-import { SWITCH_OUTCOMES, SWITCH_SOURCES } from '../states.ts';
+import { REQUEST_STATE_NAMES, SWITCH_OUTCOMES, SWITCH_SOURCES } from '../states.ts';
 
 const READ = { role: 'VIEWER', tenants: 'none' } as const;
 const carrier = oneLine().optional().describe("only this carrier's, by code, name or id");
@@ -64,6 +65,23 @@ export const SWITCH_EXPORT = {
   },
 } satisfies ExportKind;
 
+export const REQUEST_EXPORT = {
+  name: 'switch-requests',
+  description: 'write the requests to switch cards as CSV, each as it stands, oldest first',
+  access: READ,
+  options: {
+    ...timeRangeOptions,
+    carrier,
+    iccid: SWITCH_EXPORT.options.iccid,
+    bulk: z.guid('must be the id of a bulk switch').optional().describe("only this bulk's, by id"),
+    state: optionOf(REQUEST_STATE_NAMES)
+      .optional()
+      .describe(`only one of ${REQUEST_STATE_NAMES.join(', ')}`),
+    action: SWITCH_EXPORT.options.action,
+    source: SWITCH_EXPORT.options.source,
+  },
+} satisfies ExportKind;
+
 export function fileCommands(): Command[] {
   return [
     new Command('cards')
@@ -71,7 +89,8 @@ export function fileCommands(): Command[] {
       .addCommand(importCommand('import', CARD_IMPORT))
       .addCommand(exportCommand('export', CARD_EXPORT)),
     new Command('switches')
-      .description('export switch records')
-      .addCommand(exportCommand('export', SWITCH_EXPORT)),
+      .description('export switch records and requests')
+      .addCommand(exportCommand('export', SWITCH_EXPORT))
+      .addCommand(exportCommand('export-requests', REQUEST_EXPORT)),
   ];
 }

@@ -1,10 +1,12 @@
 import { exportRoute, importRoute, type Route } from '../../../server/index.ts';
 import { recordsMatching } from '../records/lookups.ts';
 import type { StopResume } from '../service.ts';
+import { requestsMatching } from '../switches/lookups.ts';
 import { CARD_COLUMNS, cardPages } from './card-export.ts';
 import { CardImport } from './card-import.ts';
 import { CarrierNames } from './carrier-names.ts';
-import { CARD_EXPORT, CARD_IMPORT, SWITCH_EXPORT } from './kinds.ts';
+import { CARD_EXPORT, CARD_IMPORT, REQUEST_EXPORT, SWITCH_EXPORT } from './kinds.ts';
+import { REQUEST_COLUMNS, requestPages } from './request-export.ts';
 import { SWITCH_COLUMNS, switchPages } from './switch-export.ts';
 
 export function fileRoutes(service: StopResume): Route[] {
@@ -22,6 +24,12 @@ export function fileRoutes(service: StopResume): Route[] {
       const carriers = carrierNames();
       const where = await recordsMatching(em, { ...others, carrierId: carriers.idOf(carrier) });
       return { columns: SWITCH_COLUMNS, pages: switchPages(em, where, carriers) };
+    }),
+    exportRoute(REQUEST_EXPORT, async ({ carrier, bulk, state, ...others }, { em }) => {
+      const carriers = carrierNames();
+      const named = { carrierId: carriers.idOf(carrier), bulkId: bulk, states: state && [state] };
+      const where = await requestsMatching(em, { ...others, ...named });
+      return { columns: REQUEST_COLUMNS, pages: requestPages(em, where, carriers) };
     }),
   ];
   return routes.map((route) => ({

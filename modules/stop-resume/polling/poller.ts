@@ -100,7 +100,7 @@ export class Poller {
 
   async #takeDue(limit: number): Promise<DueCard[]> {
     const intervalSeconds = this.#intervalSeconds();
-    if (intervalSeconds === undefined) return [];
+    if (intervalSeconds === undefined || this.#isHeld()) return [];
     const { cardCount, idleSeconds } = await this.#currentFleet();
     const need = { ...this.#carrierCheck, perSecond: cardCount / intervalSeconds };
     const perSecond = await this.#sharing.paceOf(need);
@@ -117,6 +117,12 @@ export class Poller {
     for (const _ of cards) this.#pacer.take();
     this.#calls.wake(this.#pacer.nextInMs);
     return cards.map(({ readAt, ...card }) => ({ card, now: clockFrom(new Date(readAt)) }));
+  }
+
+  #isHeld(): boolean {
+    const { carrierId, check } = this.#carrierCheck;
+    const call = { carrierId, operation: CHECKS[check].operation, background: true, canWait: true };
+    return this.#context.deps.gateway.holdOf(call) !== undefined;
   }
 
   /** The more cards there are, the more a count costs, and the less a few new ones matter. */

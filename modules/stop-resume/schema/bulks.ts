@@ -9,7 +9,13 @@ import { BulkSwitch, type SkippedCard } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import { LIVE_STATES, type RequestState } from '../states.ts';
 import { type BulkPreview, MAX_BULK_CARDS } from '../switches/bulks.ts';
-import { listBulks, listRequests, listSkipped, progressByBulk } from '../switches/lookups.ts';
+import {
+  listBulks,
+  listRequests,
+  listSkipped,
+  progressByBulk,
+  requestsMatching,
+} from '../switches/lookups.ts';
 import { REQUEST_STATES, type SwitchTypes } from './switches.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 
@@ -121,8 +127,8 @@ export function addBulkSchema(
           ...platform.timePageArgs('LATEST_FIRST'),
         },
         cost: { own: 1000 },
-        resolve: ({ id }, { states, ...page }, { em }) =>
-          listRequests(em, { bulkId: id, states }, page),
+        resolve: async ({ id }, { states, ...page }, { em }) =>
+          listRequests(em, await requestsMatching(em, { bulkId: id, states }), page),
       }),
       cancelledAt: t.expose('cancelledAt', {
         type: 'DateTime',

@@ -15,18 +15,29 @@ import { obstacleOf } from '../carriers.ts';
 import { SwitchRequest } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import type { RequestState, SwitchAction } from '../states.ts';
-import { listRequests, requestsById, waitingForCarrier } from '../switches/lookups.ts';
+import { type SwitchWaitReason, waitReasonOf } from '../switches/holds.ts';
+import { listRequests, requestsById, requestsListed } from '../switches/lookups.ts';
 import type { RequestChange } from '../switches/requests.ts';
+import { addRetrySchema } from './retry.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 
 export const REQUEST_STATES: Record<RequestState, string> = {
-  QUEUED: 'It waits for a permit, a retry, or its turn on the card.',
+  QUEUED: 'It waits for a permit, a retry, its carrier, or its turn on the card.',
   RUNNING: 'Its call is under way.',
   SUCCEEDED: 'The card reached the wanted state, or was in it already.',
-  FAILED: 'The carrier refused it, or it was in doubt and was not seen to land.',
-  UNCONFIRMED: "It may have been done. It is not sent again: the card's status will settle it.",
+  FAILED:
+    'The carrier refused it, or it was in doubt and was not seen to land. Only an operator queues it again.',
+  UNCONFIRMED:
+    "It may have been done. It is sent again only if the card's status shows that it was not.",
   SUPERSEDED: 'A newer request for the card came while it waited.',
   CANCELLED: 'It, or its bulk, was cancelled while it waited.',
+};
+
+const WAIT_REASONS: Record<SwitchWaitReason, string> = {
+  CARRIER_OFF: 'Its carrier is off, or has no `baseUrl`.',
+  CIRCUIT: "Its carrier's circuit is open.",
+  LIMIT: 'Its carrier has asked for a pause, with `Retry-After`.',
+  QUOTA: 'A quota of its carrier is used up.',
 };
 
 export interface SwitchTypes {
@@ -40,6 +51,7 @@ function addRequestTypes(
   types: StopResumeTypes,
 ): SwitchTypes {
   const State = platform.enumOf('SwitchRequestState', 'Where a request stands.', REQUEST_STATES);
+  const WaitReason = platform.enumOf('SwitchWaitReason', 'What holds a request.', WAIT_REASONS);
   const Request = builder.objectRef<SwitchRequest>('SwitchRequest').implement({
     description:
       'A request to stop or resume one card. Of those for a card, the last accepted wins.',
@@ -68,6 +80,14 @@ function addRequestTypes(
         description: 'Whether it is QUEUED for a carrier that is off, or has no `baseUrl`.',
         resolve: async ({ state, carrierId }) =>
           state === 'QUEUED' && Boolean(obstacleOf(await service.gateway.findCarrier(carrierId))),
+      }),
+      waitReason: t.field({
+        type: WaitReason,
+        nullable: true,
+        description:
+          'What holds it while it is QUEUED, or its status check while it is UNCONFIRMED. Null if ' +
+          'nothing does but its turn, a permit or the pause between two tries.',
+        resolve: (request) => waitReasonOf(service.gateway, request),
       }),
       action: t.expose('action', { type: types.Action, description: 'Its direction.' }),
       source: t.expose('source', { type: types.Source, description: 'Who or what asked.' }),
@@ -181,6 +201,8 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
     }),
   });
 
+  addRetrySchema(kit, Filter);
+
   builder.queryFields((t) => ({
     switchRequest: t.field({
       type: own.Request,
@@ -197,11 +219,8 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
       description: 'Requests, newest first.',
       args: { ...platform.filterArg(Filter), ...platform.timePageArgs('LATEST_FIRST') },
       access: READ,
-      resolve(_, { filter, ...page }, { em }) {
-        const { waitsForCarrier: waits, ...others } = filter ?? {};
-        const also = waits == null ? {} : waitingForCarrier(service.gateway, waits);
-        return listRequests(em, others, page, also);
-      },
+      resolve: async (_, { filter, ...page }, { em }) =>
+        listRequests(em, await requestsListed(em, service.gateway, filter ?? {}), page),
     }),
   }));
 

@@ -1,22 +1,30 @@
 import { randomUUID } from 'node:crypto';
 import { type EntityManager, jobName, type Transaction } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
-import type { Failure, Outcome } from '../../gateway/index.ts';
+import type { Failure, Hold, Outcome } from '../../gateway/index.ts';
 import { noteSwitchError } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { BulkSwitch, type Card, type SwitchRequest } from '../entities.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
-import { type CardError, DOUBT_AT, OPPOSITE, type RequestState } from '../states.ts';
+import { type CardError, DOUBT_AT, OPERATION, OPPOSITE, type RequestState } from '../states.ts';
+import { exemptionOf, holdOn, isPaced } from './holds.ts';
 import { lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
 import { cardStateAfter, endingOf, retrySeconds, secondsUntil, waitSeconds } from './rules.ts';
 
 export const CONFIRM_JOB = jobName<{ id: string }>('stop-resume.confirm');
 export const RECHECK_JOB = jobName<{ cardId: string }>('stop-resume.recheck');
 const ALERT_AT_ATTEMPT = 10;
+// A refusal that comes back whenever the account is found to work is this card's or this operation's.
+const MAX_REFUSALS = 3;
+// Longer than the gateway remembers a refused sign-in.
+const REFUSAL_PAUSE_SECONDS = 6;
 
 /** One start of a request. Its token fences it: only this attempt can end it. */
-export type SwitchAttempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount' | 'leaseToken'>;
+export type SwitchAttempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount' | 'leaseToken'> & {
+  /** It began under an open circuit: as its probe, by hand, or after the sign-in was refused. */
+  wasCircuitOpen?: boolean;
+};
 
 export function cardErrorOf({ category, carrierCode, message }: Failure, at: Date): CardError {
   return { category, code: carrierCode, message, at: at.toISOString() };
@@ -45,8 +53,9 @@ export class Attempts {
       leastIntervalSeconds: this.#carriers.leastIntervalSeconds(card.carrierId) ?? 0,
     };
     const { lastSwitchAt } = card;
+    const isRepeat = request.resendCount > 0 || request.retriedAt != null;
     return waitSeconds(
-      request.source,
+      isRepeat ? 'AUTOMATIC' : request.source,
       { others: live, lastSwitchAt },
       policy,
       await databaseNow(em),
@@ -83,7 +92,8 @@ export class Attempts {
       card.recheckAt = new Date(recheckAt);
       await jobs.enqueue(transaction, RECHECK_JOB, { cardId: card.id }, { delaySeconds });
     }
-    return { id: request.id, cardId: card.id, ...started };
+    const wasCircuitOpen = this.#holdOn(request)?.reason === 'CIRCUIT';
+    return { id: request.id, cardId: card.id, ...started, wasCircuitOpen };
   }
 
   /** For one that lost its permit before anything was written: it does not count. */
@@ -111,18 +121,30 @@ export class Attempts {
     const { card, request } = held;
     const { settings, jobs } = this.#context;
     const now = await databaseNow(transaction.em);
-    const { outcome, state } = endingOf(result);
+    const { outcome, state: usualState } = endingOf(result);
     const failure = 'data' in result ? undefined : result;
+    const isRefused = failure?.category === 'ACCOUNT_CONFIGURATION' && !attempt.wasCircuitOpen;
+    const refusalCount = request.refusalCount + (isRefused ? 1 : 0);
+    const state = isRefused && refusalCount >= MAX_REFUSALS ? 'FAILED' : usualState;
     const error = failure && state !== 'SUCCEEDED' ? cardErrorOf(failure, now) : null;
+    const askedSeconds = (failure?.retryAfterMs ?? 0) / 1000;
 
     if (state === 'QUEUED') {
-      const delaySeconds = retrySeconds(request.attemptCount, settings.retryBaseSeconds);
-      await this.#requeue(transaction, request, delaySeconds, { error });
-      if (request.attemptCount === ALERT_AT_ATTEMPT)
-        await this.#alertStuck(transaction, request, error);
+      const isHeld = this.#holdOn(request) !== undefined;
+      // Of a hold, people have been told already.
+      const isStuck = request.attemptCount >= ALERT_AT_ATTEMPT && !request.alerted && !isHeld;
+      const facts = { error, refusalCount, alerted: request.alerted || isStuck };
+      await this.#requeue(
+        transaction,
+        request,
+        Math.max(this.#pauseSeconds(request, failure, isHeld), askedSeconds),
+        facts,
+      );
+      if (isStuck) await this.#alertStuck(transaction, request, error);
     } else {
       const doubtSince = state === 'UNCONFIRMED' ? now : null;
-      await this.#requests.move(transaction, request, state, { error, doubtSince });
+      const facts = { error, doubtSince, alerted: false, heldSeconds: 0 };
+      await this.#requests.move(transaction, request, state, facts);
       await this.#requests.wakeSuccessor(transaction, card.id);
     }
     const cardState = cardStateAfter(request.action, outcome);
@@ -133,7 +155,7 @@ export class Attempts {
     await this.#requests.noteState(transaction, card, cardState ?? card.state, also);
     if (state === 'UNCONFIRMED') {
       card[DOUBT_AT[request.action]] = now;
-      const delaySeconds = settings.confirmDelaySeconds;
+      const delaySeconds = Math.max(settings.confirmDelaySeconds, askedSeconds);
       await jobs.enqueue(transaction, CONFIRM_JOB, { id: request.id }, { delaySeconds });
     }
     if (outcome === 'SUCCEEDED' || state === 'UNCONFIRMED') card.lastSwitchAt = now;
@@ -154,6 +176,16 @@ export class Attempts {
       message: failure?.message ?? null,
       durationMs: isLost ? null : result.durationMs,
     });
+  }
+
+  #holdOn({ carrierId, action }: SwitchRequest): Hold | undefined {
+    return holdOn(this.#context.deps.gateway, carrierId, OPERATION[action]);
+  }
+
+  /** A hold has growing pauses of its own, and one here too would outlast it. */
+  #pauseSeconds(request: SwitchRequest, failure: Failure | undefined, isHeld: boolean): number {
+    if (failure?.category === 'ACCOUNT_CONFIGURATION') return REFUSAL_PAUSE_SECONDS;
+    return retrySeconds(isHeld ? 1 : request.attemptCount, this.#context.settings.retryBaseSeconds);
   }
 
   async #lockRunning(
@@ -181,8 +213,11 @@ export class Attempts {
       state = 'CANCELLED';
     if ((await lastRequestOf(em, cardId))?.id !== id) state = 'SUPERSEDED';
     await this.#requests.move(transaction, request, state, facts);
-    if (state === 'QUEUED') await this.#requests.schedule(transaction, request, delaySeconds);
-    else await this.#requests.wakeSuccessor(transaction, cardId);
+    if (state !== 'QUEUED') return this.#requests.wakeSuccessor(transaction, cardId);
+    const next = { ...request, ...facts };
+    return isPaced(next) && !exemptionOf(next)
+      ? this.#requests.feed(transaction, id, delaySeconds)
+      : this.#requests.schedule(transaction, request, delaySeconds);
   }
 
   #alertStuck(
@@ -193,7 +228,7 @@ export class Attempts {
     return this.#context.alert(
       `stop-resume.unsent.${request.carrierId}`,
       `A ${request.action} of the card ${request.iccid} has not got through in ` +
-        `${ALERT_AT_ATTEMPT} attempts, and is still being tried: ${error?.message}`,
+        `${request.attemptCount} attempts, and is still being tried: ${error?.message}`,
       transaction,
     );
   }

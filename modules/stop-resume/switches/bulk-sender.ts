@@ -1,14 +1,10 @@
-import {
-  Deferral,
-  OutsideCallsPaused,
-  query,
-  type Topic,
-  type Transaction,
-} from '../../../server/index.ts';
+import { Deferral, OutsideCallsPaused, query } from '../../../server/index.ts';
 import { isTransientError } from '../../../server/public/database.ts';
 import { type Stoppable, WorkerPool } from '../../../server/public/work.ts';
 import { RateLimitedError } from '../../gateway/index.ts';
 import type { Context } from '../settings.ts';
+import { OPERATION } from '../states.ts';
+import { holdOn } from './holds.ts';
 import type { Requests } from './requests.ts';
 import type { Sender } from './sender.ts';
 
@@ -34,7 +30,7 @@ const CARRIERS_WITH_WORK = `
 const TAKE = `
   update stop_resume_request set feed_at = now() + interval '${TAKEN_SECONDS} seconds'
   where id = any(array(
-    select id from stop_resume_request where carrier_id = $1 and feed_at <= now()
+    select id from stop_resume_request where carrier_id = $1 and feed_at <= now() and action = any($3::text[])
     order by feed_at limit $2 for no key update skip locked))
   returning id, traceparent`;
 
@@ -44,14 +40,13 @@ interface Taken {
 }
 
 /**
- * Sends the requests of bulks as fast as each carrier's limit allows. As jobs, ten thousand of them
- * would all be deferred every few seconds.
+ * Sends the requests of bulks, and others that were held or go again, as fast as each carrier's limit
+ * allows. As jobs, ten thousand of them would all be deferred every few seconds.
  */
 export class BulkSender {
   readonly #context: Context;
   readonly #requests: Requests;
   readonly #sender: Sender;
-  readonly #announcements: Topic<null>;
   #pool: WorkerPool<Taken> | undefined;
   #hasWork = true;
 
@@ -59,13 +54,7 @@ export class BulkSender {
     this.#context = context;
     this.#requests = requests;
     this.#sender = sender;
-    this.#announcements = context.events.topic('stop-resume.bulk');
-    this.#announcements.watch(() => this.#pool?.wake());
-  }
-
-  /** Wakes the bulk senders of all instances after the commit, as this one may run none. */
-  announce(transaction: Transaction): Promise<void> {
-    return this.#announcements.publish(transaction, [{ tenantId: null, data: null }]);
+    requests.feedings.watch(() => this.#pool?.wake());
   }
 
   start(): Stoppable {
@@ -100,7 +89,11 @@ export class BulkSender {
   async #take(limit: number, carrierId: string): Promise<Taken[]> {
     const { database, deps } = this.#context;
     if (!(await deps.gateway.findCarrier(carrierId))?.enabled) return [];
-    return query<Taken>(database.fork(), TAKE, [carrierId, limit]);
+    const actions = (['STOP', 'RESUME'] as const).filter(
+      (action) => !holdOn(deps.gateway, carrierId, OPERATION[action]),
+    );
+    if (actions.length === 0) return [];
+    return query<Taken>(database.fork(), TAKE, [carrierId, limit, actions]);
   }
 
   async #send(id: string): Promise<void> {

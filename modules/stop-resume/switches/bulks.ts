@@ -19,7 +19,6 @@ import type { Gateway } from '../../gateway/index.ts';
 import { BulkSwitch, type Card, type SkippedCard } from '../entities.ts';
 import { toIccid } from '../iccid.ts';
 import { type SwitchAction, WANTED_STATE } from '../states.ts';
-import type { BulkSender } from './bulk-sender.ts';
 import { requestIdConflict } from './intake.ts';
 import type { Requests } from './requests.ts';
 
@@ -55,12 +54,10 @@ type Found = Pick<Card, 'id' | 'iccid' | 'carrierId' | 'state'> & {
 export class Bulks {
   readonly #gateway: Gateway;
   readonly #requests: Requests;
-  readonly #bulkSender: BulkSender;
 
-  constructor(gateway: Gateway, requests: Requests, bulkSender: BulkSender) {
+  constructor(gateway: Gateway, requests: Requests) {
     this.#gateway = gateway;
     this.#requests = requests;
-    this.#bulkSender = bulkSender;
   }
 
   async preview(
@@ -101,7 +98,7 @@ export class Bulks {
     await this.#requests.queue(transaction, cards, { ...order, source: 'AUTOMATIC', bulkId: id });
     const after = { action, scene, ...facts, skippedCount: skipped.length };
     await audit(transaction, caller, { action: 'cardBulkSwitch', target: id, before: null, after });
-    await this.#bulkSender.announce(transaction);
+    await this.#requests.announce(transaction);
     return em.findOneOrFail(BulkSwitch, id);
   }
 
@@ -111,10 +108,10 @@ export class Bulks {
     const bulk = isUuid(id) && (await em.findOne(BulkSwitch, id, FOR_UPDATE));
     if (!bulk) throw new NotFoundError('There is no bulk switch with that id.');
     if (bulk.cancelledAt) return bulk;
-    // A running one too: its end must see the cancellation before it could queue it again.
+    // One that runs or is in doubt too: its end must see the cancellation before it could queue it again.
     const cards = await transaction.query<{ id: string }>(
       `select id from stop_resume_card where id in (
-         select card_id from stop_resume_request where bulk_id = $1 and state in ('QUEUED', 'RUNNING'))
+         select card_id from stop_resume_request where bulk_id = $1 and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED'))
        order by id for no key update`,
       [id],
     );

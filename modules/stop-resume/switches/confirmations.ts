@@ -1,14 +1,17 @@
 import { Deferral, type Transaction } from '../../../server/index.ts';
+import { raw } from '../../../server/public/database.ts';
 import { noteSwitchError } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
-import { WANTED_STATE } from '../states.ts';
+import { type CardError, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
+import { exemptionOf, Held, isPaced } from './holds.ts';
+import { IS_LAST_WISH } from './last-wish.ts';
 import type { Requests } from './requests.ts';
 import { settlementOf } from './rules.ts';
 import { NO_STATE, type Status, type StatusQueries } from './status-queries.ts';
 
-/** The job that finds out what a doubtful switch did. It defers until that is settled. */
+/** The job that finds out what a doubtful switch did, and queues it again if it did nothing. It defers. */
 export class Confirmations {
   readonly #context: Context;
   readonly #requests: Requests;
@@ -25,9 +28,7 @@ export class Confirmations {
     const em = database.fork();
     const doubtful = await em.findOneOrFail(SwitchRequest, id);
     if (doubtful.state !== 'UNCONFIRMED') return;
-    const status = await this.#statusQueries.ask(await em.findOneOrFail(Card, doubtful.cardId), {
-      alwaysEnforced: doubtful.bulkId != null,
-    });
+    const status = await this.#ask(doubtful, await em.findOneOrFail(Card, doubtful.cardId));
     const seconds = await database.transaction(async (transaction) => {
       const { card, request } = await this.#requests.lock(transaction, doubtful);
       if (request.state !== 'UNCONFIRMED') return undefined;
@@ -35,6 +36,20 @@ export class Confirmations {
       return this.#settle(transaction, card, request, status);
     });
     if (seconds !== undefined) throw new Deferral(seconds, { planned: true });
+  }
+
+  async #ask(request: SwitchRequest, card: Card): Promise<Status> {
+    try {
+      return await this.#statusQueries.ask(card, { alwaysEnforced: isPaced(request) });
+    } catch (error) {
+      if (error instanceof Held) {
+        const heldSeconds = raw('held_seconds + ?', [Math.ceil(error.deferSeconds)]);
+        await this.#context.database
+          .fork()
+          .nativeUpdate(SwitchRequest, request.id, { heldSeconds });
+      }
+      throw error;
+    }
   }
 
   /** Gives the seconds until it must ask again, unless the request is settled. */
@@ -47,7 +62,13 @@ export class Confirmations {
     const { settings, alert } = this.#context;
     const { askedAt, state: found, failure } = status;
     const ageSeconds = (askedAt.getTime() - (request.doubtSince?.getTime() ?? 0)) / 1000;
-    const settlement = settlementOf(WANTED_STATE[request.action], found, ageSeconds, settings);
+    const settlement = settlementOf(
+      WANTED_STATE[request.action],
+      found,
+      ageSeconds,
+      settings,
+      request.heldSeconds,
+    );
     const isOvertaken = (card.lastSwitchAt ?? 0) > (request.doubtSince ?? 0);
     if (settlement.isOverdue && !request.alerted) {
       request.alerted = true;
@@ -64,11 +85,39 @@ export class Confirmations {
     const finding = isOvertaken ? 'A later switch hides whether it landed' : 'It did not land';
     const cause = failure ?? { ...NO_STATE, message: `${finding}: the card is ${found}.` };
     const error = settlement.state === 'FAILED' ? cardErrorOf(cause, askedAt) : null;
-    await this.#requests.move(transaction, request, settlement.state, { error });
     const isLastCall = (card.switchEndedAt ?? 0) <= (request.doubtSince ?? 0);
     if (isLastCall)
       await this.#requests.noteState(transaction, card, card.state, noteSwitchError(card, error));
-    await this.#requests.wakeSuccessor(transaction, request.cardId);
+    const didNotLand = settlement.state === 'FAILED' && found !== undefined && !isOvertaken;
+    if (didNotLand && (await this.#mayResend(transaction, request))) {
+      await this.#resend(transaction, request, error);
+    } else {
+      await this.#requests.move(transaction, request, settlement.state, { error });
+      await this.#requests.wakeSuccessor(transaction, request.cardId);
+    }
     return undefined;
+  }
+
+  async #mayResend(transaction: Transaction, request: SwitchRequest): Promise<boolean> {
+    const { settings, outbound } = this.#context;
+    if (request.resendCount >= settings.maxResends) return false;
+    // A restore may have lost a later request.
+    if ((request.retriedAt ?? request.createdAt) < (outbound.resumedAt ?? 0)) return false;
+    const wished = await transaction.query(
+      `select from stop_resume_request as request where id = $1 and ${IS_LAST_WISH}`,
+      [request.id],
+    );
+    return wished.length > 0;
+  }
+
+  async #resend(
+    transaction: Transaction,
+    request: SwitchRequest,
+    error: CardError | null,
+  ): Promise<void> {
+    const facts = { error, resendCount: request.resendCount + 1, doubtSince: null, alerted: false };
+    await this.#requests.move(transaction, request, 'QUEUED', facts);
+    if (exemptionOf(request)) await this.#requests.schedule(transaction, request);
+    else await this.#requests.feed(transaction, request.id, request.bulkId ? 0 : 'FIRST');
   }
 }

@@ -38,29 +38,46 @@ export type BulkFilter = Filter<{
   to: Date;
 }>;
 
-export async function listRequests(
+export type ListFilter = RequestFilter & Filter<{ waitsForCarrier: boolean }>;
+
+export async function requestsMatching(
   em: EntityManager,
   filter: RequestFilter,
-  page: PageRequest,
-  also: FilterQuery<SwitchRequest> = {},
-): Promise<Page<SwitchRequest>> {
+): Promise<FilterQuery<SwitchRequest>[]> {
   const { iccid, carrierId, bulkId, states, from, to, ...exact } = filter;
   const ids = (id: string | null | undefined): string[] | null =>
     id == null ? null : [id].filter(isUuid);
   const cardId = iccid == null ? null : ((await findCard(em, iccid))?.id ?? '');
+  return [
+    omitNullish({ ...exact, state: states, createdAt: timeRange(from, to) }),
+    omitNullish({ cardId: ids(cardId), carrierId: ids(carrierId), bulkId: ids(bulkId) }),
+  ];
+}
+
+/** The conditions of the API's filter. */
+export async function requestsListed(
+  em: EntityManager,
+  gateway: Gateway,
+  { waitsForCarrier: waits, ...others }: ListFilter,
+): Promise<FilterQuery<SwitchRequest>[]> {
+  const where = await requestsMatching(em, others);
+  return waits == null ? where : [...where, waitingForCarrier(gateway, waits)];
+}
+
+export function listRequests(
+  em: EntityManager,
+  where: FilterQuery<SwitchRequest>[],
+  page: PageRequest,
+): Promise<Page<SwitchRequest>> {
   return findPage(em, SwitchRequest, page, {
-    where: [
-      omitNullish({ ...exact, state: states, createdAt: timeRange(from, to) }),
-      omitNullish({ cardId: ids(cardId), carrierId: ids(carrierId), bulkId: ids(bulkId) }),
-      also,
-    ],
+    where,
     keys: { rank: sortKey.serial },
     direction: 'desc',
   });
 }
 
 /** The requests that wait for a carrier that cannot be called, or else all the others. */
-export function waitingForCarrier(gateway: Gateway, waits: boolean): FilterQuery<SwitchRequest> {
+function waitingForCarrier(gateway: Gateway, waits: boolean): FilterQuery<SwitchRequest> {
   const carrierId = [...gateway.carriers().values()].filter(obstacleOf).map(({ id }) => id);
   const waiting = { state: 'QUEUED', carrierId } as const;
   return waits ? waiting : { $not: waiting };

@@ -1,8 +1,9 @@
 import { Deferral, type Transaction } from '../../../server/index.ts';
-import { databaseNow } from '../../../server/public/database.ts';
+import { databaseNow, raw } from '../../../server/public/database.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import { DOUBT_AT, OPPOSITE, WANTED_STATE } from '../states.ts';
+import { Held } from './holds.ts';
 import { lastRequestOf, liveRequestsOf, lockKnownCard, type Requests } from './requests.ts';
 import { doubtSeconds, pauseSeconds, secondsUntil } from './rules.ts';
 import { BUSY_CARD_SECONDS, type Status, type StatusQueries } from './status-queries.ts';
@@ -35,7 +36,7 @@ export class Rechecks {
     );
     if (wait > 0) throw new Deferral(wait, { planned: true });
 
-    const status = await this.#statusQueries.ask(asked, { alwaysEnforced: false });
+    const status = await this.#ask(asked);
     if (!status.state) return this.#recheckLater(asked, status);
     await database.transaction(async (transaction) => {
       const card = await lockKnownCard(transaction, cardId);
@@ -44,6 +45,19 @@ export class Rechecks {
       await this.#restoreWantedState(transaction, card);
       card.recheckAt = null;
     });
+  }
+
+  async #ask(card: Card): Promise<Status> {
+    try {
+      return await this.#statusQueries.ask(card, { alwaysEnforced: false });
+    } catch (error) {
+      if (error instanceof Held) {
+        // The time until it is given up counts from the end of the hold.
+        const due = { id: card.id, recheckAt: { $lt: raw('now()') } };
+        await this.#context.database.fork().nativeUpdate(Card, due, { recheckAt: raw('now()') });
+      }
+      throw error;
+    }
   }
 
   async #recheckLater({ id, iccid, carrierId, recheckAt }: Card, status: Status): Promise<void> {
@@ -101,9 +115,9 @@ export class Rechecks {
   /** Why it would be a guess that the last request is still wanted, if it would. */
   async #objectionToRepeating(
     { em }: Transaction,
-    { cardId, rank, state, createdAt }: SwitchRequest,
+    { cardId, rank, state, createdAt, retriedAt }: SwitchRequest,
   ): Promise<string | undefined> {
-    if (createdAt < (this.#context.outbound.resumedAt ?? 0))
+    if ((retriedAt ?? createdAt) < (this.#context.outbound.resumedAt ?? 0))
       return 'a restore may have lost a later one';
     if (state === 'SUCCEEDED') return undefined;
     const later = await em.count(SwitchRequest, { cardId, rank: { $gt: rank } });

@@ -12,6 +12,7 @@ import { lockCard } from '../cards.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import { type CardState, LIVE_STATES, type RequestState } from '../states.ts';
+import type { FailureAlerts } from './failure-alerts.ts';
 
 export const SWITCH_JOB = jobName<{ id: string }>('stop-resume.switch');
 
@@ -50,12 +51,16 @@ export function lastRequestOf(em: EntityManager, cardId: string): Promise<Switch
 /** Every change to a request, and to its card's state, each with its event. */
 export class Requests {
   readonly changes: Topic<RequestChange>;
+  readonly feedings: Topic<null>;
   readonly #cardChanges: CardChanges;
+  readonly #failureAlerts: FailureAlerts;
   readonly #jobs: Context['jobs'];
 
-  constructor({ events, jobs }: Context, cardChanges: CardChanges) {
+  constructor({ events, jobs }: Context, cardChanges: CardChanges, failureAlerts: FailureAlerts) {
     this.changes = events.topic('stop-resume.request');
     this.#cardChanges = cardChanges;
+    this.feedings = events.topic('stop-resume.bulk');
+    this.#failureAlerts = failureAlerts;
     this.#jobs = jobs;
   }
 
@@ -143,6 +148,20 @@ export class Requests {
     await this.#publish(transaction, [
       { id, iccid, carrierId, bulkId, action, state, previousState },
     ]);
+    if (state === 'FAILED') await this.#failureAlerts.note(transaction, id);
+  }
+
+  /** Queues failed requests of locked cards again, for the bulk sender. */
+  async retry(transaction: Transaction, ids: string[]): Promise<void> {
+    const queued = await transaction.query<RequestChange>(
+      `update stop_resume_request
+       set state = 'QUEUED', feed_at = now(), retried_at = now(), updated_at = clock_timestamp(),
+         resend_count = 0, refusal_count = 0, doubt_since = null, alerted = false
+       where id = any($1::uuid[]) returning ${CHANGE}, 'FAILED' as "previousState"`,
+      [ids],
+    );
+    await this.#publish(transaction, queued);
+    await this.announce(transaction);
   }
 
   async noteState(
@@ -170,6 +189,21 @@ export class Requests {
     // One that has waited is scheduled by the end of another request's switch.
     const causes = traceparent ? [traceparent] : undefined;
     return this.#jobs.enqueue(transaction, SWITCH_JOB, { id }, { delaySeconds, priority, causes });
+  }
+
+  /** Leaves a queued request to the bulk sender, which keeps to the limit and waits without cost. */
+  async feed(transaction: Transaction, id: string, delaySeconds: number | 'FIRST'): Promise<void> {
+    await transaction.query(
+      `update stop_resume_request set feed_at = coalesce(now() + make_interval(secs => $2), to_timestamp(0))
+       where id = $1 and state = 'QUEUED' and feed_at is null`,
+      [id, delaySeconds === 'FIRST' ? null : delaySeconds],
+    );
+    await this.announce(transaction);
+  }
+
+  /** Wakes the bulk senders of all instances after the commit, as this one may run none. */
+  announce(transaction: Transaction): Promise<void> {
+    return this.feedings.publish(transaction, [{ tenantId: null, data: null }]);
   }
 
   /** Whatever ends a switch, or a doubt, calls this under the card's lock. So no waiter polls. */

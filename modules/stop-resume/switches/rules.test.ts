@@ -23,7 +23,9 @@ it('sends again only what certainly did nothing', () => {
     failures
       .filter((one) => one.mayHaveArrived && endingOf(one).state === state)
       .map(({ category }) => category);
-  expect(arrived('QUEUED')).toEqual(['RATE_LIMITED', 'UPSTREAM_THROTTLED', 'QUOTA_EXHAUSTED']);
+  expect(new Set(arrived('QUEUED'))).toEqual(
+    new Set(['RATE_LIMITED', 'UPSTREAM_THROTTLED', 'QUOTA_EXHAUSTED', 'ACCOUNT_CONFIGURATION']),
+  );
   expect(arrived('UNCONFIRMED')).toEqual(['UPSTREAM_FAULT', 'TIMEOUT', 'NETWORK']);
   expect(arrived('SUCCEEDED')).toEqual(['ALREADY_IN_TARGET_STATE']);
   expect(

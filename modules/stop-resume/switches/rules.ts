@@ -65,6 +65,7 @@ export function endingOf(result: Outcome): Ending {
     case 'QUOTA_EXHAUSTED':
     case 'UPSTREAM_THROTTLED':
     case 'RATE_LIMITED':
+    case 'ACCOUNT_CONFIGURATION':
       return { outcome: 'FAILED', state: 'QUEUED' };
     case 'TIMEOUT':
     case 'NETWORK':
@@ -72,7 +73,6 @@ export function endingOf(result: Outcome): Ending {
       return result.mayHaveArrived
         ? { outcome: 'UNKNOWN', state: 'UNCONFIRMED' }
         : { outcome: 'FAILED', state: 'QUEUED' };
-    case 'ACCOUNT_CONFIGURATION':
     case 'CARD_NOT_FOUND':
     case 'BAD_REQUEST':
     case 'BUSINESS':
@@ -107,18 +107,20 @@ export type Settlement =
 
 /**
  * What a status says of a doubtful switch. `ageSeconds` is the doubt's age when the status was
- * asked for. Overdue: it should have been settled by now, and the carrier will not say.
+ * asked for. Overdue: it should have been settled by now, and the carrier will not say. The time in
+ * which it could not be asked, `heldSeconds`, does not count towards giving up.
  */
 export function settlementOf(
   wanted: CardState,
   found: CardState | undefined,
   ageSeconds: number,
   policy: Pick<Settings, 'confirmDelaySeconds' | 'settleSeconds' | 'giveUpSeconds'>,
+  heldSeconds = 0,
 ): Settlement {
   if (found === wanted) return { state: 'SUCCEEDED', isOverdue: false };
   const remaining = policy.settleSeconds - ageSeconds;
   const isOverdue = remaining <= 0 && !found;
-  if (remaining <= 0 && (found || -remaining >= policy.giveUpSeconds)) {
+  if (remaining <= 0 && (found || -remaining - heldSeconds >= policy.giveUpSeconds)) {
     return { state: 'FAILED', isOverdue };
   }
   const pause = pauseSeconds(ageSeconds, policy);

@@ -5,18 +5,15 @@ import {
   type Transaction,
 } from '../../../server/index.ts';
 import { isLockTimeout, raw, retryWrite } from '../../../server/public/database.ts';
-import {
-  CarrierCallError,
-  type ExemptionSource,
-  type Outcome,
-  RateLimitedError,
-} from '../../gateway/index.ts';
+import { CarrierCallError, type Outcome, RateLimitedError } from '../../gateway/index.ts';
 import { callForCard } from '../card-calls.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
-import { OPERATION, type SwitchSource } from '../states.ts';
+import { OPERATION } from '../states.ts';
 import type { Attempts, SwitchAttempt } from './attempts.ts';
+import { exemptionOf, Held, holdOfSwitch, isPaced, rethrowHeld } from './holds.ts';
 import type { PermitWaitBudget } from './permit-wait-budget.ts';
+import type { Requests } from './requests.ts';
 
 // A sender that has not written its request by then writes none, so a lease is known to cover it.
 const LEAVE_WITHIN_MS = 3000;
@@ -25,13 +22,6 @@ const CARRIER_OFF_SECONDS = 5;
 // A wait is looked at again, as the interval or setting behind it may have been shortened.
 const LONGEST_WAIT_SECONDS = 60;
 const SWEEP_LIMIT = 100;
-
-const EXEMPTION: Record<SwitchSource, ExemptionSource | null> = {
-  MANUAL: 'MANUAL_SWITCH',
-  AUTOMATIC: null,
-  CHANNEL_THRESHOLD: 'USAGE_THRESHOLD',
-  AUTO_RENEWAL: 'AUTO_RENEWAL',
-};
 
 const LOST: Outcome = {
   category: 'TIMEOUT',
@@ -59,18 +49,26 @@ function deferIfCarrierIsOff(error: unknown): never {
 /** Sends queued requests to their carriers. */
 export class Sender {
   readonly #context: Context;
+  readonly #requests: Requests;
   readonly #attempts: Attempts;
   readonly #waitBudget: PermitWaitBudget;
 
-  constructor(context: Context, attempts: Attempts, waitBudget: PermitWaitBudget) {
+  constructor(
+    context: Context,
+    requests: Requests,
+    attempts: Attempts,
+    waitBudget: PermitWaitBudget,
+  ) {
     this.#context = context;
+    this.#requests = requests;
     this.#attempts = attempts;
     this.#waitBudget = waitBudget;
   }
 
   /**
    * Makes one attempt if it is the request's turn. It throws a `DeferringError` for a wait of known
-   * length. Behind a running switch it just returns: the end of that wakes it.
+   * length. Behind a running switch it just returns: the end of that wakes it. One that a circuit
+   * or a quota holds is left to the bulk sender.
    */
   async send(id: string): Promise<void> {
     await this.#context.clock.catchUp();
@@ -82,10 +80,14 @@ export class Sender {
       // Asked again under the card's lock. This only spares a permit.
       const wait = await this.#attempts.waitSeconds(em, request, card);
       if (wait > 0) throw new NotDueYet(wait);
-      await this.#waitBudget.run(request.carrierId, (maxWaitMs) =>
-        this.#call(request, card, maxWaitMs),
-      );
+      // The gateway would not say so where it remembers a refused sign-in, and an attempt would be spent.
+      const hold = holdOfSwitch(this.#context.deps.gateway, request);
+      if (hold) throw new Held(hold);
+      await this.#waitBudget
+        .run(request.carrierId, (maxWaitMs) => this.#call(request, card, maxWaitMs))
+        .catch(rethrowHeld);
     } catch (error) {
+      if (error instanceof Held && !exemptionOf(request)) return this.#leaveToBulkSender(request);
       if (!(error instanceof NotDueYet)) deferIfCarrierIsOff(error);
       if (error.waitSeconds === Infinity) return;
       throw new Deferral(Math.min(error.waitSeconds, LONGEST_WAIT_SECONDS), { planned: true });
@@ -113,6 +115,15 @@ export class Sender {
     return lost.length === SWEEP_LIMIT;
   }
 
+  async #leaveToBulkSender({ id, feedAt, bulkId, attemptCount }: SwitchRequest): Promise<void> {
+    if (feedAt) return;
+    // Not behind a long bulk. But one that keeps failing must not be every probe of the circuit.
+    const place = !bulkId && attemptCount <= 1 ? 'FIRST' : 0;
+    await this.#context.database.transaction((transaction) =>
+      this.#requests.feed(transaction, id, place),
+    );
+  }
+
   async #call(request: SwitchRequest, card: Card, maxWaitMs: number): Promise<void> {
     const { database, settings } = this.#context;
     let attempt: SwitchAttempt | undefined;
@@ -128,8 +139,8 @@ export class Sender {
     };
     const result = await callForCard(this.#context, card, {
       operation: OPERATION[request.action],
-      exemption: EXEMPTION[request.source],
-      alwaysEnforced: request.bulkId != null,
+      exemption: exemptionOf(request),
+      alwaysEnforced: isPaced(request),
       canWait: true,
       maxWaitMs,
       wasOverQuota: request.error?.category === 'QUOTA_EXHAUSTED',

@@ -3,9 +3,11 @@ import { databaseNow } from '../../../server/public/database.ts';
 import { CarrierCallError, type Failure } from '../../gateway/index.ts';
 import { callForCard } from '../card-calls.ts';
 import { statusReply } from '../card-values.ts';
+import { obstacleOf } from '../carriers.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import type { CardState } from '../states.ts';
+import { Held, holdOn, rethrowHeld } from './holds.ts';
 import type { PermitWaitBudget } from './permit-wait-budget.ts';
 import type { Requests } from './requests.ts';
 
@@ -49,7 +51,23 @@ export class StatusQueries {
     this.#waitBudget = waitBudget;
   }
 
+  /** Throws `Held` under a circuit or a quota, also if it is this question that met it. */
   async ask(card: Card, pace: { alwaysEnforced: boolean }): Promise<Status> {
+    this.#assertNotHeld(card);
+    const status = await this.#ask(card, pace).catch(rethrowHeld);
+    if (status.failure) this.#assertNotHeld(card);
+    return status;
+  }
+
+  #assertNotHeld({ carrierId }: Card): void {
+    const { gateway } = this.#context.deps;
+    // The circuit of a carrier that is off is never probed, so its doubts would wait for ever.
+    if (obstacleOf(gateway.carriers().get(carrierId))) return;
+    const hold = holdOn(gateway, carrierId, 'QUERY_STATUS');
+    if (hold) throw new Held(hold);
+  }
+
+  async #ask(card: Card, pace: { alwaysEnforced: boolean }): Promise<Status> {
     const { carrierId, version } = card;
     const { database, clock } = this.#context;
     await clock.catchUp();

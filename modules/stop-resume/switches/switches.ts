@@ -17,6 +17,7 @@ import { BulkSender } from './bulk-sender.ts';
 import { Bulks } from './bulks.ts';
 import { cancel } from './cancellation.ts';
 import { Confirmations } from './confirmations.ts';
+import { FAILURE_JOB, FailureAlerts } from './failure-alerts.ts';
 import { type Accepted, accept, type SwitchInput } from './intake.ts';
 import { PermitWaitBudget } from './permit-wait-budget.ts';
 import { Rechecks } from './rechecks.ts';
@@ -29,6 +30,7 @@ const SWEEP_PAUSE_MS = 3000;
 const TROUBLE_SECONDS = 2;
 // Only a crash in mid-run uses one.
 const RETRY_LIMIT = 1000;
+const WAITS = [Deferral, RateLimitedError, OutsideCallsPaused];
 
 /** Wires the parts that switch cards. */
 export class Switches {
@@ -39,18 +41,20 @@ export class Switches {
   readonly #confirmations: Confirmations;
   readonly #rechecks: Rechecks;
   readonly #bulkSender: BulkSender;
+  readonly #failureAlerts: FailureAlerts;
 
   constructor(context: Context, cardChanges: CardChanges, records: Records, carriers: Carriers) {
     const waitBudget = new PermitWaitBudget();
     this.#context = context;
-    this.requests = new Requests(context, cardChanges);
+    this.#failureAlerts = new FailureAlerts(context);
+    this.requests = new Requests(context, cardChanges, this.#failureAlerts);
     const attempts = new Attempts(context, this.requests, records, carriers);
-    this.#sender = new Sender(context, attempts, waitBudget);
+    this.#sender = new Sender(context, this.requests, attempts, waitBudget);
     const statusQueries = new StatusQueries(context, this.requests, waitBudget);
     this.#confirmations = new Confirmations(context, this.requests, statusQueries);
     this.#rechecks = new Rechecks(context, this.requests, statusQueries);
     this.#bulkSender = new BulkSender(context, this.requests, this.#sender);
-    this.bulks = new Bulks(context.deps.gateway, this.requests, this.#bulkSender);
+    this.bulks = new Bulks(context.deps.gateway, this.requests);
   }
 
   /** Queues a switch, if the transaction commits. */
@@ -67,7 +71,7 @@ export class Switches {
   async sendNow(id: string): Promise<SwitchRequest> {
     await this.#sender.send(id).catch((error: unknown) => {
       // Its job will try again.
-      if (!(error instanceof Deferral || error instanceof OutsideCallsPaused)) throw error;
+      if (!WAITS.some((wait) => error instanceof wait)) throw error;
     });
     return this.#context.database.fork().findOneOrFail(SwitchRequest, id);
   }
@@ -91,13 +95,17 @@ export class Switches {
       job(SWITCH_JOB, ({ id }) => this.#sender.send(id)),
       job(CONFIRM_JOB, ({ id }) => this.#confirmations.confirm(id)),
       job(RECHECK_JOB, ({ cardId }) => this.#rechecks.recheck(cardId)),
+      {
+        ...job(FAILURE_JOB, ({ failureId }) => this.#failureAlerts.tell(failureId)),
+        concurrency: 1,
+        callsOutside: false,
+      },
     ];
   }
 
   /** A card must not be left in the wrong state because its job gave up. A long deferral alerts. */
   #defer(error: unknown): never {
-    const waits = [Deferral, RateLimitedError, OutsideCallsPaused];
-    if (waits.some((wait) => error instanceof wait)) throw error;
+    if (WAITS.some((wait) => error instanceof wait)) throw error;
     const isPassing = isTransientError(error) || isLockTimeout(error);
     if (!isPassing) this.#context.log.error({ err: error }, 'a job of a switch failed');
     throw new Deferral(isPassing ? TROUBLE_SECONDS : this.#context.settings.confirmDelaySeconds);

@@ -144,6 +144,7 @@ export interface SwitchRequest {
   state: string;
   isRecheck: boolean;
   attemptCount: number;
+  resendCount: number;
   createdAt: number;
   /** Of its records, by attempt. */
   outcomes: string[];

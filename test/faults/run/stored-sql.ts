@@ -68,8 +68,8 @@ export const LISTS: Record<Exclude<keyof Stored, 'effects' | 'feeds'>, string> =
   cards: 'select iccid, state from stop_resume_card',
   switchRequests: `
     select id, iccid, action, state, scene is not distinct from 'recheck' as "isRecheck",
-           attempt_count as "attemptCount", ${ms('created_at')} as "createdAt",
-           coalesce(outcomes, '{}') as outcomes
+           attempt_count as "attemptCount", resend_count as "resendCount",
+           ${ms('created_at')} as "createdAt", coalesce(outcomes, '{}') as outcomes
     from stop_resume_request left join (
       select switch_request_id as id, array_agg(outcome order by attempt) as outcomes
       from stop_resume_record group by 1) as records using (id)

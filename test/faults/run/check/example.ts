@@ -109,6 +109,7 @@ export function soundHistory(): History {
           action: 'STOP',
           state: 'SUCCEEDED',
           isRecheck: false,
+          resendCount: 0,
           attemptCount: 2,
           createdAt: 990,
           outcomes: ['FAILED', 'UNKNOWN'],

@@ -8,9 +8,16 @@ const CLOCK_SLACK_MS = 100;
 const byCard = <Item extends { iccid: string }>(items: Item[]) =>
   Map.groupBy(items, ({ iccid }) => iccid);
 
-/** A request excuses one call at most, and a card's requests are sent in their order. */
+/** A request excuses one call, and one for each resend, and a card's requests are sent in their order. */
 function* unexcusedCalls(calls: CarrierCall[], requests: SwitchRequest[]) {
-  let left = requests.filter(({ attemptCount }) => attemptCount > 0);
+  let left = requests
+    .filter(({ attemptCount }) => attemptCount > 0)
+    .flatMap((request) =>
+      Array.from({ length: 1 + request.resendCount }, (_, index) => ({
+        ...request,
+        needsStatus: request.isRecheck || index > 0,
+      })),
+    );
   let wasAsked = false;
   for (const call of calls) {
     if (call.action === 'STATUS') {
@@ -18,11 +25,11 @@ function* unexcusedCalls(calls: CarrierCall[], requests: SwitchRequest[]) {
       continue;
     }
     const index = left.findIndex(
-      ({ action, createdAt, isRecheck }) =>
+      ({ action, createdAt, needsStatus }) =>
         action === call.action &&
         createdAt <= call.at + CLOCK_SLACK_MS &&
-        // Ballast's own request rests on a status that is newer than the last switch.
-        (wasAsked || !isRecheck),
+        // Ballast's own request, or a resend, rests on a status that is newer than the last switch.
+        (wasAsked || !needsStatus),
     );
     if (index < 0) yield call;
     left = left.slice(index + 1);
@@ -37,8 +44,10 @@ export function* checkSwitchCalls({ outside, stored }: History) {
       yield `${iccid} got a ${action} at ${new Date(at).toISOString()} that no request accounts for.`;
     }
   }
-  for (const { id, attemptCount, outcomes } of stored.switchRequests) {
-    if (outcomes.slice(0, -1).some((outcome) => outcome !== 'FAILED')) {
+  for (const { id, attemptCount, resendCount, outcomes } of stored.switchRequests) {
+    const repeated = outcomes.slice(0, -1).filter((outcome) => outcome !== 'FAILED');
+    const isDoubt = (outcome: string) => outcome === 'UNKNOWN' || outcome === 'ACCEPTED';
+    if (repeated.length > resendCount || !repeated.every(isDoubt)) {
       yield `Request ${id} was tried again after it may have worked: ${outcomes.join(', ')}.`;
     }
     if (outcomes.length !== attemptCount) {

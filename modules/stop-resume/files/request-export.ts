@@ -1,0 +1,46 @@
+import { type EntityManager, scan } from '../../../server/index.ts';
+import type { FilterQuery } from '../../../server/public/database.ts';
+import { SwitchRequest } from '../entities.ts';
+import type { CarrierNames } from './carrier-names.ts';
+
+type ListedRequest = SwitchRequest & {
+  carrier: string;
+  errorCategory: string | undefined;
+  carrierCode: string | null | undefined;
+  message: string | undefined;
+};
+
+export const REQUEST_COLUMNS: Record<string, keyof ListedRequest> = {
+  created_at: 'createdAt',
+  iccid: 'iccid',
+  carrier: 'carrier',
+  action: 'action',
+  state: 'state',
+  source: 'source',
+  scene: 'scene',
+  attempt_count: 'attemptCount',
+  error_category: 'errorCategory',
+  carrier_code: 'carrierCode',
+  message: 'message',
+  updated_at: 'updatedAt',
+  actor: 'actor',
+  request_id: 'requestId',
+  bulk_id: 'bulkId',
+  id: 'id',
+};
+
+export async function* requestPages(
+  em: EntityManager,
+  where: FilterQuery<SwitchRequest>[],
+  carriers: CarrierNames,
+): AsyncGenerator<ListedRequest[]> {
+  for await (const page of scan(em, SwitchRequest, { $and: where }, ['rank'])) {
+    yield page.map((request) => ({
+      ...request,
+      carrier: carriers.codeOf(request.carrierId),
+      errorCategory: request.error?.category,
+      carrierCode: request.error?.code,
+      message: request.error?.message,
+    }));
+  }
+}

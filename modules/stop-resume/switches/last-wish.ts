@@ -1,0 +1,17 @@
+/**
+ * An SQL condition: the request named `request` still says what is wanted of its card. A later
+ * request counts even if it was cancelled, as it would be a guess that the older one is wanted again.
+ */
+export const IS_LAST_WISH = `(
+  not exists (
+    select from stop_resume_request as later
+    where later.card_id = request.card_id and later.rank > request.rank)
+  and not exists (
+    select from stop_resume_record as record
+    where record.card_id = request.card_id and record.created_at > request.created_at
+      and record.report_id is not null and record.action <> request.action)
+  and not exists (
+    select from stop_resume_bulk as bulk where bulk.id = request.bulk_id and bulk.cancelled_at is not null)
+  and exists (
+    select from stop_resume_card as card
+    where card.id = request.card_id and card.carrier_id = request.carrier_id and card.retired_at is null))`;
