@@ -7,7 +7,7 @@ import { createGroup, mutate, TestCarrier } from '../support/carrier.ts';
 import { ALLOW_LOOPBACK, type Client, SECRETS, type Untyped } from '../support/client.ts';
 import { anyDatabase, deploy, describeOnPostgres, startInstance } from '../support/deployment.ts';
 import { alertsAbout, historyOf, startFleet, switchCard } from '../support/fleet.ts';
-import { setEverywhere } from '../support/platform-api.ts';
+import { allPages, setEverywhere } from '../support/platform-api.ts';
 import { freePort } from '../support/ports.ts';
 import { sql, startPrivatePostgres } from '../support/postgres.ts';
 import { connect, ICCID, tokenCarrier } from '../support/protocol-carriers.ts';
@@ -34,7 +34,7 @@ async function granted(count: number, carrier: TestCarrier, input: object = {}) 
 const usedOf = async (client: Client, id: string) =>
   (await quotasOf(client, id)).map(({ usedCalls }) => usedCalls);
 
-describe.concurrent('quotas', () => {
+describe('quotas', () => {
   const on = deploy(anyDatabase());
   beforeAll(() => setEverywhere([on.a, on.b], 'gateway.quotas.time_zone', timeZone));
 
@@ -139,7 +139,7 @@ describe.concurrent('quotas', () => {
     expect([signedIn.sent(), await usedOf(on.a, group.id)]).toEqual([['token', 'query'], [2]]);
   });
 
-  it('raise one alert before they run out and one when they do', async ({ expect }) => {
+  it('raise one alert before they run out and one when they do', async () => {
     const { carrier, id } = await withGroup({ quotas: daily(10) });
     const alerts = async () =>
       (await alertsAbout(on.a, carrier.code)).map(({ content }) => content);
@@ -151,8 +151,16 @@ describe.concurrent('quotas', () => {
     await expect.poll(alerts).toEqual([expect.stringContaining('is used up'), expect.any(String)]);
   });
 
-  it('refuse a list or a time zone that makes no sense', async () => {
+  it('are optional, and refuse a list or a time zone that makes no sense', async () => {
     const { carrier, id } = await withGroup({});
+    const listed = (hasQuotas: boolean) =>
+      allPages(
+        on.a,
+        'limitGroups',
+        `filter: { carrierId: "${carrier.id}", hasQuotas: ${hasQuotas} }`,
+        'id',
+      );
+    expect([await listed(true), await listed(false)]).toEqual([[], [{ id }]]);
     const problemOf = async (quotas: object[]) =>
       (await mutate(on.a, 'limitGroupUpdate', { id, quotas })).message;
     expect(await problemOf(daily(0))).toContain('maxCalls: must be a whole number from 1');
@@ -165,7 +173,7 @@ describe.concurrent('quotas', () => {
     });
   });
 
-  it('hold automatic switches in observe mode, until the quota is raised', async ({ expect }) => {
+  it('hold automatic switches in observe mode, until the quota is raised', async () => {
     await using fleet = await startFleet(on.a, 5);
     await mutate(on.a, 'carrierUpdate', { id: fleet.carrier.id, timeZone });
     const terms = { ...ROOMY, mode: 'OBSERVE', operations: ['STOP_CARD'], quotas: daily(2) };
@@ -185,9 +193,7 @@ describe.concurrent('quotas', () => {
     expect([fleet.switches().length, await usedOf(on.a, id)]).toEqual([5, [5]]);
   });
 
-  it("hold work at the carrier's word on all instances, a manual switch too, until a probe", async ({
-    expect,
-  }) => {
+  it("hold work at the carrier's word on all instances, a manual switch too, until a probe", async () => {
     await using fleet = await startFleet(on.a, 2);
     const { sandbox, carrier, iccid } = fleet;
     await mutate(on.a, 'carrierUpdate', { id: carrier.id, timeZone });
@@ -227,7 +233,7 @@ describe.concurrent('quotas', () => {
     expect(await alertsAbout(on.a, carrier.code)).toHaveLength(1);
   });
 
-  it('spread polling over what is left, shared among the checks', async ({ expect }) => {
+  it('spread polling over what is left, shared among the checks', async () => {
     await using fleet = await sandboxFleet(on.a, 30);
     await mutate(on.a, 'carrierUpdate', { id: fleet.carrier.id, timeZone });
     const operations = ['QUERY_STATUS', 'QUERY_USAGE'];

@@ -16,8 +16,10 @@ import {
 } from 'ballast/console';
 import { lazy, type ReactNode } from 'react';
 import { graphql } from './generated/gql.ts';
+import type { QuotaInput } from './generated/graphql.ts';
 import { MODES } from './labels.ts';
 import { MESSAGES } from './messages.ts';
+import { sizeOf } from './quotas/labels.ts';
 import { optionsOfCarriers } from './shared.ts';
 import { tiles } from './tiles.ts';
 import { carrierView, groupView } from './views.ts';
@@ -51,6 +53,10 @@ async function operationOptions(scope?: string): Promise<Option[]> {
   return plainOptions(gatewayChoices.operations);
 }
 
+async function timeZones(): Promise<Option[]> {
+  return plainOptions([...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])]);
+}
+
 async function search(text: string): Promise<Found[]> {
   const { carrier, carriers, limitGroup, limitGroups } = await query(SEARCH, { text, id: text });
   const found = (rows: (typeof carrier)[], kind: string, to: (id: string) => Params): Found[] =>
@@ -63,6 +69,7 @@ async function search(text: string): Promise<Found[]> {
 
 function value(field: string, stored: unknown): ReactNode {
   if (field === 'carrierId') return <Mention kind="carrier" id={String(stored)} />;
+  if (field === 'quotas') return (stored as QuotaInput[]).map(sizeOf).join(', ') || '—';
   if (field !== 'groups') return undefined;
   return (stored as { name: string }[]).map(({ name }) => name).join(', ') || '—';
 }
@@ -98,7 +105,9 @@ export default function gateway(): ModuleConsole {
     kinds: {
       carrier: { options: carrierOptions, to: carrierView },
       operation: { options: operationOptions },
+      'time-zone': { options: timeZones },
     },
+    settingKinds: { 'gateway.quotas.time_zone': 'time-zone' },
     search,
     auditActions: {
       carrierCreate: audited(t('Carrier added', '添加运营商'), carrierView),

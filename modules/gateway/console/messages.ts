@@ -1,5 +1,6 @@
 import type { Catalog } from 'ballast/console';
 import { MODES } from './labels.ts';
+import { QUOTA_MESSAGES } from './quotas/messages.ts';
 
 const SETTINGS: Catalog = {
   'With observe, everything passes, and what enforce would refuse is marked and counted. A group may override it.':
@@ -253,5 +254,6 @@ export const MESSAGES: Catalog = {
   ...DEFINITIONS,
   ...CALLS,
   ...REPLIES,
+  ...QUOTA_MESSAGES,
   ...SANDBOX,
 };

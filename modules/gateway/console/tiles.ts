@@ -12,6 +12,7 @@ import { CATEGORIES } from '../../error-classification/console/shared.ts';
 import { graphql } from './generated/gql.ts';
 import type { CarrierTrouble, TroubledCarriersQuery } from './generated/graphql.ts';
 import { TROUBLES } from './labels.ts';
+import { quotaTile } from './quotas/tile.ts';
 
 const TROUBLED = graphql(`
   query TroubledCarriers($trouble: CarrierTrouble!, $from: DateTime!, $to: DateTime!) {
@@ -84,5 +85,6 @@ export function tiles(): Tile[] {
       allClear: t('No call was over a limit in five minutes.', '最近五分钟没有调用超出限额。'),
       tone: 'warn',
     },
+    quotaTile(),
   ];
 }

@@ -132,6 +132,10 @@ export function addGroupSchema(
         required: false,
         description: 'Only those in this mode, by their own choice or by the setting.',
       }),
+      hasQuotas: t.boolean({
+        required: false,
+        description: 'Only those with a quota, or with none.',
+      }),
       global: t.boolean({ required: false, description: 'Only global groups, or only others.' }),
       enabled: t.boolean({ required: false, description: 'Only those that are on, or off.' }),
     }),
@@ -154,11 +158,20 @@ export function addGroupSchema(
       args: { ...platform.filterArg(Filter), ...platform.pageArgs },
       access: READ,
       resolve(_, { filter, ...page }, { em }) {
-        const { carrierId, global, enabled, search, operation, modeInForce: mode } = filter ?? {};
+        const {
+          carrierId,
+          global,
+          hasQuotas,
+          enabled,
+          search,
+          operation,
+          modeInForce: mode,
+        } = filter ?? {};
         return findPage(em, LimitGroup, page, {
           where: [
             omitNullish({ enabled, carrierId: uuidFilter(carrierId) }),
             global == null ? {} : { carrierId: global ? null : { $ne: null } },
+            hasQuotas == null ? {} : { [raw(`quotas ${hasQuotas ? '<>' : '='} '[]'`)]: [] },
             namedLike(search),
             operation == null ? {} : { [raw('jsonb_exists(operations, ?)', [operation])]: [] },
             mode === service.defaultMode()

@@ -100,6 +100,13 @@ const PROBLEMS: Catalog = {
     'Nothing is polled, as the carrier has no URL.',
     '运营商未配置地址，不会轮询。',
   ],
+  'The quota cannot cover an interval of {} s: the checks under it need {} calls an hour, and it leaves them {}. Polling is spread over what is left until its reset. Raise the quota, or lengthen the intervals.':
+    [
+      'The checks under this quota need {1} calls an hour, and it leaves them {2}. Polling is spread over what is left. Raise the quota, or lengthen the intervals.',
+      '共用此配额的查询每小时需要 {1} 次调用，而配额只够 {2} 次，轮询已按剩余配额放慢。请提高配额，或延长间隔。',
+    ],
+  'Nothing is polled until the quota is reset, as it has no room for polling.':
+    '配额已无余量用于轮询，重置前不再轮询。',
   'The limit cannot cover an interval of {} s: the checks under it need {} calls a second, and it gives {}. Raise the limit, or lengthen the intervals.':
     [
       'The checks under this limit need {1} calls a second, and it gives {2}. Raise the limit, or lengthen the intervals.',

@@ -58,6 +58,11 @@ function fields(form: Form<Values>, carrierId?: string): ReactNode {
           ),
         },
       )}
+      {form.text('timeZone', t('Time zone', '时区'), {
+        required: true,
+        suggests: { kind: 'time-zone' },
+        description: t('Its quotas begin again by this clock.', '其配额按此时区重置。'),
+      })}
       {form.check('enabled', t('On', '启用'))}
       <DraftPreview carrierId={carrierId} draft={form} />
     </>

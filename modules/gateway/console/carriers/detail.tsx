@@ -22,6 +22,7 @@ import { statsColumns } from '../figures/stats-columns.tsx';
 import { graphql } from '../generated/gql.ts';
 import type { CarrierDetailQuery } from '../generated/graphql.ts';
 import { modeOf } from '../groups/detail.tsx';
+import { QuotaShortages, quotasCell } from '../quotas/usage.tsx';
 import { chartView, groupView } from '../views.ts';
 import { CarrierActions } from './actions.tsx';
 import { circuitOf, followCircuits, ProbeAction } from './circuit.tsx';
@@ -67,6 +68,7 @@ function Body({ carrier, pace, stats, groups }: CarrierDetailQuery): ReactNode {
           [t('Stored secrets', '已保存的密钥'), carrier.protocol?.secretNames.join(', ')],
           [t('May be sent twice', '可重复发送的操作'), carrier.safeOperations.join(', ')],
           [t('Default limit (QPS)', '默认限额（QPS）'), pace && limitOf(pace.defaultLimit)],
+          [t('Time zone', '时区'), carrier.timeZone],
           [t('Added', '添加时间'), timeOf(carrier.createdAt)],
         ]}
       />
@@ -78,6 +80,7 @@ function Body({ carrier, pace, stats, groups }: CarrierDetailQuery): ReactNode {
         {tab('trends', t('Trends', '趋势'))}
         {tab('groups', t('Limit groups', '限流分组'))}
       </Group>
+      <QuotaShortages carrierId={carrier.id} />
       <Heading>{t('The last 15 minutes', '最近 15 分钟')}</Heading>
       <Facts facts={statsColumns().map(([name, cell]) => [name, cell(stats)])} />
       <Heading>{t('Its limit groups', '限流分组')}</Heading>
@@ -93,6 +96,7 @@ function Body({ carrier, pace, stats, groups }: CarrierDetailQuery): ReactNode {
         columns={[
           [t('Name', '名称'), (row) => <Link to={groupView(row.id)}>{row.name}</Link>],
           ['QPS', limitOf],
+          [t('Quotas', '配额'), quotasCell],
           [t('Operations', '适用操作'), (row) => row.operations.join(', ')],
           [t('Mode', '模式'), modeOf],
           [t('State', '状态'), (row) => onOrOff(row.enabled)],

@@ -4,7 +4,7 @@ import { type ProtocolValues, protocolOf } from './protocol.ts';
 
 graphql(`
   fragment CarrierRow on Carrier {
-    id code name enabled safeOperations createdAt
+    id code name enabled safeOperations timeZone createdAt
     circuit { cause problem openedAt nextProbeAt awaitsCall }
     baseUrl @include(if: $isAdmin)
     protocol @include(if: $isAdmin) { strategy preset definition secretNames }
@@ -15,6 +15,7 @@ export type Carrier = CarrierRowFragment;
 
 export interface Values extends ProtocolValues, Record<'code' | 'name' | 'baseUrl', string> {
   safeOperations: string[];
+  timeZone: string;
   enabled: boolean;
 }
 
@@ -25,6 +26,7 @@ export function valuesOf(carrier?: Carrier): Values {
     name: carrier?.name ?? '',
     baseUrl: carrier?.baseUrl ?? '',
     safeOperations: carrier?.safeOperations ?? [],
+    timeZone: carrier?.timeZone ?? 'Asia/Shanghai',
     enabled: carrier?.enabled ?? true,
     strategy: protocol?.strategy ?? '',
     preset: protocol?.preset ?? '',
@@ -35,7 +37,7 @@ export function valuesOf(carrier?: Carrier): Values {
 }
 
 export function inputOf(values: Values): CarrierCreateInput {
-  const { code, name, safeOperations, enabled } = values;
+  const { code, name, safeOperations, timeZone, enabled } = values;
   const baseUrl = values.baseUrl.trim() || null;
-  return { code, name, baseUrl, safeOperations, enabled, protocol: protocolOf(values) };
+  return { code, name, baseUrl, safeOperations, timeZone, enabled, protocol: protocolOf(values) };
 }

@@ -17,6 +17,7 @@ import {
 import type { ReactNode } from 'react';
 import { OpenCircuits } from '../carriers/circuit.tsx';
 import { graphql } from '../generated/gql.ts';
+import { QuotaShortages } from '../quotas/usage.tsx';
 import { LimitCard, limitsOf } from './limit-card.tsx';
 import { useSamples } from './use-samples.ts';
 
@@ -103,6 +104,7 @@ export function Live(): ReactNode {
         />
       </Filters>
       <OpenCircuits />
+      <QuotaShortages />
       {limit ? (
         <Charts key={limit} limitIds={[limit]} seconds={Number(seconds)} />
       ) : (

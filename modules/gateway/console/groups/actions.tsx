@@ -29,8 +29,14 @@ const DELETE = graphql(`
   }
 `);
 
-function effectOf({ enabled, modeInForce, maxQps }: LimitGroup): string {
+function effectOf({ enabled, modeInForce, maxQps, quotas }: LimitGroup): string {
   if (!enabled) return t('It is off, and limits nothing.', '当前已停用，不限制任何调用。');
+  if (modeInForce === 'OBSERVE' && quotas.length > 0) {
+    return t(
+      'It refuses no caller, but automatic work keeps to its quotas.',
+      '当前不会拒绝调用方，但自动任务会遵守其配额。',
+    );
+  }
   return modeInForce === 'ENFORCE'
     ? t(`It enforces ${maxQps} QPS.`, `已强制限流为 ${maxQps} QPS。`)
     : t('It only observes, and refuses nothing.', '当前为观察模式，不会拒绝调用。');

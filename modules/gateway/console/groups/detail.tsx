@@ -8,6 +8,7 @@ import {
   Loaded,
   Mention,
   onOrOff,
+  POLLED,
   Text,
   t,
   tagOf,
@@ -17,6 +18,7 @@ import type { ReactNode } from 'react';
 import { limitOf } from '../figures/pace.tsx';
 import { graphql } from '../generated/gql.ts';
 import { MODES } from '../labels.ts';
+import { GroupQuotas } from '../quotas/usage.tsx';
 import { chartView } from '../views.ts';
 import { GroupActions } from './actions.tsx';
 import type { LimitGroup } from './form.tsx';
@@ -65,12 +67,13 @@ function Body({ group }: { group: LimitGroup }): ReactNode {
         <GroupActions group={group} />
         {group.enabled && <Link to={chartView(group.id)}>{t('Its live chart', '实时图表')}</Link>}
       </Group>
+      <GroupQuotas quotas={group.quotas} />
     </>
   );
 }
 
 export function GroupDetail({ id }: { id: string }): ReactNode {
-  const load = useLoad(GROUP, { id });
+  const load = useLoad(GROUP, { id }, POLLED);
   return (
     <Detail title={load.data?.limitGroup?.name ?? t('Limit group', '限流分组')} params={['open']}>
       <Loaded load={load}>

@@ -3,13 +3,14 @@ import { type ReactNode, useEffect } from 'react';
 import { graphql } from '../generated/gql.ts';
 import type { GroupRowFragment, LimitGroupCreateInput } from '../generated/graphql.ts';
 import { MODES } from '../labels.ts';
+import { QuotaFields, type QuotaValues, quotasOf, quotaValuesOf } from '../quotas/fields.tsx';
 
 const MAX_QPS = 1_000_000;
 
 graphql(`
   fragment GroupRow on LimitGroup {
     id code name carrier { id name } maxQps reservedQps operations highPriorityOperations
-    qpsInForce closedUntil mode modeInForce strict enabled
+    qpsInForce closedUntil mode modeInForce strict enabled quotas { ...QuotaRow }
   }
 `);
 
@@ -20,7 +21,8 @@ export type Values = Record<
   string
 > &
   Record<'operations' | 'highPriorityOperations', string[]> &
-  Record<'strict' | 'enabled', boolean>;
+  Record<'strict' | 'enabled', boolean> &
+  QuotaValues;
 
 export function valuesOf(group?: LimitGroup, carrierId = group?.carrier?.id ?? ''): Values {
   return {
@@ -34,6 +36,7 @@ export function valuesOf(group?: LimitGroup, carrierId = group?.carrier?.id ?? '
     mode: group?.mode ?? '',
     strict: group?.strict ?? false,
     enabled: group?.enabled ?? true,
+    ...quotaValuesOf(group?.quotas),
   };
 }
 
@@ -49,6 +52,7 @@ export function inputOf(values: Values): Omit<LimitGroupCreateInput, 'carrierId'
     maxQps: Number(values.maxQps),
     reservedQps: Number(values.reservedQps),
     mode: oneOf(MODES, values.mode) ?? null,
+    quotas: quotasOf(values),
   };
 }
 
@@ -82,6 +86,7 @@ export function Fields({ form }: { form: Form<Values> }): ReactNode {
           t('Those with high priority', '其中的高优先级操作'),
           plainOptions(operations),
         )}
+      <QuotaFields form={form} />
       {form.choice('mode', t('Mode', '模式'), optionsOf(MODES), {
         none: t('As the setting says', '跟随全局设置'),
       })}

@@ -18,6 +18,7 @@ import type { ReactNode } from 'react';
 import { limitOf } from '../figures/pace.tsx';
 import { graphql } from '../generated/gql.ts';
 import { MODES } from '../labels.ts';
+import { quotasCell } from '../quotas/usage.tsx';
 import { AddGroup, GroupActions } from './actions.tsx';
 import { carrierOf, GroupDetail, modeOf } from './detail.tsx';
 
@@ -38,6 +39,7 @@ export function Groups(): ReactNode {
     mode,
     state,
     scope,
+    quota,
     after,
     open,
   } = useParams();
@@ -46,12 +48,17 @@ export function Groups(): ReactNode {
     operation,
     modeInForce: oneOf(MODES, mode),
     enabled: enabledOf(state),
+    hasQuotas: quota ? quota === 'some' : undefined,
     global: scope ? scope === 'global' : undefined,
   };
   const load = useLoad(GROUPS, { filter: { carrierId, ...narrowed }, after });
   const scopes = [
     { value: 'carrier', label: t('One carrier', '单个运营商') },
     { value: 'global', label: t('All carriers', '全部运营商') },
+  ];
+  const quotas = [
+    { value: 'some', label: t('With a quota', '有配额') },
+    { value: 'none', label: t('With none', '无配额') },
   ];
   return (
     <>
@@ -65,6 +72,7 @@ export function Groups(): ReactNode {
           options={{ kind: 'operation' }}
         />
         <ChoiceFilter name="mode" label={t('Mode', '模式')} options={optionsOf(MODES)} />
+        <ChoiceFilter name="quota" label={t('Quota', '配额')} options={quotas} />
         <OnOffFilter name="state" />
       </Filters>
       <List
@@ -83,6 +91,7 @@ export function Groups(): ReactNode {
           [t('Carrier', '运营商'), carrierOf],
           ['QPS', limitOf],
           [t('Reserved', '预留'), (row) => figure(row.reservedQps)],
+          [t('Quotas', '配额'), quotasCell],
           [t('Operations', '适用操作'), (row) => row.operations.join(', ')],
           [t('Mode', '模式'), modeOf],
           [t('State', '状态'), (row) => onOrOff(row.enabled)],
