@@ -18,7 +18,7 @@ type CardCall = Omit<CallRequest, 'carrierId' | 'parameters'>;
 // Calls that start from one reading of a card, as those of a refresh do, share its look-up.
 const lookUps = new WeakMap<CalledCard, Promise<Values>>();
 
-function parametersOf(card: CalledCard): Record<string, string> {
+export function parametersOf(card: CalledCard): Record<string, string> {
   const { iccid, carrierReference: reference, phoneNumber, carrierState } = card;
   return {
     iccid,

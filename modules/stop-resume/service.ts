@@ -24,7 +24,7 @@ export class StopResume {
   constructor(context: Context) {
     trackTimes(context.clock);
     this.gateway = context.deps.gateway;
-    this.gateway.offerProbes(statusProbes());
+    this.gateway.offerProbes(statusProbes(this.gateway));
     this.cardChanges = context.events.topic('stop-resume.card');
     this.cards = new Cards(this.gateway, this.cardChanges);
     this.carriers = new Carriers(context);
