@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { Account } from '../../modules/gateway/protocols/account.ts';
 import { expression, searchIn } from '../../modules/gateway/protocols/configured/expressions.ts';
 import { configured } from '../../modules/gateway/protocols/configured/strategy.ts';
-import { fillText, namesIn } from '../../modules/gateway/protocols/configured/templates.ts';
+import { fillText, placeholdersIn } from '../../modules/gateway/protocols/configured/templates.ts';
 import { defaultProtocol } from '../../modules/gateway/protocols/default.ts';
 import { parseJson } from '../../modules/gateway/protocols/json.ts';
 import type { Protocol } from '../../modules/gateway/protocols/protocol.ts';
@@ -57,7 +57,7 @@ fuzzJson("a call's parameters", {
 
 fuzzText('a template', {
   valid: ['/sims/{{param.iccid}}/{{ param.n?:text }}', '{{uuid}}'],
-  parse: namesIn,
+  parse: (template) => placeholdersIn(template)?.map(({ name }) => name),
   check(names, template) {
     const asked: string[] = [];
     fillText(template, (name) => `{{${asked.push(name)}}}`);

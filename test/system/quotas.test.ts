@@ -225,7 +225,9 @@ describe('quotas', () => {
 
     sandbox.configure({ quota: 10 });
     await on.b.data(`mutation { carrierProbe(input: { id: "${carrier.id}" }) { __typename } }`);
-    await expect.poll(() => fleet.iccids.map(sandbox.stateOf)).toEqual(['STOPPED', 'STOPPED']);
+    await expect
+      .poll(() => fleet.iccids.map((iccid) => sandbox.stateOf(iccid)))
+      .toEqual(['STOPPED', 'STOPPED']);
     expect(fleet.switches().map(({ outcome }) => outcome)).toEqual(['over-quota', 'ok', 'ok']);
 
     sandbox.configure({ quota: 0 });
