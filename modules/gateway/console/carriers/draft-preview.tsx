@@ -24,13 +24,24 @@ function draftOf({ carrierId, draft }: Props): Draft {
   const { values } = draft;
   const protocol = (): ReturnType<typeof protocolOf> => protocolOf(values, 'stand-in');
   return {
-    version: [values.baseUrl, values.strategy, values.definition, values.namedSecrets],
+    version: [
+      values.baseUrl,
+      values.timeZone,
+      values.strategy,
+      values.definition,
+      values.namedSecrets,
+    ],
     input() {
       const problem = values.strategy && jsonProblem(values.definition);
       if (problem) throw Refusal.at('definition', problem);
       // With its id and no draft, the server would take the protocol that is saved.
       const id = values.strategy ? carrierId : undefined;
-      return { carrierId: id, baseUrl: values.baseUrl.trim() || null, protocol: protocol() };
+      return {
+        carrierId: id,
+        baseUrl: values.baseUrl.trim() || null,
+        timeZone: values.timeZone.trim() || null,
+        protocol: protocol(),
+      };
     },
     refuse: (error) =>
       draft.refuse(
