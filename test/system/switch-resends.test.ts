@@ -12,7 +12,11 @@ import {
   switchCard,
 } from '../support/fleet.ts';
 import { auditEvents, setEverywhere } from '../support/platform-api.ts';
+import { answer } from '../support/receiver.ts';
 import { until } from '../support/until.ts';
+import { oneLink } from '../support/vendors/onelink.ts';
+import { twilio } from '../support/vendors/twilio.ts';
+import { startVendor } from '../support/vendors/vendor.ts';
 
 const MANUAL = { source: 'MANUAL' } as const;
 const SLOWLY = { interval: 250, timeout: 60_000 };
@@ -66,6 +70,47 @@ describeOnPostgres('switches on a bad day', () => {
       expect(second!.at - first!.at).toBeGreaterThan(6990);
     });
 
+    it('is sent again if the card rests in a state that is neither active nor stopped', async ({
+      expect,
+    }) => {
+      await using made = await startVendor(on.a, oneLink);
+      const { account, receiver, iccid, carrier } = made;
+      for (const client of [on.a, on.b])
+        await mutate(client, 'carrierSwitchIntervalSet', { carrierId: carrier.id });
+      account.status = '1';
+      const { respond } = receiver;
+      receiver.respond = (response, received, count) => {
+        if (!received.url.pathname.includes('/change/')) return respond(response, received, count);
+        receiver.respond = respond;
+        return answer(503)(response, received, count);
+      };
+      await switchCard(on.a, 'RESUME', { iccid, ...MANUAL });
+      await expect
+        .poll(() => historyOf(on.b, iccid), SLOWLY)
+        .toMatchObject({
+          state: 'ACTIVE',
+          states: ['SUCCEEDED'],
+          records: [{ outcome: 'UNKNOWN' }, { outcome: 'SUCCEEDED' }],
+        });
+      expect(account).toMatchObject({ status: '2', switchCount: 1 });
+    });
+
+    it('is not sent again while the carrier says that a change is under way', async ({
+      expect,
+    }) => {
+      await using made = await startVendor(on.a, twilio);
+      const { account, iccid } = made;
+      await switchCard(on.a, 'STOP', { iccid, ...MANUAL });
+      await expect
+        .poll(() => historyOf(on.b, iccid), SLOWLY)
+        .toMatchObject({
+          state: 'UNKNOWN',
+          states: ['FAILED'],
+          records: [{ outcome: 'ACCEPTED' }],
+        });
+      expect(account).toMatchObject({ status: 'scheduled', switchCount: 1 });
+    });
+
     it('is sent again three times at most, also if it was accepted for later', async ({
       expect,
     }) => {
@@ -105,6 +150,34 @@ describeOnPostgres('switches on a bad day', () => {
         count: 0,
         skippedCount: 3,
       });
+    });
+
+    it('is superseded by a report that comes while its resend or retry waits', async ({
+      expect,
+    }) => {
+      await using fleet = await startFleet(on.a, 2);
+      const [resent, retried] = fleet.iccids as [string, string];
+      const carrierId = fleet.carrier.id;
+      const setEnabled = async (enabled: boolean) => {
+        for (const client of [on.a, on.b])
+          await mutate(client, 'carrierUpdate', { id: carrierId, enabled });
+      };
+      for (const client of [on.a, on.b])
+        await mutate(client, 'carrierSwitchIntervalSet', { carrierId, seconds: 10 });
+      fleet.sandbox.configure({ script: [{ kind: 'refuse', message: 'Barred' }, LOST_STOP] });
+      await switchCard(on.a, 'STOP', { iccid: retried, ...MANUAL });
+      await switchCard(on.a, 'STOP', { iccid: resent, ...MANUAL });
+      await expect.poll(() => statesOf(fleet), SLOWLY).toEqual(['QUEUED', 'FAILED']);
+      await setEnabled(false);
+      await mutate(on.a, 'switchRequestBulkRetry', { filter: { carrierId } }, RETRIED);
+      expect(await statesOf(fleet)).toEqual(['QUEUED', 'QUEUED']);
+      for (const iccid of fleet.iccids) {
+        const report = { iccid, action: 'RESUME', result: 'SUCCEEDED', finishedAt: new Date() };
+        await mutate(on.b, 'cardSwitchReport', { reportId: randomUUID(), ...report });
+      }
+      await setEnabled(true);
+      await expect.poll(() => statesOf(fleet), SLOWLY).toEqual(['SUPERSEDED', 'SUPERSEDED']);
+      expect(fleet.sent()).toHaveLength(2);
     });
 
     it('is neither given up nor alerted about while the circuit is open', async ({ expect }) => {

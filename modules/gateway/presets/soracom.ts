@@ -53,6 +53,7 @@ export const soracom: Preset = {
             inactive: 'STOPPED',
             suspended: 'STOPPED',
             terminated: 'STOPPED',
+            testing: null,
             // These become active by themselves when the device connects.
             ready: null,
             standby: null,

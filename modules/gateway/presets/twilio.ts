@@ -44,7 +44,7 @@ export const twilio: Preset = {
             ready: 'ACTIVE',
             inactive: 'STOPPED',
             new: 'STOPPED',
-            scheduled: null,
+            scheduled: 'CHANGING',
           },
         },
       },

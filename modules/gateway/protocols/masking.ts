@@ -9,6 +9,7 @@ const SHORTEST_AS_A_WHOLE = 4;
 const FACTS = new Set([
   'state',
   'carrierState',
+  'atRest',
   'usedBytes',
   'verified',
   'pending',

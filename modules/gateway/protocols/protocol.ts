@@ -46,8 +46,9 @@ export interface Reply<Data = unknown> {
   /** What a refusal counts as, if neither a rule nor its HTTP status explains it. */
   category?: ErrorCategory;
   /**
-   * For built-in operations: `{ state, carrierState }`, `{ usedBytes }`, `{ verified }`,
-   * `{ reference, phoneNumber }` or `{ pending }`.
+   * For built-in operations: `{ state, carrierState, atRest }`, `{ usedBytes }`, `{ verified }`,
+   * `{ reference, phoneNumber }` or `{ pending }`. `atRest: true` says of a card that is neither
+   * active nor stopped that no change is under way.
    */
   data: Data;
   /** What could not be read, for the preview. */

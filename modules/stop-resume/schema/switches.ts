@@ -29,7 +29,8 @@ export const REQUEST_STATES: Record<RequestState, string> = {
     'The carrier refused it, or it was in doubt and was not seen to land. Only an operator queues it again.',
   UNCONFIRMED:
     "It may have been done. It is sent again only if the card's status shows that it was not.",
-  SUPERSEDED: 'A newer request for the card came while it waited.',
+  SUPERSEDED:
+    'A newer request for the card came while it waited, or a switch the other way was reported while it waited to be sent again.',
   CANCELLED: 'It, or its bulk, was cancelled while it waited.',
 };
 

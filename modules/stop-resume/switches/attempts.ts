@@ -9,6 +9,7 @@ import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
 import { type CardError, DOUBT_AT, OPERATION, OPPOSITE, type RequestState } from '../states.ts';
 import { exemptionOf, holdOn, isPaced } from './holds.ts';
+import { isLastWish } from './last-wish.ts';
 import { lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
 import { cardStateAfter, endingOf, retrySeconds, secondsUntil, waitSeconds } from './rules.ts';
 
@@ -28,6 +29,15 @@ export type SwitchAttempt = Pick<SwitchRequest, 'id' | 'cardId' | 'attemptCount'
 
 export function cardErrorOf({ category, carrierCode, message }: Failure, at: Date): CardError {
   return { category, code: carrierCode, message, at: at.toISOString() };
+}
+
+function isRepeat({ resendCount, retriedAt }: SwitchRequest): boolean {
+  return resendCount > 0 || retriedAt != null;
+}
+
+/** Nobody asked for it: a recheck queued it, to send the card's last request once more. */
+function isFromRecheck({ requestId, bulkId }: SwitchRequest): boolean {
+  return requestId == null && bulkId == null;
 }
 
 /** The two transactions around a call: the intention to send, and what came of it. */
@@ -53,16 +63,15 @@ export class Attempts {
       leastIntervalSeconds: this.#carriers.leastIntervalSeconds(card.carrierId) ?? 0,
     };
     const { lastSwitchAt } = card;
-    const isRepeat = request.resendCount > 0 || request.retriedAt != null;
     return waitSeconds(
-      isRepeat ? 'AUTOMATIC' : request.source,
+      isRepeat(request) ? 'AUTOMATIC' : request.source,
       { others: live, lastSwitchAt },
       policy,
       await databaseNow(em),
     );
   }
 
-  /** Makes the request RUNNING if it is its turn. If not, gives how long it must wait. */
+  /** Makes the request RUNNING if it is its turn. If not, gives its `waitSeconds`. */
   async begin(
     transaction: Transaction,
     queued: SwitchRequest,
@@ -71,6 +80,7 @@ export class Attempts {
     const { card, request } = await this.#requests.lock(transaction, queued);
     const wait = await this.waitSeconds(transaction.em, request, card);
     if (wait > 0) return wait;
+    if (await this.#supersedeIfOverruled(transaction, card, request)) return Infinity;
     const now = await databaseNow(transaction.em);
     const leaseEndsAt = new Date(now.getTime() + leaseMs);
     const started = { attemptCount: request.attemptCount + 1, leaseToken: randomUUID() };
@@ -176,6 +186,20 @@ export class Attempts {
       message: failure?.message ?? null,
       durationMs: isLost ? null : result.durationMs,
     });
+  }
+
+  /** While an old wish waited to be sent again, a switch the other way may have been reported. */
+  async #supersedeIfOverruled(
+    transaction: Transaction,
+    card: Card,
+    request: SwitchRequest,
+  ): Promise<boolean> {
+    if (!isRepeat(request) && !isFromRecheck(request)) return false;
+    if (await isLastWish(transaction, request.id)) return false;
+    await this.#requests.move(transaction, request, 'SUPERSEDED');
+    // A recheck would now restore a request that is older still.
+    card.recheckAt = null;
+    return true;
   }
 
   #holdOn({ carrierId, action }: SwitchRequest): Hold | undefined {

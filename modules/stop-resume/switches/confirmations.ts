@@ -6,10 +6,10 @@ import type { Context } from '../settings.ts';
 import { type CardError, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
 import { exemptionOf, Held, isPaced } from './holds.ts';
-import { IS_LAST_WISH } from './last-wish.ts';
+import { isLastWish } from './last-wish.ts';
 import type { Requests } from './requests.ts';
 import { settlementOf } from './rules.ts';
-import { NO_STATE, type Status, type StatusQueries } from './status-queries.ts';
+import { NO_STATE, type Status, type StatusQueries, stateInWords } from './status-queries.ts';
 
 /** The job that finds out what a doubtful switch did, and queues it again if it did nothing. It defers. */
 export class Confirmations {
@@ -83,7 +83,10 @@ export class Confirmations {
     }
     if (settlement.state === 'UNCONFIRMED') return settlement.askAgainSeconds;
     const finding = isOvertaken ? 'A later switch hides whether it landed' : 'It did not land';
-    const cause = failure ?? { ...NO_STATE, message: `${finding}: the card is ${found}.` };
+    const cause = failure ?? {
+      ...NO_STATE,
+      message: `${finding}: the card is ${stateInWords(status)}.`,
+    };
     const error = settlement.state === 'FAILED' ? cardErrorOf(cause, askedAt) : null;
     const isLastCall = (card.switchEndedAt ?? 0) <= (request.doubtSince ?? 0);
     if (isLastCall)
@@ -103,11 +106,7 @@ export class Confirmations {
     if (request.resendCount >= settings.maxResends) return false;
     // A restore may have lost a later request.
     if ((request.retriedAt ?? request.createdAt) < (outbound.resumedAt ?? 0)) return false;
-    const wished = await transaction.query(
-      `select from stop_resume_request as request where id = $1 and ${IS_LAST_WISH}`,
-      [request.id],
-    );
-    return wished.length > 0;
+    return isLastWish(transaction, request.id);
   }
 
   async #resend(

@@ -1,3 +1,5 @@
+import type { Transaction } from '../../../server/index.ts';
+
 /**
  * An SQL condition: the request named `request` still says what is wanted of its card. A later
  * request counts even if it was cancelled, as it would be a guess that the older one is wanted again.
@@ -15,3 +17,12 @@ export const IS_LAST_WISH = `(
   and exists (
     select from stop_resume_card as card
     where card.id = request.card_id and card.carrier_id = request.carrier_id and card.retired_at is null))`;
+
+/** The answer holds for as long as the request's card is locked. */
+export async function isLastWish(transaction: Transaction, id: string): Promise<boolean> {
+  const wished = await transaction.query(
+    `select from stop_resume_request as request where id = $1 and ${IS_LAST_WISH}`,
+    [id],
+  );
+  return wished.length > 0;
+}

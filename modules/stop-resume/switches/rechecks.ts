@@ -6,7 +6,12 @@ import { DOUBT_AT, OPPOSITE, WANTED_STATE } from '../states.ts';
 import { Held } from './holds.ts';
 import { lastRequestOf, liveRequestsOf, lockKnownCard, type Requests } from './requests.ts';
 import { doubtSeconds, pauseSeconds, secondsUntil } from './rules.ts';
-import { BUSY_CARD_SECONDS, type Status, type StatusQueries } from './status-queries.ts';
+import {
+  BUSY_CARD_SECONDS,
+  type Status,
+  type StatusQueries,
+  stateInWords,
+} from './status-queries.ts';
 
 /** The job after a switch that a doubtful one may have undone by landing late. It defers. */
 export class Rechecks {
@@ -91,7 +96,7 @@ export class Rechecks {
     const { alert } = this.#context;
     await alert(
       `stop-resume.undone.${card.iccid}`,
-      `The card ${card.iccid} is ${card.state} after a doubtful switch, which may have landed ` +
+      `The card ${card.iccid} is ${stateInWords(card)} after a doubtful switch, which may have landed ` +
         `late. Its last request was a ${last.action}, ${next}.`,
       transaction,
     );

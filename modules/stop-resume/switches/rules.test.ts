@@ -59,7 +59,7 @@ it('lets nothing pass a running switch, and only a MANUAL one pass a doubt or an
 });
 
 it('fails a doubtful switch just when it can no longer land, and always comes to an end', async () => {
-  const found = fc.constantFrom('ACTIVE' as const, undefined);
+  const found = fc.constantFrom('ACTIVE' as const, 'UNKNOWN' as const, undefined);
   await fc.assert(
     fc.property(
       found,

@@ -25,14 +25,24 @@ export interface Status {
   askedAt: Date;
   /** The card's version when it was asked for. */
   version: number;
+  /** UNKNOWN: the card rests in a state that is neither active nor stopped. */
   state?: CardState;
   carrierState?: string | null;
   failure?: Failure;
 }
 
+/** For a message: a state that is neither active nor stopped goes by the carrier's word. */
+export function stateInWords({
+  state,
+  carrierState,
+}: Pick<Status, 'state' | 'carrierState'>): string {
+  return state === 'UNKNOWN' ? `"${carrierState}" at its carrier` : String(state);
+}
+
 function findingOf(data: unknown): Pick<Status, 'state' | 'carrierState' | 'failure'> {
   const found = statusReply.safeParse(data).data;
-  if (found?.state !== 'UNKNOWN') return found ?? { failure: NO_STATE };
+  if (!found) return { failure: NO_STATE };
+  if (found.state !== 'UNKNOWN' || (data as { atRest?: unknown }).atRest === true) return found;
   // It may mean that the switch is still under way, so it cannot show that it did not land.
   const { carrierState } = found;
   const message = `The carrier calls the card "${carrierState}", which is neither active nor stopped.`;

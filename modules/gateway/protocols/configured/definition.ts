@@ -108,7 +108,7 @@ const operation = z.strictObject({
   reply: verdict
     .extend({
       state: expression.optional(),
-      states: z.record(z.string(), z.enum(['ACTIVE', 'STOPPED']).nullable()).optional(),
+      states: z.record(z.string(), z.enum(['ACTIVE', 'STOPPED', 'CHANGING']).nullable()).optional(),
       pending: expression.optional(),
       usedBytes: expression.optional(),
       verified: expression.optional(),

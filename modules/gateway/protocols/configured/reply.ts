@@ -89,7 +89,10 @@ function factsOf(rules: Operation['reply'], search: Search): Pick<Reply, 'data' 
   read('state', `one of ${[...states.keys()].join(', ')}`, (value) => {
     const word = asText(value) ?? '';
     data.carrierState = word || null;
-    return states.get(word);
+    const state = states.get(word);
+    // Only a listed word: of any other, nobody knows whether a change is under way.
+    if (state === null) data.atRest = true;
+    return state === 'CHANGING' ? null : state;
   });
   read('usedBytes', 'a number of 0 or more', (value) => {
     const bytes = asAmount(value);

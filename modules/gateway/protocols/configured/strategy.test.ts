@@ -81,16 +81,17 @@ describe('an XML reply', () => {
 });
 
 it.each([
-  ['on', 'ACTIVE', 0],
-  ['new', null, 0],
-  ['unheard of', null, 1],
-])('reads the state %s, and keeps the word', (word, state, notes) => {
-  const rules = { state: 's', states: { on: 'ACTIVE', new: null } };
+  ['on', { state: 'ACTIVE' }, 0],
+  ['new', { state: null, atRest: true }, 0],
+  ['busy', { state: null }, 0],
+  ['unheard of', { state: null }, 1],
+])('reads the state %s, and keeps the word', (word, facts, notes) => {
+  const rules = { state: 's', states: { on: 'ACTIVE', new: null, busy: 'CHANGING' } };
   const read = open({ X: { path: '', reply: rules } }).read(
     answer(`{"ok":true,"s":"${word}"}`),
     'X',
   );
-  expect(read).toMatchObject({ succeeded: true, data: { state, carrierState: word } });
+  expect(read.data).toEqual({ ...facts, carrierState: word });
   expect(read.notes).toHaveLength(notes);
 });
 
