@@ -18,6 +18,7 @@ import {
   refresh,
   startVendor,
   USED_BYTES,
+  type Vendor,
 } from '../support/vendors/vendor.ts';
 
 const on = deploy(anyDatabase());
@@ -186,6 +187,25 @@ describe.concurrent('presets', () => {
       FACTS,
     );
     expect(saved).toMatchObject({ leastSwitchIntervalSeconds: null });
+  });
+
+  it("never leaves a new preset at the last vendor's address", async ({ expect }) => {
+    // It is off and has no card, so nothing calls these addresses.
+    const input = { code: randomUUID(), name: 'a', enabled: false, protocol: protocolOf(twilio) };
+    const { id } = await mutate(on.a, 'carrierCreate', input, '... on Carrier { id }');
+    const change = (from: Vendor, to: Vendor, baseUrl?: string) => {
+      const { preset, secrets } = protocolOf(to);
+      const removed = Object.keys(from.secrets).map((name) => ({ name, value: null }));
+      const protocol = { preset, secrets: [...removed, ...secrets] };
+      const facts = `... on Carrier { baseUrl } ${ISSUES}`;
+      return mutate(on.a, 'carrierUpdate', { id, baseUrl, protocol }, facts);
+    };
+    const refused = { issues: [{ path: ['baseUrl'] }] };
+    const baseUrl = 'https://jasper.example.com/rws/api/v1';
+    expect(await change(twilio, soracom)).toMatchObject({ baseUrl: 'https://g.api.soracom.io/v1' });
+    expect(await change(soracom, jasper)).toMatchObject(refused);
+    expect(await change(soracom, jasper, baseUrl)).toMatchObject({ baseUrl });
+    expect(await change(jasper, twilio)).toMatchObject(refused);
   });
 
   it('says what is wrong with a choice', async ({ expect }) => {

@@ -16,7 +16,7 @@ import {
 } from '../../../server/public/database.ts';
 import { Carrier, CarrierToken, LimitGroup } from '../entities.ts';
 import type { Preset } from '../presets/preset.ts';
-import { defaultUrlOf, findPreset } from '../presets/presets.ts';
+import { findPreset, urlWithPreset } from '../presets/presets.ts';
 import {
   fingerprintOf,
   type ProtocolInput,
@@ -108,7 +108,8 @@ export class Configuration {
     };
     const preset = findPreset(input.protocol?.preset);
     const newPreset = preset?.name === stored?.protocol?.preset ? undefined : preset;
-    if (newPreset) fields.baseUrl ??= defaultUrlOf(newPreset);
+    if (newPreset && input.baseUrl == null)
+      fields.baseUrl = urlWithPreset(newPreset, fields.baseUrl, stored?.protocol?.preset);
     if (newPreset && input.timeZone == null) fields.timeZone = newPreset.timeZone;
     if (stored) this.#protocols.assertSecretsStay(stored, { ...stored, ...fields });
     const namesakes = await em.find(Carrier, { code: codesOf(fields, input) });

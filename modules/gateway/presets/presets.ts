@@ -24,8 +24,22 @@ export function assertSecretsGiven({ secrets }: Preset, given: string[]): void {
   }
 }
 
-/** The address of a carrier that is given this preset and has none. */
-export function defaultUrlOf({ baseUrl }: Preset): string {
+/**
+ * The address of a carrier that is given a new preset, and no `baseUrl` with it. `stored` is the one
+ * that it keeps otherwise, and `earlier` the name of its last preset.
+ */
+export function urlWithPreset(
+  { baseUrl }: Preset,
+  stored: string | null | undefined,
+  earlier: string | undefined,
+): string {
+  const defaults = [baseUrl, PRESETS.find(({ name }) => name === earlier)?.baseUrl];
+  if (stored && !defaults.includes(stored)) {
+    throw ValidationError.at(
+      'baseUrl',
+      "is required with a new preset, so that its secrets do not go to another vendor's address",
+    );
+  }
   if (baseUrl) return baseUrl;
   throw ValidationError.at('baseUrl', 'is required, as each account of this vendor has its own');
 }

@@ -38,7 +38,7 @@ function about(preset: Preset | undefined): string {
   return notes.filter(Boolean).join(' ');
 }
 
-/** A choice fills in the definition and time zone, and the address unless the user has typed one. */
+/** A choice fills in the definition and time zone, and the address unless one was typed in this form. */
 export function PresetField(
   props: { form: Form<Values> } & ReturnType<typeof usePresets>,
 ): ReactNode {
@@ -46,20 +46,22 @@ export function PresetField(
   const { preset: name, strategy, baseUrl } = form.values;
   const chosen = presets.find((one) => one.name === name);
   const applied = useRef(name);
+  const saved = useRef({ name, baseUrl }).current;
   useEffect(() => {
     if (name === applied.current) {
       if (name && strategy !== CONFIGURED) form.set({ preset: '' });
       return;
     }
-    const isTyped =
-      baseUrl && baseUrl !== presets.find((one) => one.name === applied.current)?.baseUrl;
+    // The saved address is the last vendor's, and must not get the secrets of another.
+    const untyped = ['', saved.baseUrl, ...presets.map((one) => one.baseUrl)];
     applied.current = name;
     if (!chosen) return;
+    const offered = name === saved.name ? saved.baseUrl : (chosen.baseUrl ?? '');
     const filled = {
       timeZone: chosen.timeZone,
       strategy: CONFIGURED,
       definition: JSON.stringify(chosen.definition, null, 2),
-      baseUrl: isTyped ? baseUrl : (chosen.baseUrl ?? ''),
+      baseUrl: untyped.includes(baseUrl) ? offered : baseUrl,
     };
     form.set(filled);
   });
