@@ -28,7 +28,7 @@ function changeOf(rule: Stored): [operations: string[], enabled: boolean, change
   const covers = (name: string): boolean => operations.length === 0 || operations.includes(name);
   const isBoth = covers('STOP_CARD') && covers('START_CARD');
   if (isBoth && direction) return [[direction], enabled, 'MENDED'];
-  const isBackwards = direction === 'STOP_CARD' && covers('START_CARD');
+  const isBackwards = direction && covers(direction === 'STOP_CARD' ? 'START_CARD' : 'STOP_CARD');
   return enabled && (isBoth || isBackwards) ? [operations, false, 'SWITCHED_OFF'] : null;
 }
 

@@ -148,6 +148,18 @@ describe('a set of rules', () => {
     },
   );
 
+  it.each([
+    ['START_CARD', 'STOP_CARD', ['已复机', '已经开机', 'Already resumed']],
+    ['STOP_CARD', 'START_CARD', ['已停用', '已经暂停', 'Already inactive']],
+  ])('counts the words for a state as done for %s, and not for %s', (own, other, phrases) => {
+    const rules = new RuleSet([rule({ category: 'ALREADY_IN_TARGET_STATE' })]);
+    for (const phrase of phrases) {
+      const categoryFor = (operation: string) =>
+        rules.classify({ operation, message: `x ${phrase}` }).category;
+      expect([own, other].map(categoryFor)).toEqual(['ALREADY_IN_TARGET_STATE', 'BUSINESS']);
+    }
+  });
+
   it.each([2000, 5000])('heeds a 已存在 after %i characters', (length) => {
     const rules = new RuleSet([rule({ category: 'ALREADY_IN_TARGET_STATE' })]);
     const message = `${'x'.repeat(length)}已存在`;

@@ -7,21 +7,30 @@ import type { RuleTerms } from './rule-terms.ts';
 
 const EXISTS = ['已存在', '已经存在', 'already exist'].map(fold);
 
+function already(...verbs: string[]): string[] {
+  return verbs.flatMap((verb) => [`已${verb}`, `已经${verb}`]);
+}
+
 /** The words for a state, which mean "done" only for the operation that leads to it. */
 const STATES = [
   {
     operation: 'START_CARD',
-    phrases: ['已激活', '已经激活', 'already active', 'already activated'].map(fold),
+    phrases: [
+      ...already('激活', '复机', '开机'),
+      'already active',
+      'already activated',
+      'already resumed',
+    ].map(fold),
     problem: 'must be START_CARD alone: for any other operation, "already active" is a failure',
   },
   {
     operation: 'STOP_CARD',
     phrases: [
-      '已停机',
-      '已经停机',
+      ...already('停机', '停用', '暂停'),
       'already stopped',
       'already suspended',
       'already deactivated',
+      'already inactive',
     ].map(fold),
     problem: 'must be STOP_CARD alone: for any other operation, "already stopped" is a failure',
   },

@@ -176,6 +176,7 @@ describeOnBoth('rules for what is already done that 0.1.0 stored', (kind) => {
     ['E409', 'CODE', BOTH, BOTH, false],
     ['已停机|无需操作', 'REGEX', [], [], false],
     ['号码已停机', 'CONTAINS', START, START, false],
+    ['号码已复机', 'CONTAINS', STOP, STOP, false],
     ['was fine', 'CONTAINS', STOP, STOP, true],
   ];
 
