@@ -21,6 +21,20 @@ export function categoryOfStatus(status: number | null | undefined): ErrorCatego
 }
 
 /**
+ * The category of a failure that no rule matches. A protocol's `fallback` rests on the carrier's own
+ * code, so it says more than a status. But a broad test must not end a call that should wait or is in doubt.
+ */
+export function categoryWithoutRule(
+  status: number | null | undefined,
+  fallback: ErrorCategory | null | undefined,
+): ErrorCategory | undefined {
+  const ofStatus = categoryOfStatus(status);
+  if (!fallback || ofStatus === 'UPSTREAM_FAULT') return ofStatus;
+  const isWait = fallback === 'UPSTREAM_THROTTLED' || fallback === 'QUOTA_EXHAUSTED';
+  return (status === 401 || status === 429) && !isWait ? ofStatus : fallback;
+}
+
+/**
  * Whether a rule calls a reply a refusal while its status says that the carrier broke down. The call
  * may then have taken effect, whatever the words were.
  */

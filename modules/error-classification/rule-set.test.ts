@@ -160,6 +160,21 @@ describe('a set of rules', () => {
     }
   });
 
+  it.each([
+    [403, 'QUOTA_EXHAUSTED', 'QUOTA_EXHAUSTED'],
+    [403, 'CARD_NOT_FOUND', 'CARD_NOT_FOUND'],
+    [403, null, 'ACCOUNT_CONFIGURATION'],
+    [429, 'QUOTA_EXHAUSTED', 'QUOTA_EXHAUSTED'],
+    [429, 'BAD_REQUEST', 'UPSTREAM_THROTTLED'],
+    [401, 'UPSTREAM_THROTTLED', 'UPSTREAM_THROTTLED'],
+    [401, 'BAD_REQUEST', 'ACCOUNT_CONFIGURATION'],
+    [408, 'CARD_NOT_FOUND', 'UPSTREAM_FAULT'],
+    [503, 'UPSTREAM_THROTTLED', 'UPSTREAM_FAULT'],
+  ] as const)("makes of HTTP %i and a protocol's %s %s", (httpStatus, fallback, category) => {
+    const failure = { operation: 'STOP_CARD', message: 'no', httpStatus, fallback };
+    expect(new RuleSet([]).classify(failure).category).toBe(category);
+  });
+
   it.each([2000, 5000])('heeds a 已存在 after %i characters', (length) => {
     const rules = new RuleSet([rule({ category: 'ALREADY_IN_TARGET_STATE' })]);
     const message = `${'x'.repeat(length)}已存在`;

@@ -1,6 +1,6 @@
 import type { ErrorCategory } from './choices.ts';
 import { fold } from './folding.ts';
-import { categoryOfStatus } from './http-status.ts';
+import { categoryWithoutRule } from './http-status.ts';
 import { type Matcher, matcherOf } from './matchers.ts';
 import type { RuleTerms } from './rule-terms.ts';
 import { mayMeanDone } from './target-state.ts';
@@ -23,7 +23,7 @@ export interface Failure {
   code?: string | null;
   carrierId?: string | null;
   httpStatus?: number | null;
-  /** What it counts as if neither a rule nor its status explains it. Default: BUSINESS. */
+  /** What its protocol takes it for. A rule comes first, and so do some statuses. */
   fallback?: ErrorCategory | null;
 }
 
@@ -59,7 +59,7 @@ export class RuleSet<Rule extends RuleTerms> {
     );
     const rule = first?.rule ?? null;
     const category =
-      rule?.category ?? categoryOfStatus(said.httpStatus) ?? said.fallback ?? 'BUSINESS';
+      rule?.category ?? categoryWithoutRule(said.httpStatus, said.fallback) ?? 'BUSINESS';
     // A sign-in names no card, so its refusal is about the account.
     const isSignIn = operation === 'FETCH_TOKEN' && ABOUT_A_CARD.includes(category);
     return { category: isSignIn ? 'ACCOUNT_CONFIGURATION' : category, rule };

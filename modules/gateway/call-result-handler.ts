@@ -23,7 +23,7 @@ export interface Refusal {
   /** To be masked wherever the message quotes them. */
   secrets?: string[];
   httpStatus?: number | null;
-  /** What it counts as if neither a rule nor its status explains it. Default: BUSINESS. */
+  /** What its protocol takes it for. A rule comes first, and so do some statuses. */
   fallback?: ErrorCategory;
 }
 

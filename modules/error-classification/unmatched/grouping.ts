@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { asOneLine } from '../../../server/index.ts';
 import type { ErrorCategory } from '../choices.ts';
 import { fold } from '../folding.ts';
-import { categoryOfStatus, httpStatusRule } from '../http-status.ts';
+import { categoryWithoutRule, httpStatusRule } from '../http-status.ts';
 import { ICCID, maskMessage } from '../masking.ts';
 import type { Failure } from '../rule-set.ts';
 import type { RuleTerms } from '../rule-terms.ts';
@@ -30,7 +30,7 @@ export function sightingOf(
   const httpStatus = httpStatusRule.safeParse(failure.httpStatus).data ?? null;
   // A rule may depend on each of these, so a preview needs them apart.
   const shared = [carrierId, operation, code, fold(message.replaceAll(VARYING, '#'))];
-  const unexplained = categoryOfStatus(httpStatus) ?? fallback;
+  const unexplained = categoryWithoutRule(httpStatus, fallback);
   if (unexplained) shared.push(unexplained);
   const group = createHash('sha256').update(JSON.stringify(shared)).digest('hex').slice(0, 32);
   const id = hadRule ? MATCHED + group : group;

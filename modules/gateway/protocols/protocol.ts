@@ -43,7 +43,7 @@ export interface Reply<Data = unknown> {
   succeeded: boolean;
   code: string | null;
   message: string;
-  /** What a refusal counts as, if neither a rule nor its HTTP status explains it. */
+  /** What a refusal counts as, unless a rule matches or an HTTP 401, 408, 429 or 5xx overrules it. */
   category?: ErrorCategory;
   /**
    * For built-in operations: `{ state, carrierState, atRest }`, `{ usedBytes }`, `{ verified }`,
