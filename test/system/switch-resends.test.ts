@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import pg from 'pg';
 import { beforeAll, describe, it } from 'vitest';
 import { exportRows } from '../stop-resume/files-api.ts';
 import { mutate } from '../support/carrier.ts';
-import { deploy, describeOnPostgres } from '../support/deployment.ts';
+import { Client } from '../support/client.ts';
+import { createStore, deploy, describeOnPostgres, startInstance } from '../support/deployment.ts';
 import {
   alertsAbout,
   cancelSwitch,
@@ -12,6 +14,7 @@ import {
   switchCard,
 } from '../support/fleet.ts';
 import { auditEvents, setEverywhere } from '../support/platform-api.ts';
+import { spawnBallast } from '../support/process.ts';
 import { answer } from '../support/receiver.ts';
 import { until } from '../support/until.ts';
 import { oneLink } from '../support/vendors/onelink.ts';
@@ -292,4 +295,45 @@ describeOnPostgres('switches on a bad day', () => {
       );
     });
   });
+});
+
+describeOnPostgres('the alert for switches that failed for good', () => {
+  it('comes once, though its instance is killed while it writes it', async ({ expect }) => {
+    await using store = await createStore('PostgreSQL');
+    await using doomed = await spawnBallast(store.env);
+    await using stack = new AsyncDisposableStack();
+    const blocker = stack.adopt(new pg.Client(store.url), (client) => client.end());
+    await blocker.connect();
+    const rows = async (text: string) => (await blocker.query(text)).rows;
+    const first = new Client(doomed.url);
+    await setEverywhere([first], 'stop_resume.switch.failure_alert_seconds', 1);
+    await using fleet = await startFleet(first, 5);
+    fleet.sandbox.configure({ script: [{ kind: 'refuse', code: 7, message: 'Unpaid', times: 5 }] });
+
+    // The job has taken the failures by the time that it waits here to write the alert.
+    await rows(`begin; lock table notifications_alert in share mode`);
+    const input = { requestId: randomUUID(), action: 'STOP', iccids: fleet.iccids };
+    await mutate(first, 'cardBulkSwitch', input);
+    const writing = `select from pg_locks where not granted and relation = 'notifications_alert'::regclass
+      and database = (select oid from pg_database where datname = current_database())
+      and pid in (select pid from pg_locks where relation = 'stop_resume_failure'::regclass)`;
+    await expect.poll(() => rows(writing), SLOWLY).toHaveLength(1);
+    await doomed.kill('SIGKILL');
+    await rows('rollback');
+    expect(await rows('select from stop_resume_failure')).toHaveLength(5);
+    // As if its heartbeat had been missed for long enough.
+    await rows(
+      `update pgboss.job set heartbeat_on = now() - interval '1 min' where state = 'active'`,
+    );
+
+    await using survivor = await startInstance(store.env);
+    await using other = await startInstance(store.env);
+    const unfinished = `select from pgboss.job where name = 'stop-resume.failure-alert' and state < 'completed'`;
+    await expect.poll(() => rows(unfinished), { ...SLOWLY, timeout: 90_000 }).toEqual([]);
+    await expect
+      .poll(() => alertsAbout(survivor.client, 'Unpaid'), SLOWLY)
+      .toEqual([{ content: expect.stringContaining('5 switches have failed for good') }]);
+    expect(await rows('select from stop_resume_failure')).toEqual([]);
+    expect(await alertsAbout(other.client, 'failed for good')).toHaveLength(1);
+  }, 180_000);
 });
