@@ -5,7 +5,7 @@ export type {
   RouteRequest,
 } from '../api/transport/route.ts';
 export { isBaseUrl, isPlainHttpUrl } from '../core/input-rules.ts';
-export { charsetOf } from '../services/outbound/charset.ts';
+export { charsetOf, knownCharset } from '../services/outbound/charset.ts';
 export type {
   ExchangeResult,
   OutboundConnection,

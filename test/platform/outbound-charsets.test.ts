@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { readConfig } from '../../server/index.ts';
 import { Outbound } from '../../server/services/outbound/outbound.ts';
-import { TestCarrier } from '../support/carrier.ts';
+import { mutate, TestCarrier } from '../support/carrier.ts';
 import { ALLOW_LOOPBACK } from '../support/client.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { toGbk } from '../support/gbk.ts';
@@ -16,9 +16,9 @@ describe('an outside reply', () => {
   const outbound = new Outbound(readConfig(ALLOW_LOOPBACK).outboundAllow);
   afterAll(() => outbound.close());
 
-  async function receive(type: string | string[], bytes: Buffer, status = 200) {
+  async function receive(type: string | string[], bytes: Buffer) {
     await using receiver = await startReceiver((response) =>
-      response.writeHead(status, { 'content-type': type }).end(bytes),
+      response.writeHead(200, { 'content-type': type }).end(bytes),
     );
     return await outbound.send({ url: receiver.url, timeoutMs: 20_000, maxReplyBytes: 1000 });
   }
@@ -30,6 +30,10 @@ describe('an outside reply', () => {
     ['text/plain; charset=gb18030', Buffer.from('95328236', 'hex'), '𠀀'],
     ['text/plain; charset=ISO-8859-1', Buffer.from('café', 'latin1'), 'café'],
     ['application/json; charset=utf8', Buffer.from(`\ufeff${TEXT}`), TEXT],
+    ["application/json; charset='gbk'", toGbk(TEXT), TEXT],
+    ['application/json; charset=utf8mb4', Buffer.from(TEXT), TEXT],
+    ['text/xml; charset=none', toGbk(xml('GBK')), xml('GBK')],
+    ['text/xml', Buffer.from(xml('utf8mb4')), xml('utf8mb4')],
     ['application/json', Buffer.from(TEXT), TEXT],
     ['text/plain', Buffer.from(`\ufeff${TEXT}`, 'utf16le'), TEXT],
     ['text/xml', toGbk(xml('GBK')), xml('GBK')],
@@ -38,21 +42,35 @@ describe('an outside reply', () => {
   ])('is decoded as it declares, and keeps its bytes: %s', async (type, bytes, body) => {
     expect(await receive(type, bytes)).toMatchObject({ body, bytes });
   });
-
-  it('is in doubt if its charset is unknown, unless its status is a failure', async () => {
-    const type = 'text/plain; charset=unheard-of';
-    expect(await receive(type, Buffer.from(TEXT))).toMatchObject({
-      outcome: 'possibly-sent',
-      reason: 'UNKNOWN_CHARSET',
-    });
-    expect(await receive(type, Buffer.from(TEXT), 429)).toMatchObject({ status: 429, body: '' });
-  });
 });
 
-describe("a carrier's refusal in GBK", () => {
+describe("a carrier's refusal", () => {
   const on = deploy(anyDatabase());
 
-  it('is shown and classified by its words', async () => {
+  it("is read in its definition's replyCharset, whatever it declares", async () => {
+    await using receiver = await startReceiver((response) =>
+      response
+        .writeHead(200, { 'content-type': 'application/json;charset=ISO-8859-1' })
+        .end('{"code":"9","message":"系统繁忙"}'),
+    );
+    const protocolWith = (replyCharset: string) => ({
+      definition: {
+        replyCharset,
+        reply: { success: "code == '0'", code: 'code', message: 'message' },
+        operations: { STOP_CARD: { path: '/STOP_CARD' } },
+      },
+    });
+    const protocol = protocolWith('UTF-8');
+    const carrier = await TestCarrier.create(on.a, { baseUrl: receiver.url, protocol });
+    expect(await carrier.call({ operation: 'STOP_CARD' })).toMatchObject({
+      message: expect.stringContaining('系统繁忙'),
+    });
+    expect(
+      await mutate(on.a, 'carrierUpdate', { id: carrier.id, protocol: protocolWith('utf8mb4') }),
+    ).toMatchObject({ message: expect.stringContaining('must be a charset') });
+  });
+
+  it('in GBK is shown and classified by its words', async () => {
     await using receiver = await startReceiver((response) =>
       response
         .writeHead(200, { 'content-type': 'application/json;charset=GBK' })

@@ -72,12 +72,13 @@ export class CallSender {
 
   /** The permit is judged with the connection open, so a slow handshake cannot make it late. */
   #write({ pass, exchange, timeoutMs }: Ready, isWanted: () => boolean): Promise<OutboundResult> {
-    const { method, url, headers, body } = exchange.request;
+    const { method, url, headers, body, replyCharset } = exchange.request;
     return this.#context.outbound.send({
       method,
       url,
       headers,
       body,
+      replyCharset,
       timeoutMs,
       maxReplyBytes: MAX_REPLY_BYTES,
       mayLeave: () => {

@@ -220,7 +220,6 @@ const REPLIES: Catalog = {
   '{} gave no text.': '{0} 的结果不是文本。',
   'The reply is not plain XML.': '应答不是普通的 XML。',
   'expiresInSeconds gave no number above 0.': 'expiresInSeconds 的结果不是正数。',
-  "The reply's Content-Type names an unknown charset.": '应答的 Content-Type 指定了未知的字符集。',
 };
 
 /** The fields of its audit rows. */

@@ -31,6 +31,8 @@ export interface WireRequest {
   url: string;
   headers: Record<string, string>;
   body?: string;
+  /** The charset of the reply, for a carrier that declares none or a wrong one. */
+  replyCharset?: string;
   /** What was signed, for the preview. */
   signedText?: string;
   /** What was made from secrets, such as a signature: masked wherever a reply quotes it. */

@@ -79,7 +79,6 @@ const PROBLEMS: Catalog = {
     '接收方拒绝了渠道的凭据或地址（HTTP {0}）。',
   'The reply does not show whether the message was taken (HTTP {}).':
     '无法从响应判断消息是否已被接收（HTTP {0}）。',
-  "The reply's Content-Type names an unknown charset.": '响应使用了未知的字符集。',
 };
 
 const RELAY_FILE: Catalog = {

@@ -1,8 +1,18 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
-/** The `charset` of a message's `Content-Type`, as a label for `TextDecoder`. */
+/** The charset that a label names. As in the WHATWG standards, an unknown label declares nothing. */
+export function knownCharset(label: string | undefined): string | undefined {
+  try {
+    return label ? new TextDecoder(label).encoding : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The `charset` of a message's `Content-Type`, if it is a label that `TextDecoder` knows. */
 export function charsetOf(headers: IncomingHttpHeaders): string | undefined {
-  return /;\s*charset="?([^\s";,]+)/i.exec(String(headers['content-type']))?.[1];
+  const label = /;\s*charset=["']?([^\s"';,]+)/i.exec(String(headers['content-type']))?.[1];
+  return knownCharset(label);
 }
 
 const DECLARATION = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']/;
@@ -13,7 +23,7 @@ export function charsetIn(bytes: Buffer): string | undefined {
   const start = bytes.toString('latin1', 0, DECLARATION_BYTES);
   if (start.startsWith('\xff\xfe')) return 'utf-16le';
   if (start.startsWith('\xfe\xff')) return 'utf-16be';
-  const label = DECLARATION.exec(start)?.[1];
+  const charset = knownCharset(DECLARATION.exec(start)?.[1]);
   // Some servers write this on UTF-8. Real UTF-16 could not have been read as single bytes.
-  return label?.toLowerCase().startsWith('utf-16') ? undefined : label;
+  return charset?.startsWith('utf-16') ? undefined : charset;
 }

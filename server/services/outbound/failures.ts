@@ -1,6 +1,6 @@
 import type { NotSentReason } from './connector.ts';
 
-export type DoubtReason = 'TIMEOUT' | 'BROKEN' | 'REPLY_TOO_LARGE' | 'UNKNOWN_CHARSET';
+export type DoubtReason = 'TIMEOUT' | 'BROKEN' | 'REPLY_TOO_LARGE';
 
 /**
  * An outside call with no response: not sent, or possibly sent. `message` is a fixed sentence, as a
@@ -21,7 +21,6 @@ const MESSAGES: Record<NotSentReason | DoubtReason, string> = {
   TIMEOUT: 'The reply did not come in time.',
   BROKEN: 'The connection broke after the request was written.',
   REPLY_TOO_LARGE: 'The reply was too large.',
-  UNKNOWN_CHARSET: "The reply's Content-Type names an unknown charset.",
 };
 
 export function notSent(

@@ -4,7 +4,7 @@ import type { Attributes } from '@opentelemetry/api';
 import { Agent, type Dispatcher } from 'undici';
 import type { Network } from '../../core/address-guard.ts';
 import { type Span, withClientSpan } from '../../core/tracing/span.ts';
-import { charsetIn, charsetOf } from './charset.ts';
+import { charsetIn, charsetOf, knownCharset } from './charset.ts';
 import { guardedConnector, NotConnected } from './connector.ts';
 import { type ExchangeResult, type OutboundExchange, runExchange } from './exchange.ts';
 import { type DoubtReason, notSent, type OutboundFailure, possiblySent } from './failures.ts';
@@ -21,6 +21,8 @@ export interface OutboundRequest {
   /** For everything: connecting, and the whole reply. */
   timeoutMs: number;
   maxReplyBytes: number;
+  /** The charset of the reply, whatever it declares. An unknown label is ignored. */
+  replyCharset?: string;
   /** Asked at the last moment, with the connection open. If it says no, nothing is written. */
   mayLeave?(): boolean;
 }
@@ -31,8 +33,8 @@ export interface OutboundResponse {
   status: number;
   headers: IncomingHttpHeaders;
   /**
-   * Decoded by the charset that the reply declares, and else as UTF-8. Empty if it was too large or
-   * its charset is unknown: only a success needs its body to be understood.
+   * Decoded by the charset that the reply declares, and else as UTF-8. Empty if it was too large:
+   * only a success needs its body to be understood.
    */
   body: string;
   /** The body as it was sent. Check a signature against these, and not against `body`. */
@@ -89,13 +91,11 @@ class RequestHandler implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     this.#written = undefined;
     const bytes = Buffer.concat(this.#chunks);
-    try {
-      const charset = charsetOf(this.#answer.headers) ?? charsetIn(bytes);
-      const body = new TextDecoder(charset).decode(bytes);
-      this.#end({ ...this.#answer, bytes, body });
-    } catch {
-      this.#endUnread('UNKNOWN_CHARSET');
-    }
+    const charset =
+      knownCharset(this.#request.replyCharset) ??
+      charsetOf(this.#answer.headers) ??
+      charsetIn(bytes);
+    this.#end({ ...this.#answer, bytes, body: new TextDecoder(charset).decode(bytes) });
   }
 
   onResponseError(_: unknown, error: Error): void {

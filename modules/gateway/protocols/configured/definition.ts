@@ -1,5 +1,6 @@
 // The shape of a configured protocol. docs/carrier-protocols.md explains each part.
 import { wholeNumber, z } from '../../../../server/index.ts';
+import { knownCharset } from '../../../../server/public/http.ts';
 import { baseUrl } from '../../config/rules.ts';
 import { operationName } from '../../operations.ts';
 import { categories } from './categories.ts';
@@ -129,6 +130,10 @@ export const definitionShape = z.strictObject({
         .optional(),
     })
     .prefault({}),
+  replyCharset: z
+    .string()
+    .refine(knownCharset, 'must be a charset, such as UTF-8 or GBK')
+    .optional(),
   billingDay: wholeNumber(1, 28).default(1),
   requestNumberDigits: wholeNumber(6, 32).default(16),
   auth: z.discriminatedUnion('kind', [...fixedAuths, tokenAuth]).optional(),

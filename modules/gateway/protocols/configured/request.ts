@@ -93,7 +93,8 @@ export function makeRequest(
     form: template.form && fillFields(template.form, lookup),
     json: fillJson(template.json, lookup),
   };
-  if (!auth) return encode(filled, call.baseUrl);
+  const { replyCharset } = definition;
+  if (!auth) return { ...encode(filled, call.baseUrl), replyCharset };
   let credential = credentialOf(auth, filled, lookup, call.isPreview);
   let request = withCredential(filled, credential);
   if (auth.kind === 'TOKEN' && auth.signature) {
@@ -101,5 +102,10 @@ export function makeRequest(
     request = withCredential(request, credential);
   }
   const { derived, signedText } = credential;
-  return { ...encode(request, call.baseUrl), signedText, secrets: derived ? [derived] : [] };
+  return {
+    ...encode(request, call.baseUrl),
+    replyCharset,
+    signedText,
+    secrets: derived ? [derived] : [],
+  };
 }
