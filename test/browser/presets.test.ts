@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
+import { TestCarrier } from '../support/carrier.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
+import { soracom } from '../support/vendors/soracom.ts';
 import { sidOf, twilio } from '../support/vendors/twilio.ts';
-import { refresh, startStandIn } from '../support/vendors/vendor.ts';
+import { protocolOf, refresh, startStandIn } from '../support/vendors/vendor.ts';
 import { see, useBrowser } from './tab.ts';
 
 const on = deploy(anyDatabase());
@@ -47,4 +49,28 @@ it("adds a carrier from a ready-made protocol, and shows and edits its card's va
     carrierState: 'active',
     phoneNumber: null,
   });
+});
+
+it("offers a new preset's own address, and keeps the last one only if it is typed", async () => {
+  // It is off and has no card, so nothing calls these addresses.
+  const baseUrl = 'https://proxy.example.com/v1';
+  const carrier = { name: 'Moving', enabled: false, baseUrl, protocol: protocolOf(twilio) };
+  await TestCarrier.create(on.a, carrier);
+  const tab = await open(on.a, 'page=gateway&tab=carriers&find=Moving');
+  await tab.button('Edit').click();
+  await tab.fill({ 'Ready-made protocol': 'Soracom' });
+  await see(tab.dialog.getByText('The AuthKey Secret.'));
+  const offered = await tab.dialog.getByLabel(/^Base URL/).inputValue();
+  expect(offered).toBe('https://g.api.soracom.io/v1');
+  await tab.fill({
+    'Base URL': baseUrl,
+    'Secret “authKeyId”': soracom.secrets.authKeyId!,
+    'Secret “authKey”': soracom.secrets.authKey!,
+  });
+  await tab.confirm('Save');
+  await tab.told('good', 'Saved the carrier Moving');
+  const { carriers } = await on.a.data(
+    '{ carriers(search: "Moving") { nodes { baseUrl protocol { preset } } } }',
+  );
+  expect(carriers.nodes).toEqual([{ baseUrl, protocol: { preset: soracom.preset } }]);
 });

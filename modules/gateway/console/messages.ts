@@ -26,6 +26,8 @@ const SETTINGS: Catalog = {
 };
 
 const CONFIGURATION: Catalog = {
+  "is required with a new preset, so that its secrets do not go to another vendor's address":
+    '更换预置协议时必须填写，以免密钥被发往其他平台的地址',
   'is required, as each account of this vendor has its own':
     '必须填写：该平台每个账号的地址各不相同',
   'is required, unless a preset is named': '必须填写，除非选择了预置协议',
@@ -86,6 +88,7 @@ const DEFINITIONS: Catalog = {
   'must not be empty': '不能为空',
   'must be an object or a list': '必须是对象或列表',
   'must be at most {} characters of JSON': '最多 {0} 个字符',
+  'must be a charset, such as UTF-8 or GBK': '必须是字符集名称，例如 UTF-8 或 GBK',
   'must be the name of a header': '必须是合法的请求头名称',
   'must be the name of a header that can be set': '必须是允许设置的请求头名称',
   'is a header that cannot be set': '是不允许设置的请求头',

@@ -92,14 +92,21 @@ function create(values: Values): Promise<Outcome> {
 }
 
 function update(
-  id: string,
+  { id, protocol: stored }: Carrier,
   changes: Partial<ReturnType<typeof inputOf>>,
   values: Values,
 ): Promise<Outcome> {
-  const { protocol } = inputOf(values);
+  const { protocol, baseUrl } = inputOf(values);
   // A stored secret that nothing uses would keep the address from moving.
   const dropsSecrets = changes.baseUrl && protocol?.secrets?.some(({ value }) => value === null);
-  const input = { id, ...changes, ...(dropsSecrets ? { protocol } : {}) };
+  // A new preset needs its address said, even one that stays.
+  const isNewPreset = values.preset !== '' && values.preset !== stored?.preset;
+  const input = {
+    id,
+    ...changes,
+    ...(dropsSecrets ? { protocol } : {}),
+    ...(isNewPreset && { baseUrl }),
+  };
   return mutate(UPDATE, input).then(saved, (error) => refuse(error, values));
 }
 
@@ -125,7 +132,7 @@ export function CarrierActions({ carrier }: { carrier: Carrier }): ReactNode {
         initial={valuesOf(carrier)}
         fields={(form) => fields(form, id)}
         inputOf={inputOf}
-        save={(changes, values) => update(id, changes, values)}
+        save={(changes, values) => update(carrier, changes, values)}
       />
       <DeleteAction
         title={t(`Delete the carrier ${name}`, `删除运营商 ${name}`)}
