@@ -1,11 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { Calls } from '../../modules/gateway/calls/calls.ts';
 import { gateway } from '../../modules/gateway/index.ts';
 import { startSandboxCarrier } from '../../modules/gateway/sandbox/carrier.ts';
 import { sandboxFleet } from '../stop-resume/polling-fleet.ts';
 import { createGroup, mutate, TestCarrier } from '../support/carrier.ts';
 import { ALLOW_LOOPBACK, type Client, SECRETS, type Untyped } from '../support/client.ts';
-import { anyDatabase, deploy, describeOnPostgres, startInstance } from '../support/deployment.ts';
+import {
+  anyDatabase,
+  createStore,
+  deploy,
+  describeOnPostgres,
+  describeOnPrivateValkey,
+  startInstance,
+} from '../support/deployment.ts';
 import { alertsAbout, historyOf, startFleet, switchCard } from '../support/fleet.ts';
 import { allPages, setEverywhere } from '../support/platform-api.ts';
 import { freePort } from '../support/ports.ts';
@@ -13,6 +21,7 @@ import { sql, startPrivatePostgres } from '../support/postgres.ts';
 import { connect, ICCID, tokenCarrier } from '../support/protocol-carriers.ts';
 import { daily, noonZone, quotasOf } from '../support/quotas.ts';
 import { until } from '../support/until.ts';
+import { startValkey } from '../support/valkey.ts';
 
 const timeZone = noonZone();
 const ROOMY = { maxQps: 10_000 };
@@ -252,6 +261,44 @@ describe('quotas', () => {
     const seconds = (calls.at(-1)!.at - calls[0]!.at) / 1000;
     expect(calls.length).toBeLessThan(status.limitPerSecond * (seconds + 1.5) + 2);
     expect(Object.keys(fleet.sandbox.stats().byOperation).sort()).toEqual(operations);
+  });
+
+  it("pause polling while the sign-in's quota is used up", async () => {
+    await using carrier = await connect(on.a, tokenCarrier());
+    const carrierId = carrier.id;
+    await mutate(on.a, 'carrierUpdate', { id: carrierId, timeZone });
+    await carrier.group({ ...ROOMY, operations: ['FETCH_TOKEN'], quotas: daily(1) });
+    await everywhere();
+    expect(await granted(1, carrier, { operation: 'FETCH_TOKEN' })).toBe(1);
+    await mutate(on.a, 'cardCreate', { iccid: ICCID, carrierId });
+    // A refused poll reaches neither the carrier nor the figures.
+    using calls = vi.spyOn(Calls.prototype, 'call');
+    const tries = () => calls.mock.calls.filter(([call]) => call.carrierId === carrierId).length;
+    await mutate(on.a, 'carrierPollingSet', { carrierId, check: 'STATUS', intervalSeconds: 1 });
+    await until('it has tried', () => tries() > 0);
+    await using other = await sandboxFleet(on.a, 1);
+    await other.poll('STATUS', 1);
+    await other.untilCalls(4);
+    expect(tries()).toBeLessThanOrEqual(2);
+    expect(carrier.sent()).toEqual([]);
+  });
+});
+
+describeOnPrivateValkey('a quota beside Valkey', () => {
+  it('stays exact when Valkey loses everything', async () => {
+    await using valkey = await startValkey();
+    await using store = await createStore(anyDatabase());
+    await using instance = await startInstance({ ...store.env, REDIS_URL: valkey.url });
+    const carrier = await TestCarrier.create(instance.client, { timeZone });
+    const { id } = await carrier.group({ ...ROOMY, quotas: daily(20) });
+    expect(await granted(12, carrier)).toBe(12);
+
+    await valkey.stop();
+    expect(await granted(3, carrier, { maxWaitMs: 0 })).toBe(0);
+    expect(await granted(1, carrier, { exemption: 'MANUAL_REFRESH' })).toBe(1);
+    await valkey.start();
+    expect(await granted(20, carrier)).toBe(7);
+    expect(await usedOf(instance.client, id)).toEqual([20]);
   });
 });
 

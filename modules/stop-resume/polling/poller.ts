@@ -1,6 +1,7 @@
 import { Fault, UserError } from '../../../server/index.ts';
 import { isDatabaseTrouble } from '../../../server/public/database.ts';
 import { WorkerPool, WriteBuffer } from '../../../server/public/work.ts';
+import { RateLimitedError } from '../../gateway/index.ts';
 import type { CardChanges } from '../card-changes.ts';
 import type { Context } from '../settings.ts';
 import { type AskedCard, ask, type CheckResult, clockFrom } from './ask.ts';
@@ -19,6 +20,8 @@ const WAITING_SHARE_OF_LIMIT = 0.5;
 const LEAST_RECOUNT_MS = 1000;
 const RECOUNT_MS_PER_CARD = 0.1;
 const STOP_GRACE_MS = 1000;
+// A window that is only full has room sooner. A longer wait is one that the carrier asked for.
+const LONGEST_LIMIT_WAIT_MS = 2000;
 
 interface DueCard {
   card: AskedCard;
@@ -42,6 +45,7 @@ export class Poller {
   readonly #awaitingPermit = new Set<string>();
   #fleet: Fleet = { cardCount: 0, idleSeconds: 0 };
   #recountAt = 0;
+  #pausedUntil = 0;
 
   /** It sends nothing while `intervalSeconds` gives none. */
   constructor(
@@ -75,6 +79,7 @@ export class Poller {
         if (!isExpected && !isDatabaseTrouble(error))
           context.log.error({ err: error }, 'polling a card failed');
         this.#pacer.giveBack();
+        if (error instanceof RateLimitedError) this.#pauseIfHeld(error);
       },
     });
   }
@@ -119,7 +124,14 @@ export class Poller {
     return cards.map(({ readAt, ...card }) => ({ card, now: clockFrom(new Date(readAt)) }));
   }
 
+  /** A hold on the sign-in or the look-up shows only in a refusal, and would refuse the next card too. */
+  #pauseIfHeld({ reason, retryAfterMs, deferSeconds }: RateLimitedError): void {
+    if (reason !== 'LIMIT' || retryAfterMs > LONGEST_LIMIT_WAIT_MS)
+      this.#pausedUntil = performance.now() + deferSeconds * 1000;
+  }
+
   #isHeld(): boolean {
+    if (performance.now() < this.#pausedUntil) return true;
     const { carrierId, check } = this.#carrierCheck;
     const call = { carrierId, operation: CHECKS[check].operation, background: true, canWait: true };
     return this.#context.deps.gateway.holdOf(call) !== undefined;
