@@ -1,4 +1,5 @@
 import {
+  categoryOfStatus,
   type ErrorCategory,
   isDoubtfulRefusal,
   maskCode,
@@ -27,7 +28,10 @@ export interface Refusal {
   fallback?: ErrorCategory;
 }
 
-export type Classified = Pick<Failure, 'category' | 'message' | 'carrierCode' | 'isInDoubt'>;
+export type Classified = Pick<
+  Failure,
+  'category' | 'message' | 'carrierCode' | 'isInDoubt' | 'isUnexplained'
+>;
 
 /** A refusal as callers see it, given what the rules made of it. */
 export function classified(
@@ -59,10 +63,14 @@ export class CallResultHandler {
   classify({ carrier, operation }: Call, refusal: Refusal): Classified {
     const { code, message, httpStatus, fallback, secrets } = refusal;
     const failure = { operation, message, code, httpStatus, fallback, carrierId: carrier.id };
-    return classified(
-      refusal,
-      this.#context.deps.errorClassification.classifyFailure(failure, secrets),
+    const { category, rule } = this.#context.deps.errorClassification.classifyFailure(
+      failure,
+      secrets,
     );
+    const isUnexplained =
+      category === 'ACCOUNT_CONFIGURATION' &&
+      ![rule?.category, categoryOfStatus(httpStatus), fallback].includes(category);
+    return { ...classified(refusal, { category }), ...(isUnexplained && { isUnexplained }) };
   }
 
   /** A token that has run out is counted, and is no reason for an alert. */

@@ -36,6 +36,8 @@ export interface Failure {
   carrierCode: string | null;
   /** A rule calls it a refusal, but it came with a 5xx: the call may have taken effect. */
   isInDoubt?: boolean;
+  /** It counts as the account's only because it is a sign-in's: no rule or status says so. */
+  isUnexplained?: boolean;
   durationMs: number;
   /** False only if the request certainly did not leave, or was turned away for its token. */
   mayHaveArrived: boolean;

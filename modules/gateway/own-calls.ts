@@ -51,7 +51,7 @@ export class OwnCalls {
     const carrier = await this.#permits.admit(request);
     const circuits = this.#circuits;
     const pass = await this.#permits.take(
-      circuits.mayBeProbe(request) ? await circuits.asProbe(request) : request,
+      circuits.mayPermitBeProbe(carrier, request) ? await circuits.asProbe(request) : request,
     );
     this.#permits.use(pass);
     const id = this.#ids.next(carrier.id, request.operation);

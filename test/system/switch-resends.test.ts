@@ -3,6 +3,7 @@ import pg from 'pg';
 import { beforeAll, describe, it } from 'vitest';
 import { exportRows } from '../stop-resume/files-api.ts';
 import { mutate } from '../support/carrier.ts';
+import { circuitReaches } from '../support/circuits.ts';
 import { Client } from '../support/client.ts';
 import { createStore, deploy, describeOnPostgres, startInstance } from '../support/deployment.ts';
 import {
@@ -214,7 +215,7 @@ describeOnPostgres('switches on a bad day', () => {
         state: 'QUEUED',
         error: { category: 'ACCOUNT_CONFIGURATION' },
       });
-      await until('the other instance knows', async () => (await requestsOf(fleet))[0]?.waitReason);
+      await circuitReaches([on.a, on.b], fleet.carrier.id, 'OPEN');
       for (const other of fleet.iccids.slice(1, 6))
         await switchCard(on.b, 'STOP', { iccid: other });
       await bulkStop(fleet.iccids.slice(6));

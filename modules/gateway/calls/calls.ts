@@ -186,7 +186,8 @@ export class Calls {
       (refusal) => resultHandler.classify(attempt, { ...refusal, secrets }),
       rejection === 'CERTAIN' ? 'ACCOUNT_CONFIGURATION' : undefined,
     );
-    await resultHandler.record(attempt, durationMs, 'data' in outcome ? undefined : outcome);
+    const ended = { ...attempt, isProbe: request.isProbe };
+    await resultHandler.record(ended, durationMs, 'data' in outcome ? undefined : outcome);
     return { outcome, wouldLimit: wouldLimitOf(returned.pass) };
   }
 

@@ -54,6 +54,7 @@ export function tokenFailureOf(failure: Failure): Failure {
   return {
     ...failure,
     category,
+    ...(category !== failure.category && { isUnexplained: true }),
     message: asOneLine(`No token: ${failure.message}`, 500),
     mayHaveArrived: false,
   };

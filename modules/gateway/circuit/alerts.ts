@@ -1,6 +1,6 @@
 import type { Carrier } from '../entities.ts';
 import type { Circuit } from './entity.ts';
-import { isFlapping } from './rules.ts';
+import { isFlapping, isWithinDay } from './rules.ts';
 
 type Alert = [key: string, message: string];
 
@@ -9,13 +9,23 @@ function keyOf(trouble: string, { carrierId, openingNumber }: Circuit): string {
   return `gateway.${trouble}.${carrierId}${openingNumber > 1 ? `.${openingNumber}` : ''}`;
 }
 
-export function openingAlert({ code }: Carrier, circuit: Circuit): Alert {
+/** For a refusal that has not opened the circuit. */
+export function refusalAlert({ id, code }: Carrier, problem: string): Alert {
+  return [
+    `gateway.account.${id}`,
+    `Calls to the carrier ${code} fail on its account or configuration: ${problem}`,
+  ];
+}
+
+export function openingAlert({ code }: Carrier, circuit: Circuit, now: Date): Alert {
   const flapping = isFlapping(circuit)
     ? ' Its circuit keeps opening, so the next alert comes when it has stayed closed for five minutes.'
     : '';
   if (circuit.cause === 'ACCOUNT') {
+    // The alert for one bad card has had the plain key.
+    const isTaken = circuit.openingNumber === 1 && isWithinDay(circuit.loneRefusalAt, now);
     return [
-      keyOf('account', circuit),
+      `${keyOf('account', circuit)}${isTaken ? '.1' : ''}`,
       `Calls to the carrier ${code} fail on its account or configuration: ${circuit.problem} ` +
         `Automatic work waits. Mend the carrier's settings, or probe it once the account is mended.${flapping}`,
     ];

@@ -7,8 +7,8 @@ import { CarrierCallError, RateLimitedError } from '../errors.ts';
 import { isSafe } from '../operations.ts';
 import type { Context } from '../settings.ts';
 import type { Circuit } from './entity.ts';
-import { evidenceOf } from './rules.ts';
-import { type CircuitStore, isSteadyAndUntold, type SafeCall } from './store.ts';
+import { cardKeyOf, evidenceOf, isSteadyAndUntold } from './rules.ts';
+import type { CircuitStore, SafeCall } from './store.ts';
 
 const POLL_MS = 250;
 const PERMIT_WAIT_MS = 2000;
@@ -28,7 +28,7 @@ interface Parts {
   directory: Mirror<Directory>;
 }
 
-/** Probes open circuits. The result of a probe closes its circuit as that of any call would. */
+/** Probes open circuits, and checks lone refusals of an account. A probe's result counts as any call's. */
 export class Prober {
   readonly sources: ProbeSource[] = [];
   readonly #context: Context;
@@ -71,20 +71,28 @@ export class Prober {
     await directory.catchUp();
     const call = await this.#safeCallFor(circuit);
     const finding = call ? await this.#send(circuit.carrierId, call) : { awaitsCall: true };
-    await store.endProbe(circuit.carrierId, dueAgainAt, finding);
+    await store.endProbe(circuit, dueAgainAt, finding);
   }
 
   /** The calls that opened it take turns with other cards, in case those were the only bad ones. */
   async #safeCallFor(circuit: Circuit): Promise<SafeCall | undefined> {
-    const { carrierId, probeCount } = circuit;
+    const { carrierId, probeCount, refusedCard } = circuit;
     const carrier = this.#parts.directory.value.carriers.get(carrierId);
     const em = this.#context.database.fork();
-    const offered = await Promise.all(this.sources.map((source) => source(em, carrierId)));
+    const isOtherCard = ({ parameters }: SafeCall): boolean =>
+      cardKeyOf(parameters) !== refusedCard;
+    const offered = await Promise.all(
+      this.sources.map(async (source) => {
+        const first = await source(em, carrierId);
+        return first && !isOtherCard(first) ? source(em, carrierId) : first;
+      }),
+    );
     const usable = (calls: (SafeCall | undefined)[]): SafeCall[] =>
       calls.flatMap((call) => (call && carrier && isSafe(carrier, call.operation) ? call : []));
-    const pools = [usable(this.#parts.store.probesOf(circuit)), usable(offered)].filter(
-      ({ length }) => length > 0,
-    );
+    const all = [usable(this.#parts.store.probesOf(circuit)), usable(offered)];
+    // The card that was refused is asked about only if there is no other.
+    const others = all.map((calls) => calls.filter(isOtherCard));
+    const pools = (others.flat().length > 0 ? others : all).filter(({ length }) => length > 0);
     const pool = pools[probeCount % pools.length] ?? [];
     return pool[Math.floor(probeCount / pools.length) % pool.length];
   }

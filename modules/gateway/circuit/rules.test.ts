@@ -1,15 +1,38 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Circuit } from './entity.ts';
-import { countsAtOpening, pauseSeconds, Streak } from './rules.ts';
+import { confirmsRefusal, countsAtOpening, pauseSeconds, Streak } from './rules.ts';
 
 const DEFAULTS = { faultPauseSeconds: 20, accountPauseSeconds: 900 };
 
 it('probes at growing pauses, up to 20 s for faults and 15 minutes for an account', () => {
-  const pauses = (cause: 'FAULTS' | 'ACCOUNT') =>
-    [0, 1, 2, 3, 4, 7, 5000].map((count) => pauseSeconds(cause, count, DEFAULTS));
+  const pauses = (cause: 'FAULTS' | 'ACCOUNT', isUnexplained = false) =>
+    [0, 1, 2, 3, 4, 7, 5000].map((probeCount) =>
+      pauseSeconds({ cause, isUnexplained, probeCount }, DEFAULTS),
+    );
   expect(pauses('FAULTS')).toEqual([2, 4, 8, 16, 20, 20, 20]);
   expect(pauses('ACCOUNT')).toEqual([10, 20, 40, 80, 160, 900, 900]);
+  expect(pauses('ACCOUNT', true)).toEqual(pauses('FAULTS'));
+});
+
+it("takes a refusal for the account's on a second card, a probe or a later try", () => {
+  const circuit = { refusedAt: new Date(0), refusedCard: 'a' };
+  const again = { card: 'a', isProbe: false, beganAt: new Date(100) };
+  const witnesses = [
+    {},
+    { card: 'b' },
+    { card: undefined },
+    { isProbe: true },
+    { beganAt: new Date(6000) },
+  ];
+  expect(witnesses.map((one) => confirmsRefusal(circuit, { ...again, ...one }))).toEqual([
+    false,
+    true,
+    true,
+    true,
+    true,
+  ]);
+  expect(confirmsRefusal({ refusedAt: null }, { ...again, isProbe: true })).toBe(false);
 });
 
 it('opens at five faults on three cards, and never for fewer cards', async () => {

@@ -1,4 +1,5 @@
 // When a circuit opens, how often it is probed, and what people are told.
+import { createHash } from 'node:crypto';
 import type { ErrorCategory } from '../../error-classification/index.ts';
 import type { Settings } from '../settings.ts';
 import type { Circuit, CircuitCause } from './entity.ts';
@@ -8,8 +9,10 @@ const CARDS_THAT_OPEN = 3;
 const STREAK_MS = 600_000;
 const DAY_MS = 86_400_000;
 /** A circuit that has been closed for this long is steady. */
-export const STEADY_MS = 300_000;
+const STEADY_MS = 300_000;
 const RELAPSES_THAT_FLAP = 2;
+// Shorter than a refused switch's pause, so that its second try opens the circuit and no third fails it.
+const CONFIRMING_GAP_MS = 5000;
 
 /** What an answer says of the carrier as a whole. */
 export type Evidence = 'WORKS' | 'FAULT' | 'ACCOUNT' | 'UNCLEAR' | 'NONE';
@@ -37,6 +40,37 @@ export function evidenceOf(category: ErrorCategory | undefined): Evidence {
   }
 }
 
+/** The same for all calls about one card. A digest, as it is stored and parameters may be secret. */
+export function cardKeyOf(parameters: Record<string, unknown>): string {
+  const card = JSON.stringify(parameters.iccid ?? parameters);
+  return createHash('sha256').update(card).digest('base64url');
+}
+
+/** A call that met a refusal of the account. */
+export interface Witness {
+  /** Undefined if it names none. */
+  card: string | undefined;
+  isProbe: boolean;
+  beganAt: Date;
+}
+
+/**
+ * Whether an earlier refusal, with no success since, is now known to be the account's. The same card
+ * confirms it only as a probe, or when no probe could tell in time.
+ */
+export function confirmsRefusal(
+  { refusedAt, refusedCard }: Pick<Circuit, 'refusedAt' | 'refusedCard'>,
+  { card, isProbe, beganAt }: Witness,
+): boolean {
+  if (!refusedAt) return false;
+  const isLate = beganAt.getTime() - refusedAt.getTime() >= CONFIRMING_GAP_MS;
+  return isProbe || isLate || card === undefined || card !== refusedCard;
+}
+
+export function isWithinDay(at: Date | null | undefined, now: Date): boolean {
+  return now.getTime() - (at?.getTime() ?? -Infinity) <= DAY_MS;
+}
+
 /** One instance's faults at one carrier, with no answer between them. */
 export class Streak<Sample> {
   /** One for each of the first cards. */
@@ -59,16 +93,23 @@ export class Streak<Sample> {
 
 /** From the opening, or from the start of the last probe, to the next. */
 export function pauseSeconds(
-  cause: CircuitCause,
-  probeCount: number,
+  { cause, isUnexplained, probeCount }: Pick<Circuit, 'cause' | 'isUnexplained' | 'probeCount'>,
   settings: Pick<Settings, 'faultPauseSeconds' | 'accountPauseSeconds'>,
 ): number {
-  const longest = cause === 'FAULTS' ? settings.faultPauseSeconds : settings.accountPauseSeconds;
-  return Math.min(FIRST_PAUSE_SECONDS[cause] * 2 ** probeCount, longest);
+  const kind = cause === 'ACCOUNT' && !isUnexplained ? 'ACCOUNT' : 'FAULTS';
+  const longest = kind === 'FAULTS' ? settings.faultPauseSeconds : settings.accountPauseSeconds;
+  return Math.min(FIRST_PAUSE_SECONDS[kind] * 2 ** probeCount, longest);
 }
 
 export function isFlapping({ relapseCount }: Pick<Circuit, 'relapseCount'>): boolean {
   return relapseCount >= RELAPSES_THAT_FLAP;
+}
+
+export function isSteadyAndUntold(
+  { cause, announcedCause, closedAt }: Circuit,
+  nowMs: number,
+): boolean {
+  return !cause && Boolean(announcedCause) && nowMs - (closedAt?.getTime() ?? 0) >= STEADY_MS;
 }
 
 export type Counts = Pick<Circuit, 'openingNumber' | 'relapseCount' | 'probeCount'>;

@@ -52,10 +52,11 @@ export function addCircuitSchema(
         nullable: true,
         description: 'When it closed after that. Null if it has not.',
       }),
-      nextProbeAt: t.expose('nextProbeAt', {
+      nextProbeAt: t.field({
         type: 'DateTime',
         nullable: true,
         description: 'The latest time of its next probe. Null while it is closed.',
+        resolve: (circuit) => circuit.cause && circuit.nextProbeAt,
       }),
       awaitsCall: t.boolean({
         description: 'True if no safe call can tell, so that the next real call is the probe.',
