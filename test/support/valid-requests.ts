@@ -297,6 +297,14 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     seatMap: () => ({ runId }),
 
     cardChanged: () => ({ after }),
+    async carrierCircuitChanged() {
+      const { id: carrierId } = await newCarrier();
+      for (let fault = 0; fault < 5; fault++) {
+        const { id: permitId } = await idOf('permitAcquire', 'Permit', { carrierId });
+        await run('permitReport', '', { permitId, result: 'TIMEOUT', code: null, message: null });
+      }
+      return { after };
+    },
     holdChanged: () => ({ after }),
     notificationAcknowledged: () => ({ after }),
     notificationChanged: () => ({ after }),

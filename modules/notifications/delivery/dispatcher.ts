@@ -110,7 +110,7 @@ export class Dispatcher {
     this.#sends.inc({ kind: kind.mark, outcome: outcome.outcome });
     span?.set({ 'ballast.outcome': outcome.outcome });
     if (outcome.problem) span?.fail(outcome.outcome);
-    const result = { sent, outcome, channel, intervalMs, isInTime };
+    const result = { sent, outcome, channel, intervalMs, isInTime, endedAt: performance.now() };
     // An answer is worth keeping even after its lease, so this sits out an absent database.
     await retryWrite(() => this.#results.submit(result), {
       pausesMs: [LOOK_AGAIN_MS],

@@ -28,6 +28,8 @@ export interface SendResult {
   /** As it was when the send began. */
   channel: Channel;
   intervalMs: number | undefined;
+  /** By `performance.now()`. */
+  endedAt: number;
   /** Whether the lease still runs, by its holder's steady timer. */
   isInTime: () => boolean;
 }
@@ -188,9 +190,10 @@ export class Leases {
   }
 
   /** The interval counts from the answer too, so that a slow request cannot bunch with the next. */
-  #quietMsAfter({ outcome, intervalMs = 0 }: SendResult): number {
+  #quietMsAfter({ outcome, intervalMs = 0, endedAt }: SendResult): number {
     const longest = this.#settings.maxThrottledAgeSeconds * 1000;
-    return Math.max(intervalMs, Math.min(throttledForMs(outcome, this.#settings), longest));
+    const restMs = intervalMs - (performance.now() - endedAt);
+    return Math.max(restMs, Math.min(throttledForMs(outcome, this.#settings), longest));
   }
 
   async #end(transaction: Transaction, moves: sql.Move[]): Promise<sql.Changed[]> {
