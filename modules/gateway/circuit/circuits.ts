@@ -72,8 +72,7 @@ export class Circuits implements HoldSource {
   holdOf(call: HeldCall): Hold | undefined {
     const circuit = this.#store.mirror.value.get(call.carrierId);
     if (!circuit?.cause || circuit.awaitsCall || !this.#binds(call)) return undefined;
-    const retryAfterMs = (circuit.nextProbeAt?.getTime() ?? 0) - this.#context.clock.now();
-    return { reason: 'CIRCUIT', retryAfterMs: Math.max(retryAfterMs, 1000) };
+    return this.#holdUntil(circuit.nextProbeAt);
   }
 
   /** Whether this call must ask `asProbe` first. */
@@ -91,12 +90,11 @@ export class Circuits implements HoldSource {
   /** Throws `RateLimitedError` for all but the one call that goes as the probe. */
   async asProbe<Request extends HeldCall>(request: Request): Promise<Request> {
     // A call that a quota or a `Retry-After` keeps back would use up the probe, and tell nothing.
-    const mayLeave = !this.#permits.holdOf(request);
-    if (mayLeave && (await this.#store.claimCall(request.carrierId)))
-      return { ...request, isProbe: true };
     const hold = this.#permits.holdOf(request);
     if (hold) throw heldError(hold);
-    return request;
+    const claim = await this.#store.claimCall(request.carrierId);
+    if (claim instanceof Date) throw heldError(this.#holdUntil(claim));
+    return claim ? { ...request, isProbe: true } : request;
   }
 
   /** It never rejects, as the call has left and its caller must be told how it ended. */
@@ -122,6 +120,11 @@ export class Circuits implements HoldSource {
       return this.#noteRefusal(call, { ...failure, message: problem }, beganAt);
     const probes = !cause && this.#countFault(call, failure, beganAt);
     if (probes) await this.#open(call.carrier, { cause: 'FAULTS', problem, probes, beganAt });
+  }
+
+  #holdUntil(nextProbeAt: Date | null | undefined): Hold {
+    const retryAfterMs = (nextProbeAt?.getTime() ?? 0) - this.#context.clock.now();
+    return { reason: 'CIRCUIT', retryAfterMs: Math.max(retryAfterMs, 1000) };
   }
 
   #binds(call: HeldCall): boolean {

@@ -184,17 +184,20 @@ export class CircuitStore {
     });
   }
 
-  /** Says whether this is the one real call that may go as a probe. */
-  async claimCall(carrierId: string): Promise<boolean> {
-    const isClaimed = await this.#change(carrierId, async ({ transaction, circuit, now }) => {
-      if (!circuit?.cause || !circuit.awaitsCall) return false;
+  /**
+   * Says whether this is the one real call that may go as a probe, or else when the next probe is
+   * due. The mirror may not know yet that another call was first. Undefined if the circuit has closed.
+   */
+  claimCall(carrierId: string): Promise<'CLAIMED' | Date | undefined> {
+    return this.#change(carrierId, async ({ transaction, circuit, now }) => {
+      if (!circuit?.cause) return undefined;
+      if (!circuit.awaitsCall) return circuit.nextProbeAt ?? now;
       const pause = pauseSeconds(circuit, this.#context.settings);
       const nextProbeAt = after(now, Math.max(pause, this.#context.settings.timeoutSeconds));
       Object.assign(circuit, { awaitsCall: false, nextProbeAt });
       await this.mirror.changed(transaction);
-      return true;
+      return 'CLAIMED';
     });
-    return isClaimed === true;
   }
 
   /** The pauses begin again too, as whatever was changed may take a moment to hold. */
