@@ -10,6 +10,7 @@ import { suffixStatistics } from './0008-suffix-statistics.ts';
 import { cardValues } from './0009-card-values.ts';
 import { resends } from './0010-resends.ts';
 import { indexCardValues } from './0011-index-card-values.ts';
+import { fleet } from './0012-fleet.ts';
 
 export const migrations: Migration[] = [
   cardsAndSwitches,
@@ -23,4 +24,5 @@ export const migrations: Migration[] = [
   cardValues,
   resends,
   indexCardValues,
+  fleet,
 ];

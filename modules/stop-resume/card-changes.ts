@@ -2,16 +2,17 @@ import type { Topic, Transaction } from '../../server/index.ts';
 import type { Card } from './entities.ts';
 import type { CardError } from './states.ts';
 
-export type CardAspect = 'REGISTRATION' | 'STATE' | 'USAGE' | 'REAL_NAME' | 'LAST_ERROR';
+export type CardAspect =
+  'REGISTRATION' | 'STATE' | 'STOP_REASONS' | 'USAGE' | 'REAL_NAME' | 'LAST_ERROR';
 
 export type CardFacts = Pick<
   Card,
-  'id' | 'iccid' | 'carrierId' | 'state' | 'usedBytes' | 'realNameVerified'
+  'id' | 'iccid' | 'carrierId' | 'tenantId' | 'state' | 'usedBytes' | 'realNameVerified'
 >;
 
 /** A card's facts at the moment that some of them changed. */
 export type CardChange = CardFacts & { changed: CardAspect[] };
-export type CardChanges = Topic<CardChange>;
+export type CardChanges = Topic<Omit<CardChange, 'tenantId'>>;
 
 /** Sets or clears the last error of a locked card's switches, and tells whether that is news. */
 export function noteSwitchError(card: Card, error: CardError | null): CardAspect[] {
@@ -31,8 +32,8 @@ export function publishCardChanges(
 ): Promise<void> {
   const events = changes
     .filter(({ changed }) => changed.length > 0)
-    .map(({ id, iccid, carrierId, state, usedBytes, realNameVerified, changed }) => ({
-      tenantId: null,
+    .map(({ id, iccid, carrierId, tenantId, state, usedBytes, realNameVerified, changed }) => ({
+      tenantId: tenantId ?? null,
       data: { id, iccid, carrierId, state, usedBytes, realNameVerified, changed },
     }));
   return topic.publish(transaction, events);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   audit,
   type Caller,
@@ -17,6 +18,7 @@ import {
 } from '../../server/public/database.ts';
 import type { Gateway } from '../gateway/index.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from './card-changes.ts';
+import { givenTerms, keepPool, termsOf } from './card-terms.ts';
 import { carrierReference, phoneNumber } from './card-values.ts';
 import { Card, SwitchRequest } from './entities.ts';
 import { iccid, toIccid } from './iccid.ts';
@@ -27,8 +29,9 @@ const named = z.object({
   carrierReference: carrierReference.nullish(),
   phoneNumber: phoneNumber.nullish(),
 });
-type Named = z.input<typeof named>;
-type Names = Required<Omit<Named, 'iccid'>>;
+const described = named.extend(givenTerms.shape);
+type Named = z.input<typeof described>;
+type Names = Required<Pick<Named, 'carrierReference' | 'phoneNumber'>>;
 
 export interface CardUpdate extends Named {
   carrierId?: string | null;
@@ -59,7 +62,9 @@ function namesOf({ carrierReference = null, phoneNumber = null }: Partial<Names>
 
 function auditView(card: Card): object {
   const { carrierId, state, retiredAt } = card;
-  return { carrierId, state, retired: retiredAt != null, ...omitNullish(namesOf(card)) };
+  const { labels, ...terms } = termsOf(card);
+  const optional = { ...namesOf(card), ...terms, labels: labels.length > 0 ? labels : null };
+  return { carrierId, state, retired: retiredAt != null, ...omitNullish(optional) };
 }
 
 /** Throws the conflict that a unique index stands for. */
@@ -69,6 +74,14 @@ function explainConflict(error: unknown): never {
     String(error).includes('stop_resume_card_reference_index')
       ? 'Another card of this carrier has this reference: check both cards.'
       : 'There is a card with this ICCID, perhaps retired: use cardUpdate.',
+  );
+}
+
+async function refuseWhileSwitching(em: EntityManager, card: Card): Promise<void> {
+  const live = await em.count(SwitchRequest, { cardId: card.id, state: LIVE_STATES });
+  if (!card.recheckAt && live === 0) return;
+  throw new ConflictError(
+    'A switch of this card has not ended, or is still to be checked: wait for that, or cancel one that waits.',
   );
 }
 
@@ -87,9 +100,13 @@ export class Cards {
     input: Named & { carrierId: string; state: CardState },
   ): Promise<Card> {
     const { em } = transaction;
-    const fields = { ...parse(named, input), id: timeOrderedId(), state: input.state };
+    const fields = { ...parse(described, input), id: timeOrderedId(), state: input.state };
     const carrier = await this.#gateway.keepCarrier(transaction, input.carrierId);
-    await em.insert(Card, { ...fields, carrierId: carrier.id }).catch(explainConflict);
+    if (fields.poolId != null) await keepPool(transaction, fields.poolId, carrier.id);
+    const reviewAt = fields.poolId == null ? null : await databaseNow(em);
+    await em
+      .insert(Card, { ...fields, ...termsOf(fields), carrierId: carrier.id, reviewAt })
+      .catch(explainConflict);
     const card = await em.findOneOrFail(Card, fields.id);
     await publishCardChanges(this.#changes, transaction, [{ ...card, changed: ['REGISTRATION'] }]);
     return card;
@@ -102,7 +119,7 @@ export class Cards {
     action = 'cardUpdate',
   ): Promise<Card> {
     const { em } = transaction;
-    const given = parse(named, input);
+    const given = parse(described, input);
     const card = await lockCard(transaction, { iccid: given.iccid });
     if (!card) throw noSuchCard();
     const carrierId =
@@ -116,20 +133,17 @@ export class Cards {
     const { carrierReference = kept.carrierReference, phoneNumber = kept.phoneNumber } = given;
     const isRenamed =
       carrierReference !== kept.carrierReference || phoneNumber !== kept.phoneNumber;
+    const terms = termsOf(card, given);
+    if (terms.poolId != null) await keepPool(transaction, terms.poolId, carrierId);
+    const isReregistered = isMoved || isRenamed || retired !== (card.retiredAt != null);
+    const isCorrected = Boolean(input.state && input.state !== card.state);
     const changed: CardAspect[] = [];
-    if (isMoved || isRenamed || retired !== (card.retiredAt != null)) changed.push('REGISTRATION');
-    if (input.state && input.state !== card.state) changed.push('STATE');
+    if (isReregistered || !isDeepStrictEqual(terms, termsOf(card))) changed.push('REGISTRATION');
+    if (isCorrected) changed.push('STATE');
     // Confirming the state is a word on it too, which an older report must not overrule.
     if (input.state) card.stateAt = await databaseNow(em);
     if (changed.length === 0) return card;
-    if (
-      card.recheckAt ||
-      (await em.count(SwitchRequest, { cardId: card.id, state: LIVE_STATES })) > 0
-    ) {
-      throw new ConflictError(
-        'A switch of this card has not ended, or is still to be checked: wait for that, or cancel one that waits.',
-      );
-    }
+    if (isReregistered || isCorrected) await refuseWhileSwitching(em, card);
     // Its carrier may have been deleted while it was retired.
     if (card.retiredAt && !retired) await this.#gateway.keepCarrier(transaction, carrierId);
 
@@ -137,8 +151,9 @@ export class Cards {
     const retiredAt = retired ? (card.retiredAt ?? (await databaseNow(em))) : null;
     const state = input.state ?? card.state;
     if (isMoved || state !== card.state) card.carrierState = null;
-    Object.assign(card, { carrierId, carrierReference, phoneNumber, state, retiredAt });
-    card.version++;
+    Object.assign(card, { carrierId, carrierReference, phoneNumber, state, retiredAt }, terms);
+    card.reviewAt = await databaseNow(em);
+    if (isReregistered || isCorrected) card.version++;
     await em.flush().catch(explainConflict);
     await audit(transaction, caller, {
       action,

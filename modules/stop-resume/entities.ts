@@ -1,9 +1,23 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
-import type { CardError, CardState, RequestState, SwitchAction, SwitchSource } from './states.ts';
+import type { StoppedFrom, StopReason } from './reasons/reason.ts';
+import type {
+  CardError,
+  CardState,
+  RequestState,
+  SwitchAction,
+  SwitchOrigin,
+  SwitchSource,
+} from './states.ts';
 
 export interface SkippedCard {
   iccid: string;
-  reason: 'INVALID' | 'NOT_FOUND' | 'RETIRED' | 'NO_BASE_URL';
+  reason:
+    | 'INVALID'
+    | 'NOT_FOUND'
+    | 'RETIRED'
+    | 'NO_BASE_URL'
+    | 'STOPPED_BY_HAND'
+    | 'STOPPED_BY_ANOTHER';
 }
 
 const IN_SERVICE = 'retired_at is null';
@@ -23,6 +37,8 @@ export const Card = defineEntity({
     /** The carrier's own id of it. */
     carrierReference: column.identifier().nullable(),
     phoneNumber: column.identifier().nullable(),
+    tenantId: column.identifier().nullable(),
+    labels: p.json<string[]>().defaultRaw(`'[]'`),
     state: column.identifier().$type<CardState>(),
     /** The carrier's own word in its last status. Any later word on the state removes it. */
     carrierState: p.text().nullable(),
@@ -42,6 +58,22 @@ export const Card = defineEntity({
     stopDoubtAt: column.timestamp().nullable(),
     resumeDoubtAt: column.timestamp().nullable(),
     recheckAt: column.timestamp().nullable(),
+    stopReasons: p.json<StopReason[]>().defaultRaw(`'[]'`),
+    /** Null unless it is a stop of Ballast's that keeps it off. */
+    stoppedFrom: p.text().$type<StoppedFrom>().nullable(),
+    /** Until then no allowance or pool stops it, as the reseller has resumed it by hand. */
+    keptOnUntil: column.timestamp().nullable(),
+    allowanceBytes: p.double().$type<number>().nullable(),
+    poolId: p.uuid().nullable(),
+    cycleStartDay: p.smallint().nullable(),
+    cycleTimeZone: p.text().nullable(),
+    /** The billing cycle that `cycleBytes` is the total of. */
+    cycleStartsAt: column.timestamp().nullable(),
+    cycleEndsAt: column.timestamp().nullable(),
+    cycleBytes: p.double().$type<number>().default(0),
+    /** When its cycle, allowance and pool must next be looked at, even if no reading comes. */
+    reviewAt: column.timestamp().nullable(),
+    /** The carrier's counter. */
     usedBytes: p.double().$type<number>().nullable(),
     realNameVerified: p.boolean().nullable(),
     statusPolledAt: polledAt(),
@@ -125,6 +157,11 @@ export const SwitchRequest = defineEntity({
     carrierId: p.uuid(),
     action: p.text().$type<SwitchAction>(),
     source: p.text().$type<SwitchSource>(),
+    origin: p.text().$type<SwitchOrigin>().default('RESELLER'),
+    /** Its card's, when it was accepted. */
+    tenantId: column.identifier().nullable(),
+    /** What it took from its card's reasons, for a cancellation to put back. */
+    removedReasons: p.json<StopReason[]>().nullable(),
     scene: p.text().nullable(),
     actor: p.text(),
     state: column.identifier().$type<RequestState>(),

@@ -7,6 +7,7 @@ import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './e
 import { fileCommands } from './files/kinds.ts';
 import { fileRoutes } from './files/routes.ts';
 import { PollingRule } from './polling/entities.ts';
+import { Pool } from './pools/entity.ts';
 import { SwitchRecord } from './records/entity.ts';
 import { SwitchReport } from './reports/entity.ts';
 import { addBulkSchema } from './schema/bulks.ts';
@@ -36,6 +37,7 @@ export const stopResume = defineModule({
     CarrierRule,
     PollingRule,
     UntoldFailure,
+    Pool,
   ],
   migrations,
   settings,

@@ -15,6 +15,9 @@ export type SwitchOutcome = (typeof SWITCH_OUTCOMES)[number];
 export const SWITCH_SOURCES = ['MANUAL', 'AUTOMATIC', 'CHANNEL_THRESHOLD', 'AUTO_RENEWAL'] as const;
 export type SwitchSource = (typeof SWITCH_SOURCES)[number];
 
+/** Whose wish it is: a key without tenants, a key that is limited to them, or an allowance or a pool. */
+export type SwitchOrigin = 'RESELLER' | 'CUSTOMER' | 'BALLAST';
+
 export const REQUEST_STATE_NAMES = [
   'QUEUED',
   'RUNNING',
@@ -23,6 +26,7 @@ export const REQUEST_STATE_NAMES = [
   'UNCONFIRMED',
   'SUPERSEDED',
   'CANCELLED',
+  'WITHHELD',
 ] as const;
 export type RequestState = (typeof REQUEST_STATE_NAMES)[number];
 

@@ -25,6 +25,7 @@ export const REQUEST_STATES: Labels<SwitchRequestState> = {
   FAILED: ['Failed', '失败', 'bad'],
   SUPERSEDED: ['Superseded', '已被取代'],
   CANCELLED: ['Cancelled', '已取消'],
+  WITHHELD: ['Stays stopped', '保持停机'],
 };
 
 export const OUTCOMES: Labels<SwitchOutcome> = {
@@ -47,6 +48,8 @@ export const SKIP_REASONS: Labels<SkipReason> = {
   NOT_FOUND: ['No such card', '卡不存在'],
   NO_BASE_URL: ['Its carrier has no URL', '运营商未配置地址'],
   RETIRED: ['Retired', '已退网'],
+  STOPPED_BY_HAND: ['Stopped by hand', '已手动停机'],
+  STOPPED_BY_ANOTHER: ['Not stopped by you', '并非由您停机'],
 };
 
 export const CHECKS: Labels<CardCheck> = {

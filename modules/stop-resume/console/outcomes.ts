@@ -75,6 +75,13 @@ export function switchOutcome(request: SwitchStandingFragment): Outcome {
       return outcome.pending(
         t('Running: the carrier has not answered yet.', '执行中：运营商尚未应答。'),
       );
+    case 'WITHHELD':
+      return outcome.failed(
+        t(
+          'The card stays stopped, as it has another reason to.',
+          '该卡另有停机原因，因此保持停机。',
+        ),
+      );
     case 'SUPERSEDED':
     case 'CANCELLED':
       return outcome.failed(

@@ -18,7 +18,7 @@ import {
 import { type CardColumn, LAYOUT, readCard, STAGED_COLUMNS } from './card-rows.ts';
 import type { CarrierNames } from './carrier-names.ts';
 
-const FACTS = `card.id, card.iccid, card.carrier_id as "carrierId", card.state,
+const FACTS = `card.id, card.iccid, card.carrier_id as "carrierId", card.tenant_id as "tenantId", card.state,
   card.used_bytes as "usedBytes", card.real_name_verified as "realNameVerified"`;
 
 // A file has no time, so any word on the state since the card was registered outranks it.

@@ -37,6 +37,8 @@ export function addBulkSchema(
       NOT_FOUND: 'No card has it.',
       RETIRED: 'The card is retired.',
       NO_BASE_URL: "The card's carrier cannot be called.",
+      STOPPED_BY_HAND: 'It was stopped by hand, so only a MANUAL resume switches it on.',
+      STOPPED_BY_ANOTHER: 'A customer resumes a card that it has not stopped.',
     },
   );
   const Skipped = builder.objectRef<SkippedCard>('SkippedCard').implement({
@@ -100,7 +102,7 @@ export function addBulkSchema(
       progress: t.field({
         type: [Count],
         description: 'Its requests by state, zeros included.',
-        cost: { own: 500, items: 7 },
+        cost: { own: 500, items: 8 },
         async resolve({ id }, _, request) {
           const progress = await request.load(progressByBulk, id);
           const states = Object.keys(REQUEST_STATES) as RequestState[];

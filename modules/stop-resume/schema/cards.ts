@@ -2,13 +2,17 @@ import {
   ConflictError,
   NotFoundError,
   type SchemaKit,
+  type Types,
   ValidationError,
 } from '../../../server/index.ts';
 import type { CardChange } from '../card-changes.ts';
 import { cardsById, listCards } from '../card-lookups.ts';
+import { MAX_LABELS } from '../card-terms.ts';
 import { findCard } from '../cards.ts';
 import type { StopResume } from '../service.ts';
 import { OPERATE, READ, type StopResumeTypes } from './types.ts';
+
+type InputFields = PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>;
 
 const ICCID = { description: "The card's ICCID: 18 to 22 letters and digits, in any letter case." };
 const USED_BYTES = {
@@ -21,6 +25,9 @@ const VERIFIED = {
 } as const;
 const REFERENCE = "The carrier's own id of the card, for a protocol that needs it.";
 const PHONE_NUMBER = 'Its phone or access number, as the carrier writes it.';
+const TENANT = 'The customer that it belongs to.';
+const LABELS = `Up to ${MAX_LABELS} words or phrases to find it by.`;
+const ALLOWANCE = 'The data that it may use in each billing cycle before it is stopped.';
 const REMOVED = 'Null removes it, and so does a move to another carrier.';
 const ERRORS = [ValidationError, ConflictError, NotFoundError];
 
@@ -30,14 +37,15 @@ function addCardChanges(
 ): void {
   const Aspect = platform.enumOf('CardAspect', 'What can change about a card.', {
     REGISTRATION:
-      'It was created, moved to another carrier, retired or put back, or its reference or number was edited.',
+      'It was created, moved to another carrier, retired or put back, or its reference, number or terms were edited.',
+    STOP_REASONS: 'Its reasons for being stopped.',
     STATE: 'Its state.',
     USAGE: 'Its data usage.',
     REAL_NAME: 'Its real-name status.',
     LAST_ERROR: 'A check or its switches began to fail, fail in another way, or work again.',
   });
 
-  const Change = platform.feedEvent<CardChange>('CardChange', {
+  const Change = platform.feedEvent<Omit<CardChange, 'tenantId'>>('CardChange', {
     description: 'A change of one card. All but `card` tell of that moment.',
     fields: (t) => ({
       iccid: t.string({ description: 'Its ICCID.', resolve: ({ data }) => data.iccid }),
@@ -113,6 +121,15 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
         description: 'Its carrier. Null if it is retired, and that has been deleted.',
         resolve: ({ carrierId }) => service.gateway.findCarrier(carrierId),
       }),
+      tenantId: t.exposeID('tenantId', {
+        nullable: true,
+        description: `${TENANT} Null if it has none.`,
+      }),
+      labels: t.exposeStringList('labels', { description: LABELS, cost: { items: MAX_LABELS } }),
+      allowanceBytes: t.exposeFloat('allowanceBytes', {
+        nullable: true,
+        description: `${ALLOWANCE} Null if it has no allowance.`,
+      }),
       usedBytes: t.exposeFloat('usedBytes', USED_BYTES),
       realNameVerified: t.exposeBoolean('realNameVerified', VERIFIED),
       switchError: t.expose('switchError', {
@@ -154,6 +171,24 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
     }),
   });
 
+  const terms = (t: InputFields, note = '') => ({
+    tenantId: t.id({ required: false, description: TENANT + note }),
+    labels: t.stringList({ required: false, description: LABELS + note }),
+    allowanceBytes: t.float({ required: false, description: ALLOWANCE + note }),
+    poolId: t.id({
+      required: false,
+      description: `The pool whose allowance and cycle it shares.${note}`,
+    }),
+    cycleStartDay: t.int({
+      required: false,
+      description: `The day of the month, 1 to 31, on which its cycle starts, in place of its carrier's.${note}`,
+    }),
+    cycleTimeZone: t.string({
+      required: false,
+      description: `The time zone of its cycle, in place of its carrier's.${note}`,
+    }),
+  });
+
   const CreateInput = builder.inputType('CardCreateInput', {
     description: 'A card to register.',
     fields: (t) => ({
@@ -161,6 +196,7 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       carrierId: t.id({ description: 'Its carrier.' }),
       carrierReference: t.string({ required: false, description: REFERENCE }),
       phoneNumber: t.string({ required: false, description: PHONE_NUMBER }),
+      ...terms(t),
       state: t.field({
         type: types.CardState,
         defaultValue: 'ACTIVE',
@@ -176,6 +212,7 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       carrierId: t.id({ required: false, description: 'Its carrier.' }),
       carrierReference: t.string({ required: false, description: `${REFERENCE} ${REMOVED}` }),
       phoneNumber: t.string({ required: false, description: `${PHONE_NUMBER} ${REMOVED}` }),
+      ...terms(t, ' Null removes it.'),
       state: t.field({ type: types.CardState, required: false, description: 'Its true state.' }),
       retired: t.boolean({ required: false, description: 'False puts a retired card back.' }),
     }),

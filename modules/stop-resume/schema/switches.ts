@@ -32,6 +32,8 @@ export const REQUEST_STATES: Record<RequestState, string> = {
   SUPERSEDED:
     'A newer request for the card came while it waited, or a switch the other way was reported while it waited to be sent again.',
   CANCELLED: 'It, or its bulk, was cancelled while it waited.',
+  WITHHELD:
+    "A resume that has lifted its caller's reason, and was not sent, as the card is to stay stopped.",
 };
 
 const WAIT_REASONS: Record<SwitchWaitReason, string> = {

@@ -18,8 +18,9 @@ import { databaseNow, FOR_UPDATE } from '../../../server/public/database.ts';
 import type { Gateway } from '../../gateway/index.ts';
 import { BulkSwitch, type Card, type SkippedCard } from '../entities.ts';
 import { toIccid } from '../iccid.ts';
+import type { StopReasons } from '../reasons/reasons.ts';
 import { type SwitchAction, WANTED_STATE } from '../states.ts';
-import { requestIdConflict } from './intake.ts';
+import { originOf, requestIdConflict } from './intake.ts';
 import type { Requests } from './requests.ts';
 
 export const MAX_BULK_CARDS = 10_000;
@@ -54,8 +55,10 @@ type Found = Pick<Card, 'id' | 'iccid' | 'carrierId' | 'state'> & {
 export class Bulks {
   readonly #gateway: Gateway;
   readonly #requests: Requests;
+  readonly #reasons: StopReasons;
 
-  constructor(gateway: Gateway, requests: Requests) {
+  constructor(gateway: Gateway, requests: Requests, reasons: StopReasons) {
+    this.#reasons = reasons;
     this.#gateway = gateway;
     this.#requests = requests;
   }
@@ -92,13 +95,21 @@ export class Bulks {
 
     const { cards, skipped } = await this.#sort(em, iccids, 'for no key update');
     const order = { action, scene, actor: caller.actor };
-    const facts = { requestId, cardCount: cards.length };
     const id = timeOrderedId();
+    const answers = await this.#reasons.take(
+      transaction,
+      cards.map((card) => card.id),
+      { ...order, source: 'AUTOMATIC', origin: originOf(caller), bulkId: id },
+    );
+    const refused = cards.flatMap(({ id: cardId, iccid }) => {
+      const taken = answers.get(cardId);
+      return taken && 'refusal' in taken ? { iccid, reason: taken.refusal } : [];
+    });
+    skipped.push(...refused);
+    const facts = { requestId, cardCount: cards.length - refused.length };
     await em.insert(BulkSwitch, { id, ...order, ...facts, fingerprint, skipped });
-    await this.#requests.queue(transaction, cards, { ...order, source: 'AUTOMATIC', bulkId: id });
     const after = { action, scene, ...facts, skippedCount: skipped.length };
     await audit(transaction, caller, { action: 'cardBulkSwitch', target: id, before: null, after });
-    await this.#requests.announce(transaction);
     return em.findOneOrFail(BulkSwitch, id);
   }
 

@@ -35,7 +35,7 @@ const TAKE_CAUSES = `
   where id in (select id from told) and state = 'FAILED' and not exists (
     select from stop_resume_request as later
     where later.card_id = request.card_id and later.rank > request.rank
-      and later.state not in ('CANCELLED', 'SUPERSEDED'))
+      and later.state not in ('CANCELLED', 'SUPERSEDED', 'WITHHELD'))
   group by carrier_id, error->>'category', error->>'code' order by count desc, min(rank)`;
 
 interface Cause {

@@ -22,16 +22,23 @@ const EXEMPTION: Record<SwitchSource, ExemptionSource | null> = {
 /** Of a request's next call. A person's is urgent once: its later tries must not pass an open circuit. */
 export function exemptionOf({
   source,
+  origin,
   attemptCount,
   retriedAt,
-}: Pick<SwitchRequest, 'source' | 'attemptCount' | 'retriedAt'>): ExemptionSource | null {
+}: Pick<
+  SwitchRequest,
+  'source' | 'origin' | 'attemptCount' | 'retriedAt'
+>): ExemptionSource | null {
+  if (origin !== 'RESELLER') return null;
   return retriedAt || (source === 'MANUAL' && attemptCount > 0) ? null : EXEMPTION[source];
 }
 
 /** Whether it keeps to the limit in `observe` mode too, as it may be one of many that go at once. */
 export function isPaced(request: SwitchRequest): boolean {
-  const { bulkId, feedAt, retriedAt, resendCount, heldSeconds } = request;
-  return Boolean(bulkId || feedAt || retriedAt || resendCount || heldSeconds);
+  const { bulkId, feedAt, retriedAt, resendCount, heldSeconds, origin } = request;
+  return Boolean(
+    bulkId || feedAt || retriedAt || resendCount || heldSeconds || origin !== 'RESELLER',
+  );
 }
 
 /** What holds Ballast's own calls of this operation. */

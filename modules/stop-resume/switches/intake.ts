@@ -13,7 +13,9 @@ import type { Gateway } from '../../gateway/index.ts';
 import { lockCard, noSuchCard } from '../cards.ts';
 import { SwitchRequest } from '../entities.ts';
 import { iccid } from '../iccid.ts';
-import { SWITCH_SOURCES } from '../states.ts';
+import type { StopReasons, Taken } from '../reasons/reasons.ts';
+import type { Refusal } from '../reasons/rules.ts';
+import { SWITCH_SOURCES, type SwitchOrigin } from '../states.ts';
 import type { Requests } from './requests.ts';
 
 // A MANUAL one is sent by the instance that took it. Its job is for when that dies first.
@@ -34,13 +36,23 @@ export interface Accepted {
   duplicated: boolean;
 }
 
+const REFUSALS: Record<Refusal, string> = {
+  STOPPED_BY_HAND:
+    'This card was stopped by hand: only a MANUAL resume by whoever stopped it, or by the reseller, switches it on.',
+  STOPPED_BY_ANOTHER: 'This card has no stop of yours to lift: ask the reseller to resume it.',
+};
+
+export function originOf({ tenantIds }: Caller): SwitchOrigin {
+  return tenantIds ? 'CUSTOMER' : 'RESELLER';
+}
+
 export function requestIdConflict(): ConflictError {
   return new ConflictError('This requestId was used for another request: choose a new one.');
 }
 
 /** Accepts a request to switch one card, once for each `requestId`. */
 export async function accept(
-  { requests, gateway }: { requests: Requests; gateway: Gateway },
+  { requests, reasons, gateway }: { requests: Requests; reasons: StopReasons; gateway: Gateway },
   transaction: Transaction,
   caller: Caller,
   input: SwitchInput,
@@ -58,13 +70,16 @@ export async function accept(
   }
 
   const { action, source, scene, requestId } = wanted;
-  const [id = ''] = await requests
-    .queue(transaction, [card], { action, source, scene, requestId, actor: caller.actor })
-    .catch((error: unknown) => {
-      throw isUniqueViolation(error) ? requestIdConflict() : error;
-    });
+  const order = { action, source, scene, requestId, origin: originOf(caller), actor: caller.actor };
+  const answers = await reasons.take(transaction, [card.id], order).catch((error: unknown) => {
+    throw isUniqueViolation(error) ? requestIdConflict() : error;
+  });
+  const taken = answers.get(card.id) as Taken;
+  if ('refusal' in taken) throw new ConflictError(REFUSALS[taken.refusal]);
+  const { id, isSent } = taken;
   const isManual = source === 'MANUAL';
-  await requests.schedule(transaction, { id, source }, isManual ? MANUAL_JOB_DELAY_SECONDS : 0);
+  const delaySeconds = isManual ? MANUAL_JOB_DELAY_SECONDS : 0;
+  if (isSent) await requests.schedule(transaction, { id, source }, delaySeconds);
   if (isManual) {
     await audit(transaction, caller, {
       action: action === 'STOP' ? 'cardStop' : 'cardResume',

@@ -7,7 +7,7 @@ import type { Transaction } from '../../../server/index.ts';
 export const IS_LAST_WISH = `(
   not exists (
     select from stop_resume_request as later
-    where later.card_id = request.card_id and later.rank > request.rank)
+    where later.card_id = request.card_id and later.rank > request.rank and later.state <> 'WITHHELD')
   and not exists (
     select from stop_resume_record as record
     where record.card_id = request.card_id and record.created_at > request.created_at

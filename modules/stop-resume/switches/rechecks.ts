@@ -1,4 +1,4 @@
-import { Deferral, type Transaction } from '../../../server/index.ts';
+import { Deferral, type Transaction, timeOrderedId } from '../../../server/index.ts';
 import { databaseNow, raw } from '../../../server/public/database.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Context } from '../settings.ts';
@@ -106,8 +106,10 @@ export class Rechecks {
       source: 'AUTOMATIC',
       scene: 'recheck',
       actor: 'ballast',
+      origin: 'RESELLER',
     } as const;
-    const [id = ''] = await this.#requests.queue(transaction, [card], order);
+    const id = timeOrderedId();
+    await this.#requests.queue(transaction, [{ id, card }], order);
     await this.#requests.schedule(transaction, { id, ...order });
   }
 

@@ -3,15 +3,15 @@ import {
   jobName,
   type Topic,
   type Transaction,
-  timeOrderedId,
 } from '../../../server/index.ts';
 import { raw } from '../../../server/public/database.ts';
 import { currentTraceparent } from '../../../server/public/work.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { lockCard } from '../cards.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
+import type { StopReason } from '../reasons/reason.ts';
 import type { Context } from '../settings.ts';
-import { type CardState, LIVE_STATES, type RequestState } from '../states.ts';
+import { type CardState, LIVE_STATES, type RequestState, type SwitchOrigin } from '../states.ts';
 import type { FailureAlerts } from './failure-alerts.ts';
 
 export const SWITCH_JOB = jobName<{ id: string }>('stop-resume.switch');
@@ -22,10 +22,22 @@ export interface RequestChange
   previousState: RequestState | null;
 }
 
-export type Order = Pick<SwitchRequest, 'action' | 'source' | 'actor'> &
-  Partial<Pick<SwitchRequest, 'requestId' | 'bulkId' | 'scene'>>;
+export type Order = Pick<SwitchRequest, 'action' | 'source' | 'actor'> & {
+  origin: SwitchOrigin;
+} & Partial<Pick<SwitchRequest, 'requestId' | 'bulkId' | 'scene'>>;
 
-const CHANGE = `id, iccid, carrier_id as "carrierId", bulk_id as "bulkId", action, state`;
+export interface NewRequest {
+  id: string;
+  card: Pick<Card, 'id' | 'iccid' | 'carrierId' | 'tenantId'>;
+  removedReasons?: StopReason[];
+  /** It is only written down, and whatever waits goes on waiting. */
+  isWithheld?: boolean;
+}
+
+type TenantChange = RequestChange & Pick<SwitchRequest, 'tenantId'>;
+
+const CHANGE = `id, iccid, carrier_id as "carrierId", bulk_id as "bulkId", action, state,
+  tenant_id as "tenantId"`;
 
 /** For a card that a request or a job names: cards are retired, never deleted. */
 export async function lockKnownCard(transaction: Transaction, id: string): Promise<Card> {
@@ -43,7 +55,7 @@ export function liveRequestsOf(em: EntityManager, cardId: string): Promise<Switc
 export function lastRequestOf(em: EntityManager, cardId: string): Promise<SwitchRequest | null> {
   return em.findOne(
     SwitchRequest,
-    { cardId, state: { $nin: ['CANCELLED', 'SUPERSEDED'] } },
+    { cardId, state: { $nin: ['CANCELLED', 'SUPERSEDED', 'WITHHELD'] } },
     { orderBy: { rank: 'desc' } },
   );
 }
@@ -76,30 +88,31 @@ export class Requests {
     };
   }
 
-  /** Queues one request for each of these locked cards, in place of any that waits. Gives the ids. */
-  async queue(
-    transaction: Transaction,
-    cards: Pick<Card, 'id' | 'iccid' | 'carrierId'>[],
-    order: Order,
-  ): Promise<string[]> {
-    await this.endWaiting(
-      transaction,
-      cards.map(({ id }) => id),
-      'SUPERSEDED',
-    );
-    const rows = cards.map(({ id, iccid, carrierId }) => ({
-      id: timeOrderedId(),
-      cardId: id,
-      iccid,
-      carrierId,
+  /** Queues requests for locked cards, each in place of any that waits. */
+  async queue(transaction: Transaction, requests: NewRequest[], order: Order): Promise<void> {
+    if (requests.length === 0) return;
+    const replaced = requests.flatMap(({ card, isWithheld }) => (isWithheld ? [] : card.id));
+    await this.endWaiting(transaction, replaced, 'SUPERSEDED');
+    const rows = requests.map(({ id, card, removedReasons, isWithheld }) => ({
+      id,
+      cardId: card.id,
+      iccid: card.iccid,
+      carrierId: card.carrierId,
+      tenantId: card.tenantId,
+      removedReasons: removedReasons?.length ? removedReasons : null,
+      state: isWithheld ? 'WITHHELD' : 'QUEUED',
     }));
-    const { requestId = null, bulkId = null, action, source, scene = null, actor } = order;
-    const queued = await transaction.query<RequestChange>(
+    const { requestId = null, bulkId = null, action, source, origin, scene = null, actor } = order;
+    // These come by the thousand, so the bulk sender takes them.
+    const isFed = bulkId !== null || origin === 'BALLAST';
+    const queued = await transaction.query<TenantChange>(
       `insert into stop_resume_request
-         (id, card_id, iccid, carrier_id, request_id, bulk_id, action, source, scene, actor, traceparent,
-          state, feed_at)
-       select card.*, $2, $3::uuid, $4, $5, $6, $7, $8, 'QUEUED', case when $3 is not null then now() end
-       from json_to_recordset($1::text::json) as card(id uuid, "cardId" uuid, iccid text, "carrierId" uuid)
+         (id, card_id, iccid, carrier_id, tenant_id, removed_reasons, state,
+          request_id, bulk_id, action, source, origin, scene, actor, traceparent, feed_at)
+       select given.*, $2, $3::uuid, $4, $5, $6, $7, $8, $9,
+         case when $10::boolean and state = 'QUEUED' then now() end
+       from json_to_recordset($1::text::json) as given(id uuid, "cardId" uuid, iccid text,
+         "carrierId" uuid, "tenantId" text, "removedReasons" jsonb, state text)
        returning ${CHANGE}, null as "previousState"`,
       [
         JSON.stringify(rows),
@@ -107,13 +120,15 @@ export class Requests {
         bulkId,
         action,
         source,
+        origin,
         scene,
         actor,
         currentTraceparent() ?? null,
+        isFed,
       ],
     );
     await this.#publish(transaction, queued);
-    return rows.map(({ id }) => id);
+    if (isFed) await this.announce(transaction);
   }
 
   /** Ends the queued requests of locked cards: all of them, or only those of one bulk. */
@@ -123,7 +138,7 @@ export class Requests {
     state: 'SUPERSEDED' | 'CANCELLED',
     bulkId: string | null = null,
   ): Promise<number> {
-    const ended = await transaction.query<RequestChange>(
+    const ended = await transaction.query<TenantChange>(
       `update stop_resume_request set state = $2, feed_at = null, updated_at = clock_timestamp()
        where card_id = any($1::uuid[]) and state = 'QUEUED' and ($3::uuid is null or bulk_id = $3)
        returning ${CHANGE}, 'QUEUED' as "previousState"`,
@@ -139,21 +154,21 @@ export class Requests {
     state: RequestState,
     facts: Partial<SwitchRequest> = {},
   ): Promise<void> {
-    const { id, iccid, carrierId, bulkId, action, state: previousState } = request;
+    const { id, iccid, carrierId, tenantId, bulkId, action, state: previousState } = request;
     const changes = { state, feedAt: null, leaseEndsAt: null, ...facts };
     await transaction.em.nativeUpdate(SwitchRequest, id, {
       ...changes,
       updatedAt: raw('clock_timestamp()'),
     });
     await this.#publish(transaction, [
-      { id, iccid, carrierId, bulkId, action, state, previousState },
+      { id, iccid, carrierId, tenantId, bulkId, action, state, previousState },
     ]);
     if (state === 'FAILED') await this.#failureAlerts.note(transaction, id);
   }
 
   /** Queues failed requests of locked cards again, for the bulk sender. */
   async retry(transaction: Transaction, ids: string[]): Promise<void> {
-    const queued = await transaction.query<RequestChange>(
+    const queued = await transaction.query<TenantChange>(
       `update stop_resume_request
        set state = 'QUEUED', feed_at = now(), retried_at = now(), updated_at = clock_timestamp(),
          resend_count = 0, refusal_count = 0, doubt_since = null, alerted = false
@@ -216,10 +231,10 @@ export class Requests {
     if (next) await this.schedule(transaction, next);
   }
 
-  #publish(transaction: Transaction, changes: RequestChange[]): Promise<void> {
+  #publish(transaction: Transaction, changes: TenantChange[]): Promise<void> {
     return this.changes.publish(
       transaction,
-      changes.map((data) => ({ tenantId: null, data })),
+      changes.map(({ tenantId = null, ...data }) => ({ tenantId, data })),
     );
   }
 }

@@ -10,6 +10,7 @@ import { RateLimitedError } from '../../gateway/index.ts';
 import type { CardChanges } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { SwitchRequest } from '../entities.ts';
+import { StopReasons } from '../reasons/reasons.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
 import { Attempts, CONFIRM_JOB, RECHECK_JOB } from './attempts.ts';
@@ -35,6 +36,7 @@ const WAITS = [Deferral, RateLimitedError, OutsideCallsPaused];
 /** Wires the parts that switch cards. */
 export class Switches {
   readonly requests: Requests;
+  readonly reasons: StopReasons;
   readonly bulks: Bulks;
   readonly #context: Context;
   readonly #sender: Sender;
@@ -48,19 +50,25 @@ export class Switches {
     this.#context = context;
     this.#failureAlerts = new FailureAlerts(context);
     this.requests = new Requests(context, cardChanges, this.#failureAlerts);
+    this.reasons = new StopReasons(this.requests, cardChanges);
     const attempts = new Attempts(context, this.requests, records, carriers);
     this.#sender = new Sender(context, this.requests, attempts, waitBudget);
     const statusQueries = new StatusQueries(context, this.requests, waitBudget);
     this.#confirmations = new Confirmations(context, this.requests, statusQueries);
     this.#rechecks = new Rechecks(context, this.requests, statusQueries);
     this.#bulkSender = new BulkSender(context, this.requests, this.#sender);
-    this.bulks = new Bulks(context.deps.gateway, this.requests);
+    this.bulks = new Bulks(context.deps.gateway, this.requests, this.reasons);
   }
 
   /** Queues a switch, if the transaction commits. */
   request(transaction: Transaction, caller: Caller, input: SwitchInput): Promise<Accepted> {
     const { gateway } = this.#context.deps;
-    return accept({ requests: this.requests, gateway }, transaction, caller, input);
+    return accept(
+      { requests: this.requests, reasons: this.reasons, gateway },
+      transaction,
+      caller,
+      input,
+    );
   }
 
   cancel(transaction: Transaction, caller: Caller, id: string): Promise<SwitchRequest> {

@@ -1,0 +1,17 @@
+import { column, defineEntity, type InferEntity, p } from '../../../server/index.ts';
+
+/** Cards of one carrier that share an allowance and a billing cycle. */
+export const Pool = defineEntity({
+  name: 'CardPool',
+  tableName: 'stop_resume_pool',
+  properties: {
+    id: p.uuid().primary(),
+    name: column.identifier().unique(),
+    carrierId: p.uuid(),
+    allowanceBytes: p.double().$type<number>().nullable(),
+    cycleStartDay: p.smallint().nullable(),
+    cycleTimeZone: p.text().nullable(),
+    createdAt: column.createdAt(),
+  },
+});
+export type Pool = InferEntity<typeof Pool>;

@@ -1,0 +1,46 @@
+import { type EntityManager, query, type Transaction } from '../../../server/index.ts';
+import type { CardFacts } from '../card-changes.ts';
+import type { Card } from '../entities.ts';
+import type { Standing } from './rules.ts';
+
+/** A card with all that its reasons depend on. */
+export type StandingCard = CardFacts & Standing & Pick<Card, 'keptOnUntil' | 'retiredAt'>;
+
+type Row = Omit<StandingCard, 'keptOnUntil' | 'retiredAt'> &
+  Record<'keptOnUntil' | 'retiredAt', string | null>;
+
+const dateOf = (text: string | null): Date | null => (text ? new Date(text) : null);
+
+/** Reads many cards without the cost of entities. To act on them, lock them in an earlier statement. */
+export async function readStandings(em: EntityManager, ids: string[]): Promise<StandingCard[]> {
+  await em.flush();
+  const rows = await query<Row>(
+    em,
+    `select id, iccid, carrier_id as "carrierId", tenant_id as "tenantId", state,
+       used_bytes as "usedBytes", real_name_verified as "realNameVerified",
+       carrier_state as "carrierState", stopped_from as "stoppedFrom", stop_reasons as "stopReasons",
+       kept_on_until as "keptOnUntil", retired_at as "retiredAt",
+       (select json_build_object('action', action, 'state', state) from stop_resume_request
+        where card_id = card.id and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED')
+        order by rank desc limit 1) as live
+     from stop_resume_card as card where id = any($1::uuid[]) order by id`,
+    [ids],
+  );
+  return rows.map((row) => ({
+    ...row,
+    keptOnUntil: dateOf(row.keptOnUntil),
+    retiredAt: dateOf(row.retiredAt),
+  }));
+}
+
+/** It goes past the ORM, so a card's entity has the old reasons until it is read again. */
+export async function saveReasons(transaction: Transaction, cards: StandingCard[]): Promise<void> {
+  if (cards.length === 0) return;
+  const rows = cards.map(({ id, stopReasons, keptOnUntil }) => ({ id, stopReasons, keptOnUntil }));
+  await transaction.query(
+    `update stop_resume_card as card set stop_reasons = "stopReasons", kept_on_until = "keptOnUntil"
+     from json_to_recordset($1::text::json) as saved(id uuid, "stopReasons" jsonb, "keptOnUntil" timestamptz)
+     where card.id = saved.id`,
+    [JSON.stringify(rows)],
+  );
+}
