@@ -21,6 +21,11 @@ const ERRORS = ['statusError', 'usageError', 'realNameError', 'switchError'] as 
 export type CardFilter = Filter<{
   carrierId: string;
   state: CardState;
+  tenantId: string;
+  /** From `narrowedTo`. */
+  tenantIds: string[];
+  label: string;
+  phoneNumber: string;
   iccidPrefix: string;
   iccidSuffix: string;
   hasError: boolean;
@@ -47,6 +52,18 @@ function beginsWith(text: string): { $gte: string; $lt: string } {
   return { $gte: text, $lt: `${text}~` };
 }
 
+function withNames({ tenantId, tenantIds, label, phoneNumber }: CardFilter): FilterQuery<Card>[] {
+  // The first condition lets the planner use the partial index.
+  const hasLabel = `(labels <> '[]' and labels @> ?::jsonb)`;
+  const digits = phoneNumber?.replaceAll(/[\s()+-]/g, '');
+  return [
+    omitNullish({ tenantId }),
+    omitNullish({ tenantId: tenantIds }),
+    label == null ? {} : { [raw(hasLabel, [JSON.stringify([label.trim()])])]: [] },
+    digits == null ? {} : { phoneNumber: [digits, `+${digits}`] },
+  ];
+}
+
 export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
   const { carrierId, state, retired } = filter;
   const prefix = filter.iccidPrefix?.trim().toUpperCase();
@@ -58,6 +75,7 @@ export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
     { retiredAt: retired ? { $ne: null } : null },
     prefix ? { iccid: beginsWith(prefix) } : {},
     suffix ? { [raw('reverse(iccid)')]: beginsWith(suffix) } : {},
+    ...withNames(filter),
     ...withErrors(filter),
   ];
 }

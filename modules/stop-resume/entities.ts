@@ -101,6 +101,15 @@ export const Card = defineEntity({
       properties: ['phoneNumber'],
       where: 'phone_number is not null',
     },
+    {
+      name: 'stop_resume_card_tenant_index',
+      properties: ['tenantId', 'iccid'],
+      where: 'tenant_id is not null',
+    },
+    {
+      name: 'stop_resume_card_label_index',
+      expression: `create index stop_resume_card_label_index on stop_resume_card using gin (labels) where labels <> '[]'`,
+    },
     { name: 'stop_resume_card_carrier_index', properties: ['carrierId', 'iccid'] },
     { name: 'stop_resume_card_state_index', properties: ['state', 'iccid'] },
     {
@@ -199,6 +208,11 @@ export const SwitchRequest = defineEntity({
     { name: 'stop_resume_request_rank_index', properties: ['rank'] },
     { name: 'stop_resume_request_card_index', properties: ['cardId', 'rank'] },
     { name: 'stop_resume_request_carrier_index', properties: ['carrierId', 'rank'] },
+    {
+      name: 'stop_resume_request_tenant_index',
+      properties: ['tenantId', 'rank'],
+      where: 'tenant_id is not null',
+    },
     { name: 'stop_resume_request_state_index', properties: ['state', 'rank'] },
     { name: 'stop_resume_request_time_index', properties: ['createdAt'] },
     {

@@ -9,8 +9,9 @@ import type { CardChange } from '../card-changes.ts';
 import { cardsById, listCards } from '../card-lookups.ts';
 import { MAX_LABELS } from '../card-terms.ts';
 import { findCard } from '../cards.ts';
+import { narrowedTo, visibleTo } from '../customers/scope.ts';
 import type { StopResume } from '../service.ts';
-import { OPERATE, READ, type StopResumeTypes } from './types.ts';
+import { OPERATE, READ, READ_OWN, type StopResumeTypes } from './types.ts';
 
 type InputFields = PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>;
 
@@ -159,6 +160,13 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
         required: false,
         description: 'Only in this state.',
       }),
+      tenantId: t.id({ required: false, description: "Only this customer's." }),
+      label: t.string({ required: false, description: 'Only with this label.' }),
+      phoneNumber: t.string({
+        required: false,
+        description:
+          'Only with this whole number. A `+`, spaces, hyphens and brackets do not count.',
+      }),
       iccidPrefix: t.string({ required: false, description: 'Only ICCIDs that begin so.' }),
       iccidSuffix: t.string({ required: false, description: 'Only ICCIDs that end so.' }),
       hasError: t.boolean({ required: false, description: 'Only with a last error, or without.' }),
@@ -231,15 +239,16 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       nullable: true,
       description: 'One card, retired or not. Null if there is none with that ICCID.',
       args: { iccid: t.arg.string(ICCID) },
-      access: READ,
-      resolve: (_, { iccid }, { em }) => findCard(em, iccid),
+      access: READ_OWN,
+      resolve: async (_, { iccid }, { em, caller }) => visibleTo(caller, await findCard(em, iccid)),
     }),
     cards: t.field({
       type: Connection,
       description: 'Cards that are not retired, by ICCID.',
       args: { ...platform.filterArg(Filter), ...platform.pageArgs },
-      access: READ,
-      resolve: (_, { filter, ...page }, { em }) => listCards(em, filter ?? {}, page),
+      access: READ_OWN,
+      resolve: (_, { filter, ...page }, { em, caller }) =>
+        listCards(em, narrowedTo(caller, filter ?? {}), page),
     }),
   }));
 

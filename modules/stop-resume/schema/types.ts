@@ -8,6 +8,8 @@ import type { StopResume } from '../service.ts';
 import type { CardError, CardState, SwitchAction, SwitchSource } from '../states.ts';
 
 export const READ = { role: 'VIEWER', tenants: 'none' } as const;
+/** Open to customers: the resolver narrows to their cards, with `customers/scope.ts`. */
+export const READ_OWN = { role: 'VIEWER', tenants: 'filtered' } as const;
 export const OPERATE = { role: 'OPERATOR', tenants: 'none' } as const;
 
 export const CARD_STATES: Record<CardState, string> = {
