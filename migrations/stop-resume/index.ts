@@ -11,6 +11,7 @@ import { cardValues } from './0009-card-values.ts';
 import { resends } from './0010-resends.ts';
 import { indexCardValues } from './0011-index-card-values.ts';
 import { fleet } from './0012-fleet.ts';
+import { history } from './0014-history.ts';
 import { indexFleet } from './0020-index-fleet.ts';
 
 export const migrations: Migration[] = [
@@ -26,5 +27,6 @@ export const migrations: Migration[] = [
   resends,
   indexCardValues,
   fleet,
+  history,
   indexFleet,
 ];

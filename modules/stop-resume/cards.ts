@@ -148,6 +148,8 @@ export class Cards {
     if (card.retiredAt && !retired) await this.#gateway.keepCarrier(transaction, carrierId);
 
     const before = auditView(card);
+    const cause = { kind: 'CORRECTION', actor: caller.actor } as const;
+    const transition = { cause, before: { state: card.state } };
     const retiredAt = retired ? (card.retiredAt ?? (await databaseNow(em))) : null;
     const state = input.state ?? card.state;
     if (isMoved || state !== card.state) card.carrierState = null;
@@ -161,7 +163,7 @@ export class Cards {
       before,
       after: auditView(card),
     });
-    await publishCardChanges(this.#changes, transaction, [{ ...card, changed }]);
+    await publishCardChanges(this.#changes, transaction, [{ ...card, changed, ...transition }]);
     return card;
   }
 }

@@ -6,6 +6,7 @@ import { gateway } from '../gateway/index.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './entities.ts';
 import { fileCommands } from './files/kinds.ts';
 import { fileRoutes } from './files/routes.ts';
+import { HistoryEntry } from './history/entity.ts';
 import { PollingRule } from './polling/entities.ts';
 import { Pool } from './pools/entity.ts';
 import { SwitchRecord } from './records/entity.ts';
@@ -34,6 +35,7 @@ export const stopResume = defineModule({
     BulkSwitch,
     SwitchRecord,
     SwitchReport,
+    HistoryEntry,
     CarrierRule,
     PollingRule,
     UntoldFailure,

@@ -5,9 +5,9 @@ import {
   type Row,
   timeOrderedId,
 } from '../../../server/index.ts';
-import { type CardAspect, type CardFacts, publishCardChanges } from '../card-changes.ts';
+import { type CardFacts, publishCardChanges } from '../card-changes.ts';
 import type { StopResume } from '../service.ts';
-import { LIVE_STATES } from '../states.ts';
+import { type CardState, LIVE_STATES } from '../states.ts';
 import {
   checkRepeats,
   checkZeros,
@@ -136,14 +136,16 @@ export class CardImport implements Importer<CardColumn> {
         [cards.map(({ iccid }) => iccid)],
       );
     }
-    return this.#publish(run, cards, 'REGISTRATION');
+    const changes = cards.map((card) => ({ ...card, changed: ['REGISTRATION' as const] }));
+    await publishCardChanges(this.#service.cardChanges, run.transaction, changes);
+    return cards.length;
   }
 
   async #update(run: ImportRun, chunk: string): Promise<number> {
     // A statement of its own, so that the next sees the requests of whoever it waited for.
     await run.count(`(select from stop_resume_card where id = any(array(select id from ${chunk}))
       order by id for no key update) as locked`);
-    const cards = await run.transaction.query<CardFacts>(
+    const cards = await run.transaction.query<CardFacts & { stateBefore: CardState }>(
       `with changed as (
          update stop_resume_card as card set state = chunk.state, version = version + 1 from ${chunk}
          where card.id = chunk.id and card.carrier_id = chunk.carrier_id and ${TAKES_STATE}
@@ -151,13 +153,16 @@ export class CardImport implements Importer<CardColumn> {
        ), noted as (
          insert into overtaken select line from ${chunk} where id not in (select id from changed)
        )
-       select * from changed`,
+       select changed.*, (select state from stop_resume_card where id = changed.id) as "stateBefore"
+       from changed`,
     );
-    return this.#publish(run, cards, 'STATE');
-  }
-
-  async #publish(run: ImportRun, cards: CardFacts[], aspect: CardAspect): Promise<number> {
-    const changes = cards.map((card) => ({ ...card, changed: [aspect] }));
+    const cause = { kind: 'IMPORT', actor: run.caller.actor } as const;
+    const changes = cards.map(({ stateBefore, ...card }) => ({
+      ...card,
+      changed: ['STATE' as const],
+      cause,
+      before: { state: stateBefore },
+    }));
     await publishCardChanges(this.#service.cardChanges, run.transaction, changes);
     return cards.length;
   }

@@ -96,7 +96,7 @@ export class Poller {
         transaction,
         results.map(({ card }) => card.id),
       );
-      await saveResults(transaction, this.#changes, cards, results);
+      await saveResults(transaction, this.#changes, cards, results, { kind: 'POLL' });
       return new Set(cards.map(({ id }) => id));
     });
     for (const result of results) if (!written.has(result.card.id)) keep(result);

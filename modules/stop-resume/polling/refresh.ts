@@ -45,7 +45,8 @@ export async function refreshCard(
     const card = await lockCard(transaction, { id: asked.id });
     if (!card) throw noSuchCard();
     const before = factsOf(card);
-    await saveResults(transaction, changes, [card], results);
+    const cause = { kind: 'REFRESH', actor: request.caller.actor } as const;
+    await saveResults(transaction, changes, [card], results, cause);
     await audit(transaction, request.caller, {
       action: 'cardRefresh',
       target: card.iccid,

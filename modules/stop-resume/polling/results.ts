@@ -2,6 +2,7 @@ import type { Transaction } from '../../../server/index.ts';
 import { LockMode } from '../../../server/public/database.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
+import type { Cause } from '../history/cause.ts';
 import type { CheckResult } from './ask.ts';
 import { CHECKS, type Fact } from './checks.ts';
 
@@ -45,6 +46,7 @@ export async function saveResults(
   topic: CardChanges,
   cards: Card[],
   results: CheckResult[],
+  cause: Cause,
 ): Promise<void> {
   const { em } = transaction;
   const cardId = results.filter(({ check }) => check === 'STATUS').map(({ card }) => card.id);
@@ -55,9 +57,10 @@ export async function saveResults(
   const switching = new Set(running.map((request) => request.cardId));
   const byCard = Map.groupBy(results, ({ card }) => card.id);
   const changes = cards.map((card) => {
+    const before = { state: card.state };
     const own = byCard.get(card.id) ?? [];
     const changed = own.flatMap((result) => apply(card, result, switching.has(card.id)));
-    return { ...card, changed: [...new Set(changed)] };
+    return { ...card, changed: [...new Set(changed)], cause, before };
   });
   await em.flush();
   await publishCardChanges(topic, transaction, changes);

@@ -1,6 +1,7 @@
 import { type Transaction, timeOrderedId } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
 import { type CardChanges, publishCardChanges } from '../card-changes.ts';
+import { type Cause, causedBy } from '../history/cause.ts';
 import type { Order, Requests } from '../switches/requests.ts';
 import type { StopReason, UsageReasonKind } from './reason.ts';
 import { type Effect, effectOf, mayBeResumed, needsStop, type Refusal } from './rules.ts';
@@ -22,6 +23,21 @@ export interface Excess {
 function keptOnUntil({ keptOnUntil: earlier }: StandingCard, { removed }: Effect): Date | null {
   const ends = removed.flatMap(({ endsAt }) => (endsAt ? Date.parse(endsAt) : []));
   return ends.length > 0 ? new Date(Math.max(...ends)) : (earlier ?? null);
+}
+
+type CausedCard = StandingCard & { cause: Cause };
+
+/** Names the allowance or the pool as each card's cause, with the switch that follows, if one does. */
+function withCause(
+  cards: StandingCard[],
+  kind: UsageReasonKind,
+  switches: { id: string; card: StandingCard }[],
+): CausedCard[] {
+  const ids = new Map(switches.map(({ id, card }) => [card.id, id]));
+  return cards.map((card) => ({
+    ...card,
+    cause: { kind, ...BALLAST, switchRequestId: ids.get(card.id) },
+  }));
 }
 
 /** Sets and lifts the reasons of locked cards, and queues the switches that follow from that. */
@@ -65,7 +81,7 @@ export class StopReasons {
     const changed = taken.filter(({ effect }) => order.action === 'STOP' || effect.removed[0]);
     await this.#save(
       transaction,
-      changed.map(({ card }) => card),
+      changed.map(({ id, card }) => ({ ...card, cause: causedBy('REQUEST', { ...order, id }) })),
     );
     return answers;
   }
@@ -100,7 +116,7 @@ export class StopReasons {
     }
     const order = { action: 'STOP', source: 'CHANNEL_THRESHOLD', scene: SCENES[kind] } as const;
     await this.#requests.queue(transaction, stops, { ...order, ...BALLAST });
-    await this.#save(transaction, changed);
+    await this.#save(transaction, withCause(changed, kind, stops));
   }
 
   /** Lifts the reason from those that have it, and resumes each that has none left and was active. */
@@ -120,12 +136,16 @@ export class StopReasons {
       .map((card) => ({ id: timeOrderedId(), card }));
     const order = { action: 'RESUME', source: 'AUTO_RENEWAL', scene: SCENES[kind] } as const;
     await this.#requests.queue(transaction, resumes, { ...order, ...BALLAST });
-    await this.#save(transaction, changed);
+    await this.#save(transaction, withCause(changed, kind, resumes));
   }
 
-  async #save(transaction: Transaction, cards: StandingCard[]): Promise<void> {
-    await saveReasons(transaction, cards);
-    const changes = cards.map((card) => ({ ...card, changed: ['STOP_REASONS' as const] }));
+  async #save(transaction: Transaction, cards: CausedCard[]): Promise<void> {
+    const earlier = await saveReasons(transaction, cards);
+    const changes = cards.map((card) => ({
+      ...card,
+      changed: ['STOP_REASONS' as const],
+      before: { state: card.state, stopReasons: earlier.get(card.id) },
+    }));
     await publishCardChanges(this.#changes, transaction, changes);
   }
 }

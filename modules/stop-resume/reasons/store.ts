@@ -1,6 +1,7 @@
 import { type EntityManager, query, type Transaction } from '../../../server/index.ts';
 import type { CardFacts } from '../card-changes.ts';
 import type { Card } from '../entities.ts';
+import type { StopReason } from './reason.ts';
 import type { Standing } from './rules.ts';
 
 /** A card with all that its reasons depend on. */
@@ -33,14 +34,22 @@ export async function readStandings(em: EntityManager, ids: string[]): Promise<S
   }));
 }
 
-/** It goes past the ORM, so a card's entity has the old reasons until it is read again. */
-export async function saveReasons(transaction: Transaction, cards: StandingCard[]): Promise<void> {
-  if (cards.length === 0) return;
+/**
+ * Gives the earlier reasons by card id. It goes past the ORM, so a card's entity has those until it
+ * is read again.
+ */
+export async function saveReasons(
+  transaction: Transaction,
+  cards: StandingCard[],
+): Promise<Map<string, StopReason[]>> {
+  if (cards.length === 0) return new Map();
   const rows = cards.map(({ id, stopReasons, keptOnUntil }) => ({ id, stopReasons, keptOnUntil }));
-  await transaction.query(
+  const earlier = await transaction.query<{ id: string; reasons: StopReason[] }>(
     `update stop_resume_card as card set stop_reasons = "stopReasons", kept_on_until = "keptOnUntil"
      from json_to_recordset($1::text::json) as saved(id uuid, "stopReasons" jsonb, "keptOnUntil" timestamptz)
-     where card.id = saved.id`,
+     where card.id = saved.id
+     returning card.id, (select stop_reasons from stop_resume_card where id = saved.id) as reasons`,
     [JSON.stringify(rows)],
   );
+  return new Map(earlier.map(({ id, reasons }) => [id, reasons]));
 }

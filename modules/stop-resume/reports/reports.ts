@@ -97,6 +97,7 @@ export class Reports {
       report,
     );
     const error = failure && outcome !== 'ALREADY_DONE' ? cardErrorOf(failure, endedAt) : null;
+    const before = { state: card.state, stopReasons: card.stopReasons };
     const { applied, changed } = applyReport(card, { action, outcome, error, finishedAt, endedAt });
     if (applied) await dropOverruledRecheck(em, card, action);
     await em.flush();
@@ -125,7 +126,8 @@ export class Reports {
       message: failure?.message ?? null,
       durationMs,
     });
-    await publishCardChanges(this.#changes, transaction, [{ ...card, changed }]);
+    const cause = { kind: 'REPORT', actor, source } as const;
+    await publishCardChanges(this.#changes, transaction, [{ ...card, changed, cause, before }]);
     return kept;
   }
 }

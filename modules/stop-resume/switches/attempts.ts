@@ -5,6 +5,7 @@ import type { Failure, Hold, Outcome } from '../../gateway/index.ts';
 import { noteSwitchError } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { BulkSwitch, type Card, type SwitchRequest } from '../entities.ts';
+import { causedBy } from '../history/cause.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
 import { type CardError, DOUBT_AT, OPERATION, OPPOSITE, type RequestState } from '../states.ts';
@@ -162,7 +163,8 @@ export class Attempts {
     if (cardState) card.carrierState = null;
     card.switchEndedAt = now;
     const also = noteSwitchError(card, error);
-    await this.#requests.noteState(transaction, card, cardState ?? card.state, also);
+    const cause = causedBy(state === 'UNCONFIRMED' ? 'DOUBTFUL_SWITCH' : 'SWITCH', request);
+    await this.#requests.noteState(transaction, card, cardState ?? card.state, cause, also);
     if (state === 'UNCONFIRMED') {
       card[DOUBT_AT[request.action]] = now;
       const delaySeconds = Math.max(settings.confirmDelaySeconds, askedSeconds);

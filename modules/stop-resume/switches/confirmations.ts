@@ -2,14 +2,22 @@ import { Deferral, type Transaction } from '../../../server/index.ts';
 import { raw } from '../../../server/public/database.ts';
 import { noteSwitchError } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
+import { type CauseKind, causedBy } from '../history/cause.ts';
 import type { Context } from '../settings.ts';
 import { type CardError, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
 import { exemptionOf, Held, isPaced } from './holds.ts';
 import { isLastWish } from './last-wish.ts';
 import type { Requests } from './requests.ts';
-import { settlementOf } from './rules.ts';
+import { type Settlement, settlementOf } from './rules.ts';
 import { NO_STATE, type Status, type StatusQueries, stateInWords } from './status-queries.ts';
+
+/** What a status that names a state means for the card's history. */
+function findingOf({ state }: Settlement, isOvertaken: boolean): CauseKind {
+  if (state === 'UNCONFIRMED') return 'STATUS_CHECK';
+  if (state === 'SUCCEEDED') return 'DOUBT_LANDED';
+  return isOvertaken ? 'DOUBT_GIVEN_UP' : 'DOUBT_NOT_LANDED';
+}
 
 /** The job that finds out what a doubtful switch did, and queues it again if it did nothing. It defers. */
 export class Confirmations {
@@ -32,7 +40,6 @@ export class Confirmations {
     const seconds = await database.transaction(async (transaction) => {
       const { card, request } = await this.#requests.lock(transaction, doubtful);
       if (request.state !== 'UNCONFIRMED') return undefined;
-      await this.#statusQueries.take(transaction, card, status);
       return this.#settle(transaction, card, request, status);
     });
     if (seconds !== undefined) throw new Deferral(seconds, { planned: true });
@@ -70,10 +77,22 @@ export class Confirmations {
       request.heldSeconds,
     );
     const isOvertaken = (card.lastSwitchAt ?? 0) > (request.doubtSince ?? 0);
+    await this.#statusQueries.take(
+      transaction,
+      card,
+      status,
+      causedBy(findingOf(settlement, isOvertaken), request),
+    );
     if (settlement.isOverdue && !request.alerted) {
       request.alerted = true;
       // An earlier status does not rule out that it has landed since.
-      if (!isOvertaken) await this.#requests.noteState(transaction, card, 'UNKNOWN');
+      if (!isOvertaken)
+        await this.#requests.noteState(
+          transaction,
+          card,
+          'UNKNOWN',
+          causedBy('NO_STATUS', request),
+        );
       await alert(
         `stop-resume.unsettled.${request.carrierId}`,
         `A ${request.action} of the card ${request.iccid} is in doubt, and its carrier gives no ` +
@@ -89,8 +108,10 @@ export class Confirmations {
     };
     const error = settlement.state === 'FAILED' ? cardErrorOf(cause, askedAt) : null;
     const isLastCall = (card.switchEndedAt ?? 0) <= (request.doubtSince ?? 0);
-    if (isLastCall)
-      await this.#requests.noteState(transaction, card, card.state, noteSwitchError(card, error));
+    const also = isLastCall ? noteSwitchError(card, error) : [];
+    // A status that was found has written the doubt's ending already.
+    const ending = causedBy(found ? 'STATUS_CHECK' : 'DOUBT_GIVEN_UP', request);
+    await this.#requests.noteState(transaction, card, card.state, ending, also);
     const didNotLand = settlement.state === 'FAILED' && found !== undefined && !isOvertaken;
     if (didNotLand && (await this.#mayResend(transaction, request))) {
       await this.#resend(transaction, request, error);

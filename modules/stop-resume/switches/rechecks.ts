@@ -46,7 +46,7 @@ export class Rechecks {
     await database.transaction(async (transaction) => {
       const card = await lockKnownCard(transaction, cardId);
       if (!card.recheckAt) return;
-      await this.#statusQueries.take(transaction, card, status);
+      await this.#statusQueries.take(transaction, card, status, { kind: 'STATUS_CHECK' });
       await this.#restoreWantedState(transaction, card);
       card.recheckAt = null;
     });
@@ -78,8 +78,8 @@ export class Rechecks {
     }
     await database.transaction(async (transaction) => {
       const card = await lockKnownCard(transaction, id);
-      await this.#statusQueries.take(transaction, card, status);
-      await this.#requests.noteState(transaction, card, 'UNKNOWN');
+      await this.#statusQueries.take(transaction, card, status, { kind: 'STATUS_CHECK' });
+      await this.#requests.noteState(transaction, card, 'UNKNOWN', { kind: 'NO_STATUS' });
       card.recheckAt = null;
     });
   }

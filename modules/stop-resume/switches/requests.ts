@@ -9,6 +9,7 @@ import { currentTraceparent } from '../../../server/public/work.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { lockCard } from '../cards.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
+import type { Cause } from '../history/cause.ts';
 import type { StopReason } from '../reasons/reason.ts';
 import type { Context } from '../settings.ts';
 import { type CardState, LIVE_STATES, type RequestState, type SwitchOrigin } from '../states.ts';
@@ -183,11 +184,13 @@ export class Requests {
     transaction: Transaction,
     card: Card,
     state: CardState,
+    cause: Cause,
     also: CardAspect[] = [],
   ): Promise<void> {
     const changed: CardAspect[] = card.state === state ? also : ['STATE', ...also];
+    const before = { state: card.state };
     card.state = state;
-    await publishCardChanges(this.#cardChanges, transaction, [{ ...card, changed }]);
+    await publishCardChanges(this.#cardChanges, transaction, [{ ...card, changed, cause, before }]);
   }
 
   /** A second job for one request does no harm: whichever finds it QUEUED takes it. */

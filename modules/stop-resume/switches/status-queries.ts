@@ -5,6 +5,7 @@ import { callForCard } from '../card-calls.ts';
 import { statusReply } from '../card-values.ts';
 import { obstacleOf } from '../carriers.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
+import type { Cause } from '../history/cause.ts';
 import type { Context } from '../settings.ts';
 import type { CardState } from '../states.ts';
 import { Held, holdOn, rethrowHeld } from './holds.ts';
@@ -102,7 +103,7 @@ export class StatusQueries {
   }
 
   /** Writes a status to its locked card, or defers if a switch came between question and answer. */
-  async take(transaction: Transaction, card: Card, status: Status): Promise<void> {
+  async take(transaction: Transaction, card: Card, status: Status, cause: Cause): Promise<void> {
     const running = await transaction.em.count(SwitchRequest, {
       cardId: card.id,
       state: 'RUNNING',
@@ -115,6 +116,12 @@ export class StatusQueries {
     card.statusCheckedAt = status.askedAt;
     const hadError = card.statusError != null;
     card.statusError = null;
-    await this.#requests.noteState(transaction, card, status.state, hadError ? ['LAST_ERROR'] : []);
+    await this.#requests.noteState(
+      transaction,
+      card,
+      status.state,
+      cause,
+      hadError ? ['LAST_ERROR'] : [],
+    );
   }
 }
