@@ -21,7 +21,7 @@ import { type CardAspect, type CardChanges, publishCardChanges } from './card-ch
 import { givenTerms, keepPool, termsOf } from './card-terms.ts';
 import { carrierReference, phoneNumber } from './card-values.ts';
 import { Card, SwitchRequest } from './entities.ts';
-import { iccid, toIccid } from './iccid.ts';
+import { iccid, spellingsOf, toIccid, unpadded } from './iccid.ts';
 import { type CardState, LIVE_STATES } from './states.ts';
 
 const named = z.object({
@@ -43,9 +43,38 @@ export function noSuchCard(): NotFoundError {
   return new NotFoundError('There is no card with that ICCID.');
 }
 
+/** The exact spelling goes first, as an earlier release may have stored a card in two. */
+async function findBySpelling(
+  em: EntityManager,
+  iccid: string,
+  options: typeof FOR_UPDATE | { refresh: true },
+): Promise<Card | null> {
+  const exact = await em.findOne(Card, { iccid }, options);
+  const others = spellingsOf(iccid).slice(1);
+  return exact ?? em.findOne(Card, { iccid: others }, { ...options, orderBy: { iccid: 'asc' } });
+}
+
 export async function findCard(em: EntityManager, text: string): Promise<Card | null> {
   const iccid = toIccid(text);
-  return iccid ? em.findOne(Card, { iccid }, { refresh: true }) : null;
+  return iccid ? findBySpelling(em, iccid, { refresh: true }) : null;
+}
+
+/**
+ * No unique index sees that two spellings are one card, so whoever registers a padded ICCID does so
+ * alone. Call it before looking for the other spellings.
+ */
+export async function lockSpellings(transaction: Transaction, isPadded: boolean): Promise<void> {
+  await transaction.query(
+    `select pg_advisory_xact_lock${isPadded ? '' : '_shared'}(hashtext('stop_resume_iccid'), 0)`,
+  );
+}
+
+async function refuseOtherSpelling(transaction: Transaction, iccid: string): Promise<void> {
+  await lockSpellings(transaction, unpadded(iccid) !== iccid);
+  if ((await transaction.em.count(Card, { iccid: spellingsOf(iccid).slice(1) })) === 0) return;
+  throw new ConflictError(
+    'There is a card with this ICCID, with or without a padding F, perhaps retired: use cardUpdate.',
+  );
 }
 
 /** Whatever changes a card, or one of its requests, holds this lock. */
@@ -53,7 +82,9 @@ export function lockCard(
   { em }: Transaction,
   which: { id: string } | { iccid: string },
 ): Promise<Card | null> {
-  return em.findOne(Card, which, FOR_UPDATE);
+  return 'iccid' in which
+    ? findBySpelling(em, which.iccid, FOR_UPDATE)
+    : em.findOne(Card, which, FOR_UPDATE);
 }
 
 function namesOf({ carrierReference = null, phoneNumber = null }: Partial<Names>): Names {
@@ -101,6 +132,7 @@ export class Cards {
   ): Promise<Card> {
     const { em } = transaction;
     const fields = { ...parse(described, input), id: timeOrderedId(), state: input.state };
+    await refuseOtherSpelling(transaction, fields.iccid);
     const carrier = await this.#gateway.keepCarrier(transaction, input.carrierId);
     if (fields.poolId != null) await keepPool(transaction, fields.poolId, carrier.id);
     const reviewAt = fields.poolId == null ? null : await databaseNow(em);

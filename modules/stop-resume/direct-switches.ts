@@ -3,7 +3,7 @@ import { ConflictError, type EntityManager, isUuid } from '../../server/index.ts
 import type { CallRequest } from '../gateway/index.ts';
 import { carrierReference } from './card-values.ts';
 import { Card } from './entities.ts';
-import { toIccid } from './iccid.ts';
+import { spellingsOf, toIccid } from './iccid.ts';
 import { OPERATION } from './states.ts';
 
 /** Under any name, or as one, and at any depth, as carriers name their parameters differently. */
@@ -28,10 +28,12 @@ export async function refuseDirectSwitch(
     (text) => carrierReference.safeParse(text).success,
   );
   const numbers = words.filter((word) => /^\d{3,20}$/.test(word));
+  const parts = texts.flatMap((text) => text.split(/[,;|\n]/));
+  const iccids = [...words, ...parts].flatMap((text) => toIccid(text) ?? []);
   const card = await em.findOne(Card, {
     retiredAt: null,
     $or: [
-      { iccid: words.flatMap((word) => toIccid(word) ?? []) },
+      { iccid: iccids.flatMap(spellingsOf) },
       { phoneNumber: numbers.flatMap((digits) => [digits, `+${digits}`]) },
       // A reference means something only at its own carrier.
       ...(isUuid(carrierId) ? [{ carrierId, carrierReference: references }] : []),

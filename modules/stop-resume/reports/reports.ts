@@ -69,8 +69,9 @@ export class Reports {
   /** Once for each `reportId`. */
   async take(transaction: Transaction, caller: Caller, input: ReportInput): Promise<Reported> {
     const { em } = transaction;
-    const report = parse(reportInput, input);
-    const card = await lockCard(transaction, { iccid: report.iccid });
+    const given = parse(reportInput, input);
+    const card = await lockCard(transaction, { iccid: given.iccid });
+    const report = { ...given, iccid: card?.iccid ?? given.iccid };
     const now = await databaseNow(em);
     checkFinishedAt(report.finishedAt, now, this.#context.settings.keptMonths);
     const first = await em.findOne(SwitchReport, { reportId: report.reportId });

@@ -61,7 +61,8 @@ export async function accept(
   const wanted = parse(switchInput, input);
   const card = await lockCard(transaction, { iccid: wanted.iccid });
   const first = await em.findOne(SwitchRequest, { requestId: wanted.requestId }, { refresh: true });
-  if (first && CONTENT.some((part) => first[part] !== wanted[part])) throw requestIdConflict();
+  const content = { ...wanted, iccid: card?.iccid };
+  if (first && CONTENT.some((part) => first[part] !== content[part])) throw requestIdConflict();
   if (first) return { request: first, duplicated: true };
   if (!card) throw noSuchCard();
   if (card.retiredAt) throw new ConflictError('This card is retired: put it back with cardUpdate.');
