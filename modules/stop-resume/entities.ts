@@ -159,7 +159,8 @@ export const SwitchRequest = defineEntity({
     id: p.uuid().primary(),
     /** Taken under the card's lock, so the request that was accepted last has the highest. */
     rank: p.bigint('string').autoincrement(),
-    requestId: column.identifier().nullable().unique(),
+    /** Unique among the reseller's, or among those of one tenant's own keys. */
+    requestId: column.identifier().nullable(),
     bulkId: p.uuid().nullable(),
     cardId: p.uuid(),
     iccid: column.identifier(),
@@ -202,6 +203,12 @@ export const SwitchRequest = defineEntity({
       name: 'stop_resume_request_turn_index',
       properties: ['cardId', 'state'],
       where: `state = 'QUEUED' or state = 'RUNNING'`,
+    },
+    {
+      name: 'stop_resume_request_request_id_index',
+      expression: `create unique index stop_resume_request_request_id_index
+        on stop_resume_request (request_id, (case when origin = 'CUSTOMER' then tenant_id else '' end))
+        where request_id is not null`,
     },
   ],
   indexes: [

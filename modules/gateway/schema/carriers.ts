@@ -23,7 +23,8 @@ export function addCarrierSchema(
   const { configuration } = service;
 
   builder.objectType(types.Carrier, {
-    description: 'One account with a mobile carrier.',
+    description:
+      'One account with a mobile carrier. A caller that is limited to tenants may read only its `id`, `code`, `name` and `enabled`.',
     fields: (t) => ({
       id: t.exposeID('id', { description: 'Names it for good.' }),
       code: t.exposeString('code', { description: CODE }),
@@ -32,11 +33,15 @@ export function addCarrierSchema(
       baseUrl: t.exposeString('baseUrl', {
         nullable: true,
         description: `${BASE_URL} Null if it only gives permits. It needs ADMIN.`,
-        access: { role: 'ADMIN' },
+        access: CONFIGURE,
       }),
-      safeOperations: t.exposeStringList('safeOperations', { description: SAFE }),
-      timeZone: t.exposeString('timeZone', { description: TIME_ZONE }),
-      createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When it was created.' }),
+      safeOperations: t.exposeStringList('safeOperations', { description: SAFE, access: READ }),
+      timeZone: t.exposeString('timeZone', { description: TIME_ZONE, access: READ }),
+      createdAt: t.expose('createdAt', {
+        type: 'DateTime',
+        description: 'When it was created.',
+        access: READ,
+      }),
     }),
   });
 

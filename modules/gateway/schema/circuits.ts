@@ -69,6 +69,7 @@ export function addCircuitSchema(
     t.field({
       type: CircuitType,
       description: 'Its circuit. A change on another instance shows within 2 s.',
+      access: READ,
       resolve: ({ id }) => circuits.mirror.value.get(id) ?? {},
     }),
   );

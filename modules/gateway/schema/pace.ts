@@ -1,7 +1,7 @@
 import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
 import type { Pace } from '../limiter/paces.ts';
 import type { Gateway } from '../service.ts';
-import type { GatewayTypes } from './types.ts';
+import { type GatewayTypes, READ } from './types.ts';
 
 /** Gives a type that stands for a limit the fields of its pace. */
 export function addPaceFields<Shape>(
@@ -37,6 +37,7 @@ export function addPaceSchema(kit: SchemaKit<Gateway>, types: GatewayTypes): voi
     t.field({
       type: DefaultLimit,
       description: 'The limit of its operations that are in no enabled group.',
+      access: READ,
       resolve: ({ id }) => service.paceOfDefault(id),
     }),
   );

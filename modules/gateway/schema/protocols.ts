@@ -68,7 +68,7 @@ export function addProtocolSchema(
       type: Protocol,
       nullable: true,
       description: 'Null if it speaks the default protocol. It needs ADMIN.',
-      access: { role: 'ADMIN' },
+      access: CONFIGURE,
     }),
   );
 

@@ -102,6 +102,7 @@ export function addQuotaSchema(
     t.field({
       type: [Refusal],
       description: 'Where work waits as it has said that its quota is used up.',
+      access: READ,
       cost: { items: 3 },
       resolve: ({ id }, _, request) => request.load(quotaUsages.refusalsByCarrier, id),
     }),

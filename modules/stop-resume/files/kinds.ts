@@ -14,7 +14,7 @@ import { ERROR_CATEGORIES } from '../../error-classification/index.ts';
 import { iccid } from '../iccid.ts';
 import { REQUEST_STATE_NAMES, SWITCH_OUTCOMES, SWITCH_SOURCES } from '../states.ts';
 
-const READ = { role: 'VIEWER', tenants: 'none' } as const;
+const READ = { role: 'VIEWER', tenants: 'filtered' } as const;
 const carrier = oneLine().optional().describe("only this carrier's, by code, name or id");
 const category = optionOf(ERROR_CATEGORIES).optional();
 

@@ -1,13 +1,14 @@
-import { type EntityManager, scan } from '../../../server/index.ts';
+import { type RequestContext, scan } from '../../../server/index.ts';
 import type { FilterQuery } from '../../../server/public/database.ts';
+import { carrierCodeFor, messageFor, withAuthorFor } from '../customers/redaction.ts';
 import { SwitchRequest } from '../entities.ts';
 import type { CarrierNames } from './carrier-names.ts';
 
 type ListedRequest = SwitchRequest & {
   carrier: string;
   errorCategory: string | undefined;
-  carrierCode: string | null | undefined;
-  message: string | undefined;
+  carrierCode: string | null;
+  message: string | null;
 };
 
 export const REQUEST_COLUMNS: Record<string, keyof ListedRequest> = {
@@ -30,17 +31,17 @@ export const REQUEST_COLUMNS: Record<string, keyof ListedRequest> = {
 };
 
 export async function* requestPages(
-  em: EntityManager,
+  { em, caller }: RequestContext,
   where: FilterQuery<SwitchRequest>[],
   carriers: CarrierNames,
 ): AsyncGenerator<ListedRequest[]> {
   for await (const page of scan(em, SwitchRequest, { $and: where }, ['rank'])) {
     yield page.map((request) => ({
-      ...request,
+      ...withAuthorFor(caller, request),
       carrier: carriers.codeOf(request.carrierId),
       errorCategory: request.error?.category,
-      carrierCode: request.error?.code,
-      message: request.error?.message,
+      carrierCode: carrierCodeFor(caller, request.error?.code),
+      message: messageFor(caller, request.error?.category, request.error?.message),
     }));
   }
 }

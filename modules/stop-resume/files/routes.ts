@@ -1,4 +1,11 @@
-import { exportRoute, importRoute, type Route } from '../../../server/index.ts';
+import {
+  exportRoute,
+  importRoute,
+  type RequestContext,
+  type Route,
+} from '../../../server/index.ts';
+import { carrierIdsOf } from '../customers/lookups.ts';
+import { narrowedTo } from '../customers/scope.ts';
 import { recordsMatching } from '../records/lookups.ts';
 import type { StopResume } from '../service.ts';
 import { requestsMatching } from '../switches/lookups.ts';
@@ -12,24 +19,49 @@ import { SWITCH_COLUMNS, switchPages } from './switch-export.ts';
 export function fileRoutes(service: StopResume): Route[] {
   const carrierNames = (): CarrierNames => new CarrierNames(service.gateway.carriers());
 
+  /** A customer can name only its cards' carriers, so that a refusal tells of no other. */
+  async function carrierIdOf(
+    { em, caller }: RequestContext,
+    option: string | undefined,
+  ): Promise<string | undefined> {
+    if (option === undefined || !caller.tenantIds) return carrierNames().idOf(option);
+    const ids = await carrierIdsOf(em, caller.tenantIds);
+    const own = [...service.gateway.carriers()].filter(([id]) => ids.has(id));
+    return new CarrierNames(new Map(own)).idOf(option);
+  }
+
   const routes = [
     importRoute(CARD_IMPORT, (options) => new CardImport(service, carrierNames(), options)),
-    exportRoute(CARD_EXPORT, ({ carrier, hasError, ...others }, { em }) => {
+    exportRoute(CARD_EXPORT, async ({ carrier, hasError, ...others }, request) => {
+      const { em, caller } = request;
       const carriers = carrierNames();
       // A flag that is left out is false, which to the filter means only those without an error.
-      const filter = { ...others, carrierId: carriers.idOf(carrier), hasError: hasError || null };
-      return { columns: CARD_COLUMNS, pages: cardPages(em, filter, carriers) };
+      const filter = {
+        ...others,
+        carrierId: await carrierIdOf(request, carrier),
+        hasError: hasError || null,
+      };
+      return { columns: CARD_COLUMNS, pages: cardPages(em, narrowedTo(caller, filter), carriers) };
     }),
-    exportRoute(SWITCH_EXPORT, async ({ carrier, ...others }, { em }) => {
+    exportRoute(SWITCH_EXPORT, async ({ carrier, ...others }, request) => {
+      const { em, caller } = request;
       const carriers = carrierNames();
-      const where = await recordsMatching(em, { ...others, carrierId: carriers.idOf(carrier) });
-      return { columns: SWITCH_COLUMNS, pages: switchPages(em, where, carriers) };
+      const where = await recordsMatching(em, caller, {
+        ...others,
+        carrierId: await carrierIdOf(request, carrier),
+      });
+      return { columns: SWITCH_COLUMNS, pages: switchPages(request, where, carriers) };
     }),
-    exportRoute(REQUEST_EXPORT, async ({ carrier, bulk, state, ...others }, { em }) => {
+    exportRoute(REQUEST_EXPORT, async ({ carrier, bulk, state, ...others }, request) => {
+      const { em, caller } = request;
       const carriers = carrierNames();
-      const named = { carrierId: carriers.idOf(carrier), bulkId: bulk, states: state && [state] };
-      const where = await requestsMatching(em, { ...others, ...named });
-      return { columns: REQUEST_COLUMNS, pages: requestPages(em, where, carriers) };
+      const named = {
+        carrierId: await carrierIdOf(request, carrier),
+        bulkId: bulk,
+        states: state && [state],
+      };
+      const where = await requestsMatching(em, caller, { ...others, ...named });
+      return { columns: REQUEST_COLUMNS, pages: requestPages(request, where, carriers) };
     }),
   ];
   return routes.map((route) => ({

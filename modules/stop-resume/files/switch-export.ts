@@ -1,5 +1,6 @@
-import { type EntityManager, query, scan } from '../../../server/index.ts';
+import { query, type RequestContext, scan } from '../../../server/index.ts';
 import type { FilterQuery } from '../../../server/public/database.ts';
+import { carrierCodeFor, messageFor, withAuthorFor } from '../customers/redaction.ts';
 import { SwitchRecord } from '../records/entity.ts';
 import type { CarrierNames } from './carrier-names.ts';
 
@@ -25,7 +26,7 @@ export const SWITCH_COLUMNS: Record<string, keyof ListedRecord> = {
 };
 
 export async function* switchPages(
-  em: EntityManager,
+  { em, caller }: RequestContext,
   where: FilterQuery<SwitchRecord>[],
   carriers: CarrierNames,
 ): AsyncGenerator<ListedRecord[]> {
@@ -38,7 +39,9 @@ export async function* switchPages(
     );
     const iccids = new Map(cards.map(({ id, iccid }) => [id, iccid]));
     yield page.map((record) => ({
-      ...record,
+      ...withAuthorFor(caller, record),
+      carrierCode: carrierCodeFor(caller, record.carrierCode),
+      message: messageFor(caller, record.errorCategory, record.message),
       iccid: iccids.get(record.cardId),
       carrier: carriers.codeOf(record.carrierId),
     }));

@@ -1,6 +1,6 @@
 import { column, defineEntity, type InferEntity, p } from '../../../server/index.ts';
 import type { ErrorCategory } from '../../error-classification/index.ts';
-import type { SwitchAction, SwitchOutcome, SwitchSource } from '../states.ts';
+import type { SwitchAction, SwitchOrigin, SwitchOutcome, SwitchSource } from '../states.ts';
 
 export const SwitchRecord = defineEntity({
   name: 'SwitchRecord',
@@ -17,6 +17,9 @@ export const SwitchRecord = defineEntity({
     reportId: p.text().nullable(),
     cardId: p.uuid(),
     carrierId: p.uuid(),
+    /** Its request's, or for a report its card's at that time. */
+    tenantId: column.identifier().nullable(),
+    origin: p.text().$type<SwitchOrigin>().default('RESELLER'),
     action: p.text().$type<SwitchAction>(),
     source: column.identifier().$type<SwitchSource>(),
     scene: p.text().nullable(),

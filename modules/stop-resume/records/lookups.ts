@@ -1,4 +1,4 @@
-import { type EntityManager, isUuid, ValidationError } from '../../../server/index.ts';
+import { type Caller, type EntityManager, isUuid, ValidationError } from '../../../server/index.ts';
 import type { FilterQuery } from '../../../server/public/database.ts';
 import {
   type Filter,
@@ -11,6 +11,7 @@ import {
 } from '../../../server/public/database.ts';
 import type { ErrorCategory } from '../../error-classification/index.ts';
 import { findCard } from '../cards.ts';
+import { ofOwnCards } from '../customers/lookups.ts';
 import type { SwitchAction, SwitchOutcome, SwitchSource } from '../states.ts';
 import { SwitchRecord } from './entity.ts';
 
@@ -37,10 +38,12 @@ function byTime(
 
 export async function recordsMatching(
   em: EntityManager,
+  caller: Caller,
   { from, to, carrierId, iccid, ...values }: Partial<RecordFilter>,
 ): Promise<FilterQuery<SwitchRecord>[]> {
   const where: FilterQuery<SwitchRecord>[] = [
     omitNullish({ ...values, createdAt: timeRange(from, to) }),
+    ...ofOwnCards(caller),
   ];
   if (carrierId != null) where.push({ carrierId: [carrierId].filter(isUuid) });
   if (iccid != null) where.push({ cardId: (await findCard(em, iccid))?.id ?? [] });
@@ -49,6 +52,7 @@ export async function recordsMatching(
 
 export async function listRecords(
   em: EntityManager,
+  caller: Caller,
   filter: RecordFilter,
   page: PageRequest,
 ): Promise<Page<SwitchRecord>> {
@@ -57,13 +61,14 @@ export async function listRecords(
   if (spanMs > MAX_RANGE_DAYS * DAY_MS) {
     throw ValidationError.at('filter.to', `must be at most ${MAX_RANGE_DAYS} days after from`);
   }
-  return byTime(em, await recordsMatching(em, filter), page);
+  return byTime(em, await recordsMatching(em, caller, filter), page);
 }
 
 export function recordsOfCard(
   em: EntityManager,
+  caller: Caller,
   cardId: string,
   page: PageRequest,
 ): Promise<Page<SwitchRecord>> {
-  return byTime(em, [{ cardId }], page);
+  return byTime(em, [{ cardId }, ...ofOwnCards(caller)], page);
 }

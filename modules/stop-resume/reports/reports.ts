@@ -114,6 +114,7 @@ export class Reports {
       id: recordId,
       createdAt: endedAt,
       reportId,
+      tenantId: card.tenantId,
       cardId,
       carrierId,
       action,

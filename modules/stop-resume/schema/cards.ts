@@ -4,14 +4,16 @@ import {
   type SchemaKit,
   type Types,
   ValidationError,
+  visibleTenants,
 } from '../../../server/index.ts';
 import type { CardChange } from '../card-changes.ts';
-import { cardsById, listCards } from '../card-lookups.ts';
+import { listCards } from '../card-lookups.ts';
 import { MAX_LABELS } from '../card-terms.ts';
 import { findCard } from '../cards.ts';
+import { isOwnCard, loadOwnCard, whileOwn } from '../customers/lookups.ts';
 import { narrowedTo, visibleTo } from '../customers/scope.ts';
 import type { StopResume } from '../service.ts';
-import { OPERATE, READ, READ_OWN, type StopResumeTypes } from './types.ts';
+import { OPERATE, READ_OWN, type StopResumeTypes } from './types.ts';
 
 type InputFields = PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>;
 
@@ -65,7 +67,7 @@ function addCardChanges(
       card: t.field({
         type: types.Card,
         description: 'The card as it is when this event is sent, which may be later.',
-        resolve: ({ data }, _, request) => request.load(cardsById, data.id),
+        resolve: ({ data }, _, request) => loadOwnCard(request, data.id),
       }),
     }),
   });
@@ -79,14 +81,16 @@ function addCardChanges(
         iccid: t.arg.string({ required: false, description: 'Only this card.' }),
         ...platform.feedArgs,
       },
-      access: READ,
-      subscribe: (_, { carrierId, iccid, after }, { signal }) =>
-        service.cardChanges.subscribe({
-          tenantIds: null,
+      access: READ_OWN,
+      async subscribe(_, { carrierId, iccid, after }, { em, caller, signal }) {
+        const events = await service.cardChanges.subscribe({
+          tenantIds: visibleTenants(caller),
           after,
           signal,
           matching: { carrierId, iccid: iccid?.trim().toUpperCase() },
-        }),
+        });
+        return whileOwn(caller, events, ({ data }) => isOwnCard(em, caller, data.id));
+      },
       resolve: (event) => event,
     }),
   );

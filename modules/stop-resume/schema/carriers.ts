@@ -25,6 +25,7 @@ export function addCarrierSchema(
     cardCounts: t.field({
       type: Counts,
       description: 'How many cards it has.',
+      access: READ,
       // All carriers of a request share one query.
       cost: { own: 50 },
       resolve: ({ id }, _, request) => request.load(countsByCarrier, id),
@@ -33,6 +34,7 @@ export function addCarrierSchema(
       nullable: true,
       description:
         'How long automatic requests wait after a switch of their card. Null: not at all.',
+      access: READ,
       resolve: ({ id }, _, request) => request.load(readLeastIntervals, id),
     }),
   }));

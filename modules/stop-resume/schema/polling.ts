@@ -7,7 +7,7 @@ import {
 } from '../../../server/index.ts';
 import { type PollingDemand, type PollingStatus, readStatuses } from '../polling/status.ts';
 import type { StopResume } from '../service.ts';
-import { OPERATE, type StopResumeTypes } from './types.ts';
+import { OPERATE, READ, type StopResumeTypes } from './types.ts';
 
 function addCardFields({ builder }: SchemaKit<StopResume>, types: StopResumeTypes): void {
   const checkedAt = (fact: string) =>
@@ -95,6 +95,7 @@ export function addPollingSchema(kit: SchemaKit<StopResume>, types: StopResumeTy
     t.field({
       type: [Status],
       description: 'The polling of its cards: one entry for each check.',
+      access: READ,
       cost: { own: 10, items: 3 },
       resolve: ({ id }, _, request) => request.load(readStatuses, id),
     }),

@@ -1,10 +1,11 @@
 import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
 import { cardsById } from '../card-lookups.ts';
+import { carrierCodeFor, messageFor, withAuthorFor } from '../customers/redaction.ts';
 import type { SwitchRecord } from '../records/entity.ts';
 import { listRecords, MAX_RANGE_DAYS, recordsOfCard } from '../records/lookups.ts';
 import type { StopResume } from '../service.ts';
 import type { SwitchOutcome } from '../states.ts';
-import { READ, type StopResumeTypes } from './types.ts';
+import { READ_OWN, type StopResumeTypes } from './types.ts';
 
 const OUTCOMES: Record<SwitchOutcome, string> = {
   SUCCEEDED: 'The carrier switched the card.',
@@ -28,9 +29,10 @@ export function addRecordSchema(
         nullable: true,
         description: 'The `id` of the request that it served. Null if there was none.',
       }),
-      reportId: t.exposeString('reportId', {
+      reportId: t.string({
         nullable: true,
         description: 'The report that told of it. Null if Ballast made the call.',
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).reportId,
       }),
       card: t.field({
         type: types.Card,
@@ -46,9 +48,10 @@ export function addRecordSchema(
       }),
       action: t.expose('action', { type: types.Action, description: 'What was asked for.' }),
       source: t.expose('source', { type: types.Source, description: 'Who or what asked.' }),
-      scene: t.exposeString('scene', {
+      scene: t.string({
         nullable: true,
         description: "The caller's own label for why it asked. Null if it gave none.",
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).scene,
       }),
       attempt: t.exposeInt('attempt', { description: 'Which call of its request, from 1.' }),
       outcome: t.expose('outcome', { type: Outcome, description: 'How it ended.' }),
@@ -57,21 +60,24 @@ export function addRecordSchema(
         nullable: true,
         description: 'What kind of error it met. Null if none.',
       }),
-      carrierCode: t.exposeString('carrierCode', {
+      carrierCode: t.string({
         nullable: true,
         description: "The carrier's own code. Null if it gave none.",
+        resolve: (row, _, { caller }) => carrierCodeFor(caller, row.carrierCode),
       }),
-      message: t.exposeString('message', {
+      message: t.string({
         nullable: true,
         description: 'What the carrier said, or what went wrong, masked. Null if nothing.',
+        resolve: (row, _, { caller }) => messageFor(caller, row.errorCategory, row.message),
       }),
       durationMs: t.exposeInt('durationMs', {
         nullable: true,
         description:
           'How long the call took. Null if its sender died in mid-call, or did not report it.',
       }),
-      actor: t.exposeString('actor', {
+      actor: t.string({
         description: 'Who asked or reported, as the audit trail names them.',
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).actor,
       }),
       createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When the call ended.' }),
     }),
@@ -107,7 +113,7 @@ export function addRecordSchema(
       args: platform.timePageArgs('LATEST_FIRST'),
       // A query for each card, over every month: as much as a root field.
       cost: { own: 1000 },
-      resolve: ({ id }, page, { em }) => recordsOfCard(em, id, page),
+      resolve: ({ id }, page, { em, caller }) => recordsOfCard(em, caller, id, page),
     }),
   );
 
@@ -119,8 +125,8 @@ export function addRecordSchema(
         filter: t.arg({ type: Filter, description: 'The range, and what else narrows the list.' }),
         ...platform.timePageArgs('LATEST_FIRST'),
       },
-      access: READ,
-      resolve: (_, { filter, ...page }, { em }) => listRecords(em, filter, page),
+      access: READ_OWN,
+      resolve: (_, { filter, ...page }, { em, caller }) => listRecords(em, caller, filter, page),
     }),
   );
   return RecordType;

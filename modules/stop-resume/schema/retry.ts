@@ -1,9 +1,10 @@
 import { type SchemaKit, type Types, ValidationError } from '../../../server/index.ts';
 import type { InputObjectRef } from '../../../server/public/graphql.ts';
+import { madeBy } from '../customers/lookups.ts';
 import type { StopResume } from '../service.ts';
 import { type ListFilter, requestsListed } from '../switches/lookups.ts';
 import { type Retried, retryFailed } from '../switches/retry.ts';
-import { OPERATE } from './types.ts';
+import { OPERATE_OWN } from './types.ts';
 
 export function addRetrySchema(
   { builder, platform, service }: SchemaKit<StopResume>,
@@ -33,15 +34,16 @@ export function addRetrySchema(
       type: platform.result('SwitchRequestBulkRetryResult', Result, [ValidationError]),
       description:
         "Queues failed requests again, where they are still their card's last wish. They are " +
-        'paced as a bulk is. Audited.',
+        'paced as a bulk is. A customer retries only its own. Audited.',
       args: platform.inputArg(Input),
-      access: OPERATE,
+      access: OPERATE_OWN,
       cost: { own: 100_000 },
       resolve: (_, { input: { filter, dryRun } }, request) =>
         request.transaction(async (transaction) => {
-          const where = await requestsListed(transaction.em, service.gateway, filter);
-          const order = { where, filter, dryRun };
-          return retryFailed(service.switches.requests, transaction, request.caller, order);
+          const { caller } = request;
+          const listed = await requestsListed(transaction.em, caller, service.gateway, filter);
+          const order = { where: [...listed, madeBy(caller)], filter, dryRun };
+          return retryFailed(service.switches.requests, transaction, caller, order);
         }),
     }),
   );

@@ -1,25 +1,33 @@
 import type { ObjectRef } from '../../../server/index.ts';
 import {
   ConflictError,
-  isUuid,
   NotFoundError,
   requireRole,
   type SchemaKit,
   type Types,
   ValidationError,
+  visibleTenants,
 } from '../../../server/index.ts';
 import { type Page } from '../../../server/public/database.ts';
 import type { EnumRef } from '../../../server/public/graphql.ts';
-import { cardsById } from '../card-lookups.ts';
 import { obstacleOf } from '../carriers.ts';
+import { loadOwnCard, whileOwn } from '../customers/lookups.ts';
+import { withAuthorFor } from '../customers/redaction.ts';
+import { isCustomer } from '../customers/scope.ts';
 import { SwitchRequest } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import type { RequestState, SwitchAction } from '../states.ts';
 import { type SwitchWaitReason, waitReasonOf } from '../switches/holds.ts';
-import { listRequests, requestsById, requestsListed } from '../switches/lookups.ts';
+import {
+  findRequest,
+  listRequests,
+  requestsById,
+  requestsListed,
+  requestsMatching,
+} from '../switches/lookups.ts';
 import type { RequestChange } from '../switches/requests.ts';
 import { addRetrySchema } from './retry.ts';
-import { OPERATE, READ, type StopResumeTypes } from './types.ts';
+import { OPERATE_OWN, READ_OWN, type StopResumeTypes } from './types.ts';
 
 export const REQUEST_STATES: Record<RequestState, string> = {
   QUEUED: 'It waits for a permit, a retry, its carrier, or its turn on the card.',
@@ -60,18 +68,20 @@ function addRequestTypes(
       'A request to stop or resume one card. Of those for a card, the last accepted wins.',
     fields: (t) => ({
       id: t.exposeID('id', { description: 'Names it for good.' }),
-      requestId: t.exposeString('requestId', {
+      requestId: t.string({
         nullable: true,
         description: "The caller's id for it. Null for one of a bulk, or of a recheck.",
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).requestId,
       }),
-      bulkId: t.exposeID('bulkId', {
+      bulkId: t.id({
         nullable: true,
         description: 'Its bulk. Null if it has none.',
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).bulkId,
       }),
       card: t.field({
         type: types.Card,
         description: 'The card.',
-        resolve: ({ cardId }, _, request) => request.load(cardsById, cardId),
+        resolve: ({ cardId }, _, request) => loadOwnCard(request, cardId),
       }),
       carrier: t.field({
         type: types.Carrier,
@@ -89,16 +99,24 @@ function addRequestTypes(
         nullable: true,
         description:
           'What holds it while it is QUEUED, or its status check while it is UNCONFIRMED. Null if ' +
-          'nothing does but its turn, a permit or the pause between two tries.',
-        resolve: (request) => waitReasonOf(service.gateway, request),
+          'nothing does but its turn, a permit or the pause between two tries. A customer sees only CARRIER_OFF.',
+        async resolve(request, _, { caller }) {
+          const reason = await waitReasonOf(service.gateway, request);
+          return isCustomer(caller) && reason !== 'CARRIER_OFF' ? null : reason;
+        },
       }),
       action: t.expose('action', { type: types.Action, description: 'Its direction.' }),
       source: t.expose('source', { type: types.Source, description: 'Who or what asked.' }),
-      scene: t.exposeString('scene', {
+      scene: t.string({
         nullable: true,
         description: "The caller's label for why it asked. Null without one.",
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).scene,
       }),
-      actor: t.exposeString('actor', { description: 'The key that asked, or `ballast`.' }),
+      actor: t.string({
+        description:
+          "The key that asked, or `ballast`. A customer sees `reseller` for any key but its tenant's.",
+        resolve: (row, _, { caller }) => withAuthorFor(caller, row).actor,
+      }),
       state: t.expose('state', { type: State, description: 'Where it stands.' }),
       attemptCount: t.exposeInt('attemptCount', { description: 'Its calls so far.' }),
       error: t.expose('error', {
@@ -159,14 +177,19 @@ function addRequestChanges(
         bulkId: t.arg.id({ required: false, description: "Only this bulk's." }),
         ...platform.feedArgs,
       },
-      access: READ,
-      subscribe: (_, { iccid, carrierId, bulkId, after }, { signal }) =>
-        service.switches.requests.changes.subscribe({
-          tenantIds: null,
+      access: READ_OWN,
+      async subscribe(_, { iccid, carrierId, bulkId, after }, { em, caller, signal }) {
+        const events = await service.switches.requests.changes.subscribe({
+          tenantIds: visibleTenants(caller),
           after,
           signal,
           matching: { carrierId, bulkId, iccid: iccid?.trim().toUpperCase() },
-        }),
+        });
+        return whileOwn(caller, events, async ({ data: { id } }) => {
+          const where = await requestsMatching(em, caller, { bulkId });
+          return (await em.count(SwitchRequest, { $and: [{ id }, ...where] })) > 0;
+        });
+      },
       resolve: (event) => event,
     }),
   );
@@ -214,16 +237,16 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
       args: {
         id: t.arg.id({ description: "Its id. `switchRequests` finds one by the caller's." }),
       },
-      access: READ,
-      resolve: (_, { id }, { em }) => (isUuid(id) ? em.findOne(SwitchRequest, id) : null),
+      access: READ_OWN,
+      resolve: (_, { id }, { em, caller }) => findRequest(em, caller, id),
     }),
     switchRequests: t.field({
       type: own.RequestConnection,
       description: 'Requests, newest first.',
       args: { ...platform.filterArg(Filter), ...platform.timePageArgs('LATEST_FIRST') },
-      access: READ,
-      resolve: async (_, { filter, ...page }, { em }) =>
-        listRequests(em, await requestsListed(em, service.gateway, filter ?? {}), page),
+      access: READ_OWN,
+      resolve: async (_, { filter, ...page }, { em, caller }) =>
+        listRequests(em, await requestsListed(em, caller, service.gateway, filter ?? {}), page),
     }),
   }));
 
@@ -233,7 +256,7 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
       iccid: t.string({ description: "The card's ICCID, in any letter case." }),
       requestId: t.string({
         description:
-          'Names the request for good, among all callers. A repeat gives it as it stands.',
+          "Names the request for good, among the reseller's callers or one tenant's. A repeat gives it as it stands.",
       }),
       source: t.field({ type: types.Source, description: 'Who or what asks.' }),
       scene: t.string({ required: false, description: 'Your own label for why.' }),
@@ -254,7 +277,7 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
           'its result unless it must wait; the others answer QUEUED.',
         args: platform.inputArg(Input),
         commitsItself: 'repeatable',
-        access: { role: 'SERVICE', tenants: 'none' },
+        access: { role: 'SERVICE', tenants: 'filtered' },
         async resolve(_, { input }, context) {
           const { switches } = service;
           if (input.source !== 'AUTOMATIC') requireRole(context.caller, 'OPERATOR');
@@ -278,7 +301,7 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
         'Cancels a request that is QUEUED. One that may have reached the carrier, or has ended ' +
         'otherwise, is a conflict. Audited.',
       args: platform.inputArg(platform.IdInput),
-      access: OPERATE,
+      access: OPERATE_OWN,
       resolve: (_, { input }, request) =>
         request.transaction((transaction) =>
           service.switches.cancel(transaction, request.caller, input.id),

@@ -3,6 +3,7 @@ import type { Page } from '../../../server/public/database.ts';
 import type { EnumRef } from '../../../server/public/graphql.ts';
 import type { ErrorCategory } from '../../error-classification/index.ts';
 import type { Carrier } from '../../gateway/index.ts';
+import { carrierCodeFor, messageFor } from '../customers/redaction.ts';
 import type { Card } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import type { CardError, CardState, SwitchAction, SwitchSource } from '../states.ts';
@@ -10,6 +11,7 @@ import type { CardError, CardState, SwitchAction, SwitchSource } from '../states
 export const READ = { role: 'VIEWER', tenants: 'none' } as const;
 /** Open to customers: the resolver narrows to their cards, with `customers/scope.ts`. */
 export const READ_OWN = { role: 'VIEWER', tenants: 'filtered' } as const;
+export const OPERATE_OWN = { role: 'OPERATOR', tenants: 'filtered' } as const;
 export const OPERATE = { role: 'OPERATOR', tenants: 'none' } as const;
 
 export const CARD_STATES: Record<CardState, string> = {
@@ -55,11 +57,16 @@ export function addStopResumeTypes(
           type: ErrorCategory,
           description: 'What kind of failure.',
         }),
-        code: t.exposeString('code', {
+        code: t.string({
           nullable: true,
-          description: "The carrier's own code. Null if it gave none.",
+          description: "The carrier's own code. Null if it gave none, and for a customer.",
+          resolve: ({ code }, _, { caller }) => carrierCodeFor(caller, code),
         }),
-        message: t.exposeString('message', { description: 'What went wrong, masked.' }),
+        message: t.string({
+          description: 'What went wrong, masked. A customer gets a fixed text for the category.',
+          resolve: ({ category, message }, _, { caller }) =>
+            messageFor(caller, category, message) ?? '',
+        }),
         at: t.field({ type: 'DateTime', description: 'When.', resolve: ({ at }) => new Date(at) }),
       }),
     }),

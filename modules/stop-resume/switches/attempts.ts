@@ -181,6 +181,8 @@ export class Attempts {
       source,
       scene,
       actor,
+      tenantId: request.tenantId ?? null,
+      origin: request.origin,
       attempt: attempt.attemptCount,
       outcome,
       errorCategory: failure?.category ?? null,

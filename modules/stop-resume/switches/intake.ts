@@ -10,8 +10,9 @@ import {
 } from '../../../server/index.ts';
 import { isUniqueViolation } from '../../../server/public/database.ts';
 import type { Gateway } from '../../gateway/index.ts';
-import { lockCard, noSuchCard } from '../cards.ts';
-import { SwitchRequest } from '../entities.ts';
+import { findCard, lockCard, noSuchCard } from '../cards.ts';
+import { isCustomer, visibleTo } from '../customers/scope.ts';
+import { type Card, SwitchRequest } from '../entities.ts';
 import { iccid } from '../iccid.ts';
 import type { StopReasons, Taken } from '../reasons/reasons.ts';
 import type { Refusal } from '../reasons/rules.ts';
@@ -50,6 +51,14 @@ export function requestIdConflict(): ConflictError {
   return new ConflictError('This requestId was used for another request: choose a new one.');
 }
 
+/** Another's card is not locked, and is answered as one that does not exist, whatever the `requestId`. */
+async function lockOwnCard(transaction: Transaction, caller: Caller, iccid: string): Promise<Card> {
+  const found = visibleTo(caller, await findCard(transaction.em, iccid));
+  const card = found && visibleTo(caller, await lockCard(transaction, { id: found.id }));
+  if (!card) throw noSuchCard();
+  return card;
+}
+
 /** Accepts a request to switch one card, once for each `requestId`. */
 export async function accept(
   { requests, reasons, gateway }: { requests: Requests; reasons: StopReasons; gateway: Gateway },
@@ -59,14 +68,27 @@ export async function accept(
 ): Promise<Accepted> {
   const { em } = transaction;
   const wanted = parse(switchInput, input);
-  const card = await lockCard(transaction, { iccid: wanted.iccid });
-  const first = await em.findOne(SwitchRequest, { requestId: wanted.requestId }, { refresh: true });
+  const ownCard = isCustomer(caller) ? await lockOwnCard(transaction, caller, wanted.iccid) : null;
+  const card = ownCard ?? (await lockCard(transaction, { iccid: wanted.iccid }));
+  // Each tenant has ids of its own.
+  const among = ownCard
+    ? ({ origin: 'CUSTOMER', tenantId: ownCard.tenantId } as const)
+    : ({ origin: { $ne: 'CUSTOMER' } } as const);
+  const first = await em.findOne(
+    SwitchRequest,
+    { requestId: wanted.requestId, ...among },
+    { refresh: true },
+  );
   const content = { ...wanted, iccid: card?.iccid };
   if (first && CONTENT.some((part) => first[part] !== content[part])) throw requestIdConflict();
   if (first) return { request: first, duplicated: true };
   if (!card) throw noSuchCard();
+  const isCallable = Boolean((await gateway.findCarrier(card.carrierId))?.baseUrl);
+  if (ownCard && (card.retiredAt || !isCallable)) {
+    throw new ConflictError('This card cannot be switched: ask the reseller.');
+  }
   if (card.retiredAt) throw new ConflictError('This card is retired: put it back with cardUpdate.');
-  if (!(await gateway.findCarrier(card.carrierId))?.baseUrl) {
+  if (!isCallable) {
     throw new ConflictError("This card's carrier has no baseUrl, so it cannot be called.");
   }
 
@@ -80,7 +102,7 @@ export async function accept(
   const { id, isSent } = taken;
   const isManual = source === 'MANUAL';
   const delaySeconds = isManual ? MANUAL_JOB_DELAY_SECONDS : 0;
-  if (isSent) await requests.schedule(transaction, { id, source }, delaySeconds);
+  if (isSent) await requests.schedule(transaction, { id, ...order }, delaySeconds);
   if (isManual) {
     await audit(transaction, caller, {
       action: action === 'STOP' ? 'cardStop' : 'cardResume',

@@ -1,4 +1,4 @@
-import { type EntityManager, isUuid, query } from '../../../server/index.ts';
+import { type Caller, type EntityManager, isUuid, query } from '../../../server/index.ts';
 import {
   type BatchLoader,
   type Filter,
@@ -15,6 +15,7 @@ import {
 import type { Gateway } from '../../gateway/index.ts';
 import { findCard } from '../cards.ts';
 import { obstacleOf } from '../carriers.ts';
+import { madeBy, ofOwnCards } from '../customers/lookups.ts';
 import { BulkSwitch, type SkippedCard, SwitchRequest } from '../entities.ts';
 import type { RequestState, SwitchAction, SwitchSource } from '../states.ts';
 
@@ -42,6 +43,7 @@ export type ListFilter = RequestFilter & Filter<{ waitsForCarrier: boolean }>;
 
 export async function requestsMatching(
   em: EntityManager,
+  caller: Caller,
   filter: RequestFilter,
 ): Promise<FilterQuery<SwitchRequest>[]> {
   const { iccid, carrierId, bulkId, states, from, to, ...exact } = filter;
@@ -51,16 +53,29 @@ export async function requestsMatching(
   return [
     omitNullish({ ...exact, state: states, createdAt: timeRange(from, to) }),
     omitNullish({ cardId: ids(cardId), carrierId: ids(carrierId), bulkId: ids(bulkId) }),
+    ...ofOwnCards(caller),
+    // A filter must not confirm an id that the field would hide.
+    bulkId == null && exact.requestId == null ? {} : madeBy(caller),
   ];
+}
+
+/** Null if there is none that the caller may see. */
+export async function findRequest(
+  em: EntityManager,
+  caller: Caller,
+  id: string,
+): Promise<SwitchRequest | null> {
+  return isUuid(id) ? em.findOne(SwitchRequest, { $and: [{ id }, ...ofOwnCards(caller)] }) : null;
 }
 
 /** The conditions of the API's filter. */
 export async function requestsListed(
   em: EntityManager,
+  caller: Caller,
   gateway: Gateway,
   { waitsForCarrier: waits, ...others }: ListFilter,
 ): Promise<FilterQuery<SwitchRequest>[]> {
-  const where = await requestsMatching(em, others);
+  const where = await requestsMatching(em, caller, others);
   return waits == null ? where : [...where, waitingForCarrier(gateway, waits)];
 }
 

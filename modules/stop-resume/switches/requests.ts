@@ -199,11 +199,15 @@ export class Requests {
     {
       id,
       source,
+      origin,
       traceparent,
-    }: Pick<SwitchRequest, 'id' | 'source'> & { traceparent?: string | null },
+    }: Pick<SwitchRequest, 'id' | 'source'> & {
+      origin?: SwitchOrigin;
+      traceparent?: string | null;
+    },
     delaySeconds = 0,
   ): Promise<void> {
-    const priority = source === 'AUTOMATIC' ? 0 : 1;
+    const priority = source === 'AUTOMATIC' || origin === 'CUSTOMER' ? 0 : 1;
     // One that has waited is scheduled by the end of another request's switch.
     const causes = traceparent ? [traceparent] : undefined;
     return this.#jobs.enqueue(transaction, SWITCH_JOB, { id }, { delaySeconds, priority, causes });

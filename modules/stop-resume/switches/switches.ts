@@ -9,6 +9,7 @@ import { type Job, type JobName, type Stoppable, startLoop } from '../../../serv
 import { RateLimitedError } from '../../gateway/index.ts';
 import type { CardChanges } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
+import { assertMayCancel } from '../customers/cancelling.ts';
 import { SwitchRequest } from '../entities.ts';
 import { StopReasons } from '../reasons/reasons.ts';
 import type { Records } from '../records/records.ts';
@@ -71,7 +72,8 @@ export class Switches {
     );
   }
 
-  cancel(transaction: Transaction, caller: Caller, id: string): Promise<SwitchRequest> {
+  async cancel(transaction: Transaction, caller: Caller, id: string): Promise<SwitchRequest> {
+    await assertMayCancel(this.requests, transaction, caller, id);
     return cancel(this.requests, transaction, caller, id);
   }
 

@@ -1,0 +1,15 @@
+import type { Migration } from '../../server/index.ts';
+
+const CONSTRAINT = 'stop_resume_request_request_id_unique';
+
+/** The index that takes over is built before, so no repeat gets in meanwhile. */
+export const requestIdsByTenant: Migration = {
+  name: '0021-request-ids-by-tenant',
+  // Older code would take a customer's request for the first answer to the reseller's.
+  breaking: true,
+  up: [`alter table stop_resume_request drop constraint ${CONSTRAINT}`],
+  down: [
+    `update stop_resume_request set request_id = null where origin = 'CUSTOMER'`,
+    `alter table stop_resume_request add constraint ${CONSTRAINT} unique (request_id)`,
+  ],
+};
