@@ -129,8 +129,8 @@ export function addBulkSchema(
           ...platform.timePageArgs('LATEST_FIRST'),
         },
         cost: { own: 1000 },
-        resolve: async ({ id }, { states, ...page }, { em }) =>
-          listRequests(em, await requestsMatching(em, { bulkId: id, states }), page),
+        resolve: async ({ id }, { states, ...page }, { em, caller }) =>
+          listRequests(em, await requestsMatching(em, caller, { bulkId: id, states }), page),
       }),
       cancelledAt: t.expose('cancelledAt', {
         type: 'DateTime',
