@@ -7,6 +7,7 @@ import { circuits } from './0005-circuits.ts';
 import { quotas } from './0006-quotas.ts';
 import { pace } from './0007-pace.ts';
 import { signInSuccess } from './0008-sign-in-success.ts';
+import { billingDay } from './0009-billing-day.ts';
 
 export const migrations: Migration[] = [
   limiterWindows,
@@ -17,4 +18,5 @@ export const migrations: Migration[] = [
   quotas,
   pace,
   signInSuccess,
+  billingDay,
 ];

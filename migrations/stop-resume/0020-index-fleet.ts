@@ -4,6 +4,13 @@ import type { Migration } from '../../server/index.ts';
 const INDEXES: [table: string, name: string, definition: string][] = [
   ['card', 'tenant', '(tenant_id, iccid) where tenant_id is not null'],
   ['card', 'label', `using gin (labels) where labels <> '[]'`],
+  ['card', 'review', '(review_at) where review_at is not null'],
+  ['card', 'bytes', '(cycle_bytes, iccid) where cycle_bytes > 0'],
+  [
+    'card',
+    'tenant_bytes',
+    '(tenant_id, cycle_bytes, iccid) where cycle_bytes > 0 and tenant_id is not null',
+  ],
   ['request', 'tenant', '(tenant_id, rank) where tenant_id is not null'],
 ];
 
@@ -12,13 +19,17 @@ const REQUEST_IDS = `create unique index concurrently stop_resume_request_reques
   on stop_resume_request (request_id, (case when origin = 'CUSTOMER' then tenant_id else '' end))
   where request_id is not null`;
 
+// A stored counter becomes its card's first reading. Here, unlike beside the new columns, it locks no table.
+const COUNT_STORED_USAGE = `update stop_resume_card set review_at = now()
+  where used_bytes is not null and counter is null and review_at is null`;
+
 export const indexFleet: Migration = {
   name: '0020-index-fleet',
   transaction: false,
   up: INDEXES.map(
     ([table, name, definition]) =>
       `create index concurrently stop_resume_${table}_${name}_index on stop_resume_${table} ${definition}`,
-  ).concat(REQUEST_IDS),
+  ).concat(REQUEST_IDS, COUNT_STORED_USAGE),
   down: INDEXES.map(
     ([table, name]) => `drop index concurrently if exists stop_resume_${table}_${name}_index`,
   ).concat('drop index concurrently if exists stop_resume_request_request_id_index'),

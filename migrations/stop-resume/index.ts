@@ -12,6 +12,7 @@ import { resends } from './0010-resends.ts';
 import { indexCardValues } from './0011-index-card-values.ts';
 import { fleet } from './0012-fleet.ts';
 import { history } from './0014-history.ts';
+import { usage } from './0015-usage.ts';
 import { recordTenants } from './0018-record-tenants.ts';
 import { indexFleet } from './0020-index-fleet.ts';
 import { requestIdsByTenant } from './0021-request-ids-by-tenant.ts';
@@ -30,6 +31,7 @@ export const migrations: Migration[] = [
   indexCardValues,
   fleet,
   history,
+  usage,
   recordTenants,
   indexFleet,
   requestIdsByTenant,

@@ -26,6 +26,7 @@ export const Carrier = defineEntity({
     protocol: p.json<StoredProtocol>().nullable(),
     safeOperations: p.json<string[]>(),
     timeZone: p.text().default(DEFAULT_TIME_ZONE),
+    billingDay: p.smallint().default(1),
     enabled: p.boolean(),
     createdAt: column.createdAt(),
   },

@@ -19,6 +19,8 @@ const MEMBERS = [
   'offerProbes',
   'beforeCarrierDeletion',
   'onPresetChosen',
+  'onBillingChange',
+  'readBillings',
   'guardApiCalls',
 ] as const;
 

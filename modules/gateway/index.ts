@@ -30,6 +30,7 @@ import { addGatewayTypes } from './schema/types.ts';
 import { Gateway } from './service.ts';
 import { settings } from './settings.ts';
 
+export { type Billing, billingPeriodAt, dateAt } from './billing-periods.ts';
 export type { AttemptObserver, CallAttempt, CallRequest, CarrierReply } from './calls/calls.ts';
 export type { Outcome } from './calls/outcome.ts';
 export type { ProbeSource } from './circuit/prober.ts';

@@ -1,7 +1,9 @@
 import type { EntityManager, StrategyRegistry, Transaction } from '../../server/index.ts';
+import { query } from '../../server/index.ts';
 import type { Mirror, Page, PageRequest, StoreClock } from '../../server/public/database.ts';
 import { LockMode } from '../../server/public/database.ts';
 import type { Job, Stoppable } from '../../server/public/work.ts';
+import type { Billing } from './billing-periods.ts';
 import { CallResultHandler } from './call-result-handler.ts';
 import { CallSender } from './calls/call-sender.ts';
 import { type AttemptObserver, type CallRequest, Calls, type CarrierReply } from './calls/calls.ts';
@@ -10,6 +12,7 @@ import { Prober, type ProbeSource } from './circuit/prober.ts';
 import { CircuitStore } from './circuit/store.ts';
 import { bindRulesToCarriers } from './config/carrier-rules.ts';
 import {
+  type BillingStep,
   type CarrierDeletionStep,
   Configuration,
   findCarrier,
@@ -207,6 +210,19 @@ export class Gateway {
   /** The step runs in the transaction that gives a carrier a preset. Call it in `create`. */
   onPresetChosen(step: PresetStep): void {
     this.configuration.onPresetChosen.push(step);
+  }
+
+  /** The step runs in the transaction that changes a billing day or time zone. Call it in `create`. */
+  onBillingChange(step: BillingStep): void {
+    this.configuration.onBillingChange.push(step);
+  }
+
+  /** The stored billing days and time zones of these carriers, by id. */
+  async readBillings(em: EntityManager, ids: string[]): Promise<Map<string, Billing>> {
+    const sql = `select id, billing_day as "billingDay", time_zone as "timeZone"
+      from gateway_carrier where id = any($1::uuid[])`;
+    const rows = await query<Billing & { id: string }>(em, sql, [ids]);
+    return new Map(rows.map(({ id, ...billing }) => [id, billing]));
   }
 
   /** Has a say in `carrierCall`, and none in the calls of modules. Call it in `create`. */

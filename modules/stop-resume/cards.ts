@@ -23,6 +23,7 @@ import { carrierReference, phoneNumber } from './card-values.ts';
 import { Card, SwitchRequest } from './entities.ts';
 import { iccid, spellingsOf, toIccid, unpadded } from './iccid.ts';
 import { type CardState, LIVE_STATES } from './states.ts';
+import type { Usage } from './usage/usage.ts';
 
 const named = z.object({
   iccid,
@@ -120,8 +121,10 @@ async function refuseWhileSwitching(em: EntityManager, card: Card): Promise<void
 export class Cards {
   readonly #gateway: Gateway;
   readonly #changes: CardChanges;
+  readonly #usage: Usage;
 
-  constructor(gateway: Gateway, changes: CardChanges) {
+  constructor(gateway: Gateway, changes: CardChanges, usage: Usage) {
+    this.#usage = usage;
     this.#gateway = gateway;
     this.#changes = changes;
   }
@@ -135,12 +138,12 @@ export class Cards {
     await refuseOtherSpelling(transaction, fields.iccid);
     const carrier = await this.#gateway.keepCarrier(transaction, input.carrierId);
     if (fields.poolId != null) await keepPool(transaction, fields.poolId, carrier.id);
-    const reviewAt = fields.poolId == null ? null : await databaseNow(em);
     await em
-      .insert(Card, { ...fields, ...termsOf(fields), carrierId: carrier.id, reviewAt })
+      .insert(Card, { ...fields, ...termsOf(fields), carrierId: carrier.id })
       .catch(explainConflict);
     const card = await em.findOneOrFail(Card, fields.id);
     await publishCardChanges(this.#changes, transaction, [{ ...card, changed: ['REGISTRATION'] }]);
+    await this.#usage.reviewOne(transaction, card);
     return card;
   }
 
@@ -186,7 +189,6 @@ export class Cards {
     const state = input.state ?? card.state;
     if (isMoved || state !== card.state) card.carrierState = null;
     Object.assign(card, { carrierId, carrierReference, phoneNumber, state, retiredAt }, terms);
-    card.reviewAt = await databaseNow(em);
     if (isReregistered || isCorrected) card.version++;
     await em.flush().catch(explainConflict);
     await audit(transaction, caller, {
@@ -196,6 +198,7 @@ export class Cards {
       after: auditView(card),
     });
     await publishCardChanges(this.#changes, transaction, [{ ...card, changed, ...transition }]);
+    await this.#usage.reviewOne(transaction, card);
     return card;
   }
 }

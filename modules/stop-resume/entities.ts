@@ -8,6 +8,7 @@ import type {
   SwitchOrigin,
   SwitchSource,
 } from './states.ts';
+import type { Counter } from './usage/counter.ts';
 
 export interface SkippedCard {
   iccid: string;
@@ -75,6 +76,9 @@ export const Card = defineEntity({
     reviewAt: column.timestamp().nullable(),
     /** The carrier's counter. */
     usedBytes: p.double().$type<number>().nullable(),
+    /** When the counter had that value. */
+    usageMeasuredAt: column.timestamp().nullable(),
+    counter: p.json<Counter>().nullable(),
     realNameVerified: p.boolean().nullable(),
     statusPolledAt: polledAt(),
     statusCheckedAt: column.timestamp().nullable(),
@@ -109,6 +113,21 @@ export const Card = defineEntity({
     {
       name: 'stop_resume_card_label_index',
       expression: `create index stop_resume_card_label_index on stop_resume_card using gin (labels) where labels <> '[]'`,
+    },
+    {
+      name: 'stop_resume_card_review_index',
+      properties: ['reviewAt'],
+      where: 'review_at is not null',
+    },
+    {
+      name: 'stop_resume_card_bytes_index',
+      properties: ['cycleBytes', 'iccid'],
+      where: 'cycle_bytes > 0::double precision',
+    },
+    {
+      name: 'stop_resume_card_tenant_bytes_index',
+      properties: ['tenantId', 'cycleBytes', 'iccid'],
+      where: 'cycle_bytes > 0::double precision and tenant_id is not null',
     },
     { name: 'stop_resume_card_carrier_index', properties: ['carrierId', 'iccid'] },
     { name: 'stop_resume_card_state_index', properties: ['state', 'iccid'] },

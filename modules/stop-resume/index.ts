@@ -19,8 +19,10 @@ import { addRecordSchema } from './schema/records.ts';
 import { addReportSchema } from './schema/reports.ts';
 import { addSwitchSchema } from './schema/switches.ts';
 import { addStopResumeTypes } from './schema/types.ts';
+import { addUsageReportSchema } from './schema/usage-reports.ts';
 import { StopResume } from './service.ts';
 import { settings } from './settings.ts';
+import { UsageCycle, UsageDay } from './usage/entities.ts';
 
 export type { Card, SwitchRequest };
 
@@ -40,6 +42,8 @@ export const stopResume = defineModule({
     PollingRule,
     UntoldFailure,
     Pool,
+    UsageDay,
+    UsageCycle,
   ],
   migrations,
   settings,
@@ -54,6 +58,7 @@ export const stopResume = defineModule({
     const switchTypes = addSwitchSchema(kit, types);
     addBulkSchema(kit, { ...types, ...switchTypes });
     addPollingSchema(kit, types);
+    addUsageReportSchema(kit, types);
     return { Card: types.Card, SwitchRequest: switchTypes.Request };
   },
   routes: fileRoutes,

@@ -1,5 +1,6 @@
 import type { Job, Stoppable } from '../../server/public/work.ts';
 import type { Gateway } from '../gateway/index.ts';
+import { Allowances } from './allowances/allowances.ts';
 import type { CardChanges } from './card-changes.ts';
 import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
@@ -10,6 +11,10 @@ import { Reports } from './reports/reports.ts';
 import type { Context } from './settings.ts';
 import { Switches } from './switches/switches.ts';
 import { trackTimes } from './times.ts';
+import { BillingCycles } from './usage/billing.ts';
+import { UsageReports } from './usage/reports.ts';
+import { Reviews } from './usage/reviews.ts';
+import { Usage } from './usage/usage.ts';
 
 export class StopResume {
   readonly gateway: Gateway;
@@ -20,25 +25,35 @@ export class StopResume {
   readonly reports: Reports;
   readonly switches: Switches;
   readonly polling: Polling;
+  readonly cycles: BillingCycles;
+  readonly allowances: Allowances;
+  readonly usage: Usage;
+  readonly usageReports: UsageReports;
+  readonly reviews: Reviews;
 
   constructor(context: Context) {
     trackTimes(context.clock);
     this.gateway = context.deps.gateway;
     this.gateway.offerProbes(statusProbes(this.gateway));
     this.cardChanges = context.events.topic('stop-resume.card');
-    this.cards = new Cards(this.gateway, this.cardChanges);
     this.carriers = new Carriers(context);
-    this.polling = new Polling(context, this.cardChanges);
     this.records = new Records(context);
     this.reports = new Reports(context, this.cardChanges);
     this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);
+    this.cycles = new BillingCycles(this.gateway);
+    this.allowances = new Allowances();
+    this.usage = new Usage(this.cycles, this.allowances);
+    this.usageReports = new UsageReports(context, this.cardChanges, this.usage);
+    this.reviews = new Reviews(context, this.usage);
+    this.cards = new Cards(this.gateway, this.cardChanges, this.usage);
+    this.polling = new Polling(context, { changes: this.cardChanges, usage: this.usage });
   }
 
   jobs(): Job[] {
-    return [this.records.upkeep, ...this.switches.jobs()];
+    return [this.records.upkeep, this.reviews.job, ...this.switches.jobs()];
   }
 
   work(): Stoppable[] {
-    return [this.polling.start(), ...this.switches.work()];
+    return [this.polling.start(), this.reviews.start(), ...this.switches.work()];
   }
 }

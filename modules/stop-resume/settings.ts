@@ -57,6 +57,13 @@ export const settings = {
     max: 120,
     description: 'How many whole months before the current one keep their records, in UTC.',
   }),
+  usageKeptMonths: setting.integer({
+    key: 'stop_resume.usage.kept_months',
+    default: 12,
+    min: 1,
+    max: 120,
+    description: 'How many whole months before the current one keep their usage by day.',
+  }),
   upkeepSeconds: setting.seconds({
     key: 'stop_resume.records.upkeep_seconds',
     default: 3600,

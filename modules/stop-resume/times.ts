@@ -18,7 +18,7 @@ export function trackTimes(clock: StoreClock): void {
     table: 'stop_resume_card',
     waits: [...SWITCHED, 'recheck_at'],
     // Ahead of the clock, these would make every poll and report seem old news.
-    past: [...SWITCHED, ...POLLED, 'state_at'],
+    past: [...SWITCHED, ...POLLED, 'state_at', 'usage_measured_at'],
   });
   clock.track({ table: 'stop_resume_polling', waits: ['lease_ends_at'], past: ['enabled_at'] });
 }

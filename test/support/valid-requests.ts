@@ -260,6 +260,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
       message: 'busy',
       finishedAt: new Date(),
     }),
+    cardUsageReport: () => ({ iccid, usedBytes: 1024, measuredAt: new Date() }),
     carrierPollingSet: async () => ({ carrierId: (await newCarrier()).id, check: 'STATUS' }),
     carrierSwitchIntervalSet: async () => ({ carrierId: (await newCarrier()).id }),
     card: () => ({ iccid }),

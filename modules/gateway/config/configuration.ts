@@ -47,9 +47,12 @@ export type PresetStep = (
   preset: Preset,
 ) => Promise<void>;
 
+/** Follows a change of a carrier's billing day or time zone. */
+export type BillingStep = (transaction: Transaction, carrier: Carrier) => Promise<void>;
+
 /** A VIEWER reads the audit trail, and a path or a definition may hold a token. */
 function carrierView(carrier: Carrier): object {
-  const { code, name, baseUrl, safeOperations, timeZone, enabled } = carrier;
+  const { code, name, baseUrl, safeOperations, timeZone, billingDay, enabled } = carrier;
   const protocol = carrier.protocol && {
     strategy: carrier.protocol.strategy,
     preset: carrier.protocol.preset,
@@ -57,7 +60,16 @@ function carrierView(carrier: Carrier): object {
     fingerprint: fingerprintOf(carrier),
   };
   const origin = baseUrl && new URL(baseUrl).origin;
-  return { code, name, origin, protocol: protocol ?? null, safeOperations, timeZone, enabled };
+  return {
+    code,
+    name,
+    origin,
+    protocol: protocol ?? null,
+    safeOperations,
+    timeZone,
+    billingDay,
+    enabled,
+  };
 }
 
 function groupView(group: LimitGroup): object {
@@ -82,6 +94,7 @@ export class Configuration {
   readonly onProbe: ProbeStep[] = [];
   readonly onLimitChange: ((transaction: Transaction, groupId: string) => Promise<void>)[] = [];
   readonly onPresetChosen: PresetStep[] = [];
+  readonly onBillingChange: BillingStep[] = [];
   readonly #directory: Mirror<Directory>;
   readonly #protocols: Protocols;
   readonly #quotas: Quotas;
@@ -116,6 +129,8 @@ export class Configuration {
     if (namesakes.some((namesake) => namesake !== stored)) {
       throw new ConflictError('There is a carrier with this code: choose another.');
     }
+    const isRebilled =
+      stored && (stored.billingDay !== fields.billingDay || stored.timeZone !== fields.timeZone);
     const before = stored ? carrierView(stored) : null;
     const carrier = stored ? Object.assign(stored, fields) : em.create(Carrier, fields);
     await em.flush();
@@ -124,6 +139,7 @@ export class Configuration {
     if (stored) for (const step of this.onProbe) await step(transaction, carrier.id);
     if (newPreset)
       for (const step of this.onPresetChosen) await step(transaction, carrier, newPreset);
+    if (isRebilled) for (const step of this.onBillingChange) await step(transaction, carrier);
     const action = stored ? 'carrierUpdate' : 'carrierCreate';
     await audit(transaction, caller, {
       action,

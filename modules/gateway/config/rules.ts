@@ -21,6 +21,8 @@ export const baseUrl: z.ZodString = oneLine(2000).refine(
   'must be an HTTPS URL with no user, space, query or fragment',
 );
 
+export const billingDay: z.ZodNumber = wholeNumber(1, 31);
+
 /** Names that `stored` has already are left as they are. */
 export const carrierFields = (stored?: Carrier) =>
   z.object({
@@ -34,6 +36,7 @@ export const carrierFields = (stored?: Carrier) =>
       )
       .default([]),
     timeZone: timeZone.default(DEFAULT_TIME_ZONE),
+    billingDay: billingDay.default(1),
     enabled: z.boolean().default(true),
   });
 

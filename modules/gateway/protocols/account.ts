@@ -1,5 +1,6 @@
 import { parse, ValidationError, z } from '../../../server/index.ts';
 import { isPlainHttpUrl, type OutboundResponse } from '../../../server/public/http.ts';
+import type { Billing } from '../billing-periods.ts';
 import { asNumber, withoutSecrets } from './masking.ts';
 import {
   type Protocol,
@@ -20,7 +21,7 @@ const grant = z.object({
   expiresInSeconds: z.number().positive().nullable().catch(null),
 });
 
-export type CallValues = Omit<ProtocolCall, 'baseUrl' | 'secrets' | 'timeZone'>;
+export type CallValues = Omit<ProtocolCall, 'baseUrl' | 'secrets' | keyof Billing>;
 
 /** A reply, or why it is outside the protocol. */
 export type Reading<Data = unknown> = Reply<Data> | { problem: string };
@@ -63,16 +64,16 @@ function reading<Data>(read: () => Reply<Data>): Reading<Data> {
 /** A protocol with one carrier's address and secrets. It trusts no strategy to be careful. */
 export class Account {
   readonly protocol: Protocol;
-  readonly #own: Pick<ProtocolCall, 'baseUrl' | 'secrets' | 'timeZone'>;
+  readonly #own: Pick<ProtocolCall, 'baseUrl' | 'secrets' | keyof Billing>;
 
   constructor(
     protocol: Protocol,
     baseUrl: string,
     secrets: ReadonlyMap<string, string>,
-    timeZone?: string,
+    billing?: Billing,
   ) {
     this.protocol = protocol;
-    this.#own = { baseUrl: baseUrl.replace(/\/$/, ''), secrets, timeZone };
+    this.#own = { baseUrl: baseUrl.replace(/\/$/, ''), secrets, ...billing };
   }
 
   /** Throws a `ValidationError` for a call that the protocol cannot make. */

@@ -4,7 +4,7 @@ import { type ErrorCategory, maskMessage } from '../../error-classification/inde
 import { classified } from '../call-result-handler.ts';
 import { MAX_REPLY_BYTES, outcomeOf, tokenFailureOf } from '../calls/outcome.ts';
 import { noSuchCarrier } from '../config/directory.ts';
-import { baseUrl } from '../config/rules.ts';
+import { baseUrl, billingDay } from '../config/rules.ts';
 import type { Carrier } from '../entities.ts';
 import { FETCH_TOKEN, requestedOperation } from '../operations.ts';
 import { findPreset } from '../presets/presets.ts';
@@ -21,6 +21,7 @@ const SAMPLE_REQUEST_NUMBER = '1234567890123456';
 const previewInput = z.object({
   baseUrl: baseUrl.nullish(),
   timeZone: timeZone.nullish(),
+  billingDay: billingDay.nullish(),
   operation: requestedOperation,
   parameters: z.record(z.string(), z.unknown(), 'must be a JSON object').nullish(),
   reply: z
@@ -38,6 +39,7 @@ export interface PreviewInput {
   carrierId?: string | null;
   baseUrl?: string | null;
   timeZone?: string | null;
+  billingDay?: number | null;
   protocol?: ProtocolInput | null;
   operation: string;
   parameters?: unknown;
@@ -90,7 +92,10 @@ export class Previews {
       this.#protocols.open(stored),
       given.baseUrl ?? carrier?.baseUrl ?? preset?.baseUrl ?? SAMPLE_BASE_URL,
       new Map(secretNamesOf(stored).map((name) => [name, MASK])),
-      given.timeZone ?? carrier?.timeZone ?? preset?.timeZone ?? DEFAULT_TIME_ZONE,
+      {
+        timeZone: given.timeZone ?? carrier?.timeZone ?? preset?.timeZone ?? DEFAULT_TIME_ZONE,
+        billingDay: given.billingDay ?? carrier?.billingDay ?? 1,
+      },
     );
     const exchange = this.#exchange(account, operation, masked(parameters ?? {}));
     if (!reply) return { request: exchange.request, reply: null };

@@ -17,6 +17,8 @@ export interface ProtocolCall {
   tokenValues?: Record<string, string>;
   /** The carrier's IANA time zone. The gateway always gives it. */
   timeZone?: string;
+  /** The day of the month on which the carrier's billing period starts. The gateway always gives it. */
+  billingDay?: number;
   /** The database's time. */
   now: Date;
   /** 16 digits that no other request has had, on any instance. */

@@ -176,13 +176,13 @@ export class Protocols {
     }
   }
 
-  #openAccount({ code, baseUrl, protocol, timeZone }: Carrier): Account {
+  #openAccount({ code, baseUrl, protocol, timeZone, billingDay }: Carrier): Account {
     if (!baseUrl) throw new ConflictError(`The carrier ${code} has no baseUrl.`);
     const secrets = Object.entries(protocol?.sealedSecrets ?? {}).map(
       ([name, sealed]) => [name, this.#cipher.decrypt(sealed)] as const,
     );
     try {
-      return new Account(this.open(protocol), baseUrl, new Map(secrets), timeZone);
+      return new Account(this.open(protocol), baseUrl, new Map(secrets), { timeZone, billingDay });
     } catch (error) {
       if (!(error instanceof ValidationError)) throw error;
       throw new ConflictError(`The carrier ${code} cannot be called: ${error.message}`);

@@ -14,6 +14,8 @@ const NAME = 'For people.';
 const BASE_URL = 'Where the gateway calls it.';
 const SAFE = 'Operations besides the built-in queries that may be sent twice, and so are retried.';
 const TIME_ZONE = `The IANA time zone of its quotas and its midnight. By default ${DEFAULT_TIME_ZONE}.`;
+const BILLING_DAY =
+  'The day of the month, 1 to 31, on which its billing period starts. A shorter month has its last day. By default 1.';
 const ENABLED = 'While it is off, it gets no permit and no call.';
 
 export function addCarrierSchema(
@@ -42,6 +44,7 @@ export function addCarrierSchema(
         description: 'When it was created.',
         access: READ,
       }),
+      billingDay: t.exposeInt('billingDay', { description: BILLING_DAY, access: READ }),
     }),
   });
 
@@ -54,6 +57,7 @@ export function addCarrierSchema(
     }),
     safeOperations: t.stringList({ required: false, description: SAFE }),
     timeZone: t.string({ required: false, description: TIME_ZONE }),
+    billingDay: t.int({ required: false, description: BILLING_DAY }),
     enabled: t.boolean({ required: false, description: ENABLED }),
   });
 

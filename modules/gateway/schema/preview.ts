@@ -25,6 +25,7 @@ export function addPreviewSchema(
         description: 'The carrier whose address, protocol, secrets and rules apply.',
       }),
       baseUrl: t.string({ required: false, description: "In place of the carrier's." }),
+      billingDay: t.int({ required: false, description: "In place of the carrier's billing day." }),
       timeZone: t.string({
         required: false,
         description: "In place of the carrier's, for the billing period.",

@@ -23,7 +23,7 @@ interface CheckRule {
 // Carriers often send numbers as text.
 const bytes = z
   .union([z.number(), z.string().regex(/^\d+$/).transform(Number)])
-  .pipe(z.number().min(0));
+  .pipe(z.number().min(0).max(Number.MAX_SAFE_INTEGER));
 
 export const CHECKS: Record<Check, CheckRule> = {
   STATUS: {

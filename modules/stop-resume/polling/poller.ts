@@ -2,13 +2,12 @@ import { Fault, UserError } from '../../../server/index.ts';
 import { isDatabaseTrouble } from '../../../server/public/database.ts';
 import { WorkerPool, WriteBuffer } from '../../../server/public/work.ts';
 import { RateLimitedError } from '../../gateway/index.ts';
-import type { CardChanges } from '../card-changes.ts';
 import type { Context } from '../settings.ts';
 import { type AskedCard, ask, type CheckResult, clockFrom } from './ask.ts';
 import { type CarrierCheck, CHECKS } from './checks.ts';
 import { Pacer } from './pacer.ts';
 import type { QuotaSharing } from './quota-sharing.ts';
-import { lockFreeCards, saveResults } from './results.ts';
+import { lockFreeCards, type Outlets, saveResults } from './results.ts';
 import { type Fleet, oldestCards, readFleet } from './sql.ts';
 
 const TICK_MS = 500;
@@ -34,7 +33,7 @@ interface DueCard {
  */
 export class Poller {
   readonly #context: Context;
-  readonly #changes: CardChanges;
+  readonly #outlets: Outlets;
   readonly #carrierCheck: CarrierCheck;
   readonly #intervalSeconds: () => number | undefined;
   readonly #sharing: QuotaSharing;
@@ -50,13 +49,13 @@ export class Poller {
   /** It sends nothing while `intervalSeconds` gives none. */
   constructor(
     context: Context,
-    changes: CardChanges,
+    outlets: Outlets,
     sharing: QuotaSharing,
     carrierCheck: CarrierCheck,
     intervalSeconds: () => number | undefined,
   ) {
     this.#context = context;
-    this.#changes = changes;
+    this.#outlets = outlets;
     this.#sharing = sharing;
     this.#carrierCheck = carrierCheck;
     this.#intervalSeconds = intervalSeconds;
@@ -96,7 +95,7 @@ export class Poller {
         transaction,
         results.map(({ card }) => card.id),
       );
-      await saveResults(transaction, this.#changes, cards, results, { kind: 'POLL' });
+      await saveResults(transaction, this.#outlets, cards, results, { kind: 'POLL' });
       return new Set(cards.map(({ id }) => id));
     });
     for (const result of results) if (!written.has(result.card.id)) keep(result);

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type Loop, startLoop, stopAll } from '../../../server/public/work.ts';
-import type { CardChanges } from '../card-changes.ts';
 import type { Context } from '../settings.ts';
 import { type CarrierCheck, keyOf } from './checks.ts';
 import type { Intervals } from './intervals.ts';
 import { Poller } from './poller.ts';
 import { QuotaSharing } from './quota-sharing.ts';
+import type { Outlets } from './results.ts';
 import { holdLeases, releaseLeases } from './sql.ts';
 
 const RENEW_MS = 1000;
@@ -16,7 +16,7 @@ const SENDING_MS = 5000;
 /** Runs a poller for each check whose lease this instance holds, so that no two instances do. */
 export class Pollers {
   readonly #context: Context;
-  readonly #changes: CardChanges;
+  readonly #outlets: Outlets;
   readonly #intervals: Intervals;
   readonly #sharing: QuotaSharing;
   readonly #holder = randomUUID();
@@ -25,9 +25,9 @@ export class Pollers {
   readonly #loop: Loop;
   #hasLeased = false;
 
-  constructor(context: Context, changes: CardChanges, intervals: Intervals) {
+  constructor(context: Context, outlets: Outlets, intervals: Intervals) {
     this.#context = context;
-    this.#changes = changes;
+    this.#outlets = outlets;
     this.#intervals = intervals;
     this.#sharing = new QuotaSharing(context, intervals);
     this.#loop = startLoop('leasing polls', RENEW_MS, context.log, () => this.#renew());
@@ -78,7 +78,7 @@ export class Pollers {
 
   #startPoller(carrierCheck: CarrierCheck): Poller {
     const { stopping } = this.#context;
-    return new Poller(this.#context, this.#changes, this.#sharing, carrierCheck, () =>
+    return new Poller(this.#context, this.#outlets, this.#sharing, carrierCheck, () =>
       this.#maySend(keyOf(carrierCheck)) && !stopping.aborted
         ? this.#intervals.of(carrierCheck)
         : undefined,

@@ -2,25 +2,25 @@ import type { Caller, RequestContext, Transaction } from '../../../server/index.
 import type { BatchLoader } from '../../../server/public/database.ts';
 import type { Stoppable } from '../../../server/public/work.ts';
 import type { Carrier } from '../../gateway/index.ts';
-import type { CardChanges } from '../card-changes.ts';
 import type { Card } from '../entities.ts';
 import type { Context } from '../settings.ts';
 import type { Check } from './checks.ts';
 import { type IntervalChange, Intervals } from './intervals.ts';
 import { Pollers } from './pollers.ts';
 import { type Refresh, refreshCard } from './refresh.ts';
+import type { Outlets } from './results.ts';
 import { type PollingDemand, readDemands } from './status.ts';
 
 /** Keeps the facts of cards up to date by asking their carriers. */
 export class Polling {
   readonly #context: Context;
-  readonly #changes: CardChanges;
+  readonly #outlets: Outlets;
   readonly #intervals: Intervals;
   #pollers: Pollers | undefined;
 
-  constructor(context: Context, changes: CardChanges) {
+  constructor(context: Context, outlets: Outlets) {
     this.#context = context;
-    this.#changes = changes;
+    this.#outlets = outlets;
     this.#intervals = new Intervals(context);
   }
 
@@ -39,11 +39,11 @@ export class Polling {
   }
 
   refresh(request: RequestContext, input: Refresh): Promise<Card> {
-    return refreshCard(this.#context, this.#changes, request, input);
+    return refreshCard(this.#context, this.#outlets, request, input);
   }
 
   start(): Stoppable {
-    this.#pollers = new Pollers(this.#context, this.#changes, this.#intervals);
+    this.#pollers = new Pollers(this.#context, this.#outlets, this.#intervals);
     return this.#pollers;
   }
 }

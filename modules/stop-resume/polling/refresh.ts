@@ -1,13 +1,12 @@
 import { audit, ConflictError, parse, type RequestContext, z } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
-import type { CardChanges } from '../card-changes.ts';
 import { findCard, lockCard, noSuchCard } from '../cards.ts';
 import type { Card } from '../entities.ts';
 import { iccid } from '../iccid.ts';
 import type { Context } from '../settings.ts';
 import { ask, clockFrom } from './ask.ts';
 import { CHECK_NAMES, type Check } from './checks.ts';
-import { saveResults } from './results.ts';
+import { type Outlets, saveResults } from './results.ts';
 
 const refresh = z.object({
   iccid,
@@ -26,7 +25,7 @@ function factsOf({ state, usedBytes = null, realNameVerified = null }: Card): ob
 /** Asks the carrier at once, whatever the limit says. Never call it inside a transaction. */
 export async function refreshCard(
   context: Context,
-  changes: CardChanges,
+  outlets: Outlets,
   request: Pick<RequestContext, 'em' | 'caller' | 'transaction'>,
   input: Refresh,
 ): Promise<Card> {
@@ -46,7 +45,9 @@ export async function refreshCard(
     if (!card) throw noSuchCard();
     const before = factsOf(card);
     const cause = { kind: 'REFRESH', actor: request.caller.actor } as const;
-    await saveResults(transaction, changes, [card], results, cause);
+    await saveResults(transaction, outlets, [card], results, cause);
+    // Its allowance may have stopped it.
+    await transaction.em.refresh(card);
     await audit(transaction, request.caller, {
       action: 'cardRefresh',
       target: card.iccid,

@@ -3,8 +3,28 @@ import { LockMode } from '../../../server/public/database.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Cause } from '../history/cause.ts';
+import type { CardReading, Usage } from '../usage/usage.ts';
 import type { CheckResult } from './ask.ts';
-import { CHECKS, type Fact } from './checks.ts';
+import { CHECKS } from './checks.ts';
+
+/** Where the results of checks go. */
+export interface Outlets {
+  changes: CardChanges;
+  usage: Usage;
+}
+
+function isNews(card: Card, { check, askedAt, card: asked }: CheckResult): boolean {
+  const { property } = CHECKS[check];
+  const times = [card[`${property}PolledAt`], card[`${property}CheckedAt`]];
+  const isOvertaken = times.some((at) => at != null && at > askedAt);
+  return !isOvertaken && !card.retiredAt && card.carrierId === asked.carrierId;
+}
+
+function readingOf(card: Card, result: CheckResult): CardReading[] {
+  const usedBytes = 'fact' in result ? result.fact.usedBytes : null;
+  if (usedBytes == null || !isNews(card, result)) return [];
+  return [{ cardId: card.id, usedBytes, measuredAt: result.askedAt }];
+}
 
 /** Changes the card as far as the result is still news, and tells what changed. */
 function apply(card: Card, result: CheckResult, isSwitching: boolean): CardAspect[] {
@@ -13,8 +33,7 @@ function apply(card: Card, result: CheckResult, isSwitching: boolean): CardAspec
   const polledAt = `${property}PolledAt` as const;
   const checkedAt = `${property}CheckedAt` as const;
   const error = `${property}Error` as const;
-  const isOvertaken = [card[polledAt], card[checkedAt]].some((at) => at != null && at > askedAt);
-  if (isOvertaken || card.retiredAt || card.carrierId !== result.card.carrierId) return [];
+  if (!isNews(card, result)) return [];
   card[polledAt] = askedAt;
 
   const earlier = card[error];
@@ -26,10 +45,13 @@ function apply(card: Card, result: CheckResult, isSwitching: boolean): CardAspec
   }
   const metSwitch = isSwitching || card.version !== result.card.version;
   if (result.check === 'STATUS' && metSwitch) return [];
-  const { fact } = result;
+  // The counter is set where it is counted, as a reported reading may be later.
+  const { usedBytes: _, ...fact } = result.fact;
   // The carrier's first word for a state that is known already is no news.
   const known = { ...card, carrierState: card.carrierState ?? fact.carrierState };
-  const isNew = (Object.keys(fact) as (keyof Fact)[]).some((name) => known[name] !== fact[name]);
+  const isNew = (Object.keys(fact) as (keyof typeof fact)[]).some(
+    (name) => known[name] !== fact[name],
+  );
   Object.assign(card, fact, { [checkedAt]: askedAt, [error]: null });
   return [...(isNew ? [aspect] : []), ...(earlier ? ['LAST_ERROR' as const] : [])];
 }
@@ -43,7 +65,7 @@ export function lockFreeCards({ em }: Transaction, ids: string[]): Promise<Card[
 /** Writes the results of these cards, which the caller has locked. */
 export async function saveResults(
   transaction: Transaction,
-  topic: CardChanges,
+  { changes: topic, usage }: Outlets,
   cards: Card[],
   results: CheckResult[],
   cause: Cause,
@@ -56,12 +78,20 @@ export async function saveResults(
       : [];
   const switching = new Set(running.map((request) => request.cardId));
   const byCard = Map.groupBy(results, ({ card }) => card.id);
+  const readings = cards.flatMap((card) =>
+    (byCard.get(card.id) ?? []).flatMap((result) => readingOf(card, result)),
+  );
+  const readIds = new Set(readings.map((reading) => reading.cardId));
+  const read = cards.filter(({ id }) => readIds.has(id));
+  const counted = await usage.count(transaction, read, readings);
   const changes = cards.map((card) => {
     const before = { state: card.state };
     const own = byCard.get(card.id) ?? [];
     const changed = own.flatMap((result) => apply(card, result, switching.has(card.id)));
+    if (counted.get(card.id)?.isChanged) changed.unshift('USAGE');
     return { ...card, changed: [...new Set(changed)], cause, before };
   });
   await em.flush();
   await publishCardChanges(topic, transaction, changes);
+  await usage.check(transaction, read);
 }

@@ -39,13 +39,16 @@ export function fingerprintOf(report: Report): string {
   return hash('sha256', JSON.stringify(given.toSorted(([a], [b]) => (a < b ? -1 : 1))));
 }
 
+export function refuseFuture(field: string, time: Date, now: Date): void {
+  if (time.getTime() - now.getTime() <= CLOCK_MARGIN_SECONDS * 1000) return;
+  throw ValidationError.at(
+    field,
+    `must not be in the future, and it is ${now.toISOString()}: check your clock and the offset`,
+  );
+}
+
 export function checkFinishedAt(finishedAt: Date, now: Date, keptMonths: number): void {
-  if (finishedAt.getTime() - now.getTime() > CLOCK_MARGIN_SECONDS * 1000) {
-    throw ValidationError.at(
-      'finishedAt',
-      `must not be in the future, and it is ${now.toISOString()}: check your clock and the offset`,
-    );
-  }
+  refuseFuture('finishedAt', finishedAt, now);
   const oldestKept = monthOf(now) - keptMonths;
   if (monthOf(finishedAt) < oldestKept) {
     throw ValidationError.at(

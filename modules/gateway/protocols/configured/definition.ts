@@ -134,7 +134,6 @@ export const definitionShape = z.strictObject({
     .string()
     .refine(knownCharset, 'must be a charset, such as UTF-8 or GBK')
     .optional(),
-  billingDay: wholeNumber(1, 28).default(1),
   requestNumberDigits: wholeNumber(6, 32).default(16),
   auth: z.discriminatedUnion('kind', [...fixedAuths, tokenAuth]).optional(),
   common: z

@@ -33,13 +33,14 @@ describe('the billing period', () => {
       '{{periodStart}}',
       'from {{periodStart|yyyy-MM-dd HH:mm}}',
     ];
-    const { body } = open({ X: { path: '', json } }, { billingDay }).request({
+    const { body } = open({ X: { path: '', json } }).request({
       baseUrl: '',
       operation: 'X',
       parameters: {},
       secrets: new Map(),
       token: '',
       timeZone,
+      billingDay,
       now: new Date(now),
       requestNumber: '1',
       isPreview: false,

@@ -1,5 +1,4 @@
-// How a protocol writes a time, and when a billing period begins.
-import { spanAt } from '../../quotas/periods.ts';
+// How a protocol writes a time.
 
 const PATTERNS = new Map([
   ['COMPACT', 'yyyyMMddHHmmss'],
@@ -39,14 +38,4 @@ export function offsetAt(at: number, timeZone: string): string {
   const text = new Date(at).toLocaleString('en', { timeZone, timeZoneName: 'longOffset' });
   const offset = /[+-]\d\d:\d\d$/.exec(text)?.[0];
   return offset && aheadMs(offset) !== 0 ? offset : 'Z';
-}
-
-/** The start of the billing period that `now` lies in or, with `ahead`, of a later one. */
-export function periodStart(now: number, timeZone: string, billingDay: number, ahead = 0): number {
-  const offsetMs = aheadMs(offsetAt(now, timeZone));
-  const today = new Date(now + offsetMs);
-  const month = today.getUTCMonth() + ahead - Number(today.getUTCDate() < billingDay);
-  // Noon is on that day even if the clocks have changed in between.
-  const noon = Date.UTC(today.getUTCFullYear(), month, billingDay, 12) - offsetMs;
-  return spanAt('DAY', timeZone, noon).startsAt;
 }
