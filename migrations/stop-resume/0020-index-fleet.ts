@@ -11,6 +11,10 @@ const INDEXES: [table: string, name: string, definition: string][] = [
     'tenant_bytes',
     '(tenant_id, cycle_bytes, iccid) where cycle_bytes > 0 and tenant_id is not null',
   ],
+  ['card', 'manual_reason', `(iccid) where stop_reasons @> '[{"kind": "MANUAL"}]'`],
+  ['card', 'allowance_reason', `(iccid) where stop_reasons @> '[{"kind": "ALLOWANCE"}]'`],
+  ['card', 'pool_reason', `(iccid) where stop_reasons @> '[{"kind": "POOL"}]'`],
+  ['card', 'request_reason', `(iccid) where stop_reasons @> '[{"kind": "REQUEST"}]'`],
   ['request', 'tenant', '(tenant_id, rank) where tenant_id is not null'],
 ];
 

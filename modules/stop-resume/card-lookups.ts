@@ -14,6 +14,7 @@ import {
 } from '../../server/public/database.ts';
 import type { ErrorCategory } from '../error-classification/index.ts';
 import { Card } from './entities.ts';
+import { type StopReasonKind } from './reasons/reason.ts';
 import type { CardState } from './states.ts';
 
 const ERRORS = ['statusError', 'usageError', 'realNameError', 'switchError'] as const;
@@ -26,6 +27,8 @@ export type CardFilter = Filter<{
   tenantIds: string[];
   label: string;
   phoneNumber: string;
+  stopReason: StopReasonKind;
+  hasStopReason: boolean;
   iccidPrefix: string;
   iccidSuffix: string;
   hasError: boolean;
@@ -64,6 +67,14 @@ function withNames({ tenantId, tenantIds, label, phoneNumber }: CardFilter): Fil
   ];
 }
 
+function withReasons({ stopReason, hasStopReason }: CardFilter): FilterQuery<Card>[] {
+  const ofKind = [JSON.stringify([{ kind: stopReason }])];
+  return [
+    stopReason ? { [raw('stop_reasons @> ?::jsonb', ofKind)]: [] } : {},
+    hasStopReason == null ? {} : { [raw(`stop_reasons ${hasStopReason ? '<>' : '='} '[]'`)]: [] },
+  ];
+}
+
 export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
   const { carrierId, state, retired } = filter;
   const prefix = filter.iccidPrefix?.trim().toUpperCase();
@@ -76,6 +87,7 @@ export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
     prefix ? { iccid: beginsWith(prefix) } : {},
     suffix ? { [raw('reverse(iccid)')]: beginsWith(suffix) } : {},
     ...withNames(filter),
+    ...withReasons(filter),
     ...withErrors(filter),
   ];
 }

@@ -22,6 +22,7 @@ import { givenTerms, keepPool, termsOf } from './card-terms.ts';
 import { carrierReference, phoneNumber } from './card-values.ts';
 import { Card, SwitchRequest } from './entities.ts';
 import { iccid, spellingsOf, toIccid, unpadded } from './iccid.ts';
+import { reasonsOf } from './reasons/rules.ts';
 import { type CardState, LIVE_STATES } from './states.ts';
 import type { Usage } from './usage/usage.ts';
 
@@ -188,7 +189,9 @@ export class Cards {
     const retiredAt = retired ? (card.retiredAt ?? (await databaseNow(em))) : null;
     const state = input.state ?? card.state;
     if (isMoved || state !== card.state) card.carrierState = null;
+    if (isMoved || (isCorrected && [state, card.state].includes('ACTIVE'))) card.stoppedFrom = null;
     Object.assign(card, { carrierId, carrierReference, phoneNumber, state, retiredAt }, terms);
+    card.stopReasons = reasonsOf(card);
     if (isReregistered || isCorrected) card.version++;
     await em.flush().catch(explainConflict);
     await audit(transaction, caller, {

@@ -1,5 +1,5 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
-import type { StoppedFrom, StopReason } from './reasons/reason.ts';
+import { STOP_REASON_KINDS, type StoppedFrom, type StopReason } from './reasons/reason.ts';
 import type {
   CardError,
   CardState,
@@ -60,7 +60,7 @@ export const Card = defineEntity({
     resumeDoubtAt: column.timestamp().nullable(),
     recheckAt: column.timestamp().nullable(),
     stopReasons: p.json<StopReason[]>().defaultRaw(`'[]'`),
-    /** Null unless it is a stop of Ballast's that keeps it off. */
+    /** Null unless a stop that Ballast sent, or was told of, has reached it or may have. */
     stoppedFrom: p.text().$type<StoppedFrom>().nullable(),
     /** Until then no allowance or pool stops it, as the reseller has resumed it by hand. */
     keptOnUntil: column.timestamp().nullable(),
@@ -129,6 +129,14 @@ export const Card = defineEntity({
       properties: ['tenantId', 'cycleBytes', 'iccid'],
       where: 'cycle_bytes > 0::double precision and tenant_id is not null',
     },
+    ...STOP_REASON_KINDS.map((kind) => {
+      const name = `stop_resume_card_${kind.toLowerCase()}_reason_index`;
+      const where = `stop_reasons @> '[{"kind": "${kind}"}]'`;
+      return {
+        name,
+        expression: `create index ${name} on stop_resume_card (iccid) where ${where}`,
+      };
+    }),
     { name: 'stop_resume_card_carrier_index', properties: ['carrierId', 'iccid'] },
     { name: 'stop_resume_card_state_index', properties: ['state', 'iccid'] },
     {

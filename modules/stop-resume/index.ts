@@ -15,6 +15,7 @@ import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
 import { addPollingSchema } from './schema/polling.ts';
+import { addReasonSchema } from './schema/reasons.ts';
 import { addRecordSchema } from './schema/records.ts';
 import { addReportSchema } from './schema/reports.ts';
 import { addSwitchSchema } from './schema/switches.ts';
@@ -53,6 +54,7 @@ export const stopResume = defineModule({
     const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
     addCarrierSchema(kit, types);
     addCardSchema(kit, types);
+    addReasonSchema(kit, types);
     const RecordType = addRecordSchema(kit, types);
     addReportSchema(kit, types, RecordType);
     const switchTypes = addSwitchSchema(kit, types);

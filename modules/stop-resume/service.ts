@@ -46,7 +46,11 @@ export class StopResume {
     this.usageReports = new UsageReports(context, this.cardChanges, this.usage);
     this.reviews = new Reviews(context, this.usage);
     this.cards = new Cards(this.gateway, this.cardChanges, this.usage);
-    this.polling = new Polling(context, { changes: this.cardChanges, usage: this.usage });
+    this.polling = new Polling(context, {
+      changes: this.cardChanges,
+      usage: this.usage,
+      alert: context.alert,
+    });
   }
 
   jobs(): Job[] {

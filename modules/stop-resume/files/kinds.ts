@@ -12,6 +12,7 @@ import {
 } from '../../../server/index.ts';
 import { ERROR_CATEGORIES } from '../../error-classification/index.ts';
 import { iccid } from '../iccid.ts';
+import { STOP_REASON_KINDS } from '../reasons/reason.ts';
 import { REQUEST_STATE_NAMES, SWITCH_OUTCOMES, SWITCH_SOURCES } from '../states.ts';
 
 const READ = { role: 'VIEWER', tenants: 'filtered' } as const;
@@ -38,6 +39,9 @@ export const CARD_EXPORT = {
     state: optionOf(['ACTIVE', 'STOPPED', 'UNKNOWN'])
       .optional()
       .describe('only ACTIVE, STOPPED or UNKNOWN ones'),
+    stopReason: optionOf(STOP_REASON_KINDS)
+      .optional()
+      .describe(`only with this reason for a stop: ${STOP_REASON_KINDS.join(', ')}`),
     iccidPrefix: oneLine().optional().describe('only ICCIDs that begin so'),
     iccidSuffix: oneLine().optional().describe('only ICCIDs that end so'),
     hasError: switchOption.describe('only with a last error'),

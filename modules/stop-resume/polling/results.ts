@@ -3,6 +3,8 @@ import { LockMode } from '../../../server/public/database.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Cause } from '../history/cause.ts';
+import { noteFindings } from '../reasons/findings.ts';
+import type { Context } from '../settings.ts';
 import type { CardReading, Usage } from '../usage/usage.ts';
 import type { CheckResult } from './ask.ts';
 import { CHECKS } from './checks.ts';
@@ -11,6 +13,7 @@ import { CHECKS } from './checks.ts';
 export interface Outlets {
   changes: CardChanges;
   usage: Usage;
+  alert: Context['alert'];
 }
 
 function isNews(card: Card, { check, askedAt, card: asked }: CheckResult): boolean {
@@ -65,7 +68,7 @@ export function lockFreeCards({ em }: Transaction, ids: string[]): Promise<Card[
 /** Writes the results of these cards, which the caller has locked. */
 export async function saveResults(
   transaction: Transaction,
-  { changes: topic, usage }: Outlets,
+  { changes: topic, usage, alert }: Outlets,
   cards: Card[],
   results: CheckResult[],
   cause: Cause,
@@ -84,6 +87,7 @@ export async function saveResults(
   const readIds = new Set(readings.map((reading) => reading.cardId));
   const read = cards.filter(({ id }) => readIds.has(id));
   const counted = await usage.count(transaction, read, readings);
+  const findings = cards.map((card) => ({ card, before: card.state }));
   const changes = cards.map((card) => {
     const before = { state: card.state };
     const own = byCard.get(card.id) ?? [];
@@ -91,6 +95,12 @@ export async function saveResults(
     if (counted.get(card.id)?.isChanged) changed.unshift('USAGE');
     return { ...card, changed: [...new Set(changed)], cause, before };
   });
+  const asked = new Set(cardId);
+  await noteFindings(
+    transaction,
+    findings.filter(({ card }) => asked.has(card.id)),
+    alert,
+  );
   await em.flush();
   await publishCardChanges(topic, transaction, changes);
   await usage.check(transaction, read);

@@ -9,6 +9,8 @@ export type UsageReasonKind = Extract<StopReasonKind, 'ALLOWANCE' | 'POOL'>;
 export interface StopReason {
   kind: StopReasonKind;
   origin: SwitchOrigin;
+  /** For a customer's: the card's tenant when it was set. */
+  tenantId?: string;
   actor: string;
   note: string | null;
   at: string;
@@ -18,5 +20,5 @@ export interface StopReason {
   endsAt?: string;
 }
 
-/** What a card was when Ballast stopped it. */
-export type StoppedFrom = Exclude<CardState, 'STOPPED'>;
+/** What a card was when Ballast stopped it. STOPPED: it was off already, or never activated. */
+export type StoppedFrom = CardState;

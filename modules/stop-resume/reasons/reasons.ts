@@ -1,11 +1,24 @@
-import { type Transaction, timeOrderedId } from '../../../server/index.ts';
+import { type Caller, type Transaction, timeOrderedId } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
 import { type CardChanges, publishCardChanges } from '../card-changes.ts';
+import { type Card, SwitchRequest } from '../entities.ts';
 import { type Cause, causedBy } from '../history/cause.ts';
-import type { Order, Requests } from '../switches/requests.ts';
+import { liveRequestsOf, type Order, type Requests } from '../switches/requests.ts';
+import { reviewIfUnstopped, type Verdict, verdictOn } from './guard.ts';
+import type { LeftStoppedAlerts } from './left-stopped.ts';
 import type { StopReason, UsageReasonKind } from './reason.ts';
-import { type Effect, effectOf, mayBeResumed, needsStop, type Refusal } from './rules.ts';
-import { readStandings, type StandingCard, saveReasons } from './store.ts';
+import {
+  type Effect,
+  effectOf,
+  endOfCycles,
+  forecastStoppedFrom,
+  isUsageReason,
+  needsStop,
+  type Refusal,
+  reasonFor,
+} from './rules.ts';
+import { readCancelled, readStandings, type StandingCard, saveReasons } from './store.ts';
+import { type PastRequest, undo } from './undoing.ts';
 
 const BALLAST = { origin: 'BALLAST', actor: 'ballast' } as const;
 const SCENES: Record<UsageReasonKind, string> = { ALLOWANCE: 'allowance', POOL: 'pool' };
@@ -17,12 +30,6 @@ export interface Excess {
   cardId: string;
   note: string;
   cycleEndsAt: Date;
-}
-
-/** The reseller's resume of a card that has used up its data holds until that cycle ends. */
-function keptOnUntil({ keptOnUntil: earlier }: StandingCard, { removed }: Effect): Date | null {
-  const ends = removed.flatMap(({ endsAt }) => (endsAt ? Date.parse(endsAt) : []));
-  return ends.length > 0 ? new Date(Math.max(...ends)) : (earlier ?? null);
 }
 
 type CausedCard = StandingCard & { cause: Cause };
@@ -44,8 +51,10 @@ function withCause(
 export class StopReasons {
   readonly #requests: Requests;
   readonly #changes: CardChanges;
+  readonly #leftStopped: LeftStoppedAlerts;
 
-  constructor(requests: Requests, changes: CardChanges) {
+  constructor(requests: Requests, changes: CardChanges, leftStopped: LeftStoppedAlerts) {
+    this.#leftStopped = leftStopped;
     this.#requests = requests;
     this.#changes = changes;
   }
@@ -68,7 +77,9 @@ export class StopReasons {
         continue;
       }
       answers.set(card.id, { id, isSent: effect.isSent });
-      const next = { ...card, stopReasons: effect.reasons, keptOnUntil: keptOnUntil(card, effect) };
+      // The reseller's resume of a card that has used up its data holds until that cycle ends.
+      const keptOnUntil = endOfCycles(effect.removed) ?? card.keptOnUntil;
+      const next = { ...card, stopReasons: effect.reasons, keptOnUntil };
       taken.push({ id, card: next, effect });
     }
     const requests = taken.map(({ id, card, effect: { removed, isSent } }) => ({
@@ -127,16 +138,117 @@ export class StopReasons {
       return stopReasons.length < card.stopReasons.length ? { ...card, stopReasons } : [];
     });
     const freed = changed.filter((card) => card.stopReasons.length === 0 && !card.retiredAt);
-    const isStopWaiting = ({ live }: StandingCard): boolean =>
-      live?.action === 'STOP' && live.state === 'QUEUED';
-    const waiting = freed.filter(isStopWaiting).map(({ id }) => id);
-    await this.#requests.endWaiting(transaction, waiting, 'SUPERSEDED');
-    const resumes = freed
-      .filter((card) => mayBeResumed(card, 'BALLAST'))
-      .map((card) => ({ id: timeOrderedId(), card }));
-    const order = { action: 'RESUME', source: 'AUTO_RENEWAL', scene: SCENES[kind] } as const;
-    await this.#requests.queue(transaction, resumes, { ...order, ...BALLAST });
+    const waiting = freed.filter(({ live }) => live?.action === 'STOP').map(({ id }) => id);
+    if (waiting.length > 0) await this.#requests.endWaiting(transaction, waiting, 'SUPERSEDED');
+    const ids = freed.map(({ id }) => id);
+    // A stop that never left needs no resume, but an earlier one may still be under way.
+    const cards = waiting.length > 0 ? await readStandings(transaction.em, ids) : freed;
+    const resumes = await this.#resume(transaction, cards, SCENES[kind]);
     await this.#save(transaction, withCause(changed, kind, resumes));
+  }
+
+  /** Judges a request whose turn has come, and ends it if it is to be withheld. */
+  async judge(transaction: Transaction, card: Card, request: SwitchRequest): Promise<Verdict> {
+    const { em } = transaction;
+    if (request.retriedAt && request.action === 'STOP')
+      await this.#renew(transaction, card, request);
+    const others = request.origin === 'BALLAST' ? await liveRequestsOf(em, card.id) : [];
+    const verdict = verdictOn(request, card, others);
+    if (verdict !== 'WITHHOLD') return verdict;
+    await this.#requests.move(transaction, request, 'WITHHELD');
+    card.stopReasons = card.stopReasons.map((reason) =>
+      reason.switchRequestId === request.id ? { ...reason, switchRequestId: null } : reason,
+    );
+    reviewIfUnstopped(card, await databaseNow(em));
+    const isLeftStopped = request.origin === 'BALLAST' && card.stoppedFrom === 'UNKNOWN';
+    if (isLeftStopped) await this.#leftStopped.note(transaction);
+    return verdict;
+  }
+
+  /** A caller's stop that had failed before cards kept reasons gets its own when it is retried. */
+  async #renew(transaction: Transaction, card: Card, request: SwitchRequest): Promise<void> {
+    const { id, cardId, rank, origin, scene = null, createdAt } = request;
+    const reason = reasonFor(card, { ...request, note: scene, at: createdAt.toISOString() }, id);
+    const isKnown = card.stopReasons.some((one) => one.kind === reason.kind);
+    if (origin !== 'RESELLER' || isKnown) return;
+    // A later resume has lifted it, although that was withheld.
+    if (await transaction.em.count(SwitchRequest, { cardId, rank: { $gt: rank } })) return;
+    const transition = { before: { ...card }, cause: causedBy('REQUEST', request) };
+    card.stopReasons = [...card.stopReasons, reason];
+    await publishCardChanges(this.#changes, transaction, [
+      { ...card, ...transition, changed: ['STOP_REASONS'] },
+    ]);
+  }
+
+  /** Cancels the queued requests of locked cards, or only those of one bulk, and gives their number. */
+  async cancelWaiting(
+    transaction: Transaction,
+    { actor }: Pick<Caller, 'actor'>,
+    cardIds: string[],
+    bulkId: string | null = null,
+  ): Promise<number> {
+    const ids = await this.#requests.endWaiting(transaction, cardIds, 'CANCELLED', bulkId);
+    await this.undoCancelled(transaction, ids, actor);
+    return ids.length;
+  }
+
+  /** Takes back what requests that have just been cancelled did to the reasons of their locked cards. */
+  async undoCancelled(
+    transaction: Transaction,
+    requestIds: string[],
+    actor?: string,
+  ): Promise<void> {
+    if (requestIds.length === 0) return;
+    const pasts = await readCancelled(transaction, requestIds);
+    const changed: CausedCard[] = [];
+    const freed: StandingCard[] = [];
+    const owed: { id: string; card: StandingCard; order: Order }[] = [];
+    for (const before of await readStandings(transaction.em, [...pasts.keys()])) {
+      const [cancelled, ...earlier] = pasts.get(before.id) as [PastRequest, ...PastRequest[]];
+      const { owedStop, isFreed, ...undone } = undo(before, cancelled, earlier);
+      const card = { ...before, ...undone };
+      if (owedStop && card.live?.action !== 'STOP') {
+        const { action, source, origin, scene, actor } = owedStop;
+        const id = timeOrderedId();
+        owed.push({ id, card, order: { action, source, origin, scene, actor, isFed: true } });
+        card.stopReasons = card.stopReasons.map((reason) =>
+          reason.switchRequestId === owedStop.id ? { ...reason, switchRequestId: id } : reason,
+        );
+      }
+      changed.push({
+        ...card,
+        cause: { kind: 'CANCELLATION', actor, switchRequestId: cancelled.id },
+      });
+      if (isFreed) freed.push(card);
+    }
+    await this.#save(transaction, changed);
+    for (const alike of Map.groupBy(owed, ({ order }) => JSON.stringify(order)).values()) {
+      if (alike[0]) await this.#requests.queue(transaction, alike, alike[0].order);
+    }
+    await this.#resume(transaction, freed, null);
+    // Such a reason may need its stop now, or may have run out while it was away.
+    await transaction.query(
+      'update stop_resume_card set review_at = now() where id = any($1::uuid[])',
+      [changed.filter((card) => card.stopReasons.some(isUsageReason)).map(({ id }) => id)],
+    );
+  }
+
+  /** For cards with no reason left. One whose earlier state is not known gets a WITHHELD request. */
+  async #resume(
+    transaction: Transaction,
+    cards: StandingCard[],
+    scene: string | null,
+  ): Promise<{ id: string; card: StandingCard }[]> {
+    const resumes = cards.flatMap((card) => {
+      const from = forecastStoppedFrom(card);
+      const isOnItsWay = card.live?.action === 'RESUME' && card.live.state === 'QUEUED';
+      if (isOnItsWay || !from || from === 'STOPPED') return [];
+      return { id: timeOrderedId(), card, isWithheld: from === 'UNKNOWN' };
+    });
+    const order = { action: 'RESUME', source: 'AUTO_RENEWAL', scene } as const;
+    await this.#requests.queue(transaction, resumes, { ...order, ...BALLAST });
+    if (resumes.some(({ isWithheld }) => isWithheld)) await this.#leftStopped.note(transaction);
+    return resumes;
   }
 
   async #save(transaction: Transaction, cards: CausedCard[]): Promise<void> {

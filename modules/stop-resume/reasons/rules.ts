@@ -1,9 +1,18 @@
 import type { Card } from '../entities.ts';
-import type { RequestState, SwitchAction, SwitchOrigin, SwitchSource } from '../states.ts';
+import type {
+  RequestState,
+  SwitchAction,
+  SwitchOrigin,
+  SwitchOutcome,
+  SwitchSource,
+} from '../states.ts';
 import type { StoppedFrom, StopReason } from './reason.ts';
 
 /** What these rules read of a card. */
-export type Standing = Pick<Card, 'state' | 'carrierState' | 'stoppedFrom' | 'stopReasons'> & {
+export type Standing = Pick<
+  Card,
+  'state' | 'carrierState' | 'stoppedFrom' | 'stopReasons' | 'tenantId'
+> & {
   /** The newest of its requests that is queued, running or in doubt. */
   live: { action: SwitchAction; state: RequestState } | null;
 };
@@ -24,7 +33,42 @@ export interface Effect {
   isSent: boolean;
 }
 
-function lifts({ origin, source }: Wish, reason: StopReason): boolean {
+export function isUsageReason({ origin }: StopReason): boolean {
+  return origin === 'BALLAST';
+}
+
+/** When the last of these that an allowance or a pool has set would end by itself. */
+export function endOfCycles(reasons: StopReason[]): Date | undefined {
+  const ends = reasons.flatMap(({ endsAt }) => (endsAt ? Date.parse(endsAt) : []));
+  return ends.length > 0 ? new Date(Math.max(...ends)) : undefined;
+}
+
+/** A card's reasons. Those of a customer that it no longer belongs to count as the reseller's. */
+export function reasonsOf(card: Pick<Card, 'stopReasons' | 'tenantId'>): StopReason[] {
+  return card.stopReasons.flatMap((reason) => {
+    const { tenantId, ...rest } = reason;
+    if (!tenantId || tenantId === card.tenantId) return reason;
+    const isTaken = card.stopReasons.some(
+      ({ kind, origin }) => kind === reason.kind && origin === 'RESELLER',
+    );
+    return isTaken ? [] : { ...rest, origin: 'RESELLER' };
+  });
+}
+
+export function reasonFor(
+  { tenantId }: Pick<Card, 'tenantId'>,
+  { source, origin, actor, note, at }: Omit<Wish, 'action'>,
+  switchRequestId: string | null,
+): StopReason {
+  const kind = source === 'MANUAL' ? 'MANUAL' : 'REQUEST';
+  const whose = origin === 'CUSTOMER' && tenantId ? { tenantId } : {};
+  return { kind, origin, ...whose, actor, note, at, switchRequestId };
+}
+
+export function lifts(
+  { origin, source }: Pick<Wish, 'origin' | 'source'>,
+  reason: StopReason,
+): boolean {
   if (source !== 'MANUAL') return reason.kind === 'REQUEST' && reason.origin === origin;
   return origin === 'RESELLER' || reason.origin === origin;
 }
@@ -35,12 +79,12 @@ export function effectOf(
   wish: Wish,
   switchRequestId: string | null,
 ): Effect | Refusal {
-  const { action, source, origin, actor, note, at } = wish;
+  const { action, origin } = wish;
   if (action === 'STOP') {
-    const kind = source === 'MANUAL' ? 'MANUAL' : 'REQUEST';
+    const reason = reasonFor(card, wish, switchRequestId);
+    const { kind } = reason;
     const removed = card.stopReasons.filter((one) => one.kind === kind && one.origin === origin);
     const kept = card.stopReasons.filter((one) => !removed.includes(one));
-    const reason: StopReason = { kind, origin, actor, note, at, switchRequestId };
     return { reasons: [...kept, reason], removed, isSent: true };
   }
   const removed = card.stopReasons.filter((reason) => lifts(wish, reason));
@@ -57,9 +101,28 @@ function isOnOrUnheard({ state, carrierState }: Pick<Card, 'state' | 'carrierSta
 }
 
 /** For a card, as it was before the call, that a stop has reached or may have. */
-export function stoppedFromAfterStop(card: Omit<Standing, 'live'>): StoppedFrom | null {
+export function stoppedFromAfterStop(card: Omit<Standing, 'live'>): StoppedFrom {
   if (card.state === 'ACTIVE') return 'ACTIVE';
-  return card.stoppedFrom ?? (isOnOrUnheard(card) ? 'UNKNOWN' : null);
+  return card.stoppedFrom ?? (isOnOrUnheard(card) ? 'UNKNOWN' : 'STOPPED');
+}
+
+/** For a card as it was before a call. */
+export function stoppedFromAfter(
+  card: Omit<Standing, 'live'>,
+  action: SwitchAction,
+  outcome: SwitchOutcome,
+): StoppedFrom | null {
+  const earlier = card.stoppedFrom ?? null;
+  if (outcome === 'FAILED') return earlier;
+  if (action === 'RESUME')
+    return outcome === 'SUCCEEDED' || outcome === 'ALREADY_DONE' ? null : earlier;
+  // Either an earlier stop of Ballast's has landed, or the carrier has stopped it.
+  return outcome === 'ALREADY_DONE' ? earlier : stoppedFromAfterStop(card);
+}
+
+/** What the card was, or will have been once the stop that is under way has landed. */
+export function forecastStoppedFrom(card: Standing): StoppedFrom | null {
+  return card.live?.action === 'STOP' ? stoppedFromAfterStop(card) : (card.stoppedFrom ?? null);
 }
 
 /**
@@ -68,9 +131,9 @@ export function stoppedFromAfterStop(card: Omit<Standing, 'live'>): StoppedFrom 
  */
 export function mayBeResumed(card: Standing, origin: SwitchOrigin): boolean {
   if (origin === 'RESELLER') return true;
-  const from = card.live?.action === 'STOP' ? stoppedFromAfterStop(card) : card.stoppedFrom;
+  const from = forecastStoppedFrom(card);
   if (origin === 'BALLAST') return from === 'ACTIVE';
-  return from != null || card.state === 'ACTIVE';
+  return from === 'ACTIVE' || from === 'UNKNOWN' || card.state === 'ACTIVE';
 }
 
 /** Whether an allowance's or a pool's reason must be followed by a call. */

@@ -2,7 +2,8 @@ import { type EntityManager, query, type Transaction } from '../../../server/ind
 import type { CardFacts } from '../card-changes.ts';
 import type { Card } from '../entities.ts';
 import type { StopReason } from './reason.ts';
-import type { Standing } from './rules.ts';
+import { reasonsOf, type Standing } from './rules.ts';
+import type { PastRequest } from './undoing.ts';
 
 /** A card with all that its reasons depend on. */
 export type StandingCard = CardFacts & Standing & Pick<Card, 'keptOnUntil' | 'retiredAt'>;
@@ -29,6 +30,9 @@ export async function readStandings(em: EntityManager, ids: string[]): Promise<S
   );
   return rows.map((row) => ({
     ...row,
+    stopReasons: reasonsOf(row),
+    // A doubtful stop has set it, and did not land.
+    stoppedFrom: row.state === 'ACTIVE' && !row.live ? null : row.stoppedFrom,
     keptOnUntil: dateOf(row.keptOnUntil),
     retiredAt: dateOf(row.retiredAt),
   }));
@@ -43,13 +47,40 @@ export async function saveReasons(
   cards: StandingCard[],
 ): Promise<Map<string, StopReason[]>> {
   if (cards.length === 0) return new Map();
-  const rows = cards.map(({ id, stopReasons, keptOnUntil }) => ({ id, stopReasons, keptOnUntil }));
+  const rows = cards.map(({ id, stopReasons, keptOnUntil, stoppedFrom }) => ({
+    id,
+    stopReasons,
+    keptOnUntil,
+    stoppedFrom,
+  }));
   const earlier = await transaction.query<{ id: string; reasons: StopReason[] }>(
-    `update stop_resume_card as card set stop_reasons = "stopReasons", kept_on_until = "keptOnUntil"
-     from json_to_recordset($1::text::json) as saved(id uuid, "stopReasons" jsonb, "keptOnUntil" timestamptz)
+    `update stop_resume_card as card
+     set stop_reasons = "stopReasons", kept_on_until = "keptOnUntil", stopped_from = "stoppedFrom"
+     from json_to_recordset($1::text::json)
+       as saved(id uuid, "stopReasons" jsonb, "keptOnUntil" timestamptz, "stoppedFrom" text)
      where card.id = saved.id
      returning card.id, (select stop_reasons from stop_resume_card where id = saved.id) as reasons`,
     [JSON.stringify(rows)],
   );
   return new Map(earlier.map(({ id, reasons }) => [id, reasons]));
+}
+
+/** By card: a cancelled request, and then those before it, back to the first that was not superseded. */
+export async function readCancelled(
+  transaction: Transaction,
+  ids: string[],
+): Promise<Map<string, PastRequest[]>> {
+  const rows = await transaction.query<PastRequest & { cardId: string }>(
+    `select past.id, past.card_id as "cardId", past.action, past.source, past.origin, past.state,
+       past.scene, past.actor, past.removed_reasons as "removedReasons"
+     from stop_resume_request as cancelled, lateral (
+       select * from stop_resume_request
+       where card_id = cancelled.card_id and state <> 'WITHHELD' and rank between coalesce((
+         select rank from stop_resume_request
+         where card_id = cancelled.card_id and rank < cancelled.rank and state not in ('SUPERSEDED', 'WITHHELD')
+         order by rank desc limit 1), 0) and cancelled.rank) as past
+     where cancelled.id = any($1::uuid[]) order by past.rank desc`,
+    [ids],
+  );
+  return Map.groupBy(rows, ({ cardId }) => cardId);
 }

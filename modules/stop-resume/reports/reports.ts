@@ -10,9 +10,11 @@ import { databaseNow, isUniqueViolation } from '../../../server/public/database.
 import { type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { lockCard, noSuchCard } from '../cards.ts';
 import type { Card } from '../entities.ts';
+import { noteFindings } from '../reasons/findings.ts';
+import { takeReported } from '../reasons/reported.ts';
 import { SwitchRecord } from '../records/entity.ts';
 import type { Context } from '../settings.ts';
-import type { SwitchAction } from '../states.ts';
+import { type SwitchAction, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from '../switches/attempts.ts';
 import { lastRequestOf } from '../switches/requests.ts';
 import { SwitchReport } from './entity.ts';
@@ -98,9 +100,27 @@ export class Reports {
       report,
     );
     const error = failure && outcome !== 'ALREADY_DONE' ? cardErrorOf(failure, endedAt) : null;
-    const before = { state: card.state, stopReasons: card.stopReasons };
+    const before = { ...card };
     const { applied, changed } = applyReport(card, { action, outcome, error, finishedAt, endedAt });
     if (applied) await dropOverruledRecheck(em, card, action);
+    // A status check may have seen its effect before the report came.
+    const isConfirmed =
+      outcome !== 'FAILED' &&
+      card.state === WANTED_STATE[action] &&
+      (before.stateAt ?? 0) <= finishedAt;
+    if (applied || isConfirmed) {
+      const wish = {
+        action,
+        source,
+        actor,
+        note: scene ?? null,
+        at: endedAt.toISOString(),
+        outcome,
+      };
+      if (await takeReported(transaction, card, before, wish)) changed.push('STOP_REASONS');
+      if (card.state === 'ACTIVE')
+        await noteFindings(transaction, [{ card, before: before.state }], this.#context.alert);
+    }
     await em.flush();
 
     const recordId = timeOrderedId();

@@ -171,6 +171,15 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
         description:
           'Only with this whole number. A `+`, spaces, hyphens and brackets do not count.',
       }),
+      stopReason: t.field({
+        type: types.StopReasonKind,
+        required: false,
+        description: 'Only with a reason of this kind for being stopped.',
+      }),
+      hasStopReason: t.boolean({
+        required: false,
+        description: 'Only with a reason for being stopped, or without.',
+      }),
       iccidPrefix: t.string({ required: false, description: 'Only ICCIDs that begin so.' }),
       iccidSuffix: t.string({ required: false, description: 'Only ICCIDs that end so.' }),
       hasError: t.boolean({ required: false, description: 'Only with a last error, or without.' }),

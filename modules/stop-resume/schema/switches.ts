@@ -41,7 +41,7 @@ export const REQUEST_STATES: Record<RequestState, string> = {
     'A newer request for the card came while it waited, or a switch the other way was reported while it waited to be sent again.',
   CANCELLED: 'It, or its bulk, was cancelled while it waited.',
   WITHHELD:
-    "A resume that has lifted its caller's reason, and was not sent, as the card is to stay stopped.",
+    "It was not sent, as the card's reasons say otherwise: mostly a resume of a card that is to stay stopped.",
 };
 
 const WAIT_REASONS: Record<SwitchWaitReason, string> = {

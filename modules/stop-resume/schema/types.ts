@@ -5,6 +5,7 @@ import type { ErrorCategory } from '../../error-classification/index.ts';
 import type { Carrier } from '../../gateway/index.ts';
 import { carrierCodeFor, messageFor } from '../customers/redaction.ts';
 import type { Card } from '../entities.ts';
+import type { StopReasonKind } from '../reasons/reason.ts';
 import type { StopResume } from '../service.ts';
 import type { CardError, CardState, SwitchAction, SwitchSource } from '../states.ts';
 
@@ -37,6 +38,7 @@ export interface StopResumeTypes extends DependencyTypes {
   Card: ObjectRef<Types, Card>;
   CardError: ObjectRef<Types, CardError>;
   CardState: EnumRef<Types, CardState>;
+  StopReasonKind: EnumRef<Types, StopReasonKind>;
   Action: EnumRef<Types, SwitchAction>;
   Source: EnumRef<Types, SwitchSource>;
 }
@@ -71,6 +73,12 @@ export function addStopResumeTypes(
       }),
     }),
     CardState: platform.enumOf('CardState', "A card's state as far as it is known.", CARD_STATES),
+    StopReasonKind: platform.enumOf('StopReasonKind', 'What keeps a card stopped.', {
+      MANUAL: 'A stop by hand. Only a MANUAL resume lifts it.',
+      ALLOWANCE: 'The card has used up its allowance for this cycle.',
+      POOL: 'Its pool has used up its allowance for this cycle.',
+      REQUEST: "A caller's stop from any other source. That side's next resume lifts it.",
+    }),
     Action: platform.enumOf('SwitchAction', 'The direction of a switch.', {
       STOP: 'Cuts the card off.',
       RESUME: 'Puts it back in service.',

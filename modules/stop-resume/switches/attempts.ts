@@ -6,12 +6,15 @@ import { noteSwitchError } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { BulkSwitch, type Card, type SwitchRequest } from '../entities.ts';
 import { causedBy } from '../history/cause.ts';
+import { reviewIfUnstopped } from '../reasons/guard.ts';
+import type { StopReasons } from '../reasons/reasons.ts';
+import { stoppedFromAfter } from '../reasons/rules.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
 import { type CardError, DOUBT_AT, OPERATION, OPPOSITE, type RequestState } from '../states.ts';
 import { exemptionOf, holdOn, isPaced } from './holds.ts';
 import { isLastWish } from './last-wish.ts';
-import { lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
+import { isRepeat, lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
 import { cardStateAfter, endingOf, retrySeconds, secondsUntil, waitSeconds } from './rules.ts';
 
 export const CONFIRM_JOB = jobName<{ id: string }>('stop-resume.confirm');
@@ -32,25 +35,29 @@ export function cardErrorOf({ category, carrierCode, message }: Failure, at: Dat
   return { category, code: carrierCode, message, at: at.toISOString() };
 }
 
-function isRepeat({ resendCount, retriedAt }: SwitchRequest): boolean {
-  return resendCount > 0 || retriedAt != null;
-}
-
 /** Nobody asked for it: a recheck queued it, to send the card's last request once more. */
-function isFromRecheck({ requestId, bulkId }: SwitchRequest): boolean {
-  return requestId == null && bulkId == null;
+function isFromRecheck({ requestId, bulkId, scene }: SwitchRequest): boolean {
+  return requestId == null && bulkId == null && scene === 'recheck';
 }
 
 /** The two transactions around a call: the intention to send, and what came of it. */
 export class Attempts {
   readonly #context: Context;
   readonly #requests: Requests;
+  readonly #reasons: StopReasons;
   readonly #records: Records;
   readonly #carriers: Carriers;
 
-  constructor(context: Context, requests: Requests, records: Records, carriers: Carriers) {
+  constructor(
+    context: Context,
+    requests: Requests,
+    reasons: StopReasons,
+    records: Records,
+    carriers: Carriers,
+  ) {
     this.#context = context;
     this.#requests = requests;
+    this.#reasons = reasons;
     this.#records = records;
     this.#carriers = carriers;
   }
@@ -82,6 +89,9 @@ export class Attempts {
     const wait = await this.waitSeconds(transaction.em, request, card);
     if (wait > 0) return wait;
     if (await this.#supersedeIfOverruled(transaction, card, request)) return Infinity;
+    const verdict = await this.#reasons.judge(transaction, card, request);
+    if (verdict === 'WITHHOLD') return Infinity;
+    if (verdict === 'WAIT') return this.#context.settings.confirmDelaySeconds;
     const now = await databaseNow(transaction.em);
     const leaseEndsAt = new Date(now.getTime() + leaseMs);
     const started = { attemptCount: request.attemptCount + 1, leaseToken: randomUUID() };
@@ -159,12 +169,14 @@ export class Attempts {
       await this.#requests.wakeSuccessor(transaction, card.id);
     }
     const cardState = cardStateAfter(request.action, outcome);
+    card.stoppedFrom = stoppedFromAfter(card, request.action, outcome);
     if (cardState) card.stateAt = now;
     if (cardState) card.carrierState = null;
     card.switchEndedAt = now;
     const also = noteSwitchError(card, error);
     const cause = causedBy(state === 'UNCONFIRMED' ? 'DOUBTFUL_SWITCH' : 'SWITCH', request);
     await this.#requests.noteState(transaction, card, cardState ?? card.state, cause, also);
+    if (state !== 'QUEUED') reviewIfUnstopped(card, now);
     if (state === 'UNCONFIRMED') {
       card[DOUBT_AT[request.action]] = now;
       const delaySeconds = Math.max(settings.confirmDelaySeconds, askedSeconds);
@@ -241,6 +253,7 @@ export class Attempts {
       state = 'CANCELLED';
     if ((await lastRequestOf(em, cardId))?.id !== id) state = 'SUPERSEDED';
     await this.#requests.move(transaction, request, state, facts);
+    if (state === 'CANCELLED') await this.#reasons.undoCancelled(transaction, [id]);
     if (state !== 'QUEUED') return this.#requests.wakeSuccessor(transaction, cardId);
     const next = { ...request, ...facts };
     return isPaced(next) && !exemptionOf(next)

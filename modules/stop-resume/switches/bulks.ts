@@ -21,7 +21,6 @@ import { toIccid } from '../iccid.ts';
 import type { StopReasons } from '../reasons/reasons.ts';
 import { type SwitchAction, WANTED_STATE } from '../states.ts';
 import { originOf, requestIdConflict } from './intake.ts';
-import type { Requests } from './requests.ts';
 
 export const MAX_BULK_CARDS = 10_000;
 const MAX_SHOWN_LENGTH = 64;
@@ -54,13 +53,11 @@ type Found = Pick<Card, 'id' | 'iccid' | 'carrierId' | 'state'> & {
 /** A bulk makes all its requests as it is accepted, so each ranks from that moment. */
 export class Bulks {
   readonly #gateway: Gateway;
-  readonly #requests: Requests;
   readonly #reasons: StopReasons;
 
-  constructor(gateway: Gateway, requests: Requests, reasons: StopReasons) {
+  constructor(gateway: Gateway, reasons: StopReasons) {
     this.#reasons = reasons;
     this.#gateway = gateway;
-    this.#requests = requests;
   }
 
   async preview(
@@ -127,7 +124,7 @@ export class Bulks {
       [id],
     );
     const cardIds = cards.map((card) => card.id);
-    const cancelledCount = await this.#requests.endWaiting(transaction, cardIds, 'CANCELLED', id);
+    const cancelledCount = await this.#reasons.cancelWaiting(transaction, caller, cardIds, id);
     bulk.cancelledAt = await databaseNow(em);
     const change = { before: { cancelled: false }, after: { cancelled: true, cancelledCount } };
     await audit(transaction, caller, { action: 'cardBulkSwitchCancel', target: id, ...change });

@@ -7,6 +7,7 @@ import {
   type Transaction,
 } from '../../../server/index.ts';
 import { SwitchRequest } from '../entities.ts';
+import type { StopReasons } from '../reasons/reasons.ts';
 import { LIVE_STATES } from '../states.ts';
 import type { Requests } from './requests.ts';
 
@@ -15,7 +16,7 @@ import type { Requests } from './requests.ts';
  * queues it again only if that call certainly did nothing.
  */
 export async function cancel(
-  requests: Requests,
+  { requests, reasons }: { requests: Requests; reasons: StopReasons },
   transaction: Transaction,
   caller: Caller,
   id: string,
@@ -32,7 +33,7 @@ export async function cancel(
         : 'This switch has ended, so there is nothing to cancel.',
     );
   }
-  await requests.move(transaction, request, 'CANCELLED');
+  await reasons.cancelWaiting(transaction, caller, [request.cardId]);
   await audit(transaction, caller, {
     action: 'switchRequestCancel',
     target: request.iccid,

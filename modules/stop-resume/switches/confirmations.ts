@@ -3,6 +3,7 @@ import { raw } from '../../../server/public/database.ts';
 import { noteSwitchError } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import { type CauseKind, causedBy } from '../history/cause.ts';
+import { reviewIfUnstopped } from '../reasons/guard.ts';
 import type { Context } from '../settings.ts';
 import { type CardError, WANTED_STATE } from '../states.ts';
 import { cardErrorOf } from './attempts.ts';
@@ -118,6 +119,8 @@ export class Confirmations {
     } else {
       await this.#requests.move(transaction, request, settlement.state, { error });
       await this.#requests.wakeSuccessor(transaction, request.cardId);
+      if (request.action === 'RESUME' && found === 'ACTIVE') card.stoppedFrom = null;
+      reviewIfUnstopped(card, askedAt);
     }
     return undefined;
   }

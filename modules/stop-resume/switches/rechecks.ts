@@ -1,6 +1,7 @@
 import { Deferral, type Transaction, timeOrderedId } from '../../../server/index.ts';
 import { databaseNow, raw } from '../../../server/public/database.ts';
 import { Card, SwitchRequest } from '../entities.ts';
+import { reviewIfUnstopped } from '../reasons/guard.ts';
 import type { Context } from '../settings.ts';
 import { DOUBT_AT, OPPOSITE, WANTED_STATE } from '../states.ts';
 import { Held } from './holds.ts';
@@ -48,6 +49,7 @@ export class Rechecks {
       if (!card.recheckAt) return;
       await this.#statusQueries.take(transaction, card, status, { kind: 'STATUS_CHECK' });
       await this.#restoreWantedState(transaction, card);
+      reviewIfUnstopped(card, status.askedAt);
       card.recheckAt = null;
     });
   }
@@ -89,6 +91,12 @@ export class Rechecks {
     if (last?.state === 'QUEUED') throw new Deferral(BUSY_CARD_SECONDS);
     if (!last || card.state === WANTED_STATE[last.action]) return;
     if (last.state !== 'SUCCEEDED' && !this.#mayBeUndone(card, last)) return;
+    const isResume = last.action === 'RESUME';
+    // It had been switched on, so it is the doubtful stop that keeps it off.
+    if (isResume && last.state === 'SUCCEEDED' && card.state === 'STOPPED')
+      card.stoppedFrom = 'ACTIVE';
+    // Its reasons have changed since, and it is as they say.
+    if (isResume === card.stopReasons.length > 0) return;
     const objection = await this.#objectionToRepeating(transaction, last);
     const next = objection
       ? `but ${objection}: request the state that is wanted`
@@ -106,7 +114,7 @@ export class Rechecks {
       source: 'AUTOMATIC',
       scene: 'recheck',
       actor: 'ballast',
-      origin: 'RESELLER',
+      origin: last.origin,
     } as const;
     const id = timeOrderedId();
     await this.#requests.queue(transaction, [{ id, card }], order);
@@ -127,7 +135,11 @@ export class Rechecks {
     if ((retriedAt ?? createdAt) < (this.#context.outbound.resumedAt ?? 0))
       return 'a restore may have lost a later one';
     if (state === 'SUCCEEDED') return undefined;
-    const later = await em.count(SwitchRequest, { cardId, rank: { $gt: rank } });
+    const later = await em.count(SwitchRequest, {
+      cardId,
+      rank: { $gt: rank },
+      state: { $ne: 'WITHHELD' },
+    });
     return later > 0 ? 'it did not succeed, and a later one was cancelled' : undefined;
   }
 }

@@ -25,6 +25,8 @@ export interface RequestChange
 
 export type Order = Pick<SwitchRequest, 'action' | 'source' | 'actor'> & {
   origin: SwitchOrigin;
+  /** The bulk sender takes them, as it does a bulk's and Ballast's own. */
+  isFed?: boolean;
 } & Partial<Pick<SwitchRequest, 'requestId' | 'bulkId' | 'scene'>>;
 
 export interface NewRequest {
@@ -43,6 +45,10 @@ const CHANGE = `id, iccid, carrier_id as "carrierId", bulk_id as "bulkId", actio
 /** For a card that a request or a job names: cards are retired, never deleted. */
 export async function lockKnownCard(transaction: Transaction, id: string): Promise<Card> {
   return (await lockCard(transaction, { id })) as Card;
+}
+
+export function isRepeat({ resendCount, retriedAt }: SwitchRequest): boolean {
+  return resendCount > 0 || retriedAt != null;
 }
 
 export function liveRequestsOf(em: EntityManager, cardId: string): Promise<SwitchRequest[]> {
@@ -105,7 +111,7 @@ export class Requests {
     }));
     const { requestId = null, bulkId = null, action, source, origin, scene = null, actor } = order;
     // These come by the thousand, so the bulk sender takes them.
-    const isFed = bulkId !== null || origin === 'BALLAST';
+    const isFed = order.isFed ?? (bulkId !== null || origin === 'BALLAST');
     const queued = await transaction.query<TenantChange>(
       `insert into stop_resume_request
          (id, card_id, iccid, carrier_id, tenant_id, removed_reasons, state,
@@ -132,13 +138,13 @@ export class Requests {
     if (isFed) await this.announce(transaction);
   }
 
-  /** Ends the queued requests of locked cards: all of them, or only those of one bulk. */
+  /** Ends the queued requests of locked cards: all of them, or only those of one bulk. Gives their ids. */
   async endWaiting(
     transaction: Transaction,
     cardIds: string[],
     state: 'SUPERSEDED' | 'CANCELLED',
     bulkId: string | null = null,
-  ): Promise<number> {
+  ): Promise<string[]> {
     const ended = await transaction.query<TenantChange>(
       `update stop_resume_request set state = $2, feed_at = null, updated_at = clock_timestamp()
        where card_id = any($1::uuid[]) and state = 'QUEUED' and ($3::uuid is null or bulk_id = $3)
@@ -146,7 +152,7 @@ export class Requests {
       [cardIds, state, bulkId],
     );
     await this.#publish(transaction, ended);
-    return ended.length;
+    return ended.map(({ id }) => id);
   }
 
   async move(

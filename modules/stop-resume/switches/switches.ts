@@ -11,6 +11,7 @@ import type { CardChanges } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { assertMayCancel } from '../customers/cancelling.ts';
 import { SwitchRequest } from '../entities.ts';
+import { LEFT_STOPPED_JOB, LeftStoppedAlerts } from '../reasons/left-stopped.ts';
 import { StopReasons } from '../reasons/reasons.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
@@ -45,20 +46,22 @@ export class Switches {
   readonly #rechecks: Rechecks;
   readonly #bulkSender: BulkSender;
   readonly #failureAlerts: FailureAlerts;
+  readonly #leftStopped: LeftStoppedAlerts;
 
   constructor(context: Context, cardChanges: CardChanges, records: Records, carriers: Carriers) {
     const waitBudget = new PermitWaitBudget();
     this.#context = context;
     this.#failureAlerts = new FailureAlerts(context);
     this.requests = new Requests(context, cardChanges, this.#failureAlerts);
-    this.reasons = new StopReasons(this.requests, cardChanges);
-    const attempts = new Attempts(context, this.requests, records, carriers);
+    this.#leftStopped = new LeftStoppedAlerts(context);
+    this.reasons = new StopReasons(this.requests, cardChanges, this.#leftStopped);
+    const attempts = new Attempts(context, this.requests, this.reasons, records, carriers);
     this.#sender = new Sender(context, this.requests, attempts, waitBudget);
     const statusQueries = new StatusQueries(context, this.requests, waitBudget);
     this.#confirmations = new Confirmations(context, this.requests, statusQueries);
     this.#rechecks = new Rechecks(context, this.requests, statusQueries);
     this.#bulkSender = new BulkSender(context, this.requests, this.#sender);
-    this.bulks = new Bulks(context.deps.gateway, this.requests, this.reasons);
+    this.bulks = new Bulks(context.deps.gateway, this.reasons);
   }
 
   /** Queues a switch, if the transaction commits. */
@@ -74,7 +77,7 @@ export class Switches {
 
   async cancel(transaction: Transaction, caller: Caller, id: string): Promise<SwitchRequest> {
     await assertMayCancel(this.requests, transaction, caller, id);
-    return cancel(this.requests, transaction, caller, id);
+    return cancel(this, transaction, caller, id);
   }
 
   /** Sends a committed request without waiting for its job, and gives it as it then stands. */
@@ -107,6 +110,11 @@ export class Switches {
       job(RECHECK_JOB, ({ cardId }) => this.#rechecks.recheck(cardId)),
       {
         ...job(FAILURE_JOB, ({ failureId }) => this.#failureAlerts.tell(failureId)),
+        concurrency: 1,
+        callsOutside: false,
+      },
+      {
+        ...job(LEFT_STOPPED_JOB, () => this.#leftStopped.tell()),
         concurrency: 1,
         callsOutside: false,
       },

@@ -1,0 +1,64 @@
+// What a cancellation does to a card's reasons.
+import type { Card, SwitchRequest } from '../entities.ts';
+import type { StopReason } from './reason.ts';
+import { endOfCycles, isUsageReason, reasonsOf } from './rules.ts';
+
+export type PastRequest = Pick<
+  SwitchRequest,
+  'id' | 'action' | 'source' | 'origin' | 'state' | 'scene' | 'actor' | 'removedReasons'
+>;
+
+export interface Undone {
+  stopReasons: StopReason[];
+  keptOnUntil: Date | null;
+  /** A stop that the cancelled request had replaced, and whose reason stands: it is queued anew. */
+  owedStop: PastRequest | undefined;
+  /** An allowance or a pool has let the card go, and only the cancelled stop kept it off. */
+  isFreed: boolean;
+}
+
+function without(reasons: StopReason[], { id, action, removedReasons }: PastRequest): StopReason[] {
+  const kept = reasons.filter(({ switchRequestId }) => switchRequestId !== id);
+  // Whatever has lifted a stop's reason would have lifted the one that it replaced.
+  if (action === 'STOP' && kept.length === reasons.length) return reasons;
+  const isMissing = ({ kind, origin }: StopReason): boolean =>
+    !kept.some((one) => one.kind === kind && one.origin === origin);
+  return [...(removedReasons ?? []).filter(isMissing), ...kept];
+}
+
+/** A stop does not fall with the request that replaced it, unless that could have lifted it. */
+function fallsWith(cancelled: PastRequest, replaced: PastRequest): boolean {
+  if (replaced.action === 'RESUME') return true;
+  const mayLift = cancelled.source === 'MANUAL' || replaced.source !== 'MANUAL';
+  return mayLift && replaced.origin === cancelled.origin;
+}
+
+/** `earlier` has the requests before it, newest first, back to the first that was not superseded. */
+export function undo(
+  card: Pick<Card, 'stopReasons' | 'keptOnUntil' | 'tenantId'>,
+  cancelled: PastRequest,
+  earlier: PastRequest[],
+): Undone {
+  const replaced = earlier.filter(({ state }) => state === 'SUPERSEDED');
+  const fallen = [cancelled, ...replaced.filter((one) => fallsWith(cancelled, one))];
+  const isUnsent = ({ switchRequestId }: StopReason): boolean =>
+    replaced.some(({ id }) => id === switchRequestId);
+  let stopReasons = reasonsOf({ ...card, stopReasons: fallen.reduce(without, card.stopReasons) });
+  let keptOnUntil = stopReasons.some(isUsageReason) ? null : (card.keptOnUntil ?? null);
+  const isStop = cancelled.action === 'STOP';
+  if (isStop && cancelled.origin === 'BALLAST') {
+    // Or the next reading would queue it again.
+    keptOnUntil = endOfCycles(card.stopReasons) ?? keptOnUntil;
+    stopReasons = stopReasons.filter((reason) => !isUsageReason(reason));
+  }
+  stopReasons = stopReasons.map((reason) =>
+    isUsageReason(reason) && isUnsent(reason) ? { ...reason, switchRequestId: null } : reason,
+  );
+  const owedStop = replaced.find(({ id }) => stopReasons.some((one) => one.switchRequestId === id));
+  const wasLifted = earlier.some(
+    ({ origin, action, state }) =>
+      origin === 'BALLAST' && (action === 'STOP' ? state !== 'CANCELLED' : state === 'SUPERSEDED'),
+  );
+  const isFreed = isStop && wasLifted && stopReasons.length === 0;
+  return { stopReasons, keptOnUntil, owedStop, isFreed };
+}
