@@ -11,6 +11,7 @@ import { cardValues } from './0009-card-values.ts';
 import { resends } from './0010-resends.ts';
 import { indexCardValues } from './0011-index-card-values.ts';
 import { fleet } from './0012-fleet.ts';
+import { stopReasons } from './0013-stop-reasons.ts';
 import { history } from './0014-history.ts';
 import { usage } from './0015-usage.ts';
 import { recordTenants } from './0018-record-tenants.ts';
@@ -30,6 +31,7 @@ export const migrations: Migration[] = [
   resends,
   indexCardValues,
   fleet,
+  stopReasons,
   history,
   usage,
   recordTenants,

@@ -40,14 +40,25 @@ describeOnPostgres('switches through faults and a kill', () => {
     fleet.sandbox.configure({ seed: SEED, faults, latencyMs: 20, landAfterMs: 1500 });
 
     const steps = await fc.sample(step, { seed: SEED, numRuns: 60 });
+    // Only a manual resume is accepted after a manual stop.
+    const byHand = new Set<number>();
+    const accepted = steps.filter(({ card, action, source }) => {
+      if (source !== 'MANUAL') return action === 'STOP' || !byHand.has(card);
+      if (action === 'STOP') byHand.add(card);
+      else byHand.delete(card);
+      return true;
+    });
+    expect(accepted.length).toBeLessThan(steps.length);
     const play = (some: typeof steps, clients: Client[]) =>
       Promise.all(
         [...Map.groupBy(some, ({ card }) => card)].map(async ([card, own]) => {
-          for (const [index, { action, source }] of own.entries()) {
-            await switchCard(clients[index % clients.length]!, action, {
+          for (const [index, one] of own.entries()) {
+            const { action, source } = one;
+            const answer = await switchCard(clients[index % clients.length]!, action, {
               iccid: fleet.iccids[card]!,
               source,
             });
+            expect(answer.__typename).toBe(accepted.includes(one) ? 'SwitchRequest' : 'ConflictError');
           }
         }),
       );
@@ -96,7 +107,7 @@ describeOnPostgres('switches through faults and a kill', () => {
         doubts += records.filter(({ outcome }) => outcome === 'UNKNOWN').length;
         const last = requests.at(-1)!;
         const asked =
-          iccids === fleet.iccids ? steps.findLast(({ card }) => iccids[card] === iccid) : last;
+          iccids === fleet.iccids ? accepted.findLast(({ card }) => iccids[card] === iccid) : last;
         expect([state, last.action]).toEqual([sandbox.stateOf(iccid), asked!.action]);
         if (last.state !== 'FAILED') expect(state).toBe(WANTED[last.action]);
       }

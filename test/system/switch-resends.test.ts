@@ -132,7 +132,8 @@ describeOnPostgres('switches on a bad day', () => {
       await using fleet = await startFleet(on.a, 3);
       const [replaced, reported, ofBulk] = fleet.iccids as [string, string, string];
       fleet.sandbox.configure({ script: [{ ...LOST_STOP, times: 3 }] });
-      await switchCard(on.a, 'STOP', { iccid: replaced, ...MANUAL });
+      await switchCard(on.a, 'STOP', { iccid: replaced });
+      await until('it is in doubt', async () => (await statesOf(fleet))[0] === 'UNCONFIRMED');
       await cancelSwitch(on.b, (await switchCard(on.b, 'RESUME', { iccid: replaced })).id);
       await switchCard(on.a, 'STOP', { iccid: reported, ...MANUAL });
       await mutate(on.b, 'cardSwitchReport', {
