@@ -58,7 +58,9 @@ describeOnPostgres('switches through faults and a kill', () => {
               iccid: fleet.iccids[card]!,
               source,
             });
-            expect(answer.__typename).toBe(accepted.includes(one) ? 'SwitchRequest' : 'ConflictError');
+            expect(answer.__typename).toBe(
+              accepted.includes(one) ? 'SwitchRequest' : 'ConflictError',
+            );
           }
         }),
       );

@@ -241,7 +241,7 @@ describe('reported switches', () => {
           .filter(({ changed }) => changed[0] !== 'REGISTRATION');
       await expect.poll(changes).toEqual([
         { changed: ['LAST_ERROR'], state: 'ACTIVE' },
-        { changed: ['STATE', 'LAST_ERROR'], state: 'STOPPED' },
+        { changed: ['STATE', 'LAST_ERROR', 'STOP_REASONS'], state: 'STOPPED' },
       ]);
     });
 

@@ -138,14 +138,14 @@ describeOnBoth('switching cards', (kind) => {
       expect(await switchCard(on.a, 'STOP', { iccid, ...MANUAL })).toMatchObject({
         card: { state: 'STOPPED' },
       });
-      expect(await switchCard(on.a, 'RESUME', { iccid, source: 'AUTO_RENEWAL' })).toMatchObject({
+      expect(await switchCard(on.a, 'STOP', { iccid, source: 'CHANNEL_THRESHOLD' })).toMatchObject({
         state: 'QUEUED',
       });
       const { records } = await fleet.reaches('SUCCEEDED', 'SUCCEEDED', 'SUCCEEDED');
       expect(records.map(({ outcome }) => outcome)).toEqual([
         'ALREADY_DONE',
         'SUCCEEDED',
-        'SUCCEEDED',
+        'ALREADY_DONE',
       ]);
       expect(await auditEvents(on.a, { target: iccid })).toMatchObject([
         { action: 'cardStop' },
@@ -210,7 +210,8 @@ describeOnBoth('switching cards', (kind) => {
     }) => {
       await using fleet = await startFleet(on.a);
       fleet.sandbox.configure({ script: [{ kind: 'error-before' }] });
-      await switchCard(on.a, 'STOP', { iccid: fleet.iccid, ...MANUAL });
+      await switchCard(on.a, 'STOP', { iccid: fleet.iccid });
+      await fleet.reaches('UNCONFIRMED');
       await switchCard(on.b, 'RESUME', { iccid: fleet.iccid, source: 'AUTO_RENEWAL' });
       expect(await fleet.reaches('FAILED', 'SUCCEEDED')).toMatchObject({ state: 'ACTIVE' });
       const [stop, resume] = fleet.switches();

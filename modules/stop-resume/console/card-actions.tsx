@@ -2,8 +2,9 @@
 import { Action, mutate, QuickAction, t } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { graphql } from './generated/gql.ts';
-import type { CardChecksFragment } from './generated/graphql.ts';
+import type { CardChecksFragment, CardReasonsFragment } from './generated/graphql.ts';
 import { refreshOutcome, switchOutcome } from './outcomes.ts';
+import { resumeConsequence } from './reasons.tsx';
 
 const STOP = graphql(`
   mutation CardStop($input: CardSwitchInput!) {
@@ -21,7 +22,11 @@ const REFRESH = graphql(`
   }
 `);
 
-export function CardActions({ card }: { card: CardChecksFragment & { iccid: string } }): ReactNode {
+export function CardActions({
+  card,
+}: {
+  card: CardChecksFragment & CardReasonsFragment & { iccid: string };
+}): ReactNode {
   const { iccid } = card;
   const switching =
     (document: typeof STOP | typeof RESUME) =>
@@ -46,6 +51,7 @@ export function CardActions({ card }: { card: CardChecksFragment & { iccid: stri
         needs="OPERATOR"
         label={t('Resume', '复机')}
         title={t(`Resume the card ${iccid}`, `将 ${iccid} 复机`)}
+        consequence={resumeConsequence(card)}
         initial={{ scene: '' }}
         fields={(form) => form.text('scene', why)}
         run={switching(RESUME)}

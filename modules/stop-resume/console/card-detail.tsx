@@ -26,6 +26,7 @@ import { recordColumns } from './history.tsx';
 import { CARD_STATES, REQUEST_STATES } from './labels.ts';
 import { actionText, carrierLink, problemOf } from './mentions.tsx';
 import { reasonOf } from './outcomes.ts';
+import { reasonFacts } from './reasons.tsx';
 import { CancelSwitch } from './switch-detail.tsx';
 
 const ONE = graphql(`
@@ -33,7 +34,7 @@ const ONE = graphql(`
     card(iccid: $iccid) {
       iccid state carrier { ...CardsCarrier } usedBytes realNameVerified retiredAt
       carrierState carrierReference phoneNumber
-      switchError { ...CardProblem } ...CardChecks
+      switchError { ...CardProblem } ...CardChecks ...CardReasons
       records(first: 20, after: $after) {
         nodes { ...SwitchRecord } totalCount totalCountIsExact pageInfo { ...More }
       }
@@ -79,6 +80,7 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
             ),
           ],
           [t('State', '状态'), checked(tagOf(CARD_STATES, card.state), card.statusCheckedAt)],
+          ...reasonFacts(card),
           [t('State at the carrier', '运营商侧状态'), card.carrierState],
           [t('Carrier', '运营商'), carrierLink(card.carrier)],
           [t('Reference at the carrier', '运营商侧编号'), card.carrierReference],

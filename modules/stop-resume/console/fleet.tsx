@@ -26,12 +26,14 @@ import { graphql } from './generated/gql.ts';
 import type { FleetQuery } from './generated/graphql.ts';
 import { CARD_STATES } from './labels.ts';
 import { cardLink, carrierLink } from './mentions.tsx';
+import { REASON_KINDS, reasonTags } from './reasons.tsx';
 
 const FLEET = graphql(`
   query Fleet($filter: CardFilter, $after: String) {
     page: cards(filter: $filter, first: 50, after: $after) {
       nodes {
         id iccid state usedBytes statusCheckedAt retiredAt carrier { ...CardsCarrier }
+        stopReasons { kind }
         switchError { category } statusError { category } usageError { category } realNameError { category }
       }
       totalCount totalCountIsExact pageInfo { ...More }
@@ -55,7 +57,10 @@ function errorsOf(card: FleetQuery['page']['nodes'][number]): ReactNode {
 
 export function Fleet(): ReactNode {
   const { begins, ends, carrier, state, error, retired, after } = useParams();
+  const { reason } = useParams();
   const filter = {
+    stopReason: oneOf(REASON_KINDS, reason),
+    hasStopReason: reason === 'none' ? false : undefined,
     iccidPrefix: begins?.replaceAll(/\s/g, ''),
     iccidSuffix: ends?.replaceAll(/\s/g, ''),
     state: oneOf(CARD_STATES, state),
@@ -66,14 +71,24 @@ export function Fleet(): ReactNode {
   const on = [changes(CARD_CHANGED, { carrierId: carrier })];
   const load = useLoad(FLEET, { filter: { ...filter, carrierId: carrier }, after }, { on });
   const errors = [{ value: 'any', label: t('Any error', '任何错误') }, ...optionsOf(CATEGORIES)];
+  const reasons = [...optionsOf(REASON_KINDS), { value: 'none', label: t('None', '无') }];
   const shown = [
     { value: '', label: t('Cards in use', '在用的卡') },
     { value: 'yes', label: t('Retired cards', '已退网的卡') },
   ];
-  const isNarrowed = [carrier, ...Object.values(filter)].some(Boolean);
+  const isNarrowed = [carrier, reason, ...Object.values(filter)].some(Boolean);
   const actions = (
     <>
-      <ExportButton name="cards" needs="VIEWER" options={{ ...filter, carrier }} />
+      <ExportButton
+        name="cards"
+        needs="VIEWER"
+        options={{
+          ...filter,
+          carrier,
+          hasStopReason: undefined,
+          noStopReason: reason === 'none' || undefined,
+        }}
+      />
       <AddCard carrierId={carrier} />
     </>
   );
@@ -84,6 +99,7 @@ export function Fleet(): ReactNode {
         <TextFilter name="ends" label={t('ICCID ends with', 'ICCID 尾号')} width={120} />
         <ChoiceFilter name="carrier" label={t('Carrier', '运营商')} options={{ kind: 'carrier' }} />
         <ChoiceFilter name="state" label={t('State', '状态')} options={optionsOf(CARD_STATES)} />
+        <ChoiceFilter name="reason" label={t('Reason for a stop', '停机原因')} options={reasons} />
         <ChoiceFilter name="error" label={t('Last error', '最近错误')} options={errors} />
         <ChoiceFilter
           name="retired"
@@ -116,6 +132,7 @@ export function Fleet(): ReactNode {
               </>
             ),
           ],
+          [t('Reasons for a stop', '停机原因'), reasonTags],
           [t('Carrier', '运营商'), (row) => carrierLink(row.carrier)],
           [t('Usage', '用量'), (row) => row.usedBytes !== null && bytes(row.usedBytes)],
           [t('State checked', '状态查询时间'), (row) => timeOf(row.statusCheckedAt)],

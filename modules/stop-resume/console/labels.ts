@@ -25,7 +25,7 @@ export const REQUEST_STATES: Labels<SwitchRequestState> = {
   FAILED: ['Failed', '失败', 'bad'],
   SUPERSEDED: ['Superseded', '已被取代'],
   CANCELLED: ['Cancelled', '已取消'],
-  WITHHELD: ['Stays stopped', '保持停机'],
+  WITHHELD: ['Withheld', '未发送'],
 };
 
 export const OUTCOMES: Labels<SwitchOutcome> = {

@@ -16,6 +16,10 @@ const REFUSALS: Catalog = {
     '运营商未返回此调用所需的编号或号码。请检查 ICCID 和运营商。',
   'The carrier calls the card "{}", which is neither active nor stopped.':
     '运营商返回的卡状态为“{0}”，既非正常也非停机。',
+  'This card was stopped by hand: only a MANUAL resume by whoever stopped it, or by the reseller, switches it on.':
+    '该卡已被手动停机：只有停机方或经销商手动复机才能恢复。',
+  'This card has no stop of yours to lift: ask the reseller to resume it.':
+    '该卡并非由您停机：请联系经销商复机。',
   'must be the id of a bulk switch': '必须是批量任务的 ID',
   'must name a card': '必须至少包含一张卡',
   'must be at most {}': '最多为 {0}',

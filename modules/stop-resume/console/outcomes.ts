@@ -78,8 +78,8 @@ export function switchOutcome(request: SwitchStandingFragment): Outcome {
     case 'WITHHELD':
       return outcome.failed(
         t(
-          'The card stays stopped, as it has another reason to.',
-          '该卡另有停机原因，因此保持停机。',
+          `The card was not ${done}: its reasons for a stop say otherwise, so nothing was sent.`,
+          `该卡未${done}：与其当前的停机原因不符，因此未发送请求。`,
         ),
       );
     case 'SUPERSEDED':

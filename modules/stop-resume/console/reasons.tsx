@@ -1,5 +1,5 @@
 // Why a card is stopped.
-import { Group, type Labels, labelOf, Stack, t, tagOf, timeOf } from 'ballast/console';
+import { caller, Group, type Labels, labelOf, Stack, t, tagOf, timeOf } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { graphql } from './generated/gql.ts';
 import type { CardReasonsFragment, StopReasonKind } from './generated/graphql.ts';
@@ -52,7 +52,10 @@ function reasonLines(reasons: Reason[]): ReactNode {
   );
 }
 
-export function reasonFacts({ stopReasons, keptOnUntil }: CardReasonsFragment): [string, ReactNode][] {
+export function reasonFacts({
+  stopReasons,
+  keptOnUntil,
+}: CardReasonsFragment): [string, ReactNode][] {
   const isKeptOn = keptOnUntil !== null && Date.parse(keptOnUntil) > Date.now();
   return [
     [t('Reasons for a stop', '停机原因'), reasonLines(stopReasons)],
@@ -67,11 +70,8 @@ function named(reasons: Reason[]): string {
 }
 
 /** What a manual resume does. A customer's clears only its own reasons. */
-export function resumeConsequence(
-  { stopReasons }: CardReasonsFragment,
-  isCustomer: boolean,
-): string | undefined {
-  const cleared = stopReasons.filter(({ isOwn }) => isOwn || !isCustomer);
+export function resumeConsequence({ stopReasons }: CardReasonsFragment): string | undefined {
+  const cleared = stopReasons.filter(({ isOwn }) => isOwn || !caller()?.tenantIds);
   const left = stopReasons.filter((reason) => !cleared.includes(reason));
   const sentences = [
     cleared.length > 0 && t(`This clears: ${named(cleared)}.`, `将清除：${named(cleared)}。`),

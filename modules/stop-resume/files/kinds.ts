@@ -42,6 +42,7 @@ export const CARD_EXPORT = {
     stopReason: optionOf(STOP_REASON_KINDS)
       .optional()
       .describe(`only with this reason for a stop: ${STOP_REASON_KINDS.join(', ')}`),
+    noStopReason: switchOption.describe('only with no reason for a stop'),
     iccidPrefix: oneLine().optional().describe('only ICCIDs that begin so'),
     iccidSuffix: oneLine().optional().describe('only ICCIDs that end so'),
     hasError: switchOption.describe('only with a last error'),

@@ -32,7 +32,7 @@ export function fileRoutes(service: StopResume): Route[] {
 
   const routes = [
     importRoute(CARD_IMPORT, (options) => new CardImport(service, carrierNames(), options)),
-    exportRoute(CARD_EXPORT, async ({ carrier, hasError, ...others }, request) => {
+    exportRoute(CARD_EXPORT, async ({ carrier, hasError, noStopReason, ...others }, request) => {
       const { em, caller } = request;
       const carriers = carrierNames();
       // A flag that is left out is false, which to the filter means only those without an error.
@@ -40,6 +40,7 @@ export function fileRoutes(service: StopResume): Route[] {
         ...others,
         carrierId: await carrierIdOf(request, carrier),
         hasError: hasError || null,
+        hasStopReason: noStopReason ? false : null,
       };
       return { columns: CARD_COLUMNS, pages: cardPages(em, narrowedTo(caller, filter), carriers) };
     }),

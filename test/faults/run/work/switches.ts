@@ -36,7 +36,14 @@ const REPORT = graphql(`
   }
 `);
 
-function switchOne(actor: Actor, iccid: string, action: Action, source: SwitchSource) {
+/** The cards that a manual stop holds, which no other resume may switch on. */
+const stoppedByHand = new WeakMap<Actor, Set<string>>();
+const heldBy = (actor: Actor) => stoppedByHand.get(actor) as Set<string>;
+
+function switchOne(actor: Actor, iccid: string, action: Action, asked: SwitchSource) {
+  // A refusal is not stored, so a late repeat of it could be accepted. Bulks store what they skip.
+  const source = action === 'RESUME' && heldBy(actor).delete(iccid) ? 'MANUAL' : asked;
+  if (action === 'STOP' && source === 'MANUAL') heldBy(actor).add(iccid);
   const key = actor.newKey();
   const kind = action === 'STOP' ? 'cardStop' : 'cardResume';
   return actor.perform({
@@ -60,6 +67,7 @@ async function switchAndReverse(actor: Actor, iccid: string) {
 function switchAll(actor: Actor, iccids: string[]) {
   const key = actor.newKey();
   const action = actor.random.pick(ACTIONS);
+  const skipped = new Set(action === 'RESUME' ? heldBy(actor) : []);
   return actor.perform({
     kind: 'cardBulkSwitch',
     key,
@@ -67,7 +75,8 @@ function switchAll(actor: Actor, iccids: string[]) {
     variables: { input: { iccids, action, requestId: key } },
     claims: (result) =>
       iccids.map((iccid): Claim => {
-        const facts = 'id' in result ? { bulkId: result.id, iccid, action } : 'absent';
+        const facts =
+          'id' in result && !skipped.has(iccid) ? { bulkId: result.id, iccid, action } : 'absent';
         return { kind: 'switch', key: `${key}/${iccid}`, facts };
       }),
   });
@@ -93,6 +102,7 @@ function report(actor: Actor, iccid: string) {
 export function switchWork({ admin, carrier }: Site): Work {
   return async (actor) => {
     const { random } = actor;
+    stoppedByHand.set(actor, new Set());
     const register = async (number: number, carrierId: string) => {
       const iccid = `89861${String(actor.number).padStart(13, '0')}0${number}`;
       assert.equal((await mutate(admin, 'cardCreate', { iccid, carrierId })).__typename, 'Card');
