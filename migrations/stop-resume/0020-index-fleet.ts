@@ -4,6 +4,8 @@ import type { Migration } from '../../server/index.ts';
 const INDEXES: [table: string, name: string, definition: string][] = [
   ['card', 'tenant', '(tenant_id, iccid) where tenant_id is not null'],
   ['card', 'label', `using gin (labels) where labels <> '[]'`],
+  ['card', 'pool', '(pool_id, iccid) where pool_id is not null'],
+  ['card', 'allowance', '(iccid) where allowance_bytes is not null'],
   ['card', 'review', '(review_at) where review_at is not null'],
   ['card', 'bytes', '(cycle_bytes, iccid) where cycle_bytes > 0'],
   [

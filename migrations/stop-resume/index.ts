@@ -14,6 +14,7 @@ import { fleet } from './0012-fleet.ts';
 import { stopReasons } from './0013-stop-reasons.ts';
 import { history } from './0014-history.ts';
 import { usage } from './0015-usage.ts';
+import { allowances } from './0016-allowances.ts';
 import { recordTenants } from './0018-record-tenants.ts';
 import { indexFleet } from './0020-index-fleet.ts';
 import { requestIdsByTenant } from './0021-request-ids-by-tenant.ts';
@@ -34,6 +35,7 @@ export const migrations: Migration[] = [
   stopReasons,
   history,
   usage,
+  allowances,
   recordTenants,
   indexFleet,
   requestIdsByTenant,

@@ -26,6 +26,8 @@ export type CardFilter = Filter<{
   /** From `narrowedTo`. */
   tenantIds: string[];
   label: string;
+  poolId: string;
+  minAllowancePercent: number;
   phoneNumber: string;
   stopReason: StopReasonKind;
   hasStopReason: boolean;
@@ -75,6 +77,15 @@ function withReasons({ stopReason, hasStopReason }: CardFilter): FilterQuery<Car
   ];
 }
 
+function withAllowance({ poolId, minAllowancePercent }: CardFilter): FilterQuery<Card>[] {
+  const hasUsed = `(allowance_bytes is not null and allowance_bytes * ? <=
+    case when cycle_ends_at > now() then cycle_bytes * 100 else 0 end)`;
+  return [
+    omitNullish({ poolId: uuidFilter(poolId) }),
+    minAllowancePercent == null ? {} : { [raw(hasUsed, [minAllowancePercent])]: [] },
+  ];
+}
+
 export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
   const { carrierId, state, retired } = filter;
   const prefix = filter.iccidPrefix?.trim().toUpperCase();
@@ -88,6 +99,7 @@ export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
     suffix ? { [raw('reverse(iccid)')]: beginsWith(suffix) } : {},
     ...withNames(filter),
     ...withReasons(filter),
+    ...withAllowance(filter),
     ...withErrors(filter),
   ];
 }

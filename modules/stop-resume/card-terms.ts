@@ -10,9 +10,7 @@ import {
   wholeNumber,
   z,
 } from '../../server/index.ts';
-import { LockMode } from '../../server/public/database.ts';
 import type { Card } from './entities.ts';
-import { Pool } from './pools/entity.ts';
 
 export const MAX_LABELS = 20;
 
@@ -51,10 +49,22 @@ export function termsOf(card: Partial<Terms>, given: Partial<Terms> = {}): Terms
   };
 }
 
+export function noSuchPool(): NotFoundError {
+  return new NotFoundError('There is no pool with that id.');
+}
+
 /** Keeps the pool from being deleted until the commit. */
-export async function keepPool({ em }: Transaction, id: string, carrierId: string): Promise<void> {
-  const pool = isUuid(id) && (await em.findOne(Pool, id, { lockMode: LockMode.PESSIMISTIC_READ }));
-  if (!pool) throw new NotFoundError('There is no pool with that id.');
+export async function keepPool(
+  transaction: Transaction,
+  id: string,
+  carrierId: string,
+): Promise<void> {
+  // Under a stronger lock, two that go on to add to the pool's usage would deadlock.
+  const [pool] = await transaction.query<{ carrierId: string }>(
+    'select carrier_id as "carrierId" from stop_resume_pool where id = $1 for key share',
+    [isUuid(id) ? id : null],
+  );
+  if (!pool) throw noSuchPool();
   if (pool.carrierId === carrierId) return;
   throw new ConflictError(
     "The pool is for another carrier's cards: choose another pool, or none with a poolId of null.",

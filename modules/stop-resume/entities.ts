@@ -1,4 +1,5 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
+import type { PoolShare } from './pools/tally.ts';
 import { STOP_REASON_KINDS, type StoppedFrom, type StopReason } from './reasons/reason.ts';
 import type {
   CardError,
@@ -65,7 +66,10 @@ export const Card = defineEntity({
     /** Until then no allowance or pool stops it, as the reseller has resumed it by hand. */
     keptOnUntil: column.timestamp().nullable(),
     allowanceBytes: p.double().$type<number>().nullable(),
+    /** The allowance whose warning level people were told of, and the end of that cycle. */
+    allowanceWarning: p.json<{ allowanceBytes: number; endsAt: string }>().nullable(),
     poolId: p.uuid().nullable(),
+    poolShare: p.json<PoolShare>().nullable(),
     cycleStartDay: p.smallint().nullable(),
     cycleTimeZone: p.text().nullable(),
     /** The billing cycle that `cycleBytes` is the total of. */
@@ -113,6 +117,16 @@ export const Card = defineEntity({
     {
       name: 'stop_resume_card_label_index',
       expression: `create index stop_resume_card_label_index on stop_resume_card using gin (labels) where labels <> '[]'`,
+    },
+    {
+      name: 'stop_resume_card_pool_index',
+      properties: ['poolId', 'iccid'],
+      where: 'pool_id is not null',
+    },
+    {
+      name: 'stop_resume_card_allowance_index',
+      properties: ['iccid'],
+      where: 'allowance_bytes is not null',
     },
     {
       name: 'stop_resume_card_review_index',

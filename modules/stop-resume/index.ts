@@ -3,6 +3,7 @@ import { defineModule } from '../../server/index.ts';
 import { stopAll } from '../../server/public/work.ts';
 import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
+import { UntoldCrossing } from './allowances/entity.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './entities.ts';
 import { fileCommands } from './files/kinds.ts';
 import { fileRoutes } from './files/routes.ts';
@@ -11,10 +12,12 @@ import { PollingRule } from './polling/entities.ts';
 import { Pool } from './pools/entity.ts';
 import { SwitchRecord } from './records/entity.ts';
 import { SwitchReport } from './reports/entity.ts';
+import { addAllowanceSchema } from './schema/allowances.ts';
 import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
 import { addPollingSchema } from './schema/polling.ts';
+import { addPoolSchema } from './schema/pools.ts';
 import { addReasonSchema } from './schema/reasons.ts';
 import { addRecordSchema } from './schema/records.ts';
 import { addReportSchema } from './schema/reports.ts';
@@ -43,6 +46,7 @@ export const stopResume = defineModule({
     PollingRule,
     UntoldFailure,
     Pool,
+    UntoldCrossing,
     UsageDay,
     UsageCycle,
   ],
@@ -53,7 +57,9 @@ export const stopResume = defineModule({
   schema(kit) {
     const types = addStopResumeTypes(kit, { ...kit.refs.gateway, ...kit.refs.errorClassification });
     addCarrierSchema(kit, types);
-    addCardSchema(kit, types);
+    const cardTypes = addCardSchema(kit, types);
+    addPoolSchema(kit, types);
+    addAllowanceSchema(kit, cardTypes);
     addReasonSchema(kit, types);
     const RecordType = addRecordSchema(kit, types);
     addReportSchema(kit, types, RecordType);

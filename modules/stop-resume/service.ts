@@ -1,10 +1,12 @@
 import type { Job, Stoppable } from '../../server/public/work.ts';
 import type { Gateway } from '../gateway/index.ts';
 import { Allowances } from './allowances/allowances.ts';
+import { Previews } from './allowances/previews.ts';
 import type { CardChanges } from './card-changes.ts';
 import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
 import { Polling } from './polling/polling.ts';
+import { Pools } from './pools/pools.ts';
 import { statusProbes } from './probes.ts';
 import { Records } from './records/records.ts';
 import { Reports } from './reports/reports.ts';
@@ -27,11 +29,16 @@ export class StopResume {
   readonly polling: Polling;
   readonly cycles: BillingCycles;
   readonly allowances: Allowances;
+  readonly pools: Pools;
+  readonly previews: Previews;
   readonly usage: Usage;
   readonly usageReports: UsageReports;
   readonly reviews: Reviews;
+  /** The database's time, without a query. */
+  readonly now: () => Date;
 
   constructor(context: Context) {
+    this.now = () => new Date(context.clock.now());
     trackTimes(context.clock);
     this.gateway = context.deps.gateway;
     this.gateway.offerProbes(statusProbes(this.gateway));
@@ -41,7 +48,9 @@ export class StopResume {
     this.reports = new Reports(context, this.cardChanges);
     this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);
     this.cycles = new BillingCycles(this.gateway);
-    this.allowances = new Allowances();
+    this.allowances = new Allowances(context, this.switches.reasons, () => this.reviews.wake());
+    this.pools = new Pools(this.gateway, this.allowances.ledger);
+    this.previews = new Previews(this.cycles);
     this.usage = new Usage(this.cycles, this.allowances);
     this.usageReports = new UsageReports(context, this.cardChanges, this.usage);
     this.reviews = new Reviews(context, this.usage);
@@ -54,7 +63,12 @@ export class StopResume {
   }
 
   jobs(): Job[] {
-    return [this.records.upkeep, this.reviews.job, ...this.switches.jobs()];
+    return [
+      this.records.upkeep,
+      this.reviews.job,
+      ...this.allowances.jobs(),
+      ...this.switches.jobs(),
+    ];
   }
 
   work(): Stoppable[] {

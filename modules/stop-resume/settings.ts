@@ -43,6 +43,20 @@ export const settings = {
     max: 900,
     description: 'How long after the last failed switch one alert tells of all that failed.',
   }),
+  warningPercent: setting.integer({
+    key: 'stop_resume.allowance.warning_percent',
+    default: 80,
+    min: 1,
+    max: 100,
+    description: "The share of a card's or a pool's allowance at which an alert warns of its end.",
+  }),
+  allowanceAlertSeconds: setting.seconds({
+    key: 'stop_resume.allowance.alert_seconds',
+    default: 60,
+    max: 900,
+    description:
+      'How long after the last card or pool reached its warning level or allowance one alert tells of all.',
+  }),
   aheadMonths: setting.integer({
     key: 'stop_resume.records.ahead_months',
     default: 3,

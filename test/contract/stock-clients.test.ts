@@ -61,6 +61,14 @@ async function seed(): Promise<void> {
   const iccids = [(await run('cardCreate')).iccid, (await run('cardCreate')).iccid, 'one', 'two'];
   const bulk = await run('cardBulkSwitch', { iccids }, '... on BulkSwitch { id }');
   given.bulkSwitch = { id: bulk.id };
+  const pool = await run('cardPoolCreate', {}, '... on CardPool { id }');
+  const pooled = [];
+  for (let count = 0; count < 2; count++) {
+    const { iccid } = await run('cardCreate', { poolId: pool.id });
+    pooled.push((await run('cardUsageReport', { iccid })).iccid);
+  }
+  given.cardPoolPreview = { id: pool.id, allowanceBytes: 1 };
+  given.cardBulkUpdatePreview = { iccids: pooled, allowanceBytes: 1 };
   const { id, tenantId } = await run('notificationRetry');
   given.notification = { id, tenantId };
   const fail = `update notifications_notification set state = 'FAILED_RETRYABLE'
@@ -98,7 +106,9 @@ async function pageOf({ owner, field }: ConnectionField, selection: string, vari
     return (await on.a.data(query, { ...given[field.name], ...variables })).page;
   }
   const parent = owner.name.replace(/^./, (letter) => letter.toLowerCase());
-  const args = Object.entries<string>(given[parent]).map(([name, id]) => `${name}: "${id}"`);
+  const args = Object.entries(given[parent]).map(
+    ([name, value]) => `${name}: ${JSON.stringify(value)}`,
+  );
   const query = `query ${declared} { parent: ${parent}(${args.join()}) { ${page} } }`;
   return (await on.a.data(query, variables)).parent.page;
 }
@@ -155,7 +165,7 @@ describe('every connection', () => {
   );
 
   it('that has no timeOrder is sorted by something else', () => {
-    const others = `skipped cardCarriers cards carrierStatsList carriers channels classificationRulePreview
+    const others = `stoppedCards stoppedCards skipped cardCarriers cardPools cards carrierStatsList carriers channels classificationRulePreview
       classificationRules cutovers holds limitGroups notificationRoutes notificationTenants stockHotels stockRoomTypes
       unmatchedMessages`;
     expect(connections.filter(({ isByTime }) => !isByTime).map(({ field }) => field.name)).toEqual(

@@ -54,6 +54,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
   const key = async () =>
     (await run('apiKeyCreate', '... on ApiKeyCreated { apiKey { id } }')).apiKey;
   const newCarrier = () => idOf('carrierCreate', 'Carrier');
+  const newPool = () => idOf('cardPoolCreate', 'CardPool');
   const newCard = async () => ({ iccid: (await run('cardCreate')).iccid });
   const switched = async () => ({ ...(await newCard()), requestId: unique(), source: 'MANUAL' });
   const newRule = () => idOf('classificationRuleCreate', 'ClassificationRule');
@@ -241,6 +242,13 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     cardCreate: () => ({ carrierId, iccid: `89860${randomInt(1e13, 1e14)}` }),
     cardUpdate: newCard,
     cardRetire: newCard,
+    cardPoolCreate: () => ({ carrierId, name: unique() }),
+    cardPoolUpdate: newPool,
+    cardPoolDelete: newPool,
+    cardPool: newPool,
+    cardPoolPreview: newPool,
+    cardBulkUpdate: async () => ({ iccids: [(await newCard()).iccid], allowanceBytes: 2 ** 40 }),
+    cardBulkUpdatePreview: () => ({ iccids: [iccid], allowanceBytes: 2 ** 40 }),
     cardRefresh: newCard,
     cardStop: switched,
     cardResume: switched,

@@ -1,4 +1,5 @@
 import { column, defineEntity, type InferEntity, p } from '../../../server/index.ts';
+import type { PoolTotal } from './tally.ts';
 
 /** Cards of one carrier that share an allowance and a billing cycle. */
 export const Pool = defineEntity({
@@ -11,6 +12,8 @@ export const Pool = defineEntity({
     allowanceBytes: p.double().$type<number>().nullable(),
     cycleStartDay: p.smallint().nullable(),
     cycleTimeZone: p.text().nullable(),
+    /** Several while its cards pass from one cycle to the next. */
+    totals: p.json<PoolTotal[]>().defaultRaw(`'[]'`),
     createdAt: column.createdAt(),
   },
 });

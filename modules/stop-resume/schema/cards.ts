@@ -1,17 +1,21 @@
 import {
   ConflictError,
   NotFoundError,
+  type ObjectRef,
   type SchemaKit,
   type Types,
   ValidationError,
   visibleTenants,
 } from '../../../server/index.ts';
+import type { Page } from '../../../server/public/database.ts';
+import type { InputObjectRef } from '../../../server/public/graphql.ts';
 import type { CardChange } from '../card-changes.ts';
-import { listCards } from '../card-lookups.ts';
+import { type CardFilter, listCards } from '../card-lookups.ts';
 import { MAX_LABELS } from '../card-terms.ts';
 import { findCard } from '../cards.ts';
 import { isOwnCard, loadOwnCard, whileOwn } from '../customers/lookups.ts';
 import { narrowedTo, visibleTo } from '../customers/scope.ts';
+import type { Card } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import { OPERATE, READ_OWN, type StopResumeTypes } from './types.ts';
 
@@ -96,7 +100,12 @@ function addCardChanges(
   );
 }
 
-export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes): void {
+export interface CardTypes {
+  CardFilter: InputObjectRef<Types, CardFilter>;
+  CardConnection: ObjectRef<Types, Page<Card>>;
+}
+
+export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes): CardTypes {
   const { builder, platform, service } = kit;
   const { cards } = service;
   addCardChanges(kit, types);
@@ -179,6 +188,12 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       hasStopReason: t.boolean({
         required: false,
         description: 'Only with a reason for being stopped, or without.',
+      }),
+      poolId: t.id({ required: false, description: "Only this pool's." }),
+      minAllowancePercent: t.int({
+        required: false,
+        description:
+          'Only those that have used at least this share of their own allowance in this cycle.',
       }),
       iccidPrefix: t.string({ required: false, description: 'Only ICCIDs that begin so.' }),
       iccidSuffix: t.string({ required: false, description: 'Only ICCIDs that end so.' }),
@@ -293,4 +308,5 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
         ),
     }),
   }));
+  return { CardFilter: Filter, CardConnection: Connection };
 }

@@ -5,20 +5,13 @@ import {
   type Transaction,
   timeOrderedId,
 } from '../../../server/index.ts';
+import { turnToTell } from '../gathered-alerts.ts';
 import type { Context } from '../settings.ts';
 
 export const FAILURE_JOB = jobName<{ failureId: string }>('stop-resume.failure-alert');
 
-// Failures that never stop coming are told of this often.
-const LONGEST_GATHERING_SECONDS = 900;
 const SHOWN_CAUSES = 5;
 const MAX_CAUSE_LENGTH = 200;
-
-const STANDING = `
-  select exists (select from stop_resume_failure where id = $1) as "isUntold",
-    exists (select from stop_resume_failure where id > $1) as "hasLater",
-    (select created_at < now() - make_interval(secs => $2) from stop_resume_failure order by id limit 1)
-      as "isOverdue"`;
 
 const BULK_GOES_ON = `
   select from stop_resume_request where state in ('QUEUED', 'RUNNING') and bulk_id in (
@@ -47,10 +40,7 @@ interface Cause {
   iccid: string;
 }
 
-/**
- * Tells people once of requests that failed together. Each failure leaves a row and a job, and the
- * job of the latest one tells of all the rows.
- */
+/** Tells people once of requests that failed together. */
 export class FailureAlerts {
   readonly #context: Context;
 
@@ -72,16 +62,10 @@ export class FailureAlerts {
   async tell(failureId: string): Promise<void> {
     const { database, settings, alert } = this.#context;
     await database.transaction(async (transaction) => {
-      await transaction.query(`select pg_advisory_xact_lock(hashtext('stop_resume_failure'), 0)`);
-      const [standing] = await transaction.query<
-        Record<'isUntold' | 'hasLater' | 'isOverdue', boolean>
-      >(STANDING, [failureId, LONGEST_GATHERING_SECONDS]);
-      if (!standing?.isUntold) return;
-      if (!standing.isOverdue) {
-        if (standing.hasLater) return;
-        if ((await transaction.query(BULK_GOES_ON)).length > 0)
-          throw new Deferral(settings.failureAlertSeconds, { planned: true });
-      }
+      const turn = await turnToTell(transaction, 'stop_resume_failure', failureId);
+      if (!turn) return;
+      if (turn === 'LAST' && (await transaction.query(BULK_GOES_ON)).length > 0)
+        throw new Deferral(settings.failureAlertSeconds, { planned: true });
       const causes = await transaction.query<Cause>(TAKE_CAUSES);
       if (causes.length === 0) return;
       // A key of its own, or the quiet period after one lot would swallow the next.
