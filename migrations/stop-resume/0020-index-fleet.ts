@@ -24,6 +24,8 @@ const INDEXES: [table: string, name: string, definition: string][] = [
 const REQUEST_IDS = `create unique index concurrently stop_resume_request_request_id_index
   on stop_resume_request (request_id, (case when origin = 'CUSTOMER' then tenant_id else '' end))
   where request_id is not null`;
+const BULK_IDS = `create unique index concurrently stop_resume_bulk_request_id_index
+  on stop_resume_bulk (request_id, id_space)`;
 
 // A stored counter becomes its card's first reading. Here, unlike beside the new columns, it locks no table.
 const COUNT_STORED_USAGE = `update stop_resume_card set review_at = now()
@@ -35,8 +37,11 @@ export const indexFleet: Migration = {
   up: INDEXES.map(
     ([table, name, definition]) =>
       `create index concurrently stop_resume_${table}_${name}_index on stop_resume_${table} ${definition}`,
-  ).concat(REQUEST_IDS, COUNT_STORED_USAGE),
+  ).concat(REQUEST_IDS, BULK_IDS, COUNT_STORED_USAGE),
   down: INDEXES.map(
     ([table, name]) => `drop index concurrently if exists stop_resume_${table}_${name}_index`,
-  ).concat('drop index concurrently if exists stop_resume_request_request_id_index'),
+  ).concat(
+    'drop index concurrently if exists stop_resume_request_request_id_index',
+    'drop index concurrently if exists stop_resume_bulk_request_id_index',
+  ),
 };

@@ -15,6 +15,7 @@ import { stopReasons } from './0013-stop-reasons.ts';
 import { history } from './0014-history.ts';
 import { usage } from './0015-usage.ts';
 import { allowances } from './0016-allowances.ts';
+import { bulkFilters } from './0017-bulk-filters.ts';
 import { recordTenants } from './0018-record-tenants.ts';
 import { indexFleet } from './0020-index-fleet.ts';
 import { requestIdsByTenant } from './0021-request-ids-by-tenant.ts';
@@ -36,6 +37,7 @@ export const migrations: Migration[] = [
   history,
   usage,
   allowances,
+  bulkFilters,
   recordTenants,
   indexFleet,
   requestIdsByTenant,

@@ -19,7 +19,9 @@ export interface SkippedCard {
     | 'RETIRED'
     | 'NO_BASE_URL'
     | 'STOPPED_BY_HAND'
-    | 'STOPPED_BY_ANOTHER';
+    | 'STOPPED_BY_ANOTHER'
+    | 'ALREADY_IN_STATE'
+    | 'CANCELLED';
 }
 
 const IN_SERVICE = 'retired_at is null';
@@ -303,16 +305,25 @@ export const BulkSwitch = defineEntity({
   tableName: 'stop_resume_bulk',
   properties: {
     id: p.uuid().primary(),
-    requestId: column.identifier().unique(),
+    requestId: column.identifier(),
+    /** Where its `requestId` is unique: empty for the reseller, and else a hash of `tenantIds`. */
+    idSpace: column.identifier().default(''),
+    /** Those of the customer's key that asked for it, sorted. Null for the reseller. */
+    tenantIds: p.json<string[]>().nullable(),
     fingerprint: p.text(),
     action: p.text().$type<SwitchAction>(),
     scene: p.text().nullable(),
     actor: p.text(),
+    skipAlreadyInState: p.boolean().default(false),
+    /** A job reaches its cards. `cardCount` is then all that matched, and `BulkSkip` stands for `skipped`. */
+    isChunked: p.boolean().default(false),
     cardCount: p.integer(),
     skipped: p.json<SkippedCard[]>(),
     cancelledAt: column.timestamp().nullable(),
+    cancelledBy: p.text().nullable(),
     createdAt: column.createdAt(),
   },
+  uniques: [{ name: 'stop_resume_bulk_request_id_index', properties: ['requestId', 'idSpace'] }],
   indexes: [
     { name: 'stop_resume_bulk_time_index', properties: ['createdAt', 'id'] },
     { name: 'stop_resume_bulk_actor_index', properties: ['actor', 'createdAt'] },

@@ -4,6 +4,7 @@ import { stopAll } from '../../server/public/work.ts';
 import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { UntoldCrossing } from './allowances/entity.ts';
+import { BulkBacklog, BulkSkip, BulkTarget } from './bulks/entities.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './entities.ts';
 import { fileCommands } from './files/kinds.ts';
 import { fileRoutes } from './files/routes.ts';
@@ -39,6 +40,9 @@ export const stopResume = defineModule({
     Card,
     SwitchRequest,
     BulkSwitch,
+    BulkBacklog,
+    BulkTarget,
+    BulkSkip,
     SwitchRecord,
     SwitchReport,
     HistoryEntry,
@@ -64,7 +68,7 @@ export const stopResume = defineModule({
     const RecordType = addRecordSchema(kit, types);
     addReportSchema(kit, types, RecordType);
     const switchTypes = addSwitchSchema(kit, types);
-    addBulkSchema(kit, { ...types, ...switchTypes });
+    addBulkSchema(kit, { ...types, ...switchTypes, ...cardTypes });
     addPollingSchema(kit, types);
     addUsageReportSchema(kit, types);
     return { Card: types.Card, SwitchRequest: switchTypes.Request };

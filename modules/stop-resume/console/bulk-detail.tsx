@@ -36,13 +36,13 @@ import { ListActions, RequestList } from './switches.tsx';
 
 graphql(`
   fragment Bulk on BulkSwitch {
-    id action actor scene cardCount skippedCount createdAt progress { state count }
+    id action actor scene cardCount pendingCount skippedCount createdAt cancelledAt progress { state count }
   }
 `);
 const ONE = graphql(`
   query OneBulk($id: ID!, $after: String) {
     bulkSwitch(id: $id) {
-      ...Bulk requestId cancelledAt
+      ...Bulk requestId skippedCounts { reason count }
       skipped(first: 20, after: $after) {
         nodes { iccid reason } totalCount totalCountIsExact pageInfo { ...More }
       }
@@ -60,12 +60,17 @@ function countIn({ progress }: BulkFragment, ...states: SwitchRequestState[]): n
 }
 
 export function BulkProgress({ bulk }: { bulk: BulkFragment }): ReactNode {
-  const open = countIn(bulk, 'QUEUED', 'RUNNING', 'UNCONFIRMED');
+  const open = bulk.pendingCount + countIn(bulk, 'QUEUED', 'RUNNING', 'UNCONFIRMED');
   return (
     <Stack gap={4}>
       <Group gap={4}>
         {bulk.progress.map(
           ({ state, count }) => count > 0 && countTagOf(REQUEST_STATES, state, count),
+        )}
+        {bulk.pendingCount > 0 && (
+          <Tag tone="busy">
+            {t('Not reached yet', '尚未处理')} {figure(bulk.pendingCount)}
+          </Tag>
         )}
         {bulk.skippedCount > 0 && (
           <Tag tone="warn">
@@ -80,7 +85,20 @@ export function BulkProgress({ bulk }: { bulk: BulkFragment }): ReactNode {
   );
 }
 
+function waitingIn(bulk: BulkFragment): number {
+  return bulk.pendingCount + countIn(bulk, 'QUEUED');
+}
+
 function cancelOutcome(before: BulkFragment, after: BulkFragment): Outcome {
+  if (waitingIn(after) > 0) {
+    const rest = figure(waitingIn(after));
+    return outcome.pending(
+      t(
+        `No more are sent. Switches being cancelled: ${rest}.`,
+        `不再发送。正在取消的请求：${rest}。`,
+      ),
+    );
+  }
   const cancelled = countIn(after, 'CANCELLED') - countIn(before, 'CANCELLED');
   const open = countIn(after, 'RUNNING', 'UNCONFIRMED');
   const said =
@@ -97,9 +115,10 @@ function cancelOutcome(before: BulkFragment, after: BulkFragment): Outcome {
 }
 
 function CancelRest({ bulk }: { bulk: BulkFragment }): ReactNode {
-  const waiting = countIn(bulk, 'QUEUED');
+  const waiting = waitingIn(bulk);
   return (
-    waiting > 0 && (
+    waiting > 0 &&
+    !bulk.cancelledAt && (
       <Action<object>
         needs="OPERATOR"
         isRisky
@@ -140,6 +159,9 @@ function Body({ bulkSwitch: bulk }: OneBulkQuery): ReactNode {
       {bulk.skippedCount > 0 && (
         <>
           <Heading>{t('Left out', '已跳过')}</Heading>
+          <Group gap={4}>
+            {bulk.skippedCounts.map(({ reason, count }) => countTagOf(SKIP_REASONS, reason, count))}
+          </Group>
           <PageOfRows
             name={t('Left out', '已跳过')}
             page={bulk.skipped}

@@ -15,9 +15,9 @@ import {
   useDebouncedValue,
 } from 'ballast/console';
 import { type ReactNode, useEffect, useMemo } from 'react';
-import { BulkPreview } from './bulk-preview.tsx';
+import { BulkPreview, skipLabel } from './bulk-preview.tsx';
 import { graphql } from './generated/gql.ts';
-import type { SwitchAction } from './generated/graphql.ts';
+import type { CardBulkSwitchInput, SkipReason, SwitchAction } from './generated/graphql.ts';
 import { ACTIONS } from './labels.ts';
 import { hasTooManyZeros, type Pasted, type Place, readPasted } from './pasted-iccids.ts';
 
@@ -27,7 +27,7 @@ const MAX_CARDS = 10_000;
 const START = graphql(`
   mutation BulkStart($input: CardBulkSwitchInput!) {
     result: cardBulkSwitch(input: $input) {
-      __typename ...Refusal ... on BulkSwitch { id cardCount skippedCount }
+      __typename ...Refusal ... on BulkSwitch { id cardCount pendingCount skippedCounts { reason count } }
     }
   }
 `);
@@ -37,6 +37,7 @@ interface Values {
   iccids: string;
   scene: string;
   trustsZeros: boolean;
+  skipAlreadyInState: boolean;
 }
 
 function linesOf(places: Place[]): string {
@@ -78,7 +79,7 @@ function zerosText({ zeros }: Pasted): string {
 }
 
 function Fields({ form }: { form: Form<Values> }): ReactNode {
-  const { action, iccids } = form.values;
+  const { action, iccids, skipAlreadyInState } = form.values;
   const [settled] = useDebouncedValue(iccids, TYPING_PAUSE_MS);
   const pasted = useMemo(() => readPasted(settled), [settled]);
   const problem = problemOf(pasted);
@@ -106,36 +107,57 @@ function Fields({ form }: { form: Form<Values> }): ReactNode {
       )}
       {hasTooManyZeros(pasted) &&
         form.check('trustsZeros', t('The last zeros are right', '末尾的 0 无误'))}
+      {form.check('skipAlreadyInState', skipLabel())}
       {form.text('scene', t('Why, for the record', '原因（记入历史）'))}
       {settled !== iccids ? (
         <Loading />
       ) : (
-        isUsable && <BulkPreview action={action} pasted={pasted} />
+        isUsable && (
+          <BulkPreview of={{ action, iccids: pasted.iccids, skipAlreadyInState }} pasted={pasted} />
+        )
       )}
     </>
   );
 }
 
-function outcomeOf({
-  cardCount,
-  skippedCount,
-}: {
+interface Begun {
   cardCount: number;
-  skippedCount: number;
-}): Outcome {
+  pendingCount: number;
+  skippedCounts: { reason: SkipReason; count: number }[];
+}
+
+function outcomeOf({ cardCount, pendingCount, skippedCounts }: Begun): Outcome {
+  const skippedCount = skippedCounts.reduce((sum, { count }) => sum + count, 0);
   const [cards, skipped] = [figure(cardCount), figure(skippedCount)];
+  // Leaving these out was asked for, so it is no cause for a warning.
+  const isAsWanted = skippedCounts.every(({ reason }) => reason === 'ALREADY_IN_STATE');
   if (cardCount === 0) {
-    return outcome.failed(
-      t(`No card will be switched. Left out: ${skipped}.`, `没有可操作的卡。已跳过：${skipped}。`),
+    const said = t(
+      `No card will be switched. Left out: ${skipped}.`,
+      `没有可操作的卡。已跳过：${skipped}。`,
     );
+    return isAsWanted && skippedCount > 0 ? outcome.done(said) : outcome.failed(said);
   }
-  const begun = t(
-    `The bulk has begun. Cards to switch: ${cards}.`,
-    `批量任务已开始。待操作的卡：${cards}。`,
-  );
-  return skippedCount === 0
-    ? outcome.pending(begun)
-    : outcome.doubtful(t(`${begun} Left out: ${skipped}.`, `${begun}已跳过：${skipped}。`));
+  const begun =
+    pendingCount > 0
+      ? t(
+          `The bulk has begun. Cards to go through: ${cards}.`,
+          `批量任务已开始。待处理的卡：${cards}。`,
+        )
+      : t(
+          `The bulk has begun. Cards to switch: ${cards}.`,
+          `批量任务已开始。待操作的卡：${cards}。`,
+        );
+  if (skippedCount === 0) return outcome.pending(begun);
+  const said = t(`${begun} Left out: ${skipped}.`, `${begun}已跳过：${skipped}。`);
+  return isAsWanted ? outcome.pending(said) : outcome.doubtful(said);
+}
+
+/** Starts a bulk, and opens it. */
+export async function startBulk(input: CardBulkSwitchInput): Promise<Outcome> {
+  const bulk = await mutate(START, { ...input, scene: input.scene?.trim() || undefined });
+  change({ bulk: bulk.id });
+  return outcomeOf(bulk);
 }
 
 async function start(values: Values, requestId: string): Promise<Outcome> {
@@ -149,15 +171,8 @@ async function start(values: Values, requestId: string): Promise<Outcome> {
       ),
     );
   }
-  const scene = values.scene.trim() || undefined;
-  const bulk = await mutate(START, {
-    action: values.action,
-    requestId,
-    iccids: pasted.iccids,
-    scene,
-  });
-  change({ bulk: bulk.id });
-  return outcomeOf(bulk);
+  const { action, scene, skipAlreadyInState } = values;
+  return startBulk({ action, requestId, iccids: pasted.iccids, scene, skipAlreadyInState });
 }
 
 export function StartBulk(): ReactNode {
@@ -169,7 +184,13 @@ export function StartBulk(): ReactNode {
       label={t('Switch many cards', '批量停复机')}
       confirm={t('Switch them', '开始执行')}
       title={t('Switch many cards', '批量停复机')}
-      initial={{ action: 'STOP', iccids: '', scene: '', trustsZeros: false }}
+      initial={{
+        action: 'STOP',
+        iccids: '',
+        scene: '',
+        trustsZeros: false,
+        skipAlreadyInState: false,
+      }}
       fields={(form) => <Fields form={form} />}
       run={start}
     />

@@ -53,8 +53,8 @@ export function Bulks(): ReactNode {
         name={t('Bulk switches', '批量停复机')}
         load={load}
         empty={t(
-          'No bulk switch matches. An operator starts one with a list of ICCIDs.',
-          '没有符合条件的批量任务。运维人员可粘贴 ICCID 列表发起。',
+          'No bulk switch matches. An operator starts one with a list of ICCIDs, or from the filters of the fleet.',
+          '没有符合条件的批量任务。运维人员可粘贴 ICCID 列表，或按卡列表的筛选条件发起。',
         )}
         columns={[
           [

@@ -20,6 +20,7 @@ import {
 } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { CATEGORIES } from '../../error-classification/console/shared.ts';
+import { SwitchMatching } from './bulk-matching.tsx';
 import { AddCard } from './card-editing.tsx';
 import { CARD_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
@@ -69,7 +70,8 @@ export function Fleet(): ReactNode {
     retired: retired === 'yes' || undefined,
   };
   const on = [changes(CARD_CHANGED, { carrierId: carrier })];
-  const load = useLoad(FLEET, { filter: { ...filter, carrierId: carrier }, after }, { on });
+  const listed = { ...filter, carrierId: carrier };
+  const load = useLoad(FLEET, { filter: listed, after }, { on });
   const errors = [{ value: 'any', label: t('Any error', '任何错误') }, ...optionsOf(CATEGORIES)];
   const reasons = [...optionsOf(REASON_KINDS), { value: 'none', label: t('None', '无') }];
   const shown = [
@@ -79,6 +81,7 @@ export function Fleet(): ReactNode {
   const isNarrowed = [carrier, reason, ...Object.values(filter)].some(Boolean);
   const actions = (
     <>
+      <SwitchMatching filter={listed} />
       <ExportButton
         name="cards"
         needs="VIEWER"

@@ -50,6 +50,8 @@ export const SKIP_REASONS: Labels<SkipReason> = {
   RETIRED: ['Retired', '已退网'],
   STOPPED_BY_HAND: ['Stopped by hand', '已手动停机'],
   STOPPED_BY_ANOTHER: ['Not stopped by you', '并非由您停机'],
+  ALREADY_IN_STATE: ['In that state already', '已是目标状态'],
+  CANCELLED: ['Cancelled before its turn', '处理前已取消'],
 };
 
 export const CHECKS: Labels<CardCheck> = {

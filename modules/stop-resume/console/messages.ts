@@ -21,6 +21,15 @@ const REFUSALS: Catalog = {
   'This card has no stop of yours to lift: ask the reseller to resume it.':
     '该卡并非由您停机：请联系经销商复机。',
   'must be the id of a bulk switch': '必须是批量任务的 ID',
+  'must be left out if iccids is given': [
+    'cannot be used with a list',
+    '不能与 ICCID 列表同时使用',
+  ],
+  'must be given, or else a filter': '必须填写，或改用筛选条件',
+  'has no condition, so it matches every card: narrow it, or set allCards to true': [
+    'has no condition, so it matches every card: narrow it',
+    '没有任何条件，会匹配全部卡：请缩小范围',
+  ],
   'must name a card': '必须至少包含一张卡',
   'must be at most {}': '最多为 {0}',
   'must name a check, or be left out': '必须至少选择一项查询，或留空',

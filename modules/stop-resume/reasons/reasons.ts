@@ -32,6 +32,9 @@ export interface Excess {
   cycleEndsAt: Date;
 }
 
+/** Gives locked cards what large bulks still owe them. False if it has certainly changed nothing. */
+type CatchUp = (transaction: Transaction, cardIds: string[]) => Promise<boolean>;
+
 type CausedCard = StandingCard & { cause: Cause };
 
 /** Names the allowance or the pool as each card's cause, with the switch that follows, if one does. */
@@ -49,11 +52,18 @@ function withCause(
 
 /** Sets and lifts the reasons of locked cards, and queues the switches that follow from that. */
 export class StopReasons {
+  readonly catchUp: CatchUp;
   readonly #requests: Requests;
   readonly #changes: CardChanges;
   readonly #leftStopped: LeftStoppedAlerts;
 
-  constructor(requests: Requests, changes: CardChanges, leftStopped: LeftStoppedAlerts) {
+  constructor(
+    requests: Requests,
+    changes: CardChanges,
+    leftStopped: LeftStoppedAlerts,
+    catchUp: CatchUp,
+  ) {
+    this.catchUp = catchUp;
     this.#leftStopped = leftStopped;
     this.#requests = requests;
     this.#changes = changes;
@@ -65,6 +75,7 @@ export class StopReasons {
     cardIds: string[],
     order: Order,
   ): Promise<Map<string, Taken>> {
+    if (!order.bulkId) await this.catchUp(transaction, cardIds);
     const at = (await databaseNow(transaction.em)).toISOString();
     const wish = { ...order, note: order.scene ?? null, at };
     const answers = new Map<string, Taken>();
@@ -97,12 +108,34 @@ export class StopReasons {
     return answers;
   }
 
+  /** Only sets or lifts the caller's reason, for cards that a bulk finds in the wanted state. */
+  async takeWithoutRequest(
+    transaction: Transaction,
+    cardIds: string[],
+    order: Order,
+  ): Promise<void> {
+    if (cardIds.length === 0) return;
+    const { action, actor, origin, source, scene = null } = order;
+    const wish = { ...order, note: scene, at: (await databaseNow(transaction.em)).toISOString() };
+    const cause = { kind: 'REQUEST', actor, origin, source } as const;
+    const changed = (await readStandings(transaction.em, cardIds)).flatMap((card) => {
+      const effect = effectOf(card, wish, null);
+      if (typeof effect === 'string' || (action === 'RESUME' && !effect.removed[0])) return [];
+      return { ...card, stopReasons: effect.reasons, cause };
+    });
+    await this.#save(transaction, changed);
+  }
+
   /**
    * Gives each card the reason, and stops it if it is on and no stop was queued for that reason yet.
    * So it may be called again and again. It passes over a card that is retired, or was resumed by hand.
    */
   async impose(transaction: Transaction, kind: UsageReasonKind, excesses: Excess[]): Promise<void> {
     if (excesses.length === 0) return;
+    await this.catchUp(
+      transaction,
+      excesses.map(({ cardId }) => cardId),
+    );
     const now = await databaseNow(transaction.em);
     const byCard = new Map(excesses.map((excess) => [excess.cardId, excess]));
     const changed: StandingCard[] = [];
@@ -133,6 +166,7 @@ export class StopReasons {
   /** Lifts the reason from those that have it, and resumes each that has none left and was active. */
   async lift(transaction: Transaction, kind: UsageReasonKind, cardIds: string[]): Promise<void> {
     if (cardIds.length === 0) return;
+    await this.catchUp(transaction, cardIds);
     const changed = (await readStandings(transaction.em, cardIds)).flatMap((card) => {
       const stopReasons = card.stopReasons.filter((reason) => reason.kind !== kind);
       return stopReasons.length < card.stopReasons.length ? { ...card, stopReasons } : [];

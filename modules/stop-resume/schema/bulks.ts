@@ -1,71 +1,46 @@
 import {
   ConflictError,
-  isUuid,
   NotFoundError,
+  type RequestContext,
   type SchemaKit,
   ValidationError,
 } from '../../../server/index.ts';
-import { BulkSwitch, type SkippedCard } from '../entities.ts';
-import type { StopResume } from '../service.ts';
-import { LIVE_STATES, type RequestState } from '../states.ts';
-import { type BulkPreview, MAX_BULK_CARDS } from '../switches/bulks.ts';
 import {
+  countSkipped,
+  findBulk,
   listBulks,
-  listRequests,
   listSkipped,
   progressByBulk,
-  requestsMatching,
-} from '../switches/lookups.ts';
+  type SkipCounts,
+  totalOf,
+} from '../bulks/lookups.ts';
+import type { BulkSwitch } from '../entities.ts';
+import type { StopResume } from '../service.ts';
+import { LIVE_STATES, type RequestState } from '../states.ts';
+import { listRequests, requestsMatching } from '../switches/lookups.ts';
+import {
+  addBulkPreviewSchema,
+  listSkipCounts,
+  SELECTION,
+  SKIPPED_COUNTS,
+} from './bulk-preview.ts';
+import type { CardTypes } from './cards.ts';
 import { REQUEST_STATES, type SwitchTypes } from './switches.ts';
-import { OPERATE, READ, type StopResumeTypes } from './types.ts';
+import { OPERATE_OWN, READ_OWN, type StopResumeTypes } from './types.ts';
 
-const ICCIDS = { description: 'Up to 10,000. Repeats count once.' };
-const CARD_COUNT = { description: 'The cards that get a request.' };
+async function skipCountsOf(bulk: BulkSwitch, request: RequestContext): Promise<SkipCounts> {
+  if (!bulk.isChunked) return countSkipped(bulk.skipped);
+  return (await request.load(progressByBulk, bulk.id)).skips;
+}
 
 export function addBulkSchema(
-  { builder, platform, service }: SchemaKit<StopResume>,
-  types: StopResumeTypes & SwitchTypes,
+  kit: SchemaKit<StopResume>,
+  types: StopResumeTypes & SwitchTypes & CardTypes,
 ): void {
+  const { builder, platform, service } = kit;
   const { bulks } = service.switches;
   const action = { type: types.Action, description: 'The direction.' };
-
-  const Reason = platform.enumOf<SkippedCard['reason']>(
-    'SkipReason',
-    'Why a bulk leaves a card out.',
-    {
-      INVALID: 'It is no ICCID.',
-      NOT_FOUND: 'No card has it.',
-      RETIRED: 'The card is retired.',
-      NO_BASE_URL: "The card's carrier cannot be called.",
-      STOPPED_BY_HAND: 'It was stopped by hand, so only a MANUAL resume switches it on.',
-      STOPPED_BY_ANOTHER: 'A customer resumes a card that it has not stopped.',
-    },
-  );
-  const Skipped = builder.objectRef<SkippedCard>('SkippedCard').implement({
-    description: 'An ICCID that a bulk leaves out.',
-    fields: (t) => ({
-      iccid: t.exposeString('iccid', { description: 'As it was given, cut at 64 characters.' }),
-      reason: t.expose('reason', { type: Reason, description: 'Why.' }),
-    }),
-  });
-  const Preview = builder.objectRef<BulkPreview>('BulkSwitchPreview').implement({
-    description: 'What a bulk switch would do now.',
-    fields: (t) => ({
-      cardCount: t.exposeInt('cardCount', CARD_COUNT),
-      alreadyInState: t.exposeInt('alreadyInState', {
-        description:
-          'Those of them that are thought to be in that state. They are sent all the same.',
-      }),
-      wouldSupersede: t.exposeInt('wouldSupersede', {
-        description: 'Those with a waiting request.',
-      }),
-      skipped: t.expose('skipped', {
-        type: [Skipped],
-        description: 'What is left out.',
-        cost: { items: 'rows' },
-      }),
-    }),
-  });
+  const { Skipped, SkippedCount } = addBulkPreviewSchema(kit, types);
 
   const Count = builder
     .objectRef<{ state: RequestState; count: number }>('SwitchRequestCount')
@@ -88,33 +63,51 @@ export function addBulkSchema(
         description: 'Its label. Null without one.',
       }),
       actor: t.exposeString('actor', { description: 'The key that asked.' }),
-      cardCount: t.exposeInt('cardCount', CARD_COUNT),
+      skipAlreadyInState: t.exposeBoolean('skipAlreadyInState', {
+        description: 'Whether it leaves out cards that are in the wanted state already.',
+      }),
+      cardCount: t.int({
+        description: 'The cards that get a request. It includes `pendingCount`, so it may fall.',
+        resolve: async (bulk, _, request) =>
+          bulk.cardCount - (bulk.isChunked ? totalOf(await skipCountsOf(bulk, request)) : 0),
+      }),
+      pendingCount: t.int({
+        description: 'The cards of a large filter that it has not reached yet.',
+        resolve: async ({ id, isChunked }, _, request) =>
+          isChunked ? (await request.load(progressByBulk, id)).pendingCount : 0,
+      }),
       skippedCount: t.int({
         description: 'How many are left out.',
-        resolve: (bulk) => bulk.skipped.length,
+        resolve: async (bulk, _, request) => totalOf(await skipCountsOf(bulk, request)),
+      }),
+      skippedCounts: t.field({
+        type: [SkippedCount],
+        ...SKIPPED_COUNTS,
+        resolve: async (bulk, _, request) => listSkipCounts(await skipCountsOf(bulk, request)),
       }),
       skipped: t.field({
         type: platform.connection(Skipped),
         description: 'What is left out.',
         args: platform.pageArgs,
-        resolve: (bulk, page) => listSkipped(bulk, page),
+        resolve: (bulk, page, { em }) => listSkipped(em, bulk, page),
       }),
       progress: t.field({
         type: [Count],
         description: 'Its requests by state, zeros included.',
         cost: { own: 500, items: 8 },
         async resolve({ id }, _, request) {
-          const progress = await request.load(progressByBulk, id);
+          const { requests } = await request.load(progressByBulk, id);
           const states = Object.keys(REQUEST_STATES) as RequestState[];
-          return states.map((state) => ({ state, count: progress[state] ?? 0 }));
+          return states.map((state) => ({ state, count: requests[state] ?? 0 }));
         },
       }),
       finished: t.boolean({
-        description: 'True once none of its requests is queued, running or in doubt.',
+        description:
+          'True once it has reached every card, and no request is queued, running or in doubt.',
         cost: { own: 500 },
         async resolve({ id }, _, request) {
-          const progress = await request.load(progressByBulk, id);
-          return LIVE_STATES.every((state) => !progress[state]);
+          const { requests, pendingCount } = await request.load(progressByBulk, id);
+          return pendingCount === 0 && LIVE_STATES.every((state) => !requests[state]);
         },
       }),
       requests: t.field({
@@ -148,7 +141,10 @@ export function addBulkSchema(
         description: 'Names the bulk for good. A repeat gives it as it stands.',
       }),
       action: t.field(action),
-      iccids: t.stringList(ICCIDS),
+      iccids: t.stringList(SELECTION.iccids),
+      filter: t.field({ type: types.CardFilter, ...SELECTION.filter }),
+      allCards: t.boolean(SELECTION.allCards),
+      skipAlreadyInState: t.boolean(SELECTION.skipAlreadyInState),
       scene: t.string({ required: false, description: 'Your own label for why.' }),
     }),
   });
@@ -166,28 +162,21 @@ export function addBulkSchema(
   const Connection = platform.connection(Bulk);
 
   builder.queryFields((t) => ({
-    bulkSwitchPreview: t.field({
-      type: Preview,
-      description: 'What `cardBulkSwitch` would do with these cards. It changes nothing.',
-      args: { action: t.arg(action), iccids: t.arg.stringList(ICCIDS) },
-      access: READ,
-      cost: { own: 10_000, rows: ({ iccids }) => Math.min(iccids.length, MAX_BULK_CARDS) },
-      resolve: (_, args, { em }) => bulks.preview(em, args),
-    }),
     bulkSwitch: t.field({
       type: Bulk,
       nullable: true,
       description: 'One bulk switch. Null if there is none with that id.',
       args: { id: t.arg.id({ description: 'Its id.' }) },
-      access: READ,
-      resolve: (_, { id }, { em }) => (isUuid(id) ? em.findOne(BulkSwitch, id) : null),
+      access: READ_OWN,
+      resolve: (_, { id }, { em, caller }) => findBulk(em, caller, id),
     }),
     bulkSwitches: t.field({
       type: Connection,
       description: 'Bulk switches, newest first.',
       args: { ...platform.filterArg(Filter), ...platform.timePageArgs('LATEST_FIRST') },
-      access: READ,
-      resolve: (_, { filter, ...page }, { em }) => listBulks(em, filter ?? {}, page),
+      access: READ_OWN,
+      resolve: (_, { filter, ...page }, { em, caller }) =>
+        listBulks(em, caller, filter ?? {}, page),
     }),
   }));
 
@@ -197,16 +186,15 @@ export function addBulkSchema(
       description:
         "Switches many cards, at the pace of their carriers' limits in any mode. Audited.",
       args: platform.inputArg(Input),
-      access: OPERATE,
+      access: OPERATE_OWN,
       cost: { own: 100_000 },
-      resolve: (_, { input }, request) =>
-        request.transaction((transaction) => bulks.accept(transaction, request.caller, input)),
+      resolve: (_, { input }, request) => bulks.accept(request, input),
     }),
     cardBulkSwitchCancel: t.field({
       type: platform.result('CardBulkSwitchCancelResult', Bulk, [NotFoundError]),
       description: 'Cancels the requests of a bulk that still wait. Audited.',
       args: platform.inputArg(platform.IdInput),
-      access: OPERATE,
+      access: OPERATE_OWN,
       cost: { own: 50_000 },
       resolve: (_, { input }, request) =>
         request.transaction((transaction) => bulks.cancel(transaction, request.caller, input.id)),

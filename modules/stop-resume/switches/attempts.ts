@@ -85,7 +85,11 @@ export class Attempts {
     queued: SwitchRequest,
     leaseMs: number,
   ): Promise<SwitchAttempt | number> {
-    const { card, request } = await this.#requests.lock(transaction, queued);
+    let held = await this.#requests.lock(transaction, queued);
+    // A large bulk may have replaced or cancelled it, and not have reached its card yet.
+    if (await this.#reasons.catchUp(transaction, [queued.cardId]))
+      held = await this.#requests.lock(transaction, queued);
+    const { card, request } = held;
     const wait = await this.waitSeconds(transaction.em, request, card);
     if (wait > 0) return wait;
     if (await this.#supersedeIfOverruled(transaction, card, request)) return Infinity;

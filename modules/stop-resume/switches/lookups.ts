@@ -1,4 +1,4 @@
-import { type Caller, type EntityManager, isUuid, query } from '../../../server/index.ts';
+import { type Caller, type EntityManager, isUuid } from '../../../server/index.ts';
 import {
   type BatchLoader,
   type Filter,
@@ -7,7 +7,6 @@ import {
   omitNullish,
   type Page,
   type PageRequest,
-  readPage,
   rowsById,
   sortKey,
   timeRange,
@@ -16,7 +15,7 @@ import type { Gateway } from '../../gateway/index.ts';
 import { findCard } from '../cards.ts';
 import { obstacleOf } from '../carriers.ts';
 import { madeBy, ofOwnCards } from '../customers/lookups.ts';
-import { BulkSwitch, type SkippedCard, SwitchRequest } from '../entities.ts';
+import { SwitchRequest } from '../entities.ts';
 import type { RequestState, SwitchAction, SwitchSource } from '../states.ts';
 
 export type RequestFilter = Filter<{
@@ -27,14 +26,6 @@ export type RequestFilter = Filter<{
   states: RequestState[];
   action: SwitchAction;
   source: SwitchSource;
-  from: Date;
-  to: Date;
-}>;
-
-export type BulkFilter = Filter<{
-  requestId: string;
-  action: SwitchAction;
-  actor: string;
   from: Date;
   to: Date;
 }>;
@@ -99,48 +90,3 @@ function waitingForCarrier(gateway: Gateway, waits: boolean): FilterQuery<Switch
 }
 
 export const requestsById: BatchLoader<SwitchRequest> = rowsById(SwitchRequest);
-
-type BulkProgress = Partial<Record<RequestState, number>>;
-
-export async function progressByBulk(
-  em: EntityManager,
-  ids: string[],
-): Promise<Map<string, BulkProgress>> {
-  const rows = await query<{ id: string; progress: BulkProgress }>(
-    em,
-    `select id, json_object_agg(state, count) as progress from (
-       select bulk_id as id, state, count(*) from stop_resume_request
-       where bulk_id = any($1::uuid[]) group by 1, 2) as counted
-     group by id`,
-    [ids],
-  );
-  return new Map(ids.map((id) => [id, rows.find((row) => row.id === id)?.progress ?? {}]));
-}
-
-export function listBulks(
-  em: EntityManager,
-  { from, to, ...exact }: BulkFilter,
-  page: PageRequest,
-): Promise<Page<BulkSwitch>> {
-  return findPage(em, BulkSwitch, page, {
-    where: [omitNullish({ ...exact, createdAt: timeRange(from, to) })],
-    keys: { createdAt: sortKey.time, id: sortKey.uuid },
-    direction: 'desc',
-  });
-}
-
-export function listSkipped(
-  { skipped }: BulkSwitch,
-  page: PageRequest,
-): Promise<Page<SkippedCard>> {
-  return readPage<SkippedCard & { index: number }>(
-    page,
-    { index: sortKey.integer },
-    async (limit, after) => {
-      const start = after ? Math.max(Number(after[0]) + 1, 0) : 0;
-      return skipped
-        .slice(start, start + limit)
-        .map((card, offset) => ({ ...card, index: start + offset }));
-    },
-  );
-}

@@ -1,7 +1,7 @@
 import { audit, type Caller, type Transaction } from '../../../server/index.ts';
 import { type FilterQuery, omitNullish } from '../../../server/public/database.ts';
+import { MAX_BULK_CARDS } from '../bulks/selection.ts';
 import { SwitchRequest } from '../entities.ts';
-import { MAX_BULK_CARDS } from './bulks.ts';
 import { IS_LAST_WISH } from './last-wish.ts';
 import type { Requests } from './requests.ts';
 

@@ -7,6 +7,8 @@ import {
 import { isLockTimeout, isTransientError } from '../../../server/public/database.ts';
 import { type Job, type JobName, type Stoppable, startLoop } from '../../../server/public/work.ts';
 import { RateLimitedError } from '../../gateway/index.ts';
+import { BACKLOG_JOB, Backlog } from '../bulks/backlog.ts';
+import { Bulks } from '../bulks/bulks.ts';
 import type { CardChanges } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { assertMayCancel } from '../customers/cancelling.ts';
@@ -17,7 +19,6 @@ import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
 import { Attempts, CONFIRM_JOB, RECHECK_JOB } from './attempts.ts';
 import { BulkSender } from './bulk-sender.ts';
-import { Bulks } from './bulks.ts';
 import { cancel } from './cancellation.ts';
 import { Confirmations } from './confirmations.ts';
 import { FAILURE_JOB, FailureAlerts } from './failure-alerts.ts';
@@ -41,6 +42,7 @@ export class Switches {
   readonly reasons: StopReasons;
   readonly bulks: Bulks;
   readonly #context: Context;
+  readonly #backlog: Backlog;
   readonly #sender: Sender;
   readonly #confirmations: Confirmations;
   readonly #rechecks: Rechecks;
@@ -54,14 +56,20 @@ export class Switches {
     this.#failureAlerts = new FailureAlerts(context);
     this.requests = new Requests(context, cardChanges, this.#failureAlerts);
     this.#leftStopped = new LeftStoppedAlerts(context);
-    this.reasons = new StopReasons(this.requests, cardChanges, this.#leftStopped);
+    this.reasons = new StopReasons(
+      this.requests,
+      cardChanges,
+      this.#leftStopped,
+      (transaction, cardIds) => this.#backlog.catchUp(transaction, cardIds),
+    );
+    this.#backlog = new Backlog(context, this.reasons);
     const attempts = new Attempts(context, this.requests, this.reasons, records, carriers);
     this.#sender = new Sender(context, this.requests, attempts, waitBudget);
     const statusQueries = new StatusQueries(context, this.requests, waitBudget);
     this.#confirmations = new Confirmations(context, this.requests, statusQueries);
     this.#rechecks = new Rechecks(context, this.requests, statusQueries);
     this.#bulkSender = new BulkSender(context, this.requests, this.#sender);
-    this.bulks = new Bulks(context.deps.gateway, this.reasons);
+    this.bulks = new Bulks(context.deps.gateway, this.reasons, this.#backlog);
   }
 
   /** Queues a switch, if the transaction commits. */
@@ -90,12 +98,15 @@ export class Switches {
   }
 
   jobs(): Job[] {
-    const job = <Data>(name: JobName<Data>, run: (data: Data) => Promise<void>): Job<Data> => ({
+    const job = <Data>(
+      name: JobName<Data>,
+      run: (data: Data, signal: AbortSignal) => Promise<void>,
+    ): Job<Data> => ({
       name,
       concurrency: CONCURRENCY,
       retryLimit: RETRY_LIMIT,
       callsOutside: true,
-      run: (data) => run(data).catch((error: unknown) => this.#defer(error)),
+      run: (data, signal) => run(data, signal).catch((error: unknown) => this.#defer(error)),
       // The host's alert has no data, and so does not say which card was left.
       onFailure: (data, transaction, failure) =>
         this.#context.alert(
@@ -108,6 +119,11 @@ export class Switches {
       job(SWITCH_JOB, ({ id }) => this.#sender.send(id)),
       job(CONFIRM_JOB, ({ id }) => this.#confirmations.confirm(id)),
       job(RECHECK_JOB, ({ cardId }) => this.#rechecks.recheck(cardId)),
+      {
+        ...job(BACKLOG_JOB, ({ id }, signal) => this.#backlog.work(id, signal)),
+        concurrency: 1,
+        callsOutside: false,
+      },
       {
         ...job(FAILURE_JOB, ({ failureId }) => this.#failureAlerts.tell(failureId)),
         concurrency: 1,
