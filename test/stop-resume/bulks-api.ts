@@ -18,7 +18,8 @@ export async function startBulk(client: Client, action: string, input: object): 
 }
 
 export async function cancelBulk(client: Client, id: string): Promise<Untyped> {
-  const { result } = await client.data(`mutation { result: cardBulkSwitchCancel(input: { id: "${id}" }) {
+  const { result } =
+    await client.data(`mutation { result: cardBulkSwitchCancel(input: { id: "${id}" }) {
     __typename ... on UserError { message } ... on BulkSwitch { ${COUNTS} } } }`);
   return tidy(result);
 }

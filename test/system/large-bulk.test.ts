@@ -53,6 +53,8 @@ describeOnPostgres('a bulk of a large filter', () => {
     expect(stops).toHaveLength(stopped.length);
     expect(new Set(stops.map(({ parameters }) => parameters?.iccid))).toEqual(new Set(stopped));
     await expect.poll(async () => (await historyOf(client, late!.iccid)).state).toBe('ACTIVE');
-    expect(await sql(`select iccid from stop_resume_card where stop_reasons = '[]'`)).toEqual([late]);
+    expect(await sql(`select iccid from stop_resume_card where stop_reasons = '[]'`)).toEqual([
+      late,
+    ]);
   }, 240_000);
 });

@@ -18,12 +18,7 @@ import type { BulkSwitch } from '../entities.ts';
 import type { StopResume } from '../service.ts';
 import { LIVE_STATES, type RequestState } from '../states.ts';
 import { listRequests, requestsMatching } from '../switches/lookups.ts';
-import {
-  addBulkPreviewSchema,
-  listSkipCounts,
-  SELECTION,
-  SKIPPED_COUNTS,
-} from './bulk-preview.ts';
+import { addBulkPreviewSchema, listSkipCounts, SELECTION, SKIPPED_COUNTS } from './bulk-preview.ts';
 import type { CardTypes } from './cards.ts';
 import { REQUEST_STATES, type SwitchTypes } from './switches.ts';
 import { OPERATE_OWN, READ_OWN, type StopResumeTypes } from './types.ts';
