@@ -27,12 +27,26 @@ const FOR_ANY_MODULE = [
   'settingSet',
   'settingReset',
 ];
+const FOR_CUSTOMERS = [
+  'card',
+  'cards',
+  'cardChanged',
+  'cardStop',
+  'cardResume',
+  'stopResumeRecords',
+  'switchRequest',
+  'switchRequests',
+  'switchRequestChanged',
+  'switchRequestCancel',
+  'switchRequestBulkRetry',
+];
 
 describe('every root field', () => {
   const on = deploy(anyDatabase(), modules);
   const unlimited = new Map<string, Client>();
   let limited: Client;
   let onlyNotes: Client;
+  const customers = new Map<string, Client>();
   let serial = 0;
 
   async function call(
@@ -69,6 +83,10 @@ describe('every root field', () => {
   beforeAll(async () => {
     for (const role of ROLES) unlimited.set(role, (await createKey(on.a, role)).client);
     limited = (await createKey(on.a, 'ADMIN', [OWN])).client;
+    for (const role of ROLES) {
+      const limits = { role, tenantIds: [OWN], modules: ['stop-resume'] };
+      customers.set(role, (await keyWith(on.a, limits)).client);
+    }
     onlyNotes = (await keyWith(on.a, { modules: ['notes'] })).client;
     await setSetting(on.a, 'platform.access.failed_sign_ins_per_minute', 1_000_000);
     // Twice over, as some mutations need what others make.
@@ -95,6 +113,18 @@ describe('every root field', () => {
     it(`${field.name} ${isOpenToNotes ? 'serves' : 'refuses'} a key limited to notes`, async () => {
       const reply = await call(onlyNotes, operation, field, OWN);
       expect(refusal(reply)).toBe(isOpenToNotes ? undefined : 'FORBIDDEN');
+    });
+
+    it(`${field.name} serves a customer's key only as its role and cards allow`, async () => {
+      const isOpen =
+        [...FOR_CUSTOMERS, ...FOR_ANY_MODULE].includes(field.name) && tenants !== 'none';
+      for (const [held, client] of customers) {
+        // What the highest role is refused, the others are too.
+        if (!isOpen && held !== 'ADMIN') continue;
+        const mayCall = isOpen && ROLES.indexOf(held as never) >= ROLES.indexOf(role);
+        const reply = await call(client, operation, field, OWN);
+        expect(refusal(reply), held).toBe(mayCall ? undefined : 'FORBIDDEN');
+      }
     });
 
     it(`${field.name} keeps a limited key from a foreign tenant`, async () => {

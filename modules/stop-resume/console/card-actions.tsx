@@ -1,6 +1,8 @@
 // What is asked of a card's carrier.
+
 import { Action, mutate, QuickAction, t } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { isReseller } from './customers.tsx';
 import { graphql } from './generated/gql.ts';
 import type { CardChecksFragment, CardReasonsFragment } from './generated/graphql.ts';
 import { refreshOutcome, switchOutcome } from './outcomes.ts';
@@ -56,11 +58,13 @@ export function CardActions({
         fields={(form) => form.text('scene', why)}
         run={switching(RESUME)}
       />
-      <QuickAction
-        needs="OPERATOR"
-        label={t('Refresh from the carrier', '从运营商刷新')}
-        run={async () => refreshOutcome(card, await mutate(REFRESH, { iccid }))}
-      />
+      {isReseller() && (
+        <QuickAction
+          needs="OPERATOR"
+          label={t('Refresh from the carrier', '从运营商刷新')}
+          run={async () => refreshOutcome(card, await mutate(REFRESH, { iccid }))}
+        />
+      )}
     </>
   );
 }

@@ -19,6 +19,7 @@ import {
 import type { ReactNode } from 'react';
 import { CardActions } from './card-actions.tsx';
 import { EditCard, PutCardBack, RetireCard } from './card-editing.tsx';
+import { isReseller, labelTags, tenantLink } from './customers.tsx';
 import { CARD_CHANGED, SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { OneCardQuery } from './generated/graphql.ts';
@@ -33,7 +34,7 @@ const ONE = graphql(`
   query OneCard($iccid: String!, $after: String) {
     card(iccid: $iccid) {
       iccid state carrier { ...CardsCarrier } usedBytes realNameVerified retiredAt
-      carrierState carrierReference phoneNumber
+      carrierState carrierReference phoneNumber tenantId labels
       switchError { ...CardProblem } ...CardChecks ...CardReasons
       records(first: 20, after: $after) {
         nodes { ...SwitchRecord } totalCount totalCountIsExact pageInfo { ...More }
@@ -85,6 +86,8 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
           [t('Carrier', '运营商'), carrierLink(card.carrier)],
           [t('Reference at the carrier', '运营商侧编号'), card.carrierReference],
           [t('Phone number', '号码'), card.phoneNumber],
+          [t('Tenant', '租户'), tenantLink(card.tenantId)],
+          [t('Labels', '标签'), labelTags(card.labels)],
           [
             t('Usage', '用量'),
             checked(usedBytes !== null && bytes(usedBytes), card.usageCheckedAt),
@@ -112,13 +115,13 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
       />
       <Group gap="xs">
         {retiredAt ? (
-          <PutCardBack card={card} />
+          isReseller() && <PutCardBack card={card} />
         ) : (
           <>
             <CardActions card={card} />
             {last && <CancelSwitch request={last} />}
-            <EditCard card={card} />
-            <RetireCard card={card} />
+            {isReseller() && <EditCard card={card} />}
+            {isReseller() && <RetireCard card={card} />}
           </>
         )}
       </Group>

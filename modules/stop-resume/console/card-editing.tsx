@@ -40,6 +40,8 @@ interface Values {
   state: CardState;
   carrierReference: string;
   phoneNumber: string;
+  tenantId: string;
+  labels: string[];
 }
 
 interface NewCard extends Values {
@@ -52,14 +54,18 @@ interface Card {
   carrier: { id: string } | null;
   carrierReference: string | null;
   phoneNumber: string | null;
+  tenantId: string | null;
+  labels: string[];
 }
 
-function inputOf({ carrierId, state, carrierReference, phoneNumber }: Values) {
+function inputOf({ carrierId, state, carrierReference, phoneNumber, tenantId, labels }: Values) {
   return {
     carrierId,
     state,
     carrierReference: carrierReference.trim() || null,
     phoneNumber: phoneNumber.trim() || null,
+    tenantId: tenantId.trim() || null,
+    labels,
   };
 }
 
@@ -91,6 +97,17 @@ function sharedFields(form: Form<Values> | Form<NewCard>): ReactNode {
           ),
         })}
       </FieldRow>
+      <FieldRow>
+        {form.text('tenantId', t('Tenant', '租户'), {
+          description: t(
+            'The customer whose keys may see and switch it.',
+            '该客户的密钥可以查看此卡并停复机。',
+          ),
+        })}
+        {form.tags('labels', t('Labels', '标签'), [], {
+          description: t('To find it by. Its customer sees them too.', '用于查找，客户也能看到。'),
+        })}
+      </FieldRow>
     </>
   );
 }
@@ -114,7 +131,15 @@ export function AddCard({ carrierId = '' }: { carrierId?: string }): ReactNode {
       label={t('Add a card', '添加卡')}
       title={t('Add a card', '添加卡')}
       confirm={t('Save', '保存')}
-      initial={{ iccid: '', carrierId, state: 'ACTIVE', carrierReference: '', phoneNumber: '' }}
+      initial={{
+        iccid: '',
+        carrierId,
+        state: 'ACTIVE',
+        carrierReference: '',
+        phoneNumber: '',
+        tenantId: '',
+        labels: [],
+      }}
       fields={(form) => (
         <>
           {form.text('iccid', 'ICCID', { required: true, check: iccidProblem })}
@@ -139,6 +164,8 @@ const valuesOf = (card: Card): Values => ({
   state: card.state,
   carrierReference: card.carrierReference ?? '',
   phoneNumber: card.phoneNumber ?? '',
+  tenantId: card.tenantId ?? '',
+  labels: card.labels,
 });
 
 export function EditCard({ card }: { card: Card }): ReactNode {

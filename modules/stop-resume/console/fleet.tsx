@@ -1,6 +1,7 @@
 import {
   bytes,
   ChoiceFilter,
+  type Column,
   changes,
   ExportButton,
   Filters,
@@ -22,6 +23,7 @@ import type { ReactNode } from 'react';
 import { CATEGORIES } from '../../error-classification/console/shared.ts';
 import { SwitchMatching } from './bulk-matching.tsx';
 import { AddCard } from './card-editing.tsx';
+import { hasManyTenants, isReseller, labelTags, NameFilters, tenantLink } from './customers.tsx';
 import { CARD_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { FleetQuery } from './generated/graphql.ts';
@@ -34,7 +36,7 @@ const FLEET = graphql(`
     page: cards(filter: $filter, first: 50, after: $after) {
       nodes {
         id iccid state usedBytes statusCheckedAt retiredAt carrier { ...CardsCarrier }
-        stopReasons { kind }
+        tenantId labels phoneNumber stopReasons { kind }
         switchError { category } statusError { category } usageError { category } realNameError { category }
       }
       totalCount totalCountIsExact pageInfo { ...More }
@@ -58,8 +60,11 @@ function errorsOf(card: FleetQuery['page']['nodes'][number]): ReactNode {
 
 export function Fleet(): ReactNode {
   const { begins, ends, carrier, state, error, retired, after } = useParams();
-  const { reason } = useParams();
+  const { reason, tenant, label, phone } = useParams();
   const filter = {
+    tenantId: tenant,
+    label,
+    phoneNumber: phone,
     stopReason: oneOf(REASON_KINDS, reason),
     hasStopReason: reason === 'none' ? false : undefined,
     iccidPrefix: begins?.replaceAll(/\s/g, ''),
@@ -79,6 +84,10 @@ export function Fleet(): ReactNode {
     { value: 'yes', label: t('Retired cards', '已退网的卡') },
   ];
   const isNarrowed = [carrier, reason, ...Object.values(filter)].some(Boolean);
+  const tenants: Column<FleetQuery['page']['nodes'][number]> = [
+    t('Tenant', '租户'),
+    (row) => tenantLink(row.tenantId),
+  ];
   const actions = (
     <>
       <SwitchMatching filter={listed} />
@@ -92,7 +101,7 @@ export function Fleet(): ReactNode {
           noStopReason: reason === 'none' || undefined,
         }}
       />
-      <AddCard carrierId={carrier} />
+      {isReseller() && <AddCard carrierId={carrier} />}
     </>
   );
   return (
@@ -100,7 +109,14 @@ export function Fleet(): ReactNode {
       <Filters end={actions}>
         <TextFilter name="begins" label={t('ICCID begins with', 'ICCID 前缀')} />
         <TextFilter name="ends" label={t('ICCID ends with', 'ICCID 尾号')} width={120} />
-        <ChoiceFilter name="carrier" label={t('Carrier', '运营商')} options={{ kind: 'carrier' }} />
+        <NameFilters />
+        {isReseller() && (
+          <ChoiceFilter
+            name="carrier"
+            label={t('Carrier', '运营商')}
+            options={{ kind: 'carrier' }}
+          />
+        )}
         <ChoiceFilter name="state" label={t('State', '状态')} options={optionsOf(CARD_STATES)} />
         <ChoiceFilter name="reason" label={t('Reason for a stop', '停机原因')} options={reasons} />
         <ChoiceFilter name="error" label={t('Last error', '最近错误')} options={errors} />
@@ -117,7 +133,7 @@ export function Fleet(): ReactNode {
         empty={
           <>
             {t('No card matches.', '没有符合条件的卡。')}{' '}
-            {!isNarrowed && may('OPERATOR') && (
+            {!isNarrowed && isReseller() && may('OPERATOR') && (
               <Link to={{ page: 'cards', tab: 'import' }}>
                 {t('Import cards from a file', '从文件导入卡')}
               </Link>
@@ -126,6 +142,9 @@ export function Fleet(): ReactNode {
         }
         columns={[
           ['ICCID', (row) => cardLink(row.iccid)],
+          [t('Phone number', '号码'), (row) => row.phoneNumber],
+          ...(hasManyTenants() ? [tenants] : []),
+          [t('Labels', '标签'), (row) => labelTags(row.labels)],
           [
             t('State', '状态'),
             (row) => (

@@ -1,4 +1,5 @@
 // The records of calls to switch cards.
+
 import {
   ChoiceFilter,
   type Column,
@@ -22,6 +23,7 @@ import {
 } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { CATEGORIES } from '../../error-classification/console/shared.ts';
+import { isReseller } from './customers.tsx';
 import { SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type {
@@ -128,7 +130,13 @@ export function History(): ReactNode {
         end={<ExportButton name="switches" needs="VIEWER" options={{ ...filter, carrier }} />}
       >
         <TextFilter name="iccid" label="ICCID" width={190} />
-        <ChoiceFilter name="carrier" label={t('Carrier', '运营商')} options={{ kind: 'carrier' }} />
+        {isReseller() && (
+          <ChoiceFilter
+            name="carrier"
+            label={t('Carrier', '运营商')}
+            options={{ kind: 'carrier' }}
+          />
+        )}
         <ChoiceFilter name="action" label={t('Action', '动作')} options={optionsOf(ACTIONS)} />
         <ChoiceFilter name="source" label={t('Source', '来源')} options={optionsOf(SOURCES)} />
         <ChoiceFilter name="outcome" label={t('Outcome', '结果')} options={optionsOf(OUTCOMES)} />

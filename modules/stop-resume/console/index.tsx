@@ -1,4 +1,13 @@
-import { type ModuleConsole, may, type Option, query, readAll, seesAll, t } from 'ballast/console';
+import {
+  type caller,
+  type ModuleConsole,
+  may,
+  type Option,
+  query,
+  readAll,
+  seesAll,
+  t,
+} from 'ballast/console';
 import { lazy } from 'react';
 import { optionsOfCarriers } from '../../gateway/console/shared.ts';
 import { auditActions } from './audit.tsx';
@@ -6,9 +15,16 @@ import { graphql } from './generated/gql.ts';
 import { MESSAGES } from './messages.ts';
 import { tiles } from './tiles.ts';
 
+type Caller = NonNullable<ReturnType<typeof caller>>;
+
 const View = lazy(() => import('./page.tsx'));
 
-const ANY_CARD = graphql(`query AnyCard { cards(first: 1) { nodes { id } } }`);
+const ANY_CARD = graphql(`
+  query AnyCard {
+    cards(first: 1) { nodes { id } }
+    retired: cards(filter: { retired: true }, first: 1) { nodes { id } }
+  }
+`);
 
 const CARRIERS = graphql(`
   query CardCarrierNames($after: String) {
@@ -20,28 +36,35 @@ async function carrierOptions(): Promise<Option[]> {
   return optionsOfCarriers(await readAll((after) => query(CARRIERS, { after })));
 }
 
+/** A hotel's key is limited to tenants too, and has no use for these pages. */
+export async function isRelevant({ tenantIds, modules }: Caller): Promise<boolean> {
+  if (!tenantIds || !modules.includes('inventory')) return true;
+  const { cards, retired } = await query(ANY_CARD, {});
+  return cards.nodes.length + retired.nodes.length > 0;
+}
+
 export default function stopResume(): ModuleConsole {
-  // The settings' descriptions are shown to those who cannot see cards too.
-  if (!seesAll('stop-resume')) return { messages: MESSAGES };
+  const isReseller = seesAll('stop-resume');
   return {
     order: 40,
     pages: [{ name: 'cards', title: t('Cards', 'SIM 卡'), View }],
     tiles: tiles(),
     firstSteps: [
-      may('OPERATOR') && {
-        title: t('Import your SIM cards', '导入 SIM 卡'),
-        advice: t(
-          'From a CSV file, once their carrier is added.',
-          '添加运营商后，从 CSV 文件导入。',
-        ),
-        to: { page: 'cards', tab: 'import' },
-        isDone: async () => (await query(ANY_CARD, {})).cards.nodes.length > 0,
-      },
+      isReseller &&
+        may('OPERATOR') && {
+          title: t('Import your SIM cards', '导入 SIM 卡'),
+          advice: t(
+            'From a CSV file, once their carrier is added.',
+            '添加运营商后，从 CSV 文件导入。',
+          ),
+          to: { page: 'cards', tab: 'import' },
+          isDone: async () => (await query(ANY_CARD, {})).cards.nodes.length > 0,
+        },
     ],
     kinds: {
       card: { to: (card) => ({ page: 'cards', card }) },
       // The gateway offers them to a key that may use it.
-      carrier: seesAll('gateway') ? {} : { options: carrierOptions },
+      carrier: seesAll('gateway') || !isReseller ? {} : { options: carrierOptions },
     },
     search: async (text) => (await import('./search.tsx')).search(text),
     auditActions: auditActions(),

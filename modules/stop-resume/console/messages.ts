@@ -50,6 +50,16 @@ const REFUSALS: Catalog = {
   ],
   'A switch of this card has not ended, or is still to be checked: wait for that, or cancel one that waits.':
     '该卡有尚未结束或仍待核实的停复机请求：请等待其结束，或取消等待中的请求。',
+  'This card cannot be switched: ask the reseller.': '该卡无法停复机，请联系服务商。',
+  'This switch is not yours: ask the reseller to cancel it.':
+    '该请求不是你发起的，请联系服务商取消。',
+  'This card has another reason to be stopped, so only the reseller can cancel its stop.':
+    '该卡另有停机原因，只有服务商可以取消此停机请求。',
+  'The carrier refused the call.': '运营商拒绝了此次调用。',
+  'The carrier gave no clear answer.': '运营商没有明确应答。',
+  'The carrier cannot take the call now.': '运营商暂时无法受理。',
+  'The card was in that state already.': '该卡已处于目标状态。',
+  'The carrier does not know this card.': '运营商处没有此卡。',
   'This card is retired: put it back with cardUpdate.': [
     'This card is retired: put it back first.',
     '该卡已退网，请先恢复使用。',

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { BulkDetail } from './bulk-detail.tsx';
 import { Bulks } from './bulks.tsx';
 import { CardDetail } from './card-detail.tsx';
+import { isReseller } from './customers.tsx';
 import { Fleet } from './fleet.tsx';
 import { History } from './history.tsx';
 import { ImportCards } from './import.tsx';
@@ -28,8 +29,8 @@ export default function Cards(): ReactNode {
           ['switches', t('Switches', '停复机'), <Switches />],
           ['bulks', t('Bulk switches', '批量停复机'), <Bulks />],
           ['history', t('History', '历史记录'), <History />],
-          ['polling', t('Polling and intervals', '轮询与间隔'), <Polling />],
-          may('OPERATOR') && ['import', t('Import', '导入'), <ImportCards />],
+          isReseller() && ['polling', t('Polling and intervals', '轮询与间隔'), <Polling />],
+          isReseller() && may('OPERATOR') && ['import', t('Import', '导入'), <ImportCards />],
         ]}
       />
       <Opened />

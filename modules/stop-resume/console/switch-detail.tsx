@@ -16,6 +16,7 @@ import {
   useLoad,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { isReseller } from './customers.tsx';
 import { SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { OneSwitchQuery, SwitchFragment } from './generated/graphql.ts';
@@ -25,12 +26,12 @@ import { reasonOf } from './outcomes.ts';
 
 graphql(`
   fragment Switch on SwitchRequest {
-    id card { iccid } carrier { ...CardsCarrier } source createdAt ...SwitchStanding
+    id card { iccid } carrier { ...CardsCarrier } source actor createdAt ...SwitchStanding
   }
 `);
 const ONE = graphql(`
   query OneSwitch($id: ID!) {
-    switchRequest(id: $id) { ...Switch requestId bulkId scene actor attemptCount updatedAt }
+    switchRequest(id: $id) { ...Switch requestId bulkId scene attemptCount updatedAt }
   }
 `);
 const CANCEL = graphql(`
@@ -39,9 +40,13 @@ const CANCEL = graphql(`
   }
 `);
 
+/** The actors that a customer sees for what it did not ask for. */
+const OTHERS = ['reseller', 'ballast'];
+
 /** Only for one that waits. If it is sent while the dialog is open, the server refuses. */
 export function CancelSwitch({ request }: { request: SwitchFragment }): ReactNode {
-  if (request.state !== 'QUEUED') return null;
+  const mayCancel = isReseller() || !OTHERS.includes(request.actor);
+  if (request.state !== 'QUEUED' || !mayCancel) return null;
   const { iccid } = request.card;
   const action = labelOf(ACTIONS, request.action).toLowerCase();
   return (

@@ -19,6 +19,7 @@ import {
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { isReseller } from './customers.tsx';
 import { SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { SwitchFragment, SwitchRequestFilter } from './generated/graphql.ts';
@@ -114,7 +115,13 @@ export function Switches(): ReactNode {
     <>
       <Filters end={<ListActions filter={filter} />}>
         <TextFilter name="iccid" label="ICCID" width={190} />
-        <ChoiceFilter name="carrier" label={t('Carrier', '运营商')} options={{ kind: 'carrier' }} />
+        {isReseller() && (
+          <ChoiceFilter
+            name="carrier"
+            label={t('Carrier', '运营商')}
+            options={{ kind: 'carrier' }}
+          />
+        )}
         <ChoiceFilter name="state" label={t('State', '状态')} options={states} />
         <ChoiceFilter name="action" label={t('Action', '动作')} options={optionsOf(ACTIONS)} />
         <ChoiceFilter name="source" label={t('Source', '来源')} options={optionsOf(SOURCES)} />

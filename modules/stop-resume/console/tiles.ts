@@ -10,6 +10,7 @@ import {
   type TileCount,
   t,
 } from 'ballast/console';
+import { isReseller } from './customers.tsx';
 import { graphql } from './generated/gql.ts';
 import type { SwitchRequestFilter } from './generated/graphql.ts';
 import { CHECKS } from './labels.ts';
@@ -49,8 +50,8 @@ async function countLags(): Promise<TileCount> {
   return { count: examples.length, examples };
 }
 
-export const tiles = (): Tile[] => [
-  {
+export const tiles = (): (Tile | false)[] => [
+  isReseller() && {
     title: t('Switches waiting for a carrier that is off', '等待已停用运营商的停复机'),
     advice: t('Turn the carrier on, or cancel them.', '请启用运营商，或取消这些请求。'),
     allClear: t('No switch waits for one.', '没有此类请求。'),
@@ -79,7 +80,7 @@ export const tiles = (): Tile[] => [
     },
     read: () => countSwitches({ states: ['FAILED'], from: minutesAgo(DAY_MINUTES) }),
   },
-  {
+  isReseller() && {
     title: t('Polling that lags', '滞后的轮询'),
     advice: t(
       'What is known of these cards is old. Raise the limit, or lengthen the interval.',

@@ -31,11 +31,15 @@ function unbuilt(name: string): Pick<LoadedModule, 'problem'> {
   };
 }
 
-async function load({
-  name,
-  script,
-  styles,
-}: (typeof installation.modules)[number]): Promise<Entry> {
+interface Script {
+  default: () => ModuleConsole;
+  isRelevant?: (caller: Caller) => Promise<boolean>;
+}
+
+async function load(
+  { name, script, styles }: (typeof installation.modules)[number],
+  caller: Caller,
+): Promise<Entry> {
   if (!script) return { name, describe: () => unbuilt(name) };
   for (const href of styles) {
     if (document.querySelector(`link[href="${CSS.escape(href)}"]`)) continue;
@@ -45,16 +49,24 @@ async function load({
   }
   try {
     const url = new URL(script, location.href).href;
-    const entry = (await import(/* @vite-ignore */ url)) as { default: () => ModuleConsole };
-    return { name, describe: entry.default };
+    const entry = (await import(/* @vite-ignore */ url)) as Script;
+    // If that cannot be found out, the pages show.
+    const isRelevant = (await entry.isRelevant?.(caller).catch(() => true)) ?? true;
+    return {
+      name,
+      describe: isRelevant ? entry.default : () => ({ messages: entry.default().messages }),
+    };
   } catch (error) {
     return { name, describe: () => broken(name, error) };
   }
 }
 
-export async function loadEntries({ modules }: Caller): Promise<Entry[]> {
-  const open = installation.modules.filter(({ name }) => modules.includes(name));
-  return [{ name: 'platform', describe: administration }, ...(await Promise.all(open.map(load)))];
+export async function loadEntries(caller: Caller): Promise<Entry[]> {
+  const open = installation.modules.filter(({ name }) => caller.modules.includes(name));
+  return [
+    { name: 'platform', describe: administration },
+    ...(await Promise.all(open.map((one) => load(one, caller)))),
+  ];
 }
 
 /** One module's mistake takes no other's pages away. */
