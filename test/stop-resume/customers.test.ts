@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { mutate } from '../support/carrier.ts';
+import { mutate, TestCarrier } from '../support/carrier.ts';
 import type { Client } from '../support/client.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { exportFile } from '../support/files.ts';
@@ -46,7 +46,7 @@ it('lists cards by tenant, label and phone number, and for a customer only its o
 
 it("answers for another's card, request and carrier as for one that does not exist", async () => {
   await using fleet = await startFleet(on.a, 3);
-  await using elsewhere = await startFleet(on.a, 0);
+  await TestCarrier.create(on.a, { code: 'elsewhere' });
   const [own, other, free] = fleet.iccids as [string, string, string];
   const { client } = await customerOf(own);
   const neighbour = await customerOf(other);
@@ -60,7 +60,7 @@ it("answers for another's card, request and carrier as for one that does not exi
     }
   }
   expect(await cancelSwitch(client, theirs.id)).toEqual(await cancelSwitch(client, randomUUID()));
-  expect(await exportFile(client, 'cards', { carrier: elsewhere.carrier.code })).toEqual(
+  expect(await exportFile(client, 'cards', { carrier: 'elsewhere' })).toEqual(
     await exportFile(client, 'cards', { carrier: 'no such carrier' }),
   );
   expect(await exportRows(client, 'switches', { carrier: fleet.carrier.code })).toHaveLength(1);
