@@ -2,6 +2,7 @@
 import { type GraphQLField, getNamedType, isObjectType, isRequiredArgument } from 'graphql';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { bundledModules } from '../../modules/index.ts';
+import * as fileKinds from '../../modules/stop-resume/files/kinds.ts';
 import { createLogger } from '../../server/core/logger.ts';
 import { Application } from '../../server/host/application.ts';
 import { ask, assign, requestsOf } from '../stop-resume/customers-api.ts';
@@ -21,7 +22,11 @@ const { schema } = new Application(bundledModules, createLogger('silent'));
 const on = deploy(anyDatabase());
 const [OWN, FOREIGN] = ['acme', 'SECRET-tenant'];
 const DAY_MS = 86_400_000;
-const EXPORTS = ['cards', 'switches', 'switch-requests'];
+const EXPORTS = Object.values(fileKinds).flatMap((kind) =>
+  'access' in kind && kind.access.tenants === 'filtered' ? kind.name : [],
+);
+/** What a card used before it came to the customer. */
+const EARLIER_BYTES = 987_654_321;
 
 /** The root fields that a customer may call, and that lead to cards or to the audit trail. */
 function rootsOf(operation: 'query' | 'subscription'): Field[] {
@@ -37,6 +42,7 @@ let customer: Client;
 let reseller: Client;
 let start: string;
 let lastCard: string;
+let seenBefore: object;
 /** Whatever else a customer must not learn has SECRET in it. */
 const secrets = ['SECRET'];
 const ids: string[] = [];
@@ -79,6 +85,18 @@ beforeAll(async () => {
   for (const iccid of [own, refused, left]) await assign(reseller, iccid, OWN);
   for (const iccid of [arrived, foreign]) await assign(reseller, iccid, FOREIGN);
 
+  const report = (iccid: string, usedBytes: number) =>
+    succeed(reseller, 'cardUsageReport', { iccid, usedBytes, measuredAt: new Date() });
+  const pool = { name: 'SECRET-pool', carrierId: fleet.carrier.id, allowanceBytes: 1000 };
+  const poolId = (await succeed(reseller, 'cardPoolCreate', pool, '... on CardPool { id }')).id;
+  for (const iccid of [own, foreign]) await succeed(reseller, 'cardUpdate', { iccid, poolId });
+  for (const iccid of [own, left, foreign]) await report(iccid, 800);
+  await report(arrived, EARLIER_BYTES);
+  await until('the pool has stopped its card', async () => {
+    const [request] = await requestsOf(on.a, { iccid: own });
+    return request?.state === 'SUCCEEDED';
+  });
+
   const stop = (client: Client, iccid: string, word: string) =>
     ask(client, 'cardStop', { iccid, requestId: `${word}-${iccid}`, scene: word });
   fleet.sandbox.configure({
@@ -99,16 +117,27 @@ beforeAll(async () => {
     finishedAt: new Date(),
   });
   const bulkId = await bulk(reseller, [own, foreign], 'SECRET');
+  const ownBulkId = await bulk(customer, [refused, left], 'mine');
   await settled();
-  // MORE
   const before = (await requestsOf(on.a, { iccid: arrived })).map(({ id }) => id);
   await assign(reseller, arrived, OWN);
   await assign(reseller, left, FOREIGN);
+  seenBefore = await reseller.data(`{ card(iccid: "${arrived}") { usedBytes } }`);
+  await report(arrived, 2 * EARLIER_BYTES + 5);
   await assign(reseller, last, OWN);
   await stop(customer, last, 'mine');
 
-  ids.push(bulkId, ...(await requestsOf(on.a)).map(({ id }) => id));
-  secrets.push(left, foreign, free, bulkId, ...before, new URL(fleet.sandbox.url).host);
+  ids.push(bulkId, ownBulkId, ...(await requestsOf(on.a)).map(({ id }) => id));
+  secrets.push(
+    poolId,
+    String(EARLIER_BYTES),
+    left,
+    foreign,
+    free,
+    bulkId,
+    ...before,
+    new URL(fleet.sandbox.url).host,
+  );
 });
 afterAll(() => fleet?.sandbox.stop());
 
@@ -203,8 +232,9 @@ it("does not confirm the reseller's ids through a filter", async () => {
 it('has secrets to hide, all of which the reseller sees', async () => {
   expect(
     secretsIn([
+      seenBefore,
       await requestsOf(reseller),
-      await reseller.data('{ cards { nodes { iccid carrier { baseUrl } } } }'),
+      await reseller.data('{ cards { nodes { iccid pool { id } carrier { baseUrl } } } }'),
     ]),
   ).toEqual(secrets);
 });

@@ -66,6 +66,11 @@ for (const names of examples) {
   });
 }
 
+it("prints what the example of customers' cards shows", () =>
+  expectAsShown(
+    section('docs/examples.md', 'Helpers') + section('docs/card-customers.md', 'Example'),
+  ));
+
 it('prints what the example of silences shows', () =>
   expectAsShown(
     section('docs/examples.md', 'Helpers') + section('docs/notification-routes.md', 'Silences'),

@@ -97,6 +97,8 @@ export function Fleet(): ReactNode {
         options={{
           ...filter,
           carrier,
+          tenantId: undefined,
+          tenant,
           hasStopReason: undefined,
           noStopReason: reason === 'none' || undefined,
         }}

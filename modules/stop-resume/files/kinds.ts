@@ -43,6 +43,9 @@ export const CARD_EXPORT = {
       .optional()
       .describe(`only with this reason for a stop: ${STOP_REASON_KINDS.join(', ')}`),
     noStopReason: switchOption.describe('only with no reason for a stop'),
+    tenant: oneLine().optional().describe("only this tenant's"),
+    label: oneLine().optional().describe('only with this label'),
+    phoneNumber: oneLine().optional().describe('only with this phone number'),
     iccidPrefix: oneLine().optional().describe('only ICCIDs that begin so'),
     iccidSuffix: oneLine().optional().describe('only ICCIDs that end so'),
     hasError: switchOption.describe('only with a last error'),

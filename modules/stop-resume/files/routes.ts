@@ -32,18 +32,25 @@ export function fileRoutes(service: StopResume): Route[] {
 
   const routes = [
     importRoute(CARD_IMPORT, (options) => new CardImport(service, carrierNames(), options)),
-    exportRoute(CARD_EXPORT, async ({ carrier, hasError, noStopReason, ...others }, request) => {
-      const { em, caller } = request;
-      const carriers = carrierNames();
-      // A flag that is left out is false, which to the filter means only those without an error.
-      const filter = {
-        ...others,
-        carrierId: await carrierIdOf(request, carrier),
-        hasError: hasError || null,
-        hasStopReason: noStopReason ? false : null,
-      };
-      return { columns: CARD_COLUMNS, pages: cardPages(em, narrowedTo(caller, filter), carriers) };
-    }),
+    exportRoute(
+      CARD_EXPORT,
+      async ({ carrier, tenant, hasError, noStopReason, ...others }, request) => {
+        const { em, caller } = request;
+        const carriers = carrierNames();
+        // A flag that is left out is false, which to the filter means only those without an error.
+        const filter = {
+          ...others,
+          tenantId: tenant,
+          carrierId: await carrierIdOf(request, carrier),
+          hasError: hasError || null,
+          hasStopReason: noStopReason ? false : null,
+        };
+        return {
+          columns: CARD_COLUMNS,
+          pages: cardPages(em, narrowedTo(caller, filter), carriers),
+        };
+      },
+    ),
     exportRoute(SWITCH_EXPORT, async ({ carrier, ...others }, request) => {
       const { em, caller } = request;
       const carriers = carrierNames();
