@@ -1,4 +1,4 @@
-import { type EntityManager, query } from '../../server/index.ts';
+import type { EntityManager } from '../../server/index.ts';
 import type { FilterQuery } from '../../server/public/database.ts';
 import {
   type BatchLoader,
@@ -37,8 +37,6 @@ export type CardFilter = Filter<{
   errorCategory: ErrorCategory;
   retired: boolean;
 }>;
-
-export type CardCounts = Record<CardState, number>;
 
 function withErrors({ hasError, errorCategory }: CardFilter): FilterQuery<Card>[] {
   const some = { $or: ERRORS.map((name) => ({ [name]: { $ne: null } })) };
@@ -114,20 +112,3 @@ export function listCards(
 }
 
 export const cardsById: BatchLoader<Card> = rowsById(Card);
-
-/** Without retired cards. */
-export async function countsByCarrier(
-  em: EntityManager,
-  ids: string[],
-): Promise<Map<string, CardCounts>> {
-  const rows = await query<{ id: string; counts: Partial<CardCounts> }>(
-    em,
-    `select id, json_object_agg(state, count) as counts from (
-       select carrier_id as id, state, count(*) from stop_resume_card
-       where carrier_id = any($1::uuid[]) and retired_at is null group by 1, 2) as counted
-     group by id`,
-    [ids],
-  );
-  const found = new Map(rows.map(({ id, counts }) => [id, counts]));
-  return new Map(ids.map((id) => [id, { ACTIVE: 0, STOPPED: 0, UNKNOWN: 0, ...found.get(id) }]));
-}

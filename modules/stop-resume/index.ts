@@ -5,6 +5,7 @@ import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { UntoldCrossing } from './allowances/entity.ts';
 import { BulkBacklog, BulkSkip, BulkTarget } from './bulks/entities.ts';
+import { CountDelta, CountTotal } from './counts/entities.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './entities.ts';
 import { fileCommands } from './files/kinds.ts';
 import { fileRoutes } from './files/routes.ts';
@@ -17,6 +18,8 @@ import { addAllowanceSchema } from './schema/allowances.ts';
 import { addBulkSchema } from './schema/bulks.ts';
 import { addCardSchema } from './schema/cards.ts';
 import { addCarrierSchema } from './schema/carriers.ts';
+import { addCountSchema } from './schema/counts.ts';
+import { addHistorySchema } from './schema/history.ts';
 import { addPollingSchema } from './schema/polling.ts';
 import { addPoolSchema } from './schema/pools.ts';
 import { addReasonSchema } from './schema/reasons.ts';
@@ -46,6 +49,8 @@ export const stopResume = defineModule({
     SwitchRecord,
     SwitchReport,
     HistoryEntry,
+    CountDelta,
+    CountTotal,
     CarrierRule,
     PollingRule,
     UntoldFailure,
@@ -64,11 +69,13 @@ export const stopResume = defineModule({
     const cardTypes = addCardSchema(kit, types);
     addPoolSchema(kit, types);
     addAllowanceSchema(kit, cardTypes);
-    addReasonSchema(kit, types);
+    addCountSchema(kit, types);
+    const Reason = addReasonSchema(kit, types);
     const RecordType = addRecordSchema(kit, types);
     addReportSchema(kit, types, RecordType);
     const switchTypes = addSwitchSchema(kit, types);
     addBulkSchema(kit, { ...types, ...switchTypes, ...cardTypes });
+    addHistorySchema(kit, { ...types, ...switchTypes, Reason });
     addPollingSchema(kit, types);
     addUsageReportSchema(kit, types);
     return { Card: types.Card, SwitchRequest: switchTypes.Request };

@@ -5,6 +5,8 @@ import { Previews } from './allowances/previews.ts';
 import type { CardChanges } from './card-changes.ts';
 import { Cards } from './cards.ts';
 import { Carriers } from './carriers.ts';
+import { foldingJob } from './counts/folding.ts';
+import { historyExpiryJob } from './history/expiry.ts';
 import { Polling } from './polling/polling.ts';
 import { Pools } from './pools/pools.ts';
 import { statusProbes } from './probes.ts';
@@ -36,10 +38,12 @@ export class StopResume {
   readonly reviews: Reviews;
   /** The database's time, without a query. */
   readonly now: () => Date;
+  readonly #upkeep: Job[];
 
   constructor(context: Context) {
     this.now = () => new Date(context.clock.now());
     trackTimes(context.clock);
+    this.#upkeep = [foldingJob(context), historyExpiryJob(context)];
     this.gateway = context.deps.gateway;
     this.gateway.offerProbes(statusProbes(this.gateway));
     this.cardChanges = context.events.topic('stop-resume.card');
@@ -66,6 +70,7 @@ export class StopResume {
     return [
       this.records.upkeep,
       this.reviews.job,
+      ...this.#upkeep,
       ...this.allowances.jobs(),
       ...this.switches.jobs(),
     ];

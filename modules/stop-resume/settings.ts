@@ -78,6 +78,20 @@ export const settings = {
     max: 120,
     description: 'How many whole months before the current one keep their usage by day.',
   }),
+  historyKeptDays: setting.integer({
+    key: 'stop_resume.history.kept_days',
+    default: 730,
+    min: 1,
+    max: 3660,
+    description: "How long an entry stays in a card's history.",
+  }),
+  countFoldSeconds: setting.seconds({
+    key: 'stop_resume.counts.fold_seconds',
+    default: 60,
+    max: 3600,
+    description:
+      'How often changes to the counts of cards are added up. The counts are always exact.',
+  }),
   upkeepSeconds: setting.seconds({
     key: 'stop_resume.records.upkeep_seconds',
     default: 3600,

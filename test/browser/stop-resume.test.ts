@@ -119,6 +119,11 @@ it('says what became of each stop and refresh, and cancels a switch that waits',
   await ask('Stop', 'Stolen');
   await told('good', 'The card is stopped.');
   await see(drawer.getByRole('row').filter({ hasText: /Succeeded.*Stolen/ }));
+  await see(drawer.getByRole('row').filter({ hasText: /Reason set: .*Stolen/ }));
+  const switched = drawer
+    .getByRole('row')
+    .filter({ hasText: /Active → Stopped.*Switched by Ballast/ });
+  await see(switched.getByRole('link', { name: 'Stop · Manual' }));
   sandbox.configure({ script: [{ kind: 'refuse', message: 'Unpaid' }] });
   await ask('Resume');
   await told('bad', /was not resumed.*Unpaid/);

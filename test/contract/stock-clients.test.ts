@@ -58,6 +58,7 @@ async function seed(): Promise<void> {
     for (const name of ['jobRetry', 'idempotencyKeyClear', 'paymentRefundSettle', 'cutoverCancel'])
       await recipes[name]!();
   }
+  for (const state of ['UNKNOWN', 'ACTIVE']) await run('cardUpdate', { ...given.card, state });
   const iccids = [(await run('cardCreate')).iccid, (await run('cardCreate')).iccid, 'one', 'two'];
   const bulk = await run('cardBulkSwitch', { iccids }, '... on BulkSwitch { id }');
   given.bulkSwitch = { id: bulk.id };

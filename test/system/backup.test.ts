@@ -7,6 +7,8 @@ import { bundledModules } from '../../modules/index.ts';
 import { inventory } from '../../modules/inventory/index.ts';
 import { backUpTo, restoreFrom } from '../../server/cli/backup/command.ts';
 import { defineModule, readConfig } from '../../server/index.ts';
+import { newCard } from '../stop-resume/reports-api.ts';
+import { mutate } from '../support/carrier.ts';
 import { Client, SECRETS } from '../support/client.ts';
 import {
   createStore,
@@ -77,6 +79,7 @@ describeOnPostgres('backup and restore', () => {
   const file = join(folder, 'first.backup');
   let source: Awaited<ReturnType<typeof createStore>>;
   let cursor: string;
+  let iccid: string;
 
   const emptyDatabase = () => createStore('PostgreSQL', { empty: true });
   const restore = (env: Env, path = file) => restoreFrom(readConfig(env), path);
@@ -96,6 +99,7 @@ describeOnPostgres('backup and restore', () => {
       cursor = (await server.client.data('{ eventCursor }')).eventCursor;
       await (await Hotel.stocked(server.client, 5)).place('held');
       await registerPassenger(server.client);
+      ({ iccid } = await newCard(server.client));
       await until('months have partitions', async () =>
         (await tablesOf(source.url)).some(({ tablename }) => /record_\d{4}/.test(tablename)),
       );
@@ -113,6 +117,17 @@ describeOnPostgres('backup and restore', () => {
     expect(
       [SECRETS.BALLAST_SECRET_KEY, SECRETS.BALLAST_ADMIN_TOKEN].some((one) => text.includes(one)),
     ).toBe(false);
+  });
+
+  it('counts each card once, and goes on counting', async () => {
+    await using target = await emptyDatabase();
+    await restore(target.env);
+    await using server = await startInstance(target.env);
+    const counts = async () =>
+      (await server.client.data('{ cardCounts { active stopped } }')).cardCounts;
+    expect(await counts()).toEqual({ active: 1, stopped: 0 });
+    await mutate(server.client, 'cardUpdate', { iccid, state: 'STOPPED' });
+    expect(await counts()).toEqual({ active: 0, stopped: 1 });
   });
 
   it('refuses to restore while a migration runs, and restores once that has ended', async () => {

@@ -115,6 +115,12 @@ async function expectWaitingWorkToFinish(server: RunningServer, handles: Handles
   });
 }
 
+async function expectCardsToBeCounted(admin: Client) {
+  const { cardCounts, cards } = await admin.data('{ cardCounts { total } cards { totalCount } }');
+  expect(cardCounts.total).toBe(cards.totalCount);
+  expect(cardCounts.total).toBeGreaterThan(0);
+}
+
 async function expectToOpen(env: Env, expectedFile: string, cause: string) {
   const { handles, answers }: Expected = JSON.parse(readCompressed(expectedFile).toString());
   await using server = await startInstance(env);
@@ -124,6 +130,7 @@ async function expectToOpen(env: Env, expectedFile: string, cause: string) {
     const { data } = answer;
     expect(withKeptRules(await ask(client, answer), data)).toEqual(withKeptRules(data, data));
   }
+  await expectCardsToBeCounted(client);
   await expectKeysToHold(client, handles);
   await expectOpIdsToHold(client, handles);
   await expectWaitingWorkToFinish(server, handles);

@@ -20,6 +20,7 @@ import type { ReactNode } from 'react';
 import { CardActions } from './card-actions.tsx';
 import { EditCard, PutCardBack, RetireCard } from './card-editing.tsx';
 import { isReseller, labelTags, tenantLink } from './customers.tsx';
+import { CardHistory } from './card-history.tsx';
 import { CARD_CHANGED, SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { OneCardQuery } from './generated/graphql.ts';
@@ -125,9 +126,10 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
           </>
         )}
       </Group>
-      <Heading>{t('History', '历史记录')}</Heading>
+      <CardHistory iccid={card.iccid} />
+      <Heading>{t('Calls to the carrier', '停复机调用记录')}</Heading>
       <PageOfRows
-        name={t('Its history', '该卡的历史记录')}
+        name={t('Its calls', '该卡的停复机调用')}
         page={card.records}
         cursor="afterRecord"
         empty={t(
@@ -144,7 +146,10 @@ export function CardDetail({ iccid }: { iccid: string }): ReactNode {
   const on = [changes(CARD_CHANGED, { iccid }), changes(SWITCH_CHANGED, { iccid })];
   const load = useLoad(ONE, { iccid, after: useParams().afterRecord }, { on });
   return (
-    <Detail title={t(`Card ${iccid}`, `卡 ${iccid}`)} params={['card', 'afterRecord']}>
+    <Detail
+      title={t(`Card ${iccid}`, `卡 ${iccid}`)}
+      params={['card', 'afterEntry', 'afterRecord']}
+    >
       <Loaded load={load}>{(data) => <Body {...data} />}</Loaded>
     </Detail>
   );

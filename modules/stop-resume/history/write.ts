@@ -1,6 +1,7 @@
 import type { Transaction } from '../../../server/index.ts';
 import type { Card } from '../entities.ts';
 import type { StopReason } from '../reasons/reason.ts';
+import { reasonsOf } from '../reasons/rules.ts';
 import { type Cause, DOUBT_CAUSES } from './cause.ts';
 
 /** What the history needs to know of a change, besides the card as it now is. */
@@ -25,8 +26,11 @@ function missingFrom(others: StopReason[], reasons: StopReason[]): StopReason[] 
 
 function entriesOf(change: Changed): object[] {
   const { id, tenantId, state, carrierState, usedBytes, cause, before, changed } = change;
-  const reasonsBefore = before.stopReasons ?? change.stopReasons ?? [];
-  const reasons = change.stopReasons ?? reasonsBefore;
+  // As the API shows them: one that an earlier customer set must not pass for this one's.
+  const shown = (stopReasons: StopReason[] = []): StopReason[] =>
+    reasonsOf({ tenantId, stopReasons });
+  const reasonsBefore = shown(before.stopReasons ?? change.stopReasons);
+  const reasons = shown(change.stopReasons ?? before.stopReasons);
   const set = missingFrom(reasonsBefore, reasons);
   const lifted = missingFrom(reasons, reasonsBefore);
   if (!set && !lifted && !changed.includes('STATE') && !DOUBT_CAUSES.has(cause.kind)) return [];

@@ -1,4 +1,4 @@
-import { countsByCarrier } from '../card-lookups.ts';
+import { countsByCarrier } from '../counts/counts.ts';
 import type { Context } from '../settings.ts';
 import type { Intervals } from './intervals.ts';
 import { allowancesOf, type CheckNeed, paceUnderQuotas } from './quota-pace.ts';

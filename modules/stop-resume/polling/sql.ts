@@ -1,4 +1,5 @@
 import { type EntityManager, query } from '../../../server/index.ts';
+import { countCards, totalOf } from '../counts/counts.ts';
 import type { AskedCard } from './ask.ts';
 import { type CarrierCheck, CHECK_NAMES, CHECKS, keyOf } from './checks.ts';
 
@@ -43,14 +44,14 @@ export async function readFleet(
   em: EntityManager,
   { carrierId, check }: CarrierCheck,
 ): Promise<Fleet> {
-  const [fleet] = await query<Fleet>(
+  const [polled] = await query<Pick<Fleet, 'idleSeconds'>>(
     em,
-    `select (select count(*)::int from stop_resume_card where ${IN_SERVICE}) as "cardCount",
-       (select coalesce(extract(epoch from now() - max(${CHECKS[check].polledAtColumn})), 0)::float8
-        from stop_resume_card where ${IN_SERVICE}) as "idleSeconds"`,
+    `select coalesce(extract(epoch from now() - max(${CHECKS[check].polledAtColumn})), 0)::float8 as "idleSeconds"
+     from stop_resume_card where ${IN_SERVICE}`,
     [carrierId],
   );
-  return fleet as Fleet;
+  const cardCount = totalOf(await countCards(em, { carrierId }));
+  return { cardCount, idleSeconds: polled?.idleSeconds ?? 0 };
 }
 
 export async function oldestCards(

@@ -1,7 +1,7 @@
 import type { EntityManager } from '../../../server/index.ts';
 import type { Gateway } from '../../gateway/index.ts';
-import { countsByCarrier } from '../card-lookups.ts';
 import { obstacleOf } from '../carriers.ts';
+import { countsByCarrier } from '../counts/counts.ts';
 import { type CarrierCheck, CHECK_NAMES, CHECKS, type Check, keyOf } from './checks.ts';
 import { pollableOf, readSchedules } from './intervals.ts';
 import { allowancesOf } from './quota-pace.ts';

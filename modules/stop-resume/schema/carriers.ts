@@ -1,5 +1,4 @@
 import { NotFoundError, type SchemaKit, ValidationError } from '../../../server/index.ts';
-import { type CardCounts, countsByCarrier } from '../card-lookups.ts';
 import { readLeastIntervals } from '../carriers.ts';
 import type { StopResume } from '../service.ts';
 import { READ, type StopResumeTypes } from './types.ts';
@@ -8,28 +7,7 @@ export function addCarrierSchema(
   { builder, platform, service }: SchemaKit<StopResume>,
   types: StopResumeTypes,
 ): void {
-  const Counts = builder.objectRef<CardCounts>('CardCounts').implement({
-    description: "A carrier's cards by state, without retired ones.",
-    fields: (t) => ({
-      total: t.int({
-        description: 'All.',
-        resolve: (counts) => counts.ACTIVE + counts.STOPPED + counts.UNKNOWN,
-      }),
-      active: t.exposeInt('ACTIVE', { description: 'Those in service.' }),
-      stopped: t.exposeInt('STOPPED', { description: 'Those cut off.' }),
-      unknown: t.exposeInt('UNKNOWN', { description: 'Those whose state is not known.' }),
-    }),
-  });
-
   builder.objectFields(types.Carrier, (t) => ({
-    cardCounts: t.field({
-      type: Counts,
-      description: 'How many cards it has.',
-      access: READ,
-      // All carriers of a request share one query.
-      cost: { own: 50 },
-      resolve: ({ id }, _, request) => request.load(countsByCarrier, id),
-    }),
     leastSwitchIntervalSeconds: t.int({
       nullable: true,
       description:

@@ -1,4 +1,4 @@
-import type { SchemaKit } from '../../../server/index.ts';
+import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
 import { knowsAuthor } from '../customers/scope.ts';
 import type { StopReason } from '../reasons/reason.ts';
 import { reasonsOf } from '../reasons/rules.ts';
@@ -7,10 +7,13 @@ import { originOf } from '../switches/intake.ts';
 import type { StopResumeTypes } from './types.ts';
 
 // MANUAL and REQUEST of the reseller and of the customer, an allowance's and a pool's.
-const MOST_REASONS = 6;
+export const MOST_REASONS = 6;
 const HIDDEN = 'A customer sees it only for its own stops.';
 
-export function addReasonSchema({ builder }: SchemaKit<StopResume>, types: StopResumeTypes): void {
+export function addReasonSchema(
+  { builder }: SchemaKit<StopResume>,
+  types: StopResumeTypes,
+): ObjectRef<Types, StopReason> {
   const Reason = builder.objectRef<StopReason>('StopReason').implement({
     description: 'Why a card is to be stopped.',
     fields: (t) => ({
@@ -60,4 +63,5 @@ export function addReasonSchema({ builder }: SchemaKit<StopResume>, types: StopR
         'Until when no allowance or pool stops it, as the reseller has overruled such a stop. It may be past. Null if that never happened.',
     }),
   }));
+  return Reason;
 }
