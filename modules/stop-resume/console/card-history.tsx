@@ -18,10 +18,7 @@ import {
 import type { ReactNode } from 'react';
 import { CARD_CHANGED, SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
-import type {
-  CardHistoryCause,
-  HistoryEntryFragment as Entry,
-} from './generated/graphql.ts';
+import type { CardHistoryCause, HistoryEntryFragment as Entry } from './generated/graphql.ts';
 import { CARD_STATES } from './labels.ts';
 import { actionText } from './mentions.tsx';
 import { REASON_KINDS } from './reasons.tsx';
