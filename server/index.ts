@@ -63,6 +63,7 @@ export type { Transaction } from './database/transaction.ts';
 export { choiceOf, readId, readTime, readWholeNumber } from './files/csv/cells.ts';
 export { type DateOrder, readDate } from './files/csv/dates.ts';
 export { cellError, FileError } from './files/csv/file-error.ts';
+export { keyword } from './files/csv/header.ts';
 export type { Row } from './files/csv/rows.ts';
 export { type ExportKind, exportRoute } from './files/export-route.ts';
 export type { Importer, ImportResult } from './files/import.ts';

@@ -13,6 +13,7 @@ const MEMBERS = [
   'keepCarrier',
   'operations',
   'needsLookUp',
+  'statesOf',
   'capacityOf',
   'quotaAllowancesOf',
   'holdOf',

@@ -35,7 +35,7 @@ import { OwnCalls, type Permit } from './own-calls.ts';
 import { PermitIds } from './permit-ids.ts';
 import { type PermitRequest, Permits } from './permits.ts';
 import { Previews } from './protocols/preview.ts';
-import type { ProtocolStrategy } from './protocols/protocol.ts';
+import type { Protocol, ProtocolStrategy } from './protocols/protocol.ts';
 import { Protocols } from './protocols/protocols.ts';
 import { type QuotaAllowance, Quotas } from './quotas/quotas.ts';
 import { QuotaUsages } from './quotas/usage.ts';
@@ -175,6 +175,12 @@ export class Gateway {
     const carrier = await this.findCarrier(carrierId);
     if (!carrier) return [];
     return this.directory.value.operationsOf(carrier, this.#protocols.protocolOf(carrier));
+  }
+
+  /** The carrier's words for a card's state, as its protocol lists them. */
+  statesOf(carrierId: string): NonNullable<Protocol['states']> {
+    const carrier = this.carriers().get(carrierId);
+    return (carrier && this.#protocols.protocolOf(carrier)?.states) ?? {};
   }
 
   /** Whether the carrier's protocol has LOOK_UP_CARD, and this call lacks a value that it gives. */

@@ -75,7 +75,10 @@ async function lookUp(context: Context, card: CalledCard, call: CardCall): Promi
 async function completed(context: Context, card: CalledCard, call: CardCall): Promise<CalledCard> {
   const lacksValue = (one: CalledCard): boolean =>
     context.deps.gateway.needsLookUp(one.carrierId, call.operation, parametersOf(one));
-  if (!lacksValue(card)) return card;
+  // A word from a file, which the protocol does not list, would choose no request by state.
+  const listed = Object.keys(context.deps.gateway.statesOf(card.carrierId));
+  const isListed = listed.length === 0 || listed.includes(card.carrierState ?? '');
+  if (!lacksValue(isListed ? card : { ...card, carrierState: null })) return card;
   const values = lookUps.get(card) ?? lookUp(context, card, call);
   lookUps.set(card, values);
   const found = { ...card, ...(await values) };

@@ -14,6 +14,7 @@ import {
 } from '../../server/public/database.ts';
 import type { ErrorCategory } from '../error-classification/index.ts';
 import { Card } from './entities.ts';
+import { spellingsOf, toIccid, unpadded } from './iccid.ts';
 import { type StopReasonKind } from './reasons/reason.ts';
 import type { CardState } from './states.ts';
 
@@ -84,17 +85,33 @@ function withAllowance({ poolId, minAllowancePercent }: CardFilter): FilterQuery
   ];
 }
 
+function withDigits({ iccidPrefix, iccidSuffix }: CardFilter): FilterQuery<Card>[] {
+  const [prefix, suffix] = [iccidPrefix, iccidSuffix].map(
+    (text) => text && (toIccid(text) ?? text.replaceAll(/\s/g, '').toUpperCase()),
+  );
+  const where: FilterQuery<Card>[] = [];
+  if (prefix) {
+    const begins = { iccid: beginsWith(prefix) };
+    where.push(
+      unpadded(prefix) === prefix ? begins : { $or: [begins, { iccid: spellingsOf(prefix) }] },
+    );
+  }
+  if (suffix) {
+    // The digits that are printed on a card end before its padding.
+    const paddings = /\d$/.test(suffix) ? ['', 'F', 'FF'] : [''];
+    const endings = toIccid(suffix) ? spellingsOf(suffix) : paddings.map((one) => suffix + one);
+    const reversed = endings.map((ending) => Array.from(ending).reverse().join(''));
+    where.push({ $or: reversed.map((start) => ({ [raw('reverse(iccid)')]: beginsWith(start) })) });
+  }
+  return where;
+}
+
 export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
   const { carrierId, state, retired } = filter;
-  const prefix = filter.iccidPrefix?.trim().toUpperCase();
-  const suffix = Array.from(filter.iccidSuffix?.trim().toUpperCase() ?? '')
-    .reverse()
-    .join('');
   return [
     omitNullish({ state, carrierId: uuidFilter(carrierId) }),
     { retiredAt: retired ? { $ne: null } : null },
-    prefix ? { iccid: beginsWith(prefix) } : {},
-    suffix ? { [raw('reverse(iccid)')]: beginsWith(suffix) } : {},
+    ...withDigits(filter),
     ...withNames(filter),
     ...withReasons(filter),
     ...withAllowance(filter),

@@ -61,6 +61,16 @@ export async function findCard(em: EntityManager, text: string): Promise<Card | 
   return iccid ? findBySpelling(em, iccid, { refresh: true }) : null;
 }
 
+/** The ICCIDs that a card's events may carry: its own, or any spelling until it is registered. */
+export async function spellingsToFollow(
+  em: EntityManager,
+  text: string | null | undefined,
+): Promise<string[] | undefined> {
+  if (text == null) return undefined;
+  const card = await findCard(em, text);
+  return card ? [card.iccid] : spellingsOf(toIccid(text) ?? text);
+}
+
 /**
  * No unique index sees that two spellings are one card, so whoever registers a padded ICCID does so
  * alone. Call it before looking for the other spellings.

@@ -43,9 +43,11 @@ it('imports, adds, finds, edits, retires, puts back and exports cards', async ()
   ];
   await choose(`${first},Eats,ACTIVE`);
   await see(page.getByText(/Line 2: carrier "Eats" is no carrier's code or name/));
-  await choose(`${first},East,ACTIVE`, `${second},East,停机`);
-  await see(page.getByText('tick "The last zeros are right"'));
-  await page.getByLabel('The last zeros are right').check();
+  await choose(`${first},East,ACTIVE`, `${second},,停机`);
+  await see(page.getByText(/Line 3: carrier is empty/));
+  await page.getByLabel('Carrier').selectOption({ label: 'East' });
+  await see(page.getByText('tick "The last digits are right"'));
+  await page.getByLabel('The last digits are right').check();
   await button('Import the file').click();
   expect(await storedCard(first)).toBeNull();
   await button('Import the file', tab.dialog).click();
@@ -206,7 +208,7 @@ it('starts a bulk from the rows of a spreadsheet, explains its doubts, and cance
   await tab.fill({ ICCIDs: '89860099999999900000\n89860099999999800000' });
   await see(dialog.getByText('Cards to stop: 0'));
   await button('Switch them').click();
-  expect(await tab.errorAt('ICCIDs')).toContain('Too many of these end in zeros');
+  expect(await tab.errorAt('ICCIDs')).toContain('Too many of these look rounded');
   const rows = [
     'Customer\tICCID',
     `Harbour\t'${plain}`,

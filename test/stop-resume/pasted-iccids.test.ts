@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { hasTooManyZeros, readPasted } from '../../modules/stop-resume/console/pasted-iccids.ts';
+import { readPasted } from '../../modules/stop-resume/console/pasted-iccids.ts';
 
 const A = '89860012345678901234';
 const B = '898600B2345678901235';
@@ -14,6 +14,7 @@ describe('pasted ICCIDs', () => {
     ['quotes', `"${A}"\n“${B}”`],
     ['apostrophes and formulas', `'${A}\n="${B}"`],
     ['spaces inside', `8986 0012 3456 7890 1234\n898600\u00a0B23456 78901235`],
+    ['hyphens inside', `8986-0012-3456-7890-1234\n${B}`],
     ['full-width digits and hidden marks', `\ufeff８９${A.slice(2)}，\u202a${B}\u200b`],
   ])('are read from %s', (_, text) => {
     expect(readPasted(text)).toMatchObject({ iccids: [A, B], unread: [], ambiguous: [] });
@@ -56,18 +57,27 @@ describe('pasted ICCIDs', () => {
       expect(readPasted(`${header}\n${A}\t${B}\n${A}\t`).ambiguous).toMatchObject([{ line: 2 }]);
   });
 
-  it.each(['8.986E+19', '8,98601e+19', '9E+19', '7\t8.99E+18\tlate', `${B},8.986E+19`])(
-    'are known to be rounded in %s',
-    (row) => {
-      expect(readPasted(`${A}\n${row}`).rounded).toMatchObject([{ line: 2 }]);
-    },
-  );
+  it.each([
+    '8.986E+19',
+    '8,98601e+19',
+    '9E+19',
+    '8.986011234567892E19',
+    '89860112345678921728.0',
+    '7\t8.99E+18\tlate',
+    `${B},8.986E+19`,
+  ])('are known to be rounded in %s', (row) => {
+    expect(readPasted(`${A}\n${row}`).rounded).toMatchObject([{ line: 2 }]);
+  });
+
+  it('count one with a padding F as a repeat', () => {
+    expect(readPasted(`${A}\n${A}f`).repeats).toBe(1);
+  });
 
   it('are doubted if more than one in a hundred ends in zeros', () => {
     const rounded = '89860012345678900000';
     const many = Array.from({ length: 200 }, (_, index) => `8986001234567891${1001 + index}`);
-    const isDoubted = (iccids: string[]) => hasTooManyZeros(readPasted(iccids.join('\n')));
-    expect(readPasted(`${A}\n${rounded}`).zeros).toEqual([{ line: 2, text: rounded }]);
+    const isDoubted = (iccids: string[]) => readPasted(iccids.join('\n')).seemsRounded;
+    expect(readPasted(`${A}\n${rounded}`).suspects).toEqual([{ line: 2, text: rounded }]);
     expect(isDoubted([A, rounded])).toBe(false);
     expect(isDoubted([A, rounded, rounded])).toBe(true);
     expect(isDoubted([...many, rounded, rounded])).toBe(false);

@@ -86,6 +86,8 @@ export interface TokenProtocol {
 export interface Protocol {
   /** Its operations, for forms to offer. */
   operations?: string[];
+  /** What the carrier's words for a card's state mean, for reading its lists. Null is neither. */
+  states?: Record<string, 'ACTIVE' | 'STOPPED' | 'CHANGING' | null>;
   /**
    * Every address, besides the `baseUrl`, that it sends to. Without this list any definition might
    * name another host, so each change of it needs the carrier's secrets again.

@@ -19,7 +19,7 @@ import { BulkPreview, skipLabel } from './bulk-preview.tsx';
 import { graphql } from './generated/gql.ts';
 import type { CardBulkSwitchInput, SkipReason, SwitchAction } from './generated/graphql.ts';
 import { ACTIONS } from './labels.ts';
-import { hasTooManyZeros, type Pasted, type Place, readPasted } from './pasted-iccids.ts';
+import { type Pasted, type Place, readPasted } from './pasted-iccids.ts';
 
 /** The server's limit. */
 const MAX_CARDS = 10_000;
@@ -71,10 +71,10 @@ function problemOf({ iccids, rounded, ambiguous }: Pasted): string | undefined {
   return iccids.length === 0 ? t('There is no ICCID here.', '其中没有 ICCID。') : undefined;
 }
 
-function zerosText({ zeros }: Pasted): string {
+function suspectsText({ suspects }: Pasted): string {
   return t(
-    `${linesOf(zeros)}: ${zeros[0]?.text} has only zeros after 15 digits. If a spreadsheet has rounded it, it names another card.`,
-    `${linesOf(zeros)}：${zeros[0]?.text} 第 15 位之后全是 0。如果被表格软件舍入过，它指向的将是另一张卡。`,
+    `${linesOf(suspects)}: ${suspects[0]?.text} looks like a floating-point number. If a spreadsheet or a program has rounded it, it names another card.`,
+    `${linesOf(suspects)}：${suspects[0]?.text} 看起来像浮点数。如果被表格软件或程序舍入过，它指向的将是另一张卡。`,
   );
 }
 
@@ -100,13 +100,13 @@ function Fields({ form }: { form: Form<Values> }): ReactNode {
         // Not its argument, which is trimmed: an empty first line or cell counts.
         check: () => problemOf(readPasted(iccids)),
       })}
-      {isUsable && pasted.zeros.length > 0 && (
+      {isUsable && pasted.suspects.length > 0 && (
         <Text size="sm" c="var(--warn)">
-          {zerosText(pasted)}
+          {suspectsText(pasted)}
         </Text>
       )}
-      {hasTooManyZeros(pasted) &&
-        form.check('trustsZeros', t('The last zeros are right', '末尾的 0 无误'))}
+      {pasted.seemsRounded &&
+        form.check('trustsZeros', t('The last digits are right', '末尾数字无误'))}
       {form.check('skipAlreadyInState', skipLabel())}
       {form.text('scene', t('Why, for the record', '原因（记入历史）'))}
       {settled !== iccids ? (
@@ -162,12 +162,12 @@ export async function startBulk(input: CardBulkSwitchInput): Promise<Outcome> {
 
 async function start(values: Values, requestId: string): Promise<Outcome> {
   const pasted = readPasted(values.iccids);
-  if (hasTooManyZeros(pasted) && !values.trustsZeros) {
+  if (pasted.seemsRounded && !values.trustsZeros) {
     throw Refusal.at(
       'iccids',
       t(
-        'Too many of these end in zeros. Take them from their source again, or confirm that the zeros are right.',
-        '以 0 结尾的 ICCID 过多。请从来源重新获取，或确认末尾的 0 无误。',
+        'Too many of these look rounded by a floating-point number. Take them from their source again, or confirm that the last digits are right.',
+        '看似被浮点数舍入的 ICCID 过多。请从来源重新获取，或确认末尾数字无误。',
       ),
     );
   }

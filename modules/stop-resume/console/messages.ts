@@ -1,4 +1,5 @@
 import type { Catalog } from 'ballast/console';
+import { LIST_MESSAGES } from './file-messages.ts';
 import { ACTIONS, CARD_STATES, CHECKS, REQUEST_STATES } from './labels.ts';
 
 const REFUSALS: Catalog = {
@@ -153,10 +154,7 @@ const FILES: Catalog = {
       '卡 {0} 已登记在运营商 {1} 名下：请修正该行，或编辑该卡。',
     ],
   'its carrier has just been deleted.': '其运营商刚被删除。',
-  'has only zeros after 15 digits, as have too many here, so a spreadsheet has rounded it: {}': [
-    'has only zeros after 15 digits, as have too many here, so a spreadsheet has rounded it: format the column as text, and take the ICCIDs from their source again. If they are right, tick "The last zeros are right"',
-    '第 15 位之后全是 0，且这样的行过多，应是被表格软件舍入了：请将该列设为文本格式，并从来源重新获取。如果确实无误，请勾选“末尾的 0 无误”',
-  ],
+  ...LIST_MESSAGES,
   'the ICCID has only zeros after 15 digits. Check that no spreadsheet has rounded it.':
     'ICCID 第 15 位之后全是 0，请确认未被表格软件舍入。',
   'the card keeps another state than the file gives, as it has been switched, checked or corrected, or a switch is under way.':

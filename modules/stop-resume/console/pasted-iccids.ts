@@ -1,14 +1,21 @@
 // Reads ICCIDs from what people paste: a list, or rows of a spreadsheet or a CSV file.
+import {
+  chanceOfLookingRounded,
+  endsInZeros,
+  hasTooManyZeros,
+  looksRounded,
+  verdictOn,
+} from './rounding.ts';
 
 // The server takes any 18 to 22 letters and digits. Among other cells, a name must not pass for one.
 const ICCID = /^\d{2}[0-9A-Z]{16,20}$/;
 /** Meant for an ICCID, if it is none. */
 const NEAR_MISS = /^89[0-9A-Z-]{8}/;
-const ROUNDED = /^\d(\.\d+)?E\+?(1[7-9]|2[01])$/;
-const ZEROS = /^\d{15}0+$/;
+const ROUNDED = /^(\d(\.\d+)?E\+?(1[7-9]|2[01])|\d{18,22}\.0+|9223372036854775807)$/;
+const GROUPED = /^89[0-9A-Z]{0,6}(-[0-9A-Z]{1,8}){2,10}$/;
+/** With it or without, an ICCID is the same. */
+const PADDING = /(?<=^.{17,}\d)F{1,2}$/;
 const HEADINGS = [/iccid/i, /卡号/];
-// Of consecutive 18-digit ICCIDs, the shortest, one in a thousand truly ends in zeros.
-const MAX_SHARE_OF_ZEROS = 0.01;
 const MAX_SHOWN_LENGTH = 64;
 
 /** A text, and the line that it is on, from 1. */
@@ -28,8 +35,10 @@ export interface Pasted {
   rounded: Place[];
   /** Rows of a table with more than one ICCID. */
   ambiguous: Place[];
-  /** ICCIDs with only zeros after 15 digits, which is what a spreadsheet leaves of a number. */
-  zeros: Place[];
+  /** ICCIDs that a floating-point number may have rounded, as to zeros after 15 digits. */
+  suspects: Place[];
+  /** Those are too many to be true by chance. */
+  seemsRounded: boolean;
 }
 
 /** A quote holds only within its line, so that a stray one cannot hide the rows below it. */
@@ -45,7 +54,8 @@ function cellsOf(line: string): string[] {
 
 /** Without the quotes, apostrophe or `="…"` that keep it text in a spreadsheet, and without spaces. */
 function bare(text: string): string {
-  return text.replaceAll(/[\s"'`‘’“”=]/g, '').toUpperCase();
+  const plain = text.replaceAll(/[\s"'`‘’“”=]/g, '').toUpperCase();
+  return GROUPED.test(plain) ? plain.replaceAll('-', '') : plain;
 }
 
 /** Spaces group the digits of one ICCID, or stand between whole ones. */
@@ -94,12 +104,12 @@ export function readPasted(text: string): Pasted {
   const hasColumns = (header?.cells.length ?? 0) > 1;
   const column = hasColumns && named.length === 1 ? named[0] : undefined;
 
-  const pasted: Omit<Pasted, 'iccids' | 'repeats'> = {
+  const pasted: Omit<Pasted, 'iccids' | 'repeats' | 'seemsRounded'> = {
     header: header?.text,
     unread: [],
     rounded: [],
     ambiguous: [],
-    zeros: [],
+    suspects: [],
   };
   const all: string[] = [];
   for (const { line, text: row, cells } of rows) {
@@ -111,15 +121,28 @@ export function readPasted(text: string): Pasted {
     if (isTable && new Set(found).size > 1) pasted.ambiguous.push({ line, text: row });
     for (const value of found) {
       if (ROUNDED.test(value)) pasted.rounded.push({ line, text: value });
-      else if (ICCID.test(value) && ZEROS.test(value)) pasted.zeros.push({ line, text: value });
+      else if (ICCID.test(value) && looksRounded(value))
+        pasted.suspects.push({ line, text: value });
       all.push(value);
     }
   }
+  // Both spellings go to the server, as an earlier release may have stored a card in each.
   const iccids = [...new Set(all)];
-  return { ...pasted, iccids, repeats: all.length - iccids.length };
+  const cards = new Set(iccids.map((one) => (ICCID.test(one) ? one.replace(PADDING, '') : one)));
+  return { ...pasted, iccids, repeats: all.length - cards.size, ...judge(all, pasted.suspects) };
 }
 
-/** A true ICCID may end in zeros too, so only their share tells. */
-export function hasTooManyZeros({ zeros, iccids, repeats }: Pasted): boolean {
-  return zeros.length > Math.max(1, MAX_SHARE_OF_ZEROS * (iccids.length + repeats));
+/** A true ICCID may look rounded too, so only their number tells. */
+function judge(all: string[], suspects: Place[]): Pick<Pasted, 'suspects' | 'seemsRounded'> {
+  const tally = (texts: string[]) => ({ rows: texts.length, cards: new Set(texts).size });
+  const verdict = verdictOn({
+    all: tally(all),
+    suspects: tally(suspects.map(({ text }) => text)),
+    expectedRows: all.reduce((sum, text) => sum + chanceOfLookingRounded(text), 0),
+  });
+  const zeros = suspects.filter(({ text }) => endsInZeros(text));
+  return {
+    suspects: verdict === 'TRUE' ? zeros : suspects,
+    seemsRounded: verdict === 'ROUNDED' || hasTooManyZeros(zeros.length, all.length),
+  };
 }

@@ -3,8 +3,6 @@ import type { Gateway } from '../../gateway/index.ts';
 import type { CarrierNames } from './carrier-names.ts';
 
 const MAX_NAMED_LINES = 10;
-// Of consecutive 18-digit ICCIDs, the shortest, one in a thousand truly ends so.
-const MAX_SHARE_OF_ZEROS = 0.01;
 
 /** Adds a warning if `from`, the rest of a statement, finds rows, and names their first lines. */
 export async function warnOf(run: ImportRun, from: string, warning: string): Promise<void> {
@@ -18,6 +16,13 @@ export async function warnOf(run: ImportRun, from: string, warning: string): Pro
   run.warnings.push(`${count === 1 ? 'Line' : 'Lines'} ${lines}${more}: ${warning}`);
 }
 
+/** Makes a temporary table of these lines. */
+export async function listLines(run: ImportRun, table: string, lines: number[]): Promise<void> {
+  await run.transaction.query(`create temporary table ${table} (line int)`);
+  await run.transaction.query(`insert into ${table} select unnest($1::int[])`, [lines]);
+  await run.transaction.query(`analyze ${table}`);
+}
+
 /** Makes the table `repeated`, and refuses the repeats that differ from their card's first row. */
 export async function checkRepeats(run: ImportRun): Promise<void> {
   await run.derive(
@@ -29,34 +34,12 @@ export async function checkRepeats(run: ImportRun): Promise<void> {
     'invalid',
     `select later.line, format('the card %s is also on line %s, with another %s: keep one of them',
        later.iccid, first.line,
-       case when later.carrier_id = first.carrier_id then 'state' else 'carrier' end) as cause
+       case when later.carrier_id <> first.carrier_id then 'carrier'
+         when later.state is distinct from first.state then 'state' else 'value' end) as cause
      from repeated join staged as first on first.line = first_line
      join staged as later on later.iccid = repeated.iccid
-     where (later.carrier_id, later.state) is distinct from (first.carrier_id, first.state)`,
-  );
-}
-
-/**
- * A spreadsheet keeps 15 digits of a number, and writes zeros for the rest. A true ICCID may end so
- * too, so only their share of the file tells. A registered card is taken to be true, unless it is
- * repeated: its neighbours are rounded to it.
- */
-export async function checkZeros(run: ImportRun): Promise<void> {
-  const suspects = `staged where iccid ~ '^[0-9]{15}0+$' and (
-    not exists (select from stop_resume_card as card where card.iccid = staged.iccid)
-    or exists (select from repeated where repeated.iccid = staged.iccid))`;
-  const count = await run.count(suspects);
-  if (count === 0) return;
-  if (count === 1 || count <= MAX_SHARE_OF_ZEROS * (await run.count('staged'))) {
-    const warning =
-      'the ICCID has only zeros after 15 digits. Check that no spreadsheet has rounded it.';
-    return warnOf(run, suspects, warning);
-  }
-  await run.refuse(
-    'invalid',
-    `select line, format('iccid "%s" has only zeros after 15 digits, as have too many here, so a '
-       'spreadsheet has rounded it: format the column as text, and take the ICCIDs from their source '
-       'again. If they are right, give --trust-zeros (trustZeros)', iccid) as cause from ${suspects}`,
+     where (later.carrier_id, later.state, later.terms)
+       is distinct from (first.carrier_id, first.state, first.terms)`,
   );
 }
 

@@ -1,11 +1,19 @@
-import { type EntityManager, scan } from '../../../server/index.ts';
+import { type Caller, type EntityManager, scan } from '../../../server/index.ts';
 import { type CardFilter, cardsMatching } from '../card-lookups.ts';
 import { Card } from '../entities.ts';
+import { Pool } from '../pools/entity.ts';
 import type { CarrierNames } from './carrier-names.ts';
+import { writeSize } from './data-sizes.ts';
+import { writeLabels } from './term-cells.ts';
 
-type ListedCard = Card & { carrier: string };
+type ListedCard = Card & {
+  carrier: string;
+  labelList: string;
+  allowance: string | null;
+  pool: string | null | undefined;
+};
 
-export const CARD_COLUMNS: Record<string, keyof ListedCard> = {
+const COLUMNS: Record<string, keyof ListedCard> = {
   iccid: 'iccid',
   carrier: 'carrier',
   state: 'state',
@@ -15,7 +23,24 @@ export const CARD_COLUMNS: Record<string, keyof ListedCard> = {
   real_name_verified: 'realNameVerified',
   retired_at: 'retiredAt',
   created_at: 'createdAt',
+  carrier_state: 'carrierState',
+  phone_number: 'phoneNumber',
+  carrier_reference: 'carrierReference',
+  tenant: 'tenantId',
+  labels: 'labelList',
+  allowance: 'allowance',
 };
+
+/** A customer learns nothing of pools. */
+export function cardColumnsFor({ tenantIds }: Caller): Record<string, keyof ListedCard> {
+  return tenantIds ? COLUMNS : { ...COLUMNS, pool: 'pool' };
+}
+
+async function poolNamesOf(em: EntityManager, cards: Card[]): Promise<Map<string, string>> {
+  const ids = [...new Set(cards.flatMap(({ poolId }) => poolId ?? []))];
+  const pools = ids.length > 0 ? await em.find(Pool, ids, { disableIdentityMap: true }) : [];
+  return new Map(pools.map(({ id, name }) => [id, name]));
+}
 
 export async function* cardPages(
   em: EntityManager,
@@ -23,6 +48,13 @@ export async function* cardPages(
   carriers: CarrierNames,
 ): AsyncGenerator<ListedCard[]> {
   for await (const page of scan(em, Card, { $and: cardsMatching(filter) }, ['iccid'])) {
-    yield page.map((card) => ({ ...card, carrier: carriers.codeOf(card.carrierId) }));
+    const pools = await poolNamesOf(em, page);
+    yield page.map((card) => ({
+      ...card,
+      carrier: carriers.codeOf(card.carrierId),
+      labelList: writeLabels(card.labels),
+      allowance: card.allowanceBytes == null ? null : writeSize(card.allowanceBytes),
+      pool: card.poolId && pools.get(card.poolId),
+    }));
   }
 }

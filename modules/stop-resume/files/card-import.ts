@@ -1,71 +1,88 @@
-import {
-  audit,
-  type Importer,
-  type ImportRun,
-  type Row,
-  timeOrderedId,
-} from '../../../server/index.ts';
-import { type CardFacts, publishCardChanges } from '../card-changes.ts';
+import { audit, type Importer, type ImportRun, type Row } from '../../../server/index.ts';
 import type { StopResume } from '../service.ts';
-import { type CardState, LIVE_STATES } from '../states.ts';
 import {
   checkRepeats,
-  checkZeros,
   keepCarriers,
+  listLines,
   refuseOtherCarriers,
   warnOf,
 } from './card-checks.ts';
-import { type CardColumn, LAYOUT, readCard, STAGED_COLUMNS } from './card-rows.ts';
+import { type CardColumn, layoutOf } from './card-columns.ts';
+import { CardRows, STAGED_COLUMNS } from './card-rows.ts';
+import { StateWords } from './card-states.ts';
+import { createCards, lockCards, TAKES_STATE, updateStates, updateTerms } from './card-writes.ts';
 import type { CarrierNames } from './carrier-names.ts';
+import { checkRounding, unifySpellings } from './iccid-checks.ts';
+import {
+  checkReferences,
+  countStops,
+  differsIn,
+  findPools,
+  refuseRenamesWhileSwitching,
+  TERMS,
+  WITH_TERMS,
+} from './term-checks.ts';
 
-const FACTS = `card.id, card.iccid, card.carrier_id as "carrierId", card.tenant_id as "tenantId", card.state,
-  card.used_bytes as "usedBytes", card.real_name_verified as "realNameVerified"`;
+interface Options {
+  trustZeros: boolean;
+  carrier?: string | undefined;
+  importId?: string | undefined;
+}
 
-// A file has no time, so any word on the state since the card was registered outranks it.
-const TAKES_STATE = `card.retired_at is null
-  and card.last_switch_at is null and card.status_checked_at is null and card.state_at is null
-  and not exists (select from stop_resume_request as request
-    where request.card_id = card.id and request.state in ('${LIVE_STATES.join("', '")}'))`;
+const KNOWN = 'staged join stop_resume_card as card using (iccid)';
+const HAS_NEW_STATE = `(card.state <> staged.state
+  or (staged.state = 'UNKNOWN' and coalesce(card.carrier_state, '') <> staged.carrier_state))`;
 
-type Counts = Record<'created' | 'updated' | 'unchanged' | 'repeated', number>;
-
-/** Registers the cards of a file, and gives its states to those of which nothing better is known. */
+/**
+ * Registers the cards of a file, and gives known ones its names and terms. Its states go only to
+ * those of which nothing better is known.
+ */
 export class CardImport implements Importer<CardColumn> {
-  readonly layout: Importer<CardColumn>['layout'] = LAYOUT;
+  readonly layout: Importer<CardColumn>['layout'];
   readonly stagedColumns: string = STAGED_COLUMNS;
   readonly #service: StopResume;
   readonly #carriers: CarrierNames;
-  readonly #options: { trustZeros: boolean; importId?: string | undefined };
+  readonly #options: Options;
+  readonly #rows: CardRows;
 
-  constructor(
-    service: StopResume,
-    carriers: CarrierNames,
-    options: { trustZeros: boolean; importId?: string | undefined },
-  ) {
+  constructor(service: StopResume, carriers: CarrierNames, options: Options) {
     this.#service = service;
     this.#carriers = carriers;
     this.#options = options;
+    const carrierId = carriers.existingIdOf(options.carrier);
+    this.layout = layoutOf(carrierId !== undefined);
+    this.#rows = new CardRows(carriers, new StateWords(service.gateway), carrierId);
   }
 
   read(row: Row<CardColumn>): object {
-    return readCard(row, this.#carriers);
+    return this.#rows.read(row);
   }
 
-  async check(run: ImportRun): Promise<Counts> {
+  async check(run: ImportRun): Promise<Record<string, number>> {
+    const { given } = this.#rows;
+    await unifySpellings(run, this.#rows);
     if (!run.dryRun) await keepCarriers(run, this.#service.gateway);
     await checkRepeats(run);
-    if (!this.#options.trustZeros) await checkZeros(run);
     const rows = await run.count('staged');
-    await run.transaction.query(
-      'delete from staged using repeated where staged.iccid = repeated.iccid and line > first_line',
-    );
+    const later = 'staged.iccid = repeated.iccid and line > first_line';
+    const cards = rows - (await run.count(`staged, repeated where ${later}`));
+    if (!this.#options.trustZeros) await checkRounding(run, this.#rows, { rows, cards });
+    await run.transaction.query(`delete from staged using repeated where ${later}`);
+    if (given.has('pool')) await findPools(run);
+    if (given.has('carrier_reference')) await checkReferences(run);
     await this.#plan(run);
     await refuseOtherCarriers(run, 'staged', this.#carriers);
+    if (given.size > 0) await refuseRenamesWhileSwitching(run, 'changed_cards');
     await this.#warn(run);
-    const cards = await run.count('staged');
     const created = await run.count('new_cards');
-    const updated = await run.count('new_states');
-    return { created, updated, unchanged: cards - created - updated, repeated: rows - cards };
+    const updated = await run.count('changed_cards');
+    const counts = {
+      created,
+      updated,
+      unchanged: cards - created - updated,
+      repeated: rows - cards,
+    };
+    return { ...counts, ...(await this.#countEffects(run)) };
   }
 
   async write(run: ImportRun): Promise<void> {
@@ -75,18 +92,18 @@ export class CardImport implements Importer<CardColumn> {
       done.created += await this.#create(run, chunk, size);
     });
     // Last, as switches of these cards wait from here until the commit.
-    await run.inChunks('new_states', async (chunk) => {
+    await run.inChunks('changed_cards', async (chunk) => {
       done.updated += await this.#update(run, chunk);
     });
     const warning = 'the card was registered or changed during the import, and was left as it is.';
-    await warnOf(run, 'overtaken', warning);
+    await warnOf(run, '(select distinct line from overtaken) as lines', warning);
     if (done.created + done.updated === 0) return;
-    const target = this.#options.importId ?? 'cards';
+    const { given } = this.#rows;
     await audit(run.transaction, run.caller, {
       action: 'cardImport',
-      target,
+      target: this.#options.importId ?? 'cards',
       before: null,
-      after: done,
+      after: { ...done, ...(given.size > 0 && { columns: [...given] }) },
     });
   }
 
@@ -98,72 +115,72 @@ export class CardImport implements Importer<CardColumn> {
        where not exists (select from stop_resume_card as card where card.iccid = staged.iccid)`,
       'iccid',
     );
+    const newStates = `select line, card.id, staged.carrier_id, staged.state, staged.carrier_state
+      from ${KNOWN} where ${HAS_NEW_STATE} and ${TAKES_STATE}`;
+    const newTerms = `select line, card.id, staged.carrier_id, terms from ${KNOWN} ${WITH_TERMS}
+      where ${this.#rows.given.size > 0} and terms is not null and card.retired_at is null
+        and ${differsIn(TERMS)}`;
     await run.derive(
-      'new_states',
-      `select line, card.id, staged.carrier_id, staged.state
-       from staged join stop_resume_card as card using (iccid)
-       where card.state <> staged.state and ${TAKES_STATE}`,
+      'changed_cards',
+      `select * from (${newStates}) as states full join (${newTerms}) as listed using (line, id, carrier_id)`,
       'id',
     );
   }
 
+  /** What a person would want to know before confirming. Only a file that can cause it has the count. */
+  async #countEffects(run: ImportRun): Promise<{ moved?: number; stopping?: number }> {
+    const { given } = this.#rows;
+    const moves = `changed_cards join stop_resume_card as card using (id) ${WITH_TERMS}
+      where card.tenant_id is not null and ${differsIn(['tenant_id'])}`;
+    const moved = given.has('tenant_id') && { moved: await run.count(moves) };
+    if (!given.has('allowance_bytes') && !given.has('pool')) return { ...moved };
+    const stopping = await countStops(run);
+    if (stopping > 0) {
+      run.warnings.push(`The new allowances and pools stop cards at once: ${stopping} in all.`);
+    }
+    return { ...moved, stopping };
+  }
+
   async #warn(run: ImportRun): Promise<void> {
-    const known = 'staged join stop_resume_card as card using (iccid)';
     await warnOf(
       run,
-      `${known} where card.state <> staged.state and card.retired_at is null and not (${TAKES_STATE})`,
+      `${KNOWN} where card.state <> staged.state and card.retired_at is null and not (${TAKES_STATE})`,
       'the card keeps another state than the file gives, as it has been switched, checked or ' +
         'corrected, or a switch is under way.',
     );
     await warnOf(
       run,
-      `${known} where card.retired_at is not null`,
+      `${KNOWN} where card.retired_at is not null`,
       'the card is retired, and stays as it is. cardUpdate puts it back.',
+    );
+    if (this.#rows.cancelledLines.length === 0) return;
+    await listLines(run, 'cancelled_lines', this.#rows.cancelledLines);
+    await warnOf(
+      run,
+      `staged join cancelled_lines using (line) left join stop_resume_card as card using (iccid)
+       where card.retired_at is null`,
+      'the carrier has cancelled the card. An import retires none: use cardRetire.',
     );
   }
 
   async #create(run: ImportRun, chunk: string, size: number): Promise<number> {
-    const cards = await run.transaction.query<CardFacts>(
-      `insert into stop_resume_card as card (id, iccid, carrier_id, state)
-       select ($1::uuid[])[position % ${size} + 1], iccid, carrier_id, coalesce(state, 'UNKNOWN')
-       from ${chunk} on conflict (iccid) do nothing returning ${FACTS}`,
-      [Array.from({ length: size }, timeOrderedId)],
-    );
-    if (cards.length < size) {
+    const iccids = await createCards(run, this.#service.cardChanges, chunk, size);
+    if (iccids.length < size) {
       await refuseOtherCarriers(run, chunk, this.#carriers);
       await run.transaction.query(
         `insert into overtaken select line from ${chunk} where iccid <> all($1::text[])`,
-        [cards.map(({ iccid }) => iccid)],
+        [iccids],
       );
     }
-    const changes = cards.map((card) => ({ ...card, changed: ['REGISTRATION' as const] }));
-    await publishCardChanges(this.#service.cardChanges, run.transaction, changes);
-    return cards.length;
+    return iccids.length;
   }
 
   async #update(run: ImportRun, chunk: string): Promise<number> {
-    // A statement of its own, so that the next sees the requests of whoever it waited for.
-    await run.count(`(select from stop_resume_card where id = any(array(select id from ${chunk}))
-      order by id for no key update) as locked`);
-    const cards = await run.transaction.query<CardFacts & { stateBefore: CardState }>(
-      `with changed as (
-         update stop_resume_card as card set state = chunk.state, version = version + 1 from ${chunk}
-         where card.id = chunk.id and card.carrier_id = chunk.carrier_id and ${TAKES_STATE}
-         returning ${FACTS}
-       ), noted as (
-         insert into overtaken select line from ${chunk} where id not in (select id from changed)
-       )
-       select changed.*, (select state from stop_resume_card where id = changed.id) as "stateBefore"
-       from changed`,
-    );
-    const cause = { kind: 'IMPORT', actor: run.caller.actor } as const;
-    const changes = cards.map(({ stateBefore, ...card }) => ({
-      ...card,
-      changed: ['STATE' as const],
-      cause,
-      before: { state: stateBefore },
-    }));
-    await publishCardChanges(this.#service.cardChanges, run.transaction, changes);
-    return cards.length;
+    const topic = this.#service.cardChanges;
+    await lockCards(run, chunk);
+    const hasTerms = this.#rows.given.size > 0;
+    if (hasTerms) await refuseRenamesWhileSwitching(run, chunk);
+    const withTerms = hasTerms ? await updateTerms(run, topic, chunk) : [];
+    return new Set([...withTerms, ...(await updateStates(run, topic, chunk))]).size;
   }
 }

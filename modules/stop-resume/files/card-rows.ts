@@ -1,62 +1,85 @@
-import {
-  cellError,
-  choiceOf,
-  type Importer,
-  normalize,
-  type Row,
-  readId,
-  z,
-} from '../../../server/index.ts';
-import { iccid } from '../iccid.ts';
+import { cellError, normalize, type Row, readId, trimmedLine, z } from '../../../server/index.ts';
+import { iccid, unpadded } from '../iccid.ts';
 import type { CardState } from '../states.ts';
+import { type CardColumn, isBlank } from './card-columns.ts';
+import type { StateWords } from './card-states.ts';
 import type { CarrierNames } from './carrier-names.ts';
+import { chanceOfLookingRounded, looksRounded } from './rounding.ts';
+import { type ListedTerms, readTerms } from './term-cells.ts';
 
-export type CardColumn = 'iccid' | 'carrier' | 'state';
+export const STAGED_COLUMNS =
+  'iccid text collate "C", carrier_id uuid, state text collate "C", carrier_state text, terms jsonb';
 
-/** Letter case, spaces and underscores do not count, so each word here has many spellings. */
-const words = (...lists: string[]): string[] => lists.flatMap((list) => list.split(' '));
+interface StagedCard {
+  iccid: string;
+  carrier_id: string;
+  state: CardState | null;
+  carrier_state: string | undefined;
+  terms: ListedTerms | undefined;
+}
 
-export const LAYOUT: Importer<CardColumn>['layout'] = {
-  columns: {
-    iccid: words('sim_iccid card_iccid iccid_number', 'iccid号 iccid号码 iccid卡号 卡号 sim卡号'),
-    carrier: words(
-      'carrier_code carrier_name carrier_id operator',
-      '运营商编码 运营商代码 运营商id 运营商 运营商名称 所属运营商',
-    ),
-    state: words(
-      'card_state card_status sim_state sim_status status',
-      '卡状态 卡片状态 sim卡状态 状态',
-    ),
-  },
-  needs: [['iccid', 'carrier']],
-};
+/** What only a number is printed as: with decimals, in thousands, or as the largest that fits. */
+const PRINTED_NUMBER =
+  /^(?:\d{18,22}[.,]0+|\d[.,]\d{15,}E\+?\d\d|\d{1,3}(?:[.,]\d{3}){5,7}(?:[.,]0+)?|-?922337203685477580[78]|18446744073709551615)$/i;
 
-// Not "inactive" or 待激活: a card that was never activated cannot be resumed as a stopped one can.
-const readState = choiceOf<CardState>({
-  ACTIVE: words(
-    'activated enabled normal in_use resumed',
-    '正常 在用 正使用 使用中 激活 已激活 启用 已启用 开机 复机 已复机',
-  ),
-  STOPPED: words('suspended disabled deactivated', '停机 已停机 停用 已停用 暂停'),
-  UNKNOWN: ['未知'],
-});
+// A Chinese keyboard may give full-width digits, and web pages add characters that have no width.
+const typedIccid = z
+  .string()
+  .overwrite((text) => normalize(text).replaceAll(/\p{Cf}/gu, ''))
+  .pipe(iccid);
+const carrierWord = trimmedLine(128);
 
-// A Chinese keyboard may give full-width digits.
-const typedIccid = z.string().overwrite(normalize).pipe(iccid);
+/** Reads the rows of one file, and notes what its checks need to know of them. */
+export class CardRows {
+  readonly roundedLines: number[] = [];
+  readonly cancelledLines: number[] = [];
+  /** How many of these rows would look rounded by chance. */
+  expectedRounded = 0;
+  hasPadding = false;
+  /** The terms that some row gives. */
+  readonly given: Set<keyof ListedTerms> = new Set();
+  readonly #carriers: CarrierNames;
+  readonly #states: StateWords;
+  readonly #carrierId: string | undefined;
 
-export const STAGED_COLUMNS = 'iccid text collate "C", carrier_id uuid, state text collate "C"';
+  /** `carrierId` is for the rows that name none. */
+  constructor(carriers: CarrierNames, states: StateWords, carrierId: string | undefined) {
+    this.#carriers = carriers;
+    this.#states = states;
+    this.#carrierId = carrierId;
+  }
 
-export function readCard(
-  row: Row<CardColumn>,
-  carriers: CarrierNames,
-): { iccid: string; carrier_id: string; state: CardState | null } {
-  const { line, cells } = row;
-  const card = readId(row, 'iccid', typedIccid);
-  const carrier = carriers.find(cells.carrier);
-  if ('problem' in carrier) throw cellError(line, 'carrier', cells.carrier, carrier.problem);
-  return {
-    iccid: card,
-    carrier_id: carrier.id,
-    state: cells.state ? readState(row, 'state') : null,
-  };
+  read(row: Row<CardColumn>): StagedCard {
+    const { line, cells } = row;
+    if (PRINTED_NUMBER.test(cells.iccid)) {
+      const cause =
+        'went through a floating-point number, which cannot hold all its digits: keep ICCIDs as ' +
+        'text, and take them from their source again';
+      throw cellError(line, 'iccid', cells.iccid, cause);
+    }
+    const card = readId(row, 'iccid', typedIccid);
+    const carrierId = this.#carrierOf(row);
+    const listed = this.#states.read(row, carrierId);
+    // An export gives the word beside the state, so that a card never activated stays known as that.
+    const takesWord = listed?.state === 'UNKNOWN' && !isBlank(row, 'carrier_state');
+    const word = takesWord ? readId(row, 'carrier_state', carrierWord) : listed?.carrierState;
+    const terms = readTerms(row);
+
+    if (looksRounded(card)) this.roundedLines.push(line);
+    this.expectedRounded += chanceOfLookingRounded(card);
+    this.hasPadding ||= unpadded(card) !== card;
+    if (listed?.isCancelled) this.cancelledLines.push(line);
+    for (const [name, value] of Object.entries(terms ?? {})) {
+      if (value !== undefined) this.given.add(name as keyof ListedTerms);
+    }
+    const state = listed?.state ?? null;
+    return { iccid: card, carrier_id: carrierId, state, carrier_state: word, terms };
+  }
+
+  #carrierOf({ line, cells }: Row<CardColumn>): string {
+    if (!cells.carrier && this.#carrierId) return this.#carrierId;
+    const carrier = this.#carriers.find(cells.carrier);
+    if ('problem' in carrier) throw cellError(line, 'carrier', cells.carrier, carrier.problem);
+    return carrier.id;
+  }
 }

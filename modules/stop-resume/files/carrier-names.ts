@@ -40,6 +40,12 @@ export class CarrierNames {
     throw ValidationError.at('carrier', found.problem);
   }
 
+  existingIdOf(option: string | undefined): string | undefined {
+    const found = option === undefined ? undefined : this.find(option);
+    if (found && 'problem' in found) throw ValidationError.at('carrier', found.problem);
+    return found?.id;
+  }
+
   /** The id, for a carrier that has been deleted. */
   codeOf(id: string): string {
     return this.#byId.get(id)?.code ?? id;

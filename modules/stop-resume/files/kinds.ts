@@ -22,11 +22,14 @@ const category = optionOf(ERROR_CATEGORIES).optional();
 export const CARD_IMPORT = {
   name: 'cards',
   description:
-    'register the cards of a CSV file, with the columns iccid, carrier and, if known, state',
+    'register the cards of a CSV file, with the columns iccid and carrier, and any of state, phone_number, carrier_reference, tenant, labels, allowance and pool',
   // It corrects states, as cardUpdate does.
   access: { role: 'OPERATOR', tenants: 'none' },
   options: {
-    trustZeros: switchOption.describe('accept ICCIDs whose last zeros look like rounding'),
+    carrier: oneLine()
+      .optional()
+      .describe('the carrier of rows that name none, by code, name or id'),
+    trustZeros: switchOption.describe('accept ICCIDs whose last digits look like rounding'),
   },
 } satisfies ImportKind;
 

@@ -9,7 +9,7 @@ import { narrowedTo } from '../customers/scope.ts';
 import { recordsMatching } from '../records/lookups.ts';
 import type { StopResume } from '../service.ts';
 import { requestsMatching } from '../switches/lookups.ts';
-import { CARD_COLUMNS, cardPages } from './card-export.ts';
+import { cardColumnsFor, cardPages } from './card-export.ts';
 import { CardImport } from './card-import.ts';
 import { CarrierNames } from './carrier-names.ts';
 import { CARD_EXPORT, CARD_IMPORT, REQUEST_EXPORT, SWITCH_EXPORT } from './kinds.ts';
@@ -46,7 +46,7 @@ export function fileRoutes(service: StopResume): Route[] {
           hasStopReason: noStopReason ? false : null,
         };
         return {
-          columns: CARD_COLUMNS,
+          columns: cardColumnsFor(caller),
           pages: cardPages(em, narrowedTo(caller, filter), carriers),
         };
       },

@@ -12,7 +12,7 @@ import type { InputObjectRef } from '../../../server/public/graphql.ts';
 import type { CardChange } from '../card-changes.ts';
 import { type CardFilter, listCards } from '../card-lookups.ts';
 import { MAX_LABELS } from '../card-terms.ts';
-import { findCard } from '../cards.ts';
+import { findCard, spellingsToFollow } from '../cards.ts';
 import { isOwnCard, loadOwnCard, whileOwn } from '../customers/lookups.ts';
 import { narrowedTo, visibleTo } from '../customers/scope.ts';
 import type { Card } from '../entities.ts';
@@ -91,7 +91,7 @@ function addCardChanges(
           tenantIds: visibleTenants(caller),
           after,
           signal,
-          matching: { carrierId, iccid: iccid?.trim().toUpperCase() },
+          matching: { carrierId, iccid: await spellingsToFollow(em, iccid) },
         });
         return whileOwn(caller, events, ({ data }) => isOwnCard(em, caller, data.id));
       },

@@ -10,6 +10,7 @@ import {
 } from '../../../server/index.ts';
 import { type Page } from '../../../server/public/database.ts';
 import type { EnumRef } from '../../../server/public/graphql.ts';
+import { spellingsToFollow } from '../cards.ts';
 import { obstacleOf } from '../carriers.ts';
 import { loadOwnCard, whileOwn } from '../customers/lookups.ts';
 import { withAuthorFor } from '../customers/redaction.ts';
@@ -183,7 +184,7 @@ function addRequestChanges(
           tenantIds: visibleTenants(caller),
           after,
           signal,
-          matching: { carrierId, bulkId, iccid: iccid?.trim().toUpperCase() },
+          matching: { carrierId, bulkId, iccid: await spellingsToFollow(em, iccid) },
         });
         return whileOwn(caller, events, async ({ data: { id } }) => {
           const where = await requestsMatching(em, caller, { bulkId });

@@ -1,6 +1,7 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { normalize } from '../../core/input-rules.ts';
 import { FileError } from './file-error.ts';
+import { FormulaCells } from './formula-cells.ts';
 
 export const LINE_END: RegExp = /\r\n?|\n/g;
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -12,6 +13,8 @@ export interface Layout<Column extends string> {
   columns: Record<Column, readonly string[]>;
   /** A header must name all the columns of one of these lists. */
   needs: readonly (readonly NoInfer<Column>[])[];
+  /** A sentence on what else would do, for a header that lacks only this column. */
+  advice?: Partial<Record<NoInfer<Column>, string>>;
 }
 
 export interface Header<Column extends string> {
@@ -27,7 +30,7 @@ export interface Header<Column extends string> {
   ignored: string[];
 }
 
-/** The same for `Order ID`, `order-id` and `order_id`. */
+/** A word as files are searched for it: the same for `Order ID`, `order-id` and `order_id`. */
 export function keyword(text: string): string {
   return normalize(text)
     .toLowerCase()
@@ -46,7 +49,10 @@ export function dialect(separator: string): Options {
 
 function firstRow(text: string, separator: string): string[] {
   try {
-    return parse(text, { ...dialect(separator), to: 1 })[0] ?? [];
+    const plain = text.replace(/^.*/, (line) =>
+      line.includes('="') ? new FormulaCells(separator).unwrap(`${line}\n`).slice(0, -1) : line,
+    );
+    return parse(plain, { ...dialect(separator), to: 1 })[0] ?? [];
   } catch (error) {
     // A title need not be CSV, nor a header be so under another separator.
     if (error instanceof CsvError) return [];
@@ -57,11 +63,12 @@ function firstRow(text: string, separator: string): string[] {
 /** Where each column is named. Its surest name outranks the others, which may mean something else. */
 function placesOf<Column extends string>(
   names: string[],
-  { columns }: Layout<Column>,
+  keywords: [Column, string[]][],
 ): Map<Column, number[]> {
+  const present = new Set(names);
   return new Map(
-    (Object.keys(columns) as Column[]).map((column) => {
-      const best = [column, ...columns[column]].map(keyword).find((name) => names.includes(name));
+    keywords.map(([column, known]) => {
+      const best = known.find((name) => present.has(name));
       return [column, names.flatMap((name, at) => (name === best ? at : []))];
     }),
   );
@@ -73,6 +80,10 @@ export function findHeader<Column extends string>(
   layout: Layout<Column>,
 ): Header<Column> {
   let nearest = { line: 0, found: 0, missing: [] as Column[] };
+  const keywords = (Object.keys(layout.columns) as Column[]).map((column): [Column, string[]] => [
+    column,
+    [column, ...layout.columns[column]].map(keyword),
+  ]);
   const lineEnds = start.matchAll(LINE_END).take(MAX_HEADER_LINE - 1);
   const lineStarts = [0, ...lineEnds.map((end) => end.index + end[0].length)];
   for (const [index, offset] of lineStarts.entries()) {
@@ -80,7 +91,7 @@ export function findHeader<Column extends string>(
     for (const separator of SEPARATORS) {
       const cells = firstRow(start.slice(offset), separator);
       const names = cells.map(keyword);
-      const places = placesOf(names, layout);
+      const places = placesOf(names, keywords);
       for (const needed of layout.needs) {
         const missing = needed.filter((column) => places.get(column)?.length === 0);
         if (missing.length === 0) {
@@ -93,13 +104,15 @@ export function findHeader<Column extends string>(
   }
   const lists = layout.needs.map((needed) => needed.join(', ')).join('; or else ');
   const needs = `name the columns ${lists}, separated by commas, semicolons or tabs.`;
+  const [lacked, another] = nearest.missing;
+  const advice = lacked && !another ? layout.advice?.[lacked] : undefined;
   throw nearest.line === 0
     ? new FileError(
         `There is no header: one of the first ${MAX_HEADER_LINE} lines must ${needs} ` +
           'If one does, the file was read in the wrong encoding.',
       )
     : new FileError(
-        `the header lacks ${nearest.missing.join(', ')}. It must ${needs}`,
+        `the header lacks ${nearest.missing.join(', ')}. It must ${needs}${advice ? ` ${advice}` : ''}`,
         nearest.line,
       );
 }

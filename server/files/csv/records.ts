@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parse } from 'csv-parse';
 import { FileError } from './file-error.ts';
+import { FormulaCells } from './formula-cells.ts';
 import { dialect, type Header, LINE_END } from './header.ts';
 
 const MAX_ROW_BYTES = 1024 * 1024;
@@ -51,12 +52,14 @@ export async function* parseRecords(
       throw new FileError('the row is longer than 1 MiB, or a quote is never closed.', line);
     }
   }
+  const formulas = new FormulaCells(header.separator);
   for await (const piece of text) {
-    const bytes = Buffer.from(piece);
+    const bytes = Buffer.from(formulas.unwrap(piece));
     for (let at = 0; at < bytes.length; at += TURN_BYTES) {
       if (at > 0) await nextTurn();
       yield* feed(bytes.subarray(at, at + TURN_BYTES));
     }
   }
+  if (formulas.end()) yield* feed(Buffer.from(formulas.end()));
   yield* feed();
 }

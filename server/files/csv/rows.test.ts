@@ -24,6 +24,7 @@ test.each([
   ['empty rows and trailing separators', 'hotel_id,total\n\nh1,5,,\n,\n  \nh2,6\n\n'],
   ['other names', '酒店,Rooms left\nh1,5\nh2,6\n'],
   ['a column beside another of its names', '酒店,hotel_id,total\n东方,h1,5\n西湖,h2,6\n'],
+  ['cells as formulas', '="hotel_id",total,note\n="h1",="5","a,=""b"""\nh2, ="6",=""\n,,'],
   ['a repeated header', 'hotel_id,total\nh1,5\nhotel_id,total\nh2,6\n'],
 ])('reads a table with %s', async (_, text) => {
   expect((await read(text)).map((row) => row.cells)).toEqual([

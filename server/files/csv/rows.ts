@@ -44,7 +44,7 @@ function toRow<Column extends string>(
   const row: Row<Column> = { line, cells: {} as Record<Column, string> };
   for (const [column, at] of positions) {
     const cell = at < 0 ? '' : (record[at] ?? '');
-    const text = unguard(cell);
+    const text = cell === '' ? undefined : unguard(cell);
     row.cells[column] = text ?? cell.trim();
     if (text !== undefined) (row.guarded ??= []).push(column);
   }

@@ -25,8 +25,11 @@ export interface SubscribeOptions<Data> {
   tenantIds: readonly string[] | null;
   /** A cursor. Default: from now on. */
   after?: string | null;
-  /** Only events whose data has these values. One that is null or left out does not apply. */
-  matching?: Filter<Data>;
+  /**
+   * Only events whose data has these values, or one of a list. One that is null or left out does not
+   * apply.
+   */
+  matching?: Filter<{ [Name in keyof Data]: Data[Name] | Data[Name][] }>;
   /** The request's, which aborts when the subscription ends. */
   signal: AbortSignal;
   /**
@@ -77,6 +80,10 @@ function* partsOf(events: StoredEvent[]): Generator<StoredEvent[]> {
     [part, characters] = [[], 0];
   }
   if (part.length > 0) yield part;
+}
+
+function isOneOf(value: unknown, wanted: unknown): boolean {
+  return isDeepStrictEqual(value, wanted) || (Array.isArray(wanted) && wanted.includes(value));
 }
 
 /** The event feed: one order for the committed events of all modules and instances. */
@@ -198,7 +205,7 @@ export class Events {
         const events = part
           .flatMap((stored) => stored.after(start) as FeedEvent<Data>[])
           .filter(({ data }) =>
-            wanted.every(([name, value]) => isDeepStrictEqual(data[name as keyof Data], value)),
+            wanted.every(([name, value]) => isOneOf(data[name as keyof Data], value)),
           );
         yield* following.coalesce?.(events) ?? events;
         if (part.at(-1) !== stretch.events.at(-1)) await yieldToOthers();

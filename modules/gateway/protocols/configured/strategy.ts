@@ -32,6 +32,10 @@ function protocolOf(definition: Definition): Protocol {
   };
   return {
     operations: [...operations.keys()],
+    states: {
+      ...operations.get('LOOK_UP_CARD')?.reply.states,
+      ...operations.get('QUERY_STATUS')?.reply.states,
+    },
     otherUrls: auth?.kind === 'TOKEN' && auth.fetch.baseUrl ? [auth.fetch.baseUrl] : [],
     request: (call) =>
       makeRequest(
