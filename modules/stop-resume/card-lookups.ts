@@ -37,6 +37,7 @@ export type CardFilter = Filter<{
   hasError: boolean;
   errorCategory: ErrorCategory;
   retired: boolean;
+  minCycleBytes: number;
 }>;
 
 function withErrors({ hasError, errorCategory }: CardFilter): FilterQuery<Card>[] {
@@ -106,6 +107,12 @@ function withDigits({ iccidPrefix, iccidSuffix }: CardFilter): FilterQuery<Card>
   return where;
 }
 
+/** A total counts only until its cycle ends, even if the card has not been reviewed yet. */
+function withUsage({ minCycleBytes: least }: CardFilter): FilterQuery<Card> {
+  if (least == null || least <= 0) return {};
+  return { cycleBytes: { $gte: least }, cycleEndsAt: { $gt: raw('now()') } };
+}
+
 export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
   const { carrierId, state, retired } = filter;
   return [
@@ -115,6 +122,7 @@ export function cardsMatching(filter: CardFilter): FilterQuery<Card>[] {
     ...withNames(filter),
     ...withReasons(filter),
     ...withAllowance(filter),
+    withUsage(filter),
     ...withErrors(filter),
   ];
 }

@@ -27,6 +27,7 @@ import { addRecordSchema } from './schema/records.ts';
 import { addReportSchema } from './schema/reports.ts';
 import { addSwitchSchema } from './schema/switches.ts';
 import { addStopResumeTypes } from './schema/types.ts';
+import { addUsageSchema } from './schema/usage.ts';
 import { addUsageReportSchema } from './schema/usage-reports.ts';
 import { StopResume } from './service.ts';
 import { settings } from './settings.ts';
@@ -77,6 +78,7 @@ export const stopResume = defineModule({
     addBulkSchema(kit, { ...types, ...switchTypes, ...cardTypes });
     addHistorySchema(kit, { ...types, ...switchTypes, Reason });
     addPollingSchema(kit, types);
+    addUsageSchema(kit, types);
     addUsageReportSchema(kit, types);
     return { Card: types.Card, SwitchRequest: switchTypes.Request };
   },

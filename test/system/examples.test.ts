@@ -71,6 +71,9 @@ it("prints what the example of customers' cards shows", () =>
     section('docs/examples.md', 'Helpers') + section('docs/card-customers.md', 'Example'),
   ));
 
+it('prints what the example of card usage shows', () =>
+  expectAsShown(section('docs/examples.md', 'Helpers') + section('docs/card-usage.md', 'Example')));
+
 it('prints what the example of silences shows', () =>
   expectAsShown(
     section('docs/examples.md', 'Helpers') + section('docs/notification-routes.md', 'Silences'),

@@ -19,8 +19,8 @@ import {
 import type { ReactNode } from 'react';
 import { CardActions } from './card-actions.tsx';
 import { EditCard, PutCardBack, RetireCard } from './card-editing.tsx';
-import { isReseller, labelTags, tenantLink } from './customers.tsx';
 import { CardHistory } from './card-history.tsx';
+import { isReseller, labelTags, tenantLink } from './customers.tsx';
 import { CARD_CHANGED, SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { OneCardQuery } from './generated/graphql.ts';
@@ -30,6 +30,7 @@ import { actionText, carrierLink, problemOf } from './mentions.tsx';
 import { reasonOf } from './outcomes.ts';
 import { reasonFacts } from './reasons.tsx';
 import { CancelSwitch } from './switch-detail.tsx';
+import { CardUsage } from './usage.tsx';
 
 const ONE = graphql(`
   query OneCard($iccid: String!, $after: String) {
@@ -90,7 +91,7 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
           [t('Tenant', '租户'), tenantLink(card.tenantId)],
           [t('Labels', '标签'), labelTags(card.labels)],
           [
-            t('Usage', '用量'),
+            t("Carrier's counter", '运营商侧用量'),
             checked(usedBytes !== null && bytes(usedBytes), card.usageCheckedAt),
           ],
           [
@@ -126,6 +127,7 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
           </>
         )}
       </Group>
+      <CardUsage iccid={card.iccid} />
       <CardHistory iccid={card.iccid} />
       <Heading>{t('Calls to the carrier', '停复机调用记录')}</Heading>
       <PageOfRows

@@ -1,5 +1,4 @@
 import {
-  bytes,
   ChoiceFilter,
   type Column,
   changes,
@@ -30,12 +29,13 @@ import type { FleetQuery } from './generated/graphql.ts';
 import { CARD_STATES } from './labels.ts';
 import { cardLink, carrierLink } from './mentions.tsx';
 import { REASON_KINDS, reasonTags } from './reasons.tsx';
+import { cycleUsageOf } from './usage.tsx';
 
 const FLEET = graphql(`
-  query Fleet($filter: CardFilter, $after: String) {
-    page: cards(filter: $filter, first: 50, after: $after) {
+  query Fleet($filter: CardFilter, $order: CardOrder!, $after: String) {
+    page: cards(filter: $filter, order: $order, first: 50, after: $after) {
       nodes {
-        id iccid state usedBytes statusCheckedAt retiredAt carrier { ...CardsCarrier }
+        id iccid state ...CycleUsage statusCheckedAt retiredAt carrier { ...CardsCarrier }
         tenantId labels phoneNumber stopReasons { kind }
         switchError { category } statusError { category } usageError { category } realNameError { category }
       }
@@ -74,9 +74,14 @@ export function Fleet(): ReactNode {
     errorCategory: oneOf(CATEGORIES, error),
     retired: retired === 'yes' || undefined,
   };
+  const order = useParams().order === 'usage' ? 'MOST_USAGE' : 'ICCID';
+  const orders = [
+    { value: '', label: 'ICCID' },
+    { value: 'usage', label: t('Most usage first', '用量从高到低') },
+  ];
   const on = [changes(CARD_CHANGED, { carrierId: carrier })];
   const listed = { ...filter, carrierId: carrier };
-  const load = useLoad(FLEET, { filter: listed, after }, { on });
+  const load = useLoad(FLEET, { filter: listed, order, after }, { on });
   const errors = [{ value: 'any', label: t('Any error', '任何错误') }, ...optionsOf(CATEGORIES)];
   const reasons = [...optionsOf(REASON_KINDS), { value: 'none', label: t('None', '无') }];
   const shown = [
@@ -128,6 +133,12 @@ export function Fleet(): ReactNode {
           options={shown}
           value={filter.retired ? 'yes' : ''}
         />
+        <ChoiceFilter
+          name="order"
+          label={t('Order', '排序')}
+          options={orders}
+          value={order === 'ICCID' ? '' : 'usage'}
+        />
       </Filters>
       <List
         name={t('Fleet', '卡列表')}
@@ -158,7 +169,7 @@ export function Fleet(): ReactNode {
           ],
           [t('Reasons for a stop', '停机原因'), reasonTags],
           [t('Carrier', '运营商'), (row) => carrierLink(row.carrier)],
-          [t('Usage', '用量'), (row) => row.usedBytes !== null && bytes(row.usedBytes)],
+          [t('Usage', '用量'), cycleUsageOf],
           [t('State checked', '状态查询时间'), (row) => timeOf(row.statusCheckedAt)],
           [t('Last errors', '最近错误'), errorsOf],
         ]}

@@ -42,6 +42,14 @@ const REFUSALS: Catalog = {
     '不能晚于当前时间（{0}）：请检查时钟和时区',
   'must not be before {}, as older records are not kept: leave this switch out, or raise stop_resume.records.kept_months':
     '不能早于 {0}，更早的记录不再保留：请略过此记录，或调大 stop_resume.records.kept_months',
+  'must not be before {}, as older days are not kept: leave this reading out, or raise stop_resume.usage.kept_months':
+    '不能早于 {0}，更早的每日用量不再保留：请略过此读数，或调大 stop_resume.usage.kept_months',
+  'must not be before from': ['must not be before the first day', '不能早于起始日'],
+  'must be within {} days of from: ask for less, or export':
+    '距起始日不能超过 {0} 天：请缩小范围，或改用导出',
+  "must be a pool's name or id": '必须是流量池的名称或 ID',
+  'How many whole months before the current one keep their usage by day.':
+    '每日用量保留到本月之前的多少个整月。',
   'There is no card with that ICCID.': '没有此 ICCID 的卡。',
   'There is no bulk switch with that id.': '批量任务不存在。',
   'There is no switch request with that id.': '停复机请求不存在。',

@@ -10,6 +10,7 @@ import { ImportCards } from './import.tsx';
 import { Polling } from './polling.tsx';
 import { SwitchDetail } from './switch-detail.tsx';
 import { Switches } from './switches.tsx';
+import { UsageRanking } from './usage.tsx';
 
 /** The innermost of what is open. Closing it shows what it was opened from. */
 function Opened(): ReactNode {
@@ -26,6 +27,7 @@ export default function Cards(): ReactNode {
         keeps={['carrier', 'iccid', 'from', 'to']}
         tabs={[
           ['fleet', t('Fleet', '卡列表'), <Fleet />],
+          ['usage', t('Usage', '用量'), <UsageRanking />],
           ['switches', t('Switches', '停复机'), <Switches />],
           ['bulks', t('Bulk switches', '批量停复机'), <Bulks />],
           ['history', t('History', '历史记录'), <History />],

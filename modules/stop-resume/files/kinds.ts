@@ -1,5 +1,6 @@
 import {
   Command,
+  calendarDate,
   type ExportKind,
   exportCommand,
   type ImportKind,
@@ -7,6 +8,7 @@ import {
   oneLine,
   optionOf,
   switchOption,
+  tenantId,
   timeRangeOptions,
   z,
 } from '../../../server/index.ts';
@@ -93,6 +95,20 @@ export const REQUEST_EXPORT = {
   },
 } satisfies ExportKind;
 
+export const USAGE_EXPORT = {
+  name: 'usage',
+  description: 'write the data that each card used on each day as CSV, by ICCID and day',
+  access: READ,
+  options: {
+    from: calendarDate.optional().describe('the first day, as YYYY-MM-DD'),
+    to: calendarDate.optional().describe('the last day, as YYYY-MM-DD'),
+    carrier,
+    tenant: tenantId.optional().describe("only what cards used while they were this tenant's"),
+    iccid: SWITCH_EXPORT.options.iccid,
+    pool: oneLine().optional().describe('only the cards that are in this pool now, by name or id'),
+  },
+} satisfies ExportKind;
+
 export function fileCommands(): Command[] {
   return [
     new Command('cards')
@@ -103,5 +119,8 @@ export function fileCommands(): Command[] {
       .description('export switch records and requests')
       .addCommand(exportCommand('export', SWITCH_EXPORT))
       .addCommand(exportCommand('export-requests', REQUEST_EXPORT)),
+    new Command('usage')
+      .description('export the data usage of SIM cards')
+      .addCommand(exportCommand('export', USAGE_EXPORT)),
   ];
 }

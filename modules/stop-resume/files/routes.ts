@@ -12,9 +12,10 @@ import { requestsMatching } from '../switches/lookups.ts';
 import { cardColumnsFor, cardPages } from './card-export.ts';
 import { CardImport } from './card-import.ts';
 import { CarrierNames } from './carrier-names.ts';
-import { CARD_EXPORT, CARD_IMPORT, REQUEST_EXPORT, SWITCH_EXPORT } from './kinds.ts';
+import { CARD_EXPORT, CARD_IMPORT, REQUEST_EXPORT, SWITCH_EXPORT, USAGE_EXPORT } from './kinds.ts';
 import { REQUEST_COLUMNS, requestPages } from './request-export.ts';
 import { SWITCH_COLUMNS, switchPages } from './switch-export.ts';
+import { USAGE_COLUMNS, usagePages } from './usage-export.ts';
 
 export function fileRoutes(service: StopResume): Route[] {
   const carrierNames = (): CarrierNames => new CarrierNames(service.gateway.carriers());
@@ -70,6 +71,10 @@ export function fileRoutes(service: StopResume): Route[] {
       };
       const where = await requestsMatching(em, caller, { ...others, ...named });
       return { columns: REQUEST_COLUMNS, pages: requestPages(request, where, carriers) };
+    }),
+    exportRoute(USAGE_EXPORT, async ({ carrier, ...others }, request) => {
+      const options = { ...others, carrierId: await carrierIdOf(request, carrier) };
+      return { columns: USAGE_COLUMNS, pages: await usagePages(request, options, carrierNames()) };
     }),
   ];
   return routes.map((route) => ({

@@ -17,6 +17,7 @@ import { isOwnCard, loadOwnCard, whileOwn } from '../customers/lookups.ts';
 import { narrowedTo, visibleTo } from '../customers/scope.ts';
 import type { Card } from '../entities.ts';
 import type { StopResume } from '../service.ts';
+import { listCardsByUsage } from '../usage/ranking.ts';
 import { OPERATE, READ_OWN, type StopResumeTypes } from './types.ts';
 
 type InputFields = PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>;
@@ -24,7 +25,7 @@ type InputFields = PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>;
 const ICCID = { description: "The card's ICCID: 18 to 22 letters and digits, in any letter case." };
 const USED_BYTES = {
   nullable: true,
-  description: 'Its data usage. Null until it is checked.',
+  description: "The carrier's counter of its data usage. Null until its first reading.",
 } as const;
 const VERIFIED = {
   nullable: true,
@@ -197,6 +198,10 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       }),
       iccidPrefix: t.string({ required: false, description: 'Only ICCIDs that begin so.' }),
       iccidSuffix: t.string({ required: false, description: 'Only ICCIDs that end so.' }),
+      minCycleBytes: t.float({
+        required: false,
+        description: 'Only with at least this usage in the present cycle.',
+      }),
       hasError: t.boolean({ required: false, description: 'Only with a last error, or without.' }),
       errorCategory: t.field({
         type: types.ErrorCategory,
@@ -259,6 +264,11 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
     fields: (t) => ({ iccid: t.string(ICCID) }),
   });
 
+  const Order = platform.enumOf('CardOrder', 'The order of a list of cards.', {
+    ICCID: 'By ICCID.',
+    MOST_USAGE: 'By usage in the present cycle, the highest first. Cards with none come last.',
+  });
+
   const Connection = platform.connection(types.Card);
 
   builder.queryFields((t) => ({
@@ -272,11 +282,19 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
     }),
     cards: t.field({
       type: Connection,
-      description: 'Cards that are not retired, by ICCID.',
-      args: { ...platform.filterArg(Filter), ...platform.pageArgs },
+      description: 'Cards that are not retired.',
+      args: {
+        ...platform.filterArg(Filter),
+        order: t.arg({ type: Order, defaultValue: 'ICCID', description: 'Their order.' }),
+        ...platform.pageArgs,
+      },
       access: READ_OWN,
-      resolve: (_, { filter, ...page }, { em, caller }) =>
-        listCards(em, narrowedTo(caller, filter ?? {}), page),
+      resolve: (_, { filter, order, ...page }, { em, caller }) =>
+        (order === 'ICCID' ? listCards : listCardsByUsage)(
+          em,
+          narrowedTo(caller, filter ?? {}),
+          page,
+        ),
     }),
   }));
 

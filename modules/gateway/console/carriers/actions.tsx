@@ -63,6 +63,16 @@ function fields(form: Form<Values>, carrierId?: string): ReactNode {
         suggests: { kind: 'time-zone' },
         description: t('Its quotas begin again by this clock.', '其配额按此时区重置。'),
       })}
+      {form.text('billingDay', t('Billing day', '账单日'), {
+        type: 'number',
+        required: true,
+        min: 1,
+        max: 31,
+        description: t(
+          'The day of the month on which it starts to count data again.',
+          '每月从这一天起重新计算流量。',
+        ),
+      })}
       {form.check('enabled', t('On', '启用'))}
       <DraftPreview carrierId={carrierId} draft={form} />
     </>

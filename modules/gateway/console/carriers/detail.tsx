@@ -69,6 +69,7 @@ function Body({ carrier, pace, stats, groups }: CarrierDetailQuery): ReactNode {
           [t('May be sent twice', '可重复发送的操作'), carrier.safeOperations.join(', ')],
           [t('Default limit (QPS)', '默认限额（QPS）'), pace && limitOf(pace.defaultLimit)],
           [t('Time zone', '时区'), carrier.timeZone],
+          [t('Billing day', '账单日'), carrier.billingDay],
           [t('Added', '添加时间'), timeOf(carrier.createdAt)],
         ]}
       />

@@ -27,6 +27,7 @@ function draftOf({ carrierId, draft }: Props): Draft {
     version: [
       values.baseUrl,
       values.timeZone,
+      values.billingDay,
       values.strategy,
       values.definition,
       values.namedSecrets,
@@ -40,6 +41,7 @@ function draftOf({ carrierId, draft }: Props): Draft {
         carrierId: id,
         baseUrl: values.baseUrl.trim() || null,
         timeZone: values.timeZone.trim() || null,
+        billingDay: Number(values.billingDay) || null,
         protocol: protocol(),
       };
     },

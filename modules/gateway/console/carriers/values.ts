@@ -4,7 +4,7 @@ import { type ProtocolValues, protocolOf } from './protocol.ts';
 
 graphql(`
   fragment CarrierRow on Carrier {
-    id code name enabled safeOperations timeZone createdAt
+    id code name enabled safeOperations timeZone billingDay createdAt
     circuit { cause problem openedAt nextProbeAt awaitsCall }
     baseUrl @include(if: $isAdmin)
     protocol @include(if: $isAdmin) { strategy preset definition secretNames }
@@ -16,6 +16,7 @@ export type Carrier = CarrierRowFragment;
 export interface Values extends ProtocolValues, Record<'code' | 'name' | 'baseUrl', string> {
   safeOperations: string[];
   timeZone: string;
+  billingDay: string;
   enabled: boolean;
 }
 
@@ -27,6 +28,7 @@ export function valuesOf(carrier?: Carrier): Values {
     baseUrl: carrier?.baseUrl ?? '',
     safeOperations: carrier?.safeOperations ?? [],
     timeZone: carrier?.timeZone ?? 'Asia/Shanghai',
+    billingDay: String(carrier?.billingDay ?? 1),
     enabled: carrier?.enabled ?? true,
     strategy: protocol?.strategy ?? '',
     preset: protocol?.preset ?? '',
@@ -39,5 +41,14 @@ export function valuesOf(carrier?: Carrier): Values {
 export function inputOf(values: Values): CarrierCreateInput {
   const { code, name, safeOperations, timeZone, enabled } = values;
   const baseUrl = values.baseUrl.trim() || null;
-  return { code, name, baseUrl, safeOperations, timeZone, enabled, protocol: protocolOf(values) };
+  return {
+    code,
+    name,
+    baseUrl,
+    safeOperations,
+    timeZone,
+    billingDay: Number(values.billingDay),
+    enabled,
+    protocol: protocolOf(values),
+  };
 }

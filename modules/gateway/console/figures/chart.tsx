@@ -13,15 +13,40 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import UPlot from 'uplot';
 
 const HEIGHT = 190;
+const DAY_SECONDS = 86_400;
 
 export interface Line {
   label: string;
   tone: Tone;
   values: (number | null)[];
   isDashed?: boolean;
+  isBars?: boolean;
 }
 
-function optionsOf(lines: Line[], width: number): UPlot.Options {
+interface Props {
+  name: string;
+  times: string[];
+  lines: Line[];
+  /** `times` are dates, which are the same in the reader's time zone. */
+  isByDay?: boolean;
+  /** Writes a value with its unit. */
+  format?: (value: number) => string;
+}
+
+function dateOf(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().slice(0, 10);
+}
+
+const DAYS = {
+  scale: { time: false, range: (_, min, max) => [min - DAY_SECONDS / 2, max + DAY_SECONDS / 2] },
+  axis: {
+    space: 50,
+    incrs: [1, 2, 5, 10].map((days) => days * DAY_SECONDS),
+    values: (_, ticks) => ticks.map((seconds) => dateOf(seconds).slice(5)),
+  },
+} satisfies { scale: UPlot.Scale; axis: UPlot.Axis };
+
+function optionsOf({ lines, isByDay, format }: Props, width: number): UPlot.Options {
   const style = getComputedStyle(document.documentElement);
   const color = (tone: Tone): string => style.getPropertyValue(`--${tone}`);
   const axis = {
@@ -34,35 +59,48 @@ function optionsOf(lines: Line[], width: number): UPlot.Options {
     const [start, end] = step >= 21_600 ? [5, 16] : [11, step < 60 ? 19 : 16];
     return ticks.map((seconds) => timeText(new Date(seconds * 1000)).slice(start, end));
   };
+  const when = (seconds: number): string =>
+    isByDay ? dateOf(seconds) : timeText(new Date(seconds * 1000)).slice(5, 19);
   return {
     width,
     height: HEIGHT,
     cursor: { drag: { x: false, y: false } },
-    scales: { y: { range: (_chart, _min, max) => [0, Math.max(1, max * 1.1)] } },
+    scales: {
+      ...(isByDay && { x: DAYS.scale }),
+      y: { range: (_chart, _min, max) => [0, Math.max(1, max * 1.1)] },
+    },
     axes: [
-      { ...axis, size: 28, space: 78, values: clock },
-      { ...axis, size: 48 },
+      { ...axis, size: 28, space: 78, values: clock, ...(isByDay && DAYS.axis) },
+      format
+        ? { ...axis, size: 72, values: (_, ticks) => ticks.map(format) }
+        : { ...axis, size: 48 },
     ],
     series: [
       {
-        label: t(`Time (${zoneAt()})`, `时间 (${zoneAt()})`),
-        value: (_, seconds: number | null) =>
-          seconds === null ? '' : timeText(new Date(seconds * 1000)).slice(5, 19),
+        label: isByDay ? t('Day', '日期') : t(`Time (${zoneAt()})`, `时间 (${zoneAt()})`),
+        value: (_, seconds: number | null) => (seconds === null ? '' : when(seconds)),
       },
-      ...lines.map(({ label, tone, isDashed }) => ({
+      ...lines.map(({ label, tone, isDashed, isBars }) => ({
         label,
         stroke: color(tone),
         fill: isDashed ? undefined : `${color(tone)}1f`,
         width: 1.5,
         dash: isDashed ? [6, 4] : undefined,
-        value: (_: UPlot, value: number | null) => (value === null ? '' : figure(value, 1)),
+        value: (_: UPlot, value: number | null) =>
+          value === null ? '' : (format?.(value) ?? figure(value, 1)),
+        ...(isBars && {
+          paths: UPlot.paths.bars?.({ size: [0.7] }),
+          fill: `${color(tone)}99`,
+          points: { show: false },
+        }),
+        ...(isByDay && isDashed && { points: { show: false } }),
       })),
     ],
   };
 }
 
 /** `name` stands for it where it cannot be seen, so give its figures in text as well. */
-export function Chart(props: { name: string; times: string[]; lines: Line[] }): ReactNode {
+export function Chart(props: Props): ReactNode {
   const { name, times, lines } = props;
   const { ref, width } = useElementSize<HTMLDivElement>();
   const holder = useRef<HTMLDivElement>(null);
@@ -70,7 +108,7 @@ export function Chart(props: { name: string; times: string[]; lines: Line[] }): 
   const scheme = useComputedColorScheme();
   useEffect(() => {
     if (!holder.current || width === 0) return undefined;
-    const made = new UPlot(optionsOf(lines, width), undefined, holder.current);
+    const made = new UPlot(optionsOf(props, width), undefined, holder.current);
     chart.current = made;
     return () => made.destroy();
   }, [width, scheme, lines.map(({ label }) => label).join()]);

@@ -16,4 +16,5 @@ export const QUOTA_MESSAGES: Catalog = {
   ],
   Quotas: '配额',
   'Time zone': '时区',
+  'Billing day': '账单日',
 };

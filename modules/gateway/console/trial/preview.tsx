@@ -39,7 +39,10 @@ type Shown = PreviewQuery['carrierPreview'];
 export interface Draft {
   /** Changes whenever a preview is outdated. */
   version: unknown;
-  input(): Pick<CarrierPreviewInput, 'carrierId' | 'baseUrl' | 'timeZone' | 'protocol'>;
+  input(): Pick<
+    CarrierPreviewInput,
+    'carrierId' | 'baseUrl' | 'timeZone' | 'billingDay' | 'protocol'
+  >;
   /** Shows the issues that are its own, and returns the others. */
   refuse?(error: unknown): unknown;
 }
