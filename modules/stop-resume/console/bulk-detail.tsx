@@ -55,6 +55,9 @@ const CANCEL = graphql(`
   }
 `);
 
+/** Cards that a bulk leaves out make no event, but move its progress. */
+export const BULK_EVERY_MS = 10_000;
+
 function countIn({ progress }: BulkFragment, ...states: SwitchRequestState[]): number {
   return progress.reduce((sum, { state, count }) => sum + (states.includes(state) ? count : 0), 0);
 }
@@ -200,7 +203,7 @@ function Body({ bulkSwitch: bulk }: OneBulkQuery): ReactNode {
 
 export function BulkDetail({ id }: { id: string }): ReactNode {
   const on = [changes(SWITCH_CHANGED, { bulkId: id })];
-  const load = useLoad(ONE, { id, after: useParams().afterSkipped }, { on });
+  const load = useLoad(ONE, { id, after: useParams().afterSkipped }, { on, everyMs: BULK_EVERY_MS });
   return (
     <Detail
       title={t('Bulk switch', '批量停复机')}

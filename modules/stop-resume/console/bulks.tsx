@@ -18,7 +18,7 @@ import {
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
-import { BulkProgress } from './bulk-detail.tsx';
+import { BULK_EVERY_MS, BulkProgress } from './bulk-detail.tsx';
 import { StartBulk } from './bulk-form.tsx';
 import { SWITCH_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
@@ -40,7 +40,8 @@ export function Bulks(): ReactNode {
     from: instantOf(from),
     to: instantOf(to),
   };
-  const load = useLoad(BULKS, { filter, after }, { on: [changes(SWITCH_CHANGED, {})] });
+  const on = [changes(SWITCH_CHANGED, {})];
+  const load = useLoad(BULKS, { filter, after }, { on, everyMs: BULK_EVERY_MS });
   const actors = [...new Set(load.data?.page.nodes.map((row) => row.actor))];
   return (
     <>
