@@ -74,6 +74,8 @@ const NOT_BLANK = [
 ];
 
 const EXEMPT = {
+  'cardBulkSwitch.filter.label': 'only searches',
+  'cardBulkSwitch.filter.phoneNumber': 'only searches',
   'cardCreate.phoneNumber': 'has only digits and +',
   'cardUpdate.phoneNumber': 'has only digits and +',
   'cardSwitchReport.code': "is the carrier's own answer",

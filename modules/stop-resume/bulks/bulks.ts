@@ -101,7 +101,9 @@ export class Bulks {
       const facts = { fingerprint, isChunked, cardCount, skipped };
       await transaction.em.insert(BulkSwitch, { ...order, ...key, ...facts });
       const after = {
-        ...{ action, scene, requestId },
+        action,
+        scene,
+        requestId,
         ...(isChunked ? { matchedCount: cardCount } : { cardCount, skippedCount: skipped.length }),
         ...('filter' in selection && { filter: selection.filter }),
         ...(skipAlreadyInState && { skipAlreadyInState }),
@@ -118,6 +120,8 @@ export class Bulks {
     const { em } = transaction;
     if (!(await findBulk(em, caller, id)))
       throw new NotFoundError('There is no bulk switch with that id.');
+    // The job holds this lock for a whole chunk, and a busy database must not make a cancellation fail.
+    await transaction.query(`set local lock_timeout = '20s'`);
     const bulk = await em.findOneOrFail(BulkSwitch, id, FOR_UPDATE);
     if (bulk.cancelledAt) return bulk;
     if (bulk.isChunked) await this.#backlog.add(transaction, id);
