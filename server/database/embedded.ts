@@ -48,6 +48,8 @@ async function connect(
     dbName: folder,
     entities,
     ensureDatabase: false,
+    // Triggers are written in migrations, so a drafted one must not drop them.
+    schemaGenerator: { ignoreTriggers: true },
     driverOptions,
     // The ORM passes on Kysely's connection.
     onCreateConnection: (connection) => traceStatementsOf(connection as DatabaseConnection),

@@ -29,6 +29,8 @@ export async function openPostgres(
     entities,
     dbName: facts.name,
     ensureDatabase: false,
+    // Triggers are written in migrations, so a drafted one must not drop them.
+    schemaGenerator: { ignoreTriggers: true },
     driverOptions: new PostgresDialect({ pool: sharedPool }),
     logger: (message) => log.debug(message),
   });
