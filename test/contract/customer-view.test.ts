@@ -124,6 +124,8 @@ beforeAll(async () => {
   await assign(reseller, left, FOREIGN);
   seenBefore = await reseller.data(`{ card(iccid: "${arrived}") { usedBytes } }`);
   await report(arrived, 2 * EARLIER_BYTES + 5);
+  // It lifts the former customer's reason, in the time of the new one.
+  await ask(reseller, 'cardResume', { iccid: arrived });
   await assign(reseller, last, OWN);
   await stop(customer, last, 'mine');
 

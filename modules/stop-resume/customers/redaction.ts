@@ -6,6 +6,7 @@ import { isCustomer, knowsAuthor } from './scope.ts';
 
 interface Authored {
   origin: SwitchOrigin;
+  tenantId?: string | null;
   actor: string;
 }
 

@@ -25,6 +25,10 @@ export function narrowedTo<Given extends object>(
 }
 
 /** Whether the caller may know who asked for something that it sees, why, and under which id. */
-export function knowsAuthor(caller: Caller, { origin }: { origin?: SwitchOrigin | null }): boolean {
-  return !isCustomer(caller) || origin === 'CUSTOMER';
+export function knowsAuthor(
+  caller: Caller,
+  deed: Tenanted & { origin?: SwitchOrigin | null },
+): boolean {
+  // A card's former customer is a stranger to its present one.
+  return !isCustomer(caller) || (deed.origin === 'CUSTOMER' && visibleTo(caller, deed) !== null);
 }
