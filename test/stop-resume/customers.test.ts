@@ -111,6 +111,27 @@ it("lets a customer cancel only its own switch, and never as a way round the res
   expect((await requestsOf(on.a, { iccid: second })).map(({ state }) => state)).toContain('QUEUED');
 });
 
+it("does not name a card's former customer, whose switch ends after the card has moved", async () => {
+  await using fleet = await startFleet(on.a, 1);
+  const { iccid, carrier } = fleet;
+  const former = await customerOf(iccid);
+  const turn = async (enabled: boolean) => {
+    for (const admin of [on.a, on.b])
+      await mutate(admin, 'carrierUpdate', { id: carrier.id, enabled });
+  };
+  await turn(false);
+  await ask(former.client, 'cardStop', { iccid, source: 'AUTOMATIC', scene: 'theirs' });
+  const { client } = await customerOf(iccid);
+  await turn(true);
+  await fleet.reaches('SUCCEEDED');
+  const { card } = await client.data(
+    `{ card(iccid: "${iccid}") { stopReasons { actor note } history { nodes { state actor } } } }`,
+  );
+  expect(card.stopReasons).toEqual([{ actor: null, note: null }]);
+  expect(card.history.nodes[0]).toEqual({ state: 'STOPPED', actor: null });
+  expect([await requestsOf(client), await requestsOf(former.client)]).toEqual([[], []]);
+});
+
 it('lets a customer retry only its own failed switches', async () => {
   await using fleet = await startFleet(on.a, 2);
   const [first, second] = fleet.iccids as [string, string];

@@ -1,5 +1,5 @@
 import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
-import { knowsAuthor, visibleTo } from '../customers/scope.ts';
+import { isCustomer, knowsAuthor, visibleTo } from '../customers/scope.ts';
 import type { SwitchRequest } from '../entities.ts';
 import { CAUSES } from '../history/cause.ts';
 import type { HistoryEntry } from '../history/entity.ts';
@@ -69,7 +69,13 @@ export function addHistorySchema(
         nullable: true,
         description:
           'Who acted, as the audit trail names them. Null if nobody did. A customer sees it only for its own switches.',
-        resolve: (entry, _, { caller }) => (knowsAuthor(caller, entry) ? entry.actor : null),
+        async resolve(entry, _, request) {
+          const { caller } = request;
+          const id = isCustomer(caller) && entry.switchRequestId;
+          // A former customer's switch may end in the time of the present one.
+          const deed = id ? await request.load(requestsById, id) : entry;
+          return deed && knowsAuthor(caller, deed) ? entry.actor : null;
+        },
       }),
       tenantId: t.exposeID('tenantId', {
         nullable: true,
