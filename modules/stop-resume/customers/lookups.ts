@@ -11,6 +11,8 @@ import { noSuchCard } from '../cards.ts';
 import type { Card } from '../entities.ts';
 import { isCustomer, visibleTo } from './scope.ts';
 
+const FEW_CARDS = 1000;
+
 /**
  * Conditions on rows with a `cardId` and the `tenantId` of their time. The card must have been the
  * caller's then, and be so now.
@@ -21,6 +23,25 @@ export function ofOwnCards({ tenantIds }: Caller): { tenantId?: string[] }[] {
   if (tenantIds.length === 0) return [then];
   const now = 'card_id in (select id from stop_resume_card where tenant_id in (?))';
   return [then, { [raw(now, [then.tenantId])]: [] }];
+}
+
+/**
+ * The ids of a small customer's cards, and null for any other caller. The planner takes an unknown
+ * tenant for an average one, and without them would search every record of a range for its few.
+ */
+export async function fewCardsOf(
+  em: EntityManager,
+  { tenantIds }: Caller,
+): Promise<string[] | null> {
+  if (!tenantIds) return null;
+  const cards = await query<{ id: string }>(
+    em,
+    `select card.id from unnest($1::text[]) as tenant (id), lateral (
+       select id from stop_resume_card where tenant_id = tenant.id order by iccid limit $2) as card
+     limit $2`,
+    [tenantIds, FEW_CARDS + 1],
+  );
+  return cards.length > FEW_CARDS ? null : cards.map(({ id }) => id);
 }
 
 /** The condition on requests whose ids the caller may ask by, and which it may cancel or retry. */

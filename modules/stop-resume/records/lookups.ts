@@ -11,7 +11,7 @@ import {
 } from '../../../server/public/database.ts';
 import type { ErrorCategory } from '../../error-classification/index.ts';
 import { findCard } from '../cards.ts';
-import { ofOwnCards } from '../customers/lookups.ts';
+import { fewCardsOf, ofOwnCards } from '../customers/lookups.ts';
 import type { SwitchAction, SwitchOutcome, SwitchSource } from '../states.ts';
 import { SwitchRecord } from './entity.ts';
 
@@ -44,6 +44,7 @@ export async function recordsMatching(
   const where: FilterQuery<SwitchRecord>[] = [
     omitNullish({ ...values, createdAt: timeRange(from, to) }),
     ...ofOwnCards(caller),
+    omitNullish({ cardId: await fewCardsOf(em, caller) }),
   ];
   if (carrierId != null) where.push({ carrierId: [carrierId].filter(isUuid) });
   if (iccid != null) where.push({ cardId: (await findCard(em, iccid))?.id ?? [] });
