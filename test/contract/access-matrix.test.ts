@@ -30,6 +30,7 @@ const FOR_ANY_MODULE = [
 const FOR_CUSTOMERS = [
   'card',
   'cards',
+  'cardCounts',
   'cardChanged',
   'cardStop',
   'cardResume',
