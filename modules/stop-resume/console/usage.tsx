@@ -18,6 +18,7 @@ import {
 } from 'ballast/console';
 import { type ReactNode, Suspense } from 'react';
 import { Chart } from '../../gateway/console/shared.ts';
+import { isReseller } from './customers.tsx';
 import { CARD_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
 import type { CardUsageQuery, CycleUsageFragment } from './generated/graphql.ts';
@@ -175,7 +176,13 @@ export function UsageRanking(): ReactNode {
   return (
     <>
       <Filters end={exporting}>
-        <ChoiceFilter name="carrier" label={t('Carrier', '运营商')} options={{ kind: 'carrier' }} />
+        {isReseller() && (
+          <ChoiceFilter
+            name="carrier"
+            label={t('Carrier', '运营商')}
+            options={{ kind: 'carrier' }}
+          />
+        )}
         <TextFilter
           name="least"
           label={t('At least (MiB)', '用量至少（MiB）')}
