@@ -24,7 +24,6 @@ import { Card, SwitchRequest } from './entities.ts';
 import { iccid, spellingsOf, toIccid, unpadded } from './iccid.ts';
 import { reasonsOf } from './reasons/rules.ts';
 import { type CardState, LIVE_STATES } from './states.ts';
-import type { Usage } from './usage/usage.ts';
 
 const named = z.object({
   iccid,
@@ -39,6 +38,11 @@ export interface CardUpdate extends Named {
   carrierId?: string | null;
   state?: CardState | null;
   retired?: boolean | null;
+}
+
+/** Applies a card's cycle, allowance and pool at once. Importing it would close a cycle. */
+interface Reviewer {
+  reviewOne(transaction: Transaction, card: Card): Promise<void>;
 }
 
 export function noSuchCard(): NotFoundError {
@@ -132,9 +136,9 @@ async function refuseWhileSwitching(em: EntityManager, card: Card): Promise<void
 export class Cards {
   readonly #gateway: Gateway;
   readonly #changes: CardChanges;
-  readonly #usage: Usage;
+  readonly #usage: Reviewer;
 
-  constructor(gateway: Gateway, changes: CardChanges, usage: Usage) {
+  constructor(gateway: Gateway, changes: CardChanges, usage: Reviewer) {
     this.#usage = usage;
     this.#gateway = gateway;
     this.#changes = changes;

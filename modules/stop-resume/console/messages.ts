@@ -44,6 +44,7 @@ const REFUSALS: Catalog = {
     '不能早于 {0}，更早的记录不再保留：请略过此记录，或调大 stop_resume.records.kept_months',
   'must not be before {}, as older days are not kept: leave this reading out, or raise stop_resume.usage.kept_months':
     '不能早于 {0}，更早的每日用量不再保留：请略过此读数，或调大 stop_resume.usage.kept_months',
+  'must be from 0 to {}': '必须在 0 到 {0} 之间',
   'must not be before from': ['must not be before the first day', '不能早于起始日'],
   'must be within {} days of from: ask for less, or export':
     '距起始日不能超过 {0} 天：请缩小范围，或改用导出',
