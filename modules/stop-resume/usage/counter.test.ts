@@ -81,22 +81,22 @@ describe('over any readings', () => {
     });
   const cycleOf = ([hour]: Given): number => Math.floor(hour / CYCLE_HOURS);
 
-  it('counts nothing negative, and never more than the reading', () => {
+  it('counts nothing negative, and never more than the reading', async () => {
     const property = fc.property(anything, (readings) =>
       counts(readings).every((bytes, index) => bytes >= 0 && bytes <= readings[index]![1]),
     );
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
-  it('counts nothing when all are sent again', () => {
+  it('counts nothing when all are sent again', async () => {
     const once = anything.map((all) => [...new Map(all)]);
     const property = fc.property(once, (readings) => {
       expect(sum(counts([...readings, ...readings]))).toBe(sum(counts(readings)));
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
-  it('gives no cycle more than was used in it, in any order and with repeats', () => {
+  it('gives no cycle more than was used in it, in any order and with repeats', async () => {
     const mixed = honest.chain((all) => fc.array(fc.constantFrom(...all), { maxLength: 60 }));
     const property = fc.property(mixed, (readings) => {
       const counted = counts(readings);
@@ -105,16 +105,16 @@ describe('over any readings', () => {
         expect(total).toBeLessThanOrEqual(Math.max(...own.map(([, bytes]) => bytes)));
       }
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
-  it("counts exactly the highest value of one cycle's readings, in any order", () => {
+  it("counts exactly the highest value of one cycle's readings, in any order", async () => {
     const mixed = honest
       .map((all) => all.filter((one) => cycleOf(one) === 0))
       .chain((all) => fc.shuffledSubarray([...all, ...all], { minLength: 1 }));
     const property = fc.property(mixed, (readings) => {
       expect(sum(counts(readings))).toBe(Math.max(...readings.map(([, bytes]) => bytes)));
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 });

@@ -19,7 +19,7 @@ it.each([
   });
 });
 
-it("follows the last without a gap, from midnight on its day or the month's last", () => {
+it("follows the last without a gap, from midnight on its day or the month's last", async () => {
   const billings = fc.record({
     billingDay: fc.oneof(fc.integer({ min: 1, max: 31 }), fc.integer({ min: 28, max: 31 })),
     timeZone: fc.constantFrom(...Intl.supportedValuesOf('timeZone')),
@@ -34,7 +34,7 @@ it("follows the last without a gap, from midnight on its day or the month's last
     const [year = 0, month, day] = firstDay.split('-').map(Number);
     expect(day).toBe(Math.min(billing.billingDay, new Date(Date.UTC(year, month, 0)).getUTCDate()));
   });
-  fc.assert(property, { seed: 21, numRuns: 200 });
+  await fc.assert(property, { seed: 21, numRuns: 200 });
 });
 
 it("takes the carrier's day or zone where none is set", () => {
