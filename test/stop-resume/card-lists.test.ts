@@ -206,6 +206,8 @@ describeOnBoth('card lists', (kind) => {
           numbers.map(() => expect.stringContaining('floating-point number')),
         );
       }
+      const intact = ['iccid', '89441000987654324321.0', '"89,441,000,987,654,324,321"'];
+      expect((await load(intact, options)).counts).toMatchObject({ created: 1, repeated: 1 });
       const honest = run(894_410_009_876_543_001n, 900).map(String);
       expect(await load(['iccid', ...honest], options)).toMatchObject({
         status: 200,

@@ -18,9 +18,10 @@ interface StagedCard {
   terms: ListedTerms | undefined;
 }
 
-/** What only a number is printed as: with decimals, in thousands, or as the largest that fits. */
-const PRINTED_NUMBER =
-  /^(?:\d{18,22}[.,]0+|\d[.,]\d{15,}E\+?\d\d|\d{1,3}(?:[.,]\d{3}){5,7}(?:[.,]0+)?|-?922337203685477580[78]|18446744073709551615)$/i;
+/** What only a number is printed as: with all the digits that it has, or as the largest that fits. */
+const PRINTED_NUMBER = /^(?:\d[.,]\d{15,}E\+?\d\d|-?922337203685477580[78]|18446744073709551615)$/i;
+/** In thousands, or with decimals. A decimal type does that too, and loses nothing. */
+const FORMATTED_NUMBER = /^(\d{18,22}(?=[.,])|\d{1,3}(?:[.,]\d{3}){5,7})(?:[.,]0+)?$/;
 
 // A Chinese keyboard may give full-width digits, and web pages add characters that have no width.
 const typedIccid = z
@@ -51,13 +52,14 @@ export class CardRows {
 
   read(row: Row<CardColumn>): StagedCard {
     const { line, cells } = row;
-    if (PRINTED_NUMBER.test(cells.iccid)) {
+    const digits = FORMATTED_NUMBER.exec(cells.iccid)?.[1]?.replaceAll(/\D/g, '');
+    if (digits ? looksRounded(digits) : PRINTED_NUMBER.test(cells.iccid)) {
       const cause =
         'went through a floating-point number, which cannot hold all its digits: keep ICCIDs as ' +
         'text, and take them from their source again';
       throw cellError(line, 'iccid', cells.iccid, cause);
     }
-    const card = readId(row, 'iccid', typedIccid);
+    const card = readId(digits ? { line, cells: { iccid: digits } } : row, 'iccid', typedIccid);
     const carrierId = this.#carrierOf(row);
     const listed = this.#states.read(row, carrierId);
     // An export gives the word beside the state, so that a card never activated stays known as that.

@@ -46,6 +46,11 @@ describe('an amount of data', () => {
     expect(readSize(writeSize(bytes))).toEqual({ bytes });
   });
 
+  it('may have an exponent in a column with a unit above bytes', () => {
+    expect(readSize('1.5E+03', 'MB')).toEqual({ bytes: 1500 * MB });
+    expect(readSize('1.07374E+11', 'B')).toHaveProperty('problem');
+  });
+
   it("has its column's unit unless it names one", () => {
     expect([readSize('30', 'MB'), readSize('1G', 'MB')]).toEqual([
       { bytes: 30 * MB },

@@ -5,11 +5,16 @@ const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'] as const;
 export type SizeUnit = (typeof UNITS)[number];
 
 const SIZE = /^(\d(?:[\d.,'’ ]{0,30}\d)?) ?(?:([kmgt])(?:i?b)?|(b|bytes?|字节)|(兆))?$/i;
+const SCIENTIFIC = /^\d(?:[.,]\d+)?E[+-]?\d\d?$/i;
 const DECIMAL = /^\d+(?:[.,]\d+)?$/;
 const GROUPED = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
 
 /** A problem continues a sentence that begins with the text. `unit` is the column's, if it has one. */
 export function readSize(text: string, unit?: SizeUnit): { bytes: number } | { problem: string } {
+  // In bytes, a spreadsheet's 1.07374E+11 has lost digits.
+  if (unit && unit !== 'B' && SCIENTIFIC.test(text)) {
+    return { bytes: Math.round(Number(text.replace(',', '.')) * 1024 ** UNITS.indexOf(unit)) };
+  }
   const [, amount = '', prefix, inBytes, inMegabytes] = SIZE.exec(normalize(text)) ?? [];
   const [, groups, separator, fraction = '0'] = GROUPED.exec(amount) ?? [];
   const isDecimal = DECIMAL.test(amount);
