@@ -4,6 +4,7 @@ import {
   type Caller,
   type EntityManager,
   parse,
+  query,
   type Transaction,
   z,
 } from '../../../server/index.ts';
@@ -12,7 +13,7 @@ import { type CardChanges, type CardFacts, publishCardChanges } from '../card-ch
 import { type CardFilter, cardsMatching } from '../card-lookups.ts';
 import { givenTerms, keepPool, noSuchPool } from '../card-terms.ts';
 import { Card } from '../entities.ts';
-import { spellingsOf, toIccid, unpadded } from '../iccid.ts';
+import { bySpelling, spellingsOf, toIccid, unpadded } from '../iccid.ts';
 import type { Pool } from '../pools/entity.ts';
 import { findPool } from '../pools/pools.ts';
 
@@ -82,13 +83,25 @@ export function differsFrom(name: Term, value: unknown): FilterQuery<Card> {
   return { $or: [{ [name]: { $ne: value } }, ...(value === null ? [] : [{ [name]: null }])] };
 }
 
+/** Each card once, as it is stored. What names no card stays, to be counted as skipped. */
+async function storedSpellings(em: EntityManager, texts: string[]): Promise<Set<string>> {
+  const rows = await query<{ iccid: string }>(
+    em,
+    'select iccid from stop_resume_card where iccid = any($1::text[])',
+    [texts.flatMap((text) => toIccid(text) ?? []).flatMap(spellingsOf)],
+  );
+  const stored = new Map(rows.map(({ iccid }) => [iccid, iccid]));
+  const given = texts.map((text) => toIccid(text) ?? text);
+  return new Set(given.map((iccid) => bySpelling(stored, iccid) ?? unpadded(iccid)));
+}
+
 export async function planOf(em: EntityManager, input: BulkUpdate): Promise<Plan> {
   const { filter, iccids, ...terms } = parse(bulkUpdate, input);
   const pool = terms.poolId == null ? null : await findPool(em, terms.poolId);
   if (terms.poolId != null && !pool) throw noSuchPool();
-  const listed = iccids && new Set(iccids.map((text) => unpadded(toIccid(text) ?? text)));
-  const named: FilterQuery<Card>[] = iccids
-    ? [{ iccid: iccids.flatMap((text) => toIccid(text) ?? []).flatMap(spellingsOf) }]
+  const listed = iccids && (await storedSpellings(em, iccids));
+  const named: FilterQuery<Card>[] = listed
+    ? [{ iccid: [...listed].filter(toIccid) }]
     : cardsMatching(filter ?? {});
   const chosen = [...named, { retiredAt: null }, omitNullish({ carrierId: pool?.carrierId })];
   const differences = givenIn(terms).map((name) => differsFrom(name, terms[name]));
