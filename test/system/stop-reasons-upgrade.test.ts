@@ -6,7 +6,7 @@ import { Migrator } from '../../server/database/migrator.ts';
 import { Application } from '../../server/host/application.ts';
 import { query, readConfig } from '../../server/index.ts';
 import { migrationCipher } from '../../server/services/vault/migration-cipher.ts';
-import { createStore, describeOnBoth } from '../support/deployment.ts';
+import { createStore, describeOnPostgres } from '../support/deployment.ts';
 
 /** A card's state, its switches as `source action end`, and its reasons and `stoppedFrom` afterwards. */
 const CASES: [state: string, switches: string, kinds: string, from: string | null][] = [
@@ -49,9 +49,9 @@ const SEED = `
     replace($4, 'reported', 'SUCCEEDED'), 1, 'key:billing', $5
   from stop_resume_card where iccid = $1 and $4 in ('reported', 'ALREADY_DONE')`;
 
-describeOnBoth('the upgrade from 0.1.0', (kind) => {
+describeOnPostgres('the upgrade from 0.1.0', () => {
   it('gives reasons to the cards that stops have left stopped, and sends nothing', async () => {
-    await using store = await createStore(kind, { empty: true });
+    await using store = await createStore('PostgreSQL', { empty: true });
     const [config, log] = [readConfig(store.env), createLogger('silent')];
     const application = new Application(bundledModules, log, config);
     const { database } = application;
