@@ -121,6 +121,15 @@ async function expectCardsToBeCounted(admin: Client) {
   expect(cardCounts.total).toBeGreaterThan(0);
 }
 
+/** A bulk counts its requests in every state, and WITHHELD is newer than the kept answers. */
+function withoutNewStates(data: Untyped): Untyped {
+  const isNew = (item: Untyped) =>
+    item?.SwitchRequestCount_state === 'WITHHELD' && item.SwitchRequestCount_count === 0;
+  return JSON.parse(JSON.stringify(data), (_, value) =>
+    Array.isArray(value) ? value.filter((item) => !isNew(item)) : value,
+  );
+}
+
 async function expectToOpen(env: Env, expectedFile: string, cause: string) {
   const { handles, answers }: Expected = JSON.parse(readCompressed(expectedFile).toString());
   await using server = await startInstance(env);
@@ -128,7 +137,8 @@ async function expectToOpen(env: Env, expectedFile: string, cause: string) {
   expect(await outsideCalls(client)).toMatchObject({ paused: true, cause });
   for (const answer of answers) {
     const { data } = answer;
-    expect(withKeptRules(await ask(client, answer), data)).toEqual(withKeptRules(data, data));
+    const found = withoutNewStates(await ask(client, answer));
+    expect(withKeptRules(found, data)).toEqual(withKeptRules(withoutNewStates(data), data));
   }
   await expectCardsToBeCounted(client);
   await expectKeysToHold(client, handles);

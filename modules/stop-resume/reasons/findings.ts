@@ -5,7 +5,7 @@ import type { Context } from '../settings.ts';
 import { type CardState, LIVE_STATES } from '../states.ts';
 import { reviewIfUnstopped } from './guard.ts';
 
-/** A locked card that has been given a state by something other than a switch of Ballast's. */
+/** A locked card that has just been given a state. */
 export interface Finding {
   card: Card;
   before: CardState;

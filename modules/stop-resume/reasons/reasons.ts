@@ -16,6 +16,7 @@ import {
   needsStop,
   type Refusal,
   reasonFor,
+  reasonsOf,
 } from './rules.ts';
 import { readCancelled, readStandings, type StandingCard, saveReasons } from './store.ts';
 import { type PastRequest, undo } from './undoing.ts';
@@ -290,7 +291,10 @@ export class StopReasons {
     const changes = cards.map((card) => ({
       ...card,
       changed: ['STOP_REASONS' as const],
-      before: { state: card.state, stopReasons: earlier.get(card.id) },
+      before: {
+        state: card.state,
+        stopReasons: reasonsOf({ ...card, stopReasons: earlier.get(card.id) ?? [] }),
+      },
     }));
     await publishCardChanges(this.#changes, transaction, changes);
   }

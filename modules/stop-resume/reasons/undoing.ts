@@ -54,7 +54,12 @@ export function undo(
   stopReasons = stopReasons.map((reason) =>
     isUsageReason(reason) && isUnsent(reason) ? { ...reason, switchRequestId: null } : reason,
   );
-  const owedStop = replaced.find(({ id }) => stopReasons.some((one) => one.switchRequestId === id));
+  // The reason says whose it is now, as the card may have gone to another tenant.
+  const [owedStop] = replaced.flatMap((stop) =>
+    stopReasons.flatMap(({ switchRequestId, origin }) =>
+      switchRequestId === stop.id ? { ...stop, origin } : [],
+    ),
+  );
   const wasLifted = earlier.some(
     ({ origin, action, state }) =>
       origin === 'BALLAST' && (action === 'STOP' ? state !== 'CANCELLED' : state === 'SUPERSEDED'),

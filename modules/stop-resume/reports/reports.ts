@@ -12,6 +12,7 @@ import { lockCard, noSuchCard } from '../cards.ts';
 import type { Card } from '../entities.ts';
 import { noteFindings } from '../reasons/findings.ts';
 import { takeReported } from '../reasons/reported.ts';
+import { reasonsOf } from '../reasons/rules.ts';
 import { SwitchRecord } from '../records/entity.ts';
 import type { Context } from '../settings.ts';
 import { type SwitchAction, WANTED_STATE } from '../states.ts';
@@ -100,6 +101,7 @@ export class Reports {
       report,
     );
     const error = failure && outcome !== 'ALREADY_DONE' ? cardErrorOf(failure, endedAt) : null;
+    card.stopReasons = reasonsOf(card);
     const before = { ...card };
     const { applied, changed } = applyReport(card, { action, outcome, error, finishedAt, endedAt });
     if (applied) await dropOverruledRecheck(em, card, action);

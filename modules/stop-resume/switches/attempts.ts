@@ -6,7 +6,7 @@ import { noteSwitchError } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
 import { BulkSwitch, type Card, type SwitchRequest } from '../entities.ts';
 import { causedBy } from '../history/cause.ts';
-import { reviewIfUnstopped } from '../reasons/guard.ts';
+import { noteFindings } from '../reasons/findings.ts';
 import type { StopReasons } from '../reasons/reasons.ts';
 import { stoppedFromAfter } from '../reasons/rules.ts';
 import type { Records } from '../records/records.ts';
@@ -173,6 +173,7 @@ export class Attempts {
       await this.#requests.wakeSuccessor(transaction, card.id);
     }
     const cardState = cardStateAfter(request.action, outcome);
+    const before = card.state;
     card.stoppedFrom = stoppedFromAfter(card, request.action, outcome);
     if (cardState) card.stateAt = now;
     if (cardState) card.carrierState = null;
@@ -180,7 +181,9 @@ export class Attempts {
     const also = noteSwitchError(card, error);
     const cause = causedBy(state === 'UNCONFIRMED' ? 'DOUBTFUL_SWITCH' : 'SWITCH', request);
     await this.#requests.noteState(transaction, card, cardState ?? card.state, cause, also);
-    if (state !== 'QUEUED') reviewIfUnstopped(card, now);
+    // A stop may have been reported while this resume ran, or this stop has failed.
+    if (state !== 'QUEUED' && card.state === 'ACTIVE')
+      await noteFindings(transaction, [{ card, before }], this.#context.alert);
     if (state === 'UNCONFIRMED') {
       card[DOUBT_AT[request.action]] = now;
       const delaySeconds = Math.max(settings.confirmDelaySeconds, askedSeconds);
