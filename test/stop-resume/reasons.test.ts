@@ -153,18 +153,20 @@ describe.concurrent("a card's reasons for a stop", () => {
   }) => {
     await using fleet = await heldFleet(on.a);
     const { iccid } = fleet;
-    await mutate(on.a, 'classificationRuleCreate', {
-      keyword: 'off already',
+    const rule = await mutate(on.a, 'classificationRuleCreate', {
+      keyword: 'already stopped',
+      operations: ['STOP_CARD'],
       matchKind: 'CONTAINS',
       category: 'ALREADY_IN_TARGET_STATE',
       priority: 1,
       carrierId: fleet.carrier.id,
     });
+    expect(rule.__typename).toBe('ClassificationRule');
     await enable(fleet, true);
     await exceed(on.a, iccid);
     const stop = await fleet.arrival(0);
     await raise(on.a, iccid);
-    stop!.end(JSON.stringify({ code: 7, message: 'off already' }));
+    stop!.end(JSON.stringify({ code: 7, message: 'already stopped', data: null }));
     await reach(iccid, 'SUCCEEDED', 'WITHHELD');
     expect(fleet.held).toHaveLength(1);
   });

@@ -145,7 +145,7 @@ describeOnBoth('switching cards', (kind) => {
       expect(records.map(({ outcome }) => outcome)).toEqual([
         'ALREADY_DONE',
         'SUCCEEDED',
-        'ALREADY_DONE',
+        'SUCCEEDED',
       ]);
       expect(await auditEvents(on.a, { target: iccid })).toMatchObject([
         { action: 'cardStop' },

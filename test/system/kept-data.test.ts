@@ -11,7 +11,7 @@ import { ask, withKeptRules } from '../kept/answers.ts';
 import { type Expected, readCompressed } from '../kept/files.ts';
 import type { Handles } from '../kept/seed.ts';
 import { mutate } from '../support/carrier.ts';
-import { ALLOW_LOOPBACK, Client, SECRETS } from '../support/client.ts';
+import { ALLOW_LOOPBACK, Client, SECRETS, type Untyped } from '../support/client.ts';
 import { createStore, startInstance, temporaryFolder } from '../support/deployment.ts';
 import { historyOf } from '../support/fleet.ts';
 import { Hotel } from '../support/hotel.ts';

@@ -71,8 +71,9 @@ it("lets a switch touch only its own side's reasons, but for the reseller's manu
       const effect = effectOf(before, one, 'new');
       const isMaster =
         one.action === 'RESUME' && one.source === 'MANUAL' && one.origin === 'RESELLER';
-      if (isMaster) return expect(effect).toMatchObject({ reasons: [], isSent: true });
-      if (typeof effect === 'string') return expect(one.action).toBe('RESUME');
+      if (isMaster) expect(effect).toMatchObject({ reasons: [], isSent: true });
+      if (typeof effect === 'string') expect(one.action).toBe('RESUME');
+      if (isMaster || typeof effect === 'string') return;
       expect(effect.removed.filter(({ origin }) => origin !== one.origin)).toEqual([]);
       if (one.source !== 'MANUAL')
         expect(effect.removed.map(({ kind }) => kind)).not.toContain('MANUAL');
