@@ -58,6 +58,14 @@ function awaitsCycleEnd({ poolId, cycleBytes, usageMeasuredAt, cycleStartsAt }: 
   return usageMeasuredAt != null && cycleStartsAt != null && usageMeasuredAt >= cycleStartsAt;
 }
 
+function nextReviewOf(card: Card, now: Date): Card['reviewAt'] {
+  const { keptOnUntil, cycleEndsAt } = card;
+  if (!awaitsCycleEnd(card)) return null;
+  // A manual resume holds to the end of the cycle that the card had then, which may come sooner.
+  const endsSooner = keptOnUntil && cycleEndsAt && keptOnUntil > now && keptOnUntil < cycleEndsAt;
+  return endsSooner ? keptOnUntil : cycleEndsAt;
+}
+
 function hasCycle({ cycleStartsAt, usedBytes, allowanceBytes, poolId }: Card): boolean {
   return (cycleStartsAt ?? usedBytes ?? allowanceBytes ?? poolId) != null;
 }
@@ -110,7 +118,7 @@ export class Usage {
       for (const first of uncounted(card)) take(card, billings(card), first, used);
       const reading = byCard.get(card.id);
       if (reading) answers.set(card.id, take(card, billings(card), reading, used));
-      card.reviewAt = awaitsCycleEnd(card) ? card.cycleEndsAt : null;
+      card.reviewAt = nextReviewOf(card, now);
     }
     await addUsed(em, used);
     await em.flush();
