@@ -12,6 +12,9 @@ export function demoCommand(): Command {
       console.log('Starting the demo ...');
       await using running = await startDemo(port);
       console.log(`\nOpen this link, which signs you in:\n\n  ${running.link}\n`);
+      console.log(
+        `This one shows what a customer with SIM cards sees:\n\n  ${running.customerLink}\n`,
+      );
       console.log('All its data is made up. Ctrl-C ends it, and leaves nothing behind.');
       await signalled;
     });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { readConfig, startServer } from '../../server/index.ts';
 import { Api } from './api.ts';
 import { bookRooms } from './bookings.ts';
+import { serveCustomers } from './customers.ts';
 import { beginCutover } from './cutover.ts';
 import { reportFailures } from './failures.ts';
 import { runFleet } from './fleet.ts';
@@ -18,7 +19,9 @@ import { DEMO_MODULES } from './stage.ts';
 import { raiseStorms } from './storm.ts';
 
 /** It reads no variable, so it cannot find a configured database, store or relay. */
-export async function startDemo(port: string): Promise<AsyncDisposable & { link: string }> {
+export async function startDemo(
+  port: string,
+): Promise<AsyncDisposable & { link: string; customerLink: string }> {
   await using started = new AsyncDisposableStack();
   const folder = await mkdtemp(join(tmpdir(), 'ballast-demo-'));
   started.defer(() => rm(folder, { recursive: true, force: true }));
@@ -42,9 +45,13 @@ export async function startDemo(port: string): Promise<AsyncDisposable & { link:
   await addSilences(api);
   acknowledgeWarnings(api);
   await runFleet(api, outsideParties);
+  const customerToken = await serveCustomers(api, outsideParties);
   await addCarrierThatGoesDown(api, outsideParties);
   await addSigningCarrier(api, outsideParties);
   await sellTickets(api);
   await runOffice(api);
-  return Object.assign(started.move(), { link: `${server.url}/#token=${token}` });
+  return Object.assign(started.move(), {
+    link: `${server.url}/#token=${token}`,
+    customerLink: `${server.url}/?page=cards#token=${customerToken}`,
+  });
 }

@@ -22,6 +22,7 @@ const SIGHTS = {
   'page=gateway': /已拒绝 [1-9]/,
   'page=classification&tab=unmatched': /套餐已到期|being migrated/,
   'page=cards': /[MG]iB/,
+  'page=cards&tab=pools': /（9\d%）/,
   'page=inventory': /double/,
   'page=ticketing&tab=orders': /^已支付$/,
   'page=administration&tab=jobs': /demo.nightly-report/,
@@ -57,6 +58,10 @@ it('fills every page, in Chinese and the dark on a phone, and leaves nothing', {
     }
   }
   await page.close();
+  const [, customerToken] = await demo.printed(/page=cards#token=(\S+)/);
+  const customer = await open({ url: url!, token: customerToken! }, 'page=cards');
+  await expect.poll(() => customer.row(/8998/).count()).toBe(6);
+  await customer.page.close();
   const { code, output } = await demo.kill('SIGINT');
   expect(output).not.toContain('failed');
   expect(code).toBe(0);

@@ -84,10 +84,10 @@ export class FleetRun {
     const act = this.#random.weighted<() => Promise<unknown>>([
       [8, () => this.measure()()],
       [2, () => this.#repeatReading()],
-      [5, () => this.#switch()],
-      [3, () => this.#changeCards()],
-      [2, () => this.#changePool()],
-      [1, () => this.#stopAtCarrier()],
+      [6, () => this.#switch()],
+      [4, () => this.#changeCards()],
+      [3, () => this.#changePool()],
+      [0.5, () => this.#stopAtCarrier()],
       [1, () => this.#useUpAndRaise()],
     ]);
     await act();
@@ -95,7 +95,7 @@ export class FleetRun {
   }
 
   /** Takes a reading, and gives the function that reports it, as often as it is called. */
-  measure(bytes = this.#random.between(50, 600)) {
+  measure(bytes = this.#random.between(100, 900)) {
     const card = this.#random.pick(this.#activated().filter((one) => !this.#justReset.has(one)));
     if (!card) return async () => {};
     const readings = this.#readings.get(card) ?? [];
@@ -204,10 +204,12 @@ export class FleetRun {
   async #switch() {
     const { admin } = this.#site;
     const random = this.#random;
-    const card = random.pick(this.#activated());
+    // Mostly resumes of stopped cards, or soon none would be left for an allowance to stop.
+    const action = random.chance(0.3) ? 'STOP' : 'RESUME';
+    const isLikely = ({ state }: ModelCard) => action === 'RESUME' && state === 'STOPPED';
+    const card = random.weighted(this.#activated().map((one) => [isLikely(one) ? 8 : 1, one]));
     const origin = random.pick(['RESELLER', 'RESELLER', 'CUSTOMER'] as const);
     const source = random.pick(['MANUAL', 'AUTOMATIC'] as const);
-    const action = random.chance(card.state === 'ACTIVE' ? 0.6 : 0.2) ? 'STOP' : 'RESUME';
     this.log.push(`${origin} ${source} ${action} ${card.iccid}`);
     const client = origin === 'CUSTOMER' ? admin.as(this.#token) : admin;
     await switchCard(client.insistent, action, { iccid: card.iccid, source });

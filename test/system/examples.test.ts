@@ -73,6 +73,10 @@ it("prints what the example of customers' cards shows", () =>
 
 it('prints what the example of card usage shows', () =>
   expectAsShown(section('docs/examples.md', 'Helpers') + section('docs/card-usage.md', 'Example')));
+it('prints what the example of allowances shows', () =>
+  expectAsShown(
+    section('docs/examples.md', 'Helpers') + section('docs/card-allowances.md', 'Example'),
+  ));
 
 it('prints what the example of silences shows', () =>
   expectAsShown(

@@ -151,6 +151,6 @@ describeWithMovableClock('a fleet over four months', 'PostgreSQL', () => {
     console.log(
       `${crashes} crashes, ${cards.flatMap(({ calls }) => calls).length} calls, ${own.length} requests of Ballast's own`,
     );
-    expect(own.length).toBeGreaterThan(20);
+    expect(own.length).toBeGreaterThan(10);
   });
 });

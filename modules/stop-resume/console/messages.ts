@@ -1,5 +1,6 @@
 import type { Catalog } from 'ballast/console';
 import { LIST_MESSAGES } from './file-messages.ts';
+import { ALLOWANCE_MESSAGES } from './allowance-messages.ts';
 import { ACTIONS, CARD_STATES, CHECKS, REQUEST_STATES } from './labels.ts';
 
 const REFUSALS: Catalog = {
@@ -224,6 +225,7 @@ const FIELDS: Catalog = {
 };
 
 export const MESSAGES: Catalog = {
+  ...ALLOWANCE_MESSAGES,
   ...REFUSALS,
   ...PROBLEMS,
   ...FILES,

@@ -92,6 +92,18 @@ export function addPoolSchema(
     }),
   );
 
+  builder.objectFields(types.Card, (t) => ({
+    cycleStartDay: t.exposeInt('cycleStartDay', {
+      nullable: true,
+      description:
+        'The day on which its cycle starts while it is in no pool. Null if it sets none.',
+    }),
+    cycleTimeZone: t.exposeString('cycleTimeZone', {
+      nullable: true,
+      description: 'The time zone of its cycle while it is in no pool. Null if it sets none.',
+    }),
+  }));
+
   const Filter = builder.inputType('CardPoolFilter', {
     description: 'Narrows pools. All conditions must hold.',
     fields: (t) => ({
