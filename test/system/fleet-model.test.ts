@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { expect, it } from 'vitest';
 import { startSandboxCarrier } from '../../modules/gateway/sandbox/carrier.ts';
 import { Random } from '../faults/run/random.ts';
@@ -62,6 +63,7 @@ describeWithMovableClock('a fleet over four months', 'PostgreSQL', () => {
     const postgres = (await startPrivatePostgres({ fsync: false, env: clock.env }))!;
     started.defer(() => postgres.stop());
     const database = await createDatabase(postgres.url);
+    const watcher = started.adopt(new pg.Pool({ connectionString: database.url }), (pool) => pool.end());
     const env = { ...SECRETS, ...ALLOW_LOOPBACK, DATABASE_URL: database.url };
     const sandbox = started.use(await startSandboxCarrier({ latencyMs: 30 }));
     const front = started.use(await startFront(sandbox.url, (iccid) => iccid.endsWith('0')));
@@ -85,7 +87,7 @@ describeWithMovableClock('a fleet over four months', 'PostgreSQL', () => {
     async function agree(run: FleetRun) {
       await until(
         'the cards are reviewed',
-        async () => (await sql(database.url, REVIEWS_LEFT)).length === 0,
+        async () => (await watcher.query(REVIEWS_LEFT)).rowCount === 0,
       );
       await until(
         'the switches have ended',
