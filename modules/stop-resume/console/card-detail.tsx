@@ -17,6 +17,7 @@ import {
   useParams,
 } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { allowanceFacts, EditAllowance } from './allowances.tsx';
 import { CardActions } from './card-actions.tsx';
 import { EditCard, PutCardBack, RetireCard } from './card-editing.tsx';
 import { CardHistory } from './card-history.tsx';
@@ -38,6 +39,7 @@ const ONE = graphql(`
       iccid state carrier { ...CardsCarrier } usedBytes realNameVerified retiredAt
       carrierState carrierReference phoneNumber tenantId labels
       switchError { ...CardProblem } ...CardChecks ...CardReasons
+      ...CardTerms
       records(first: 20, after: $after) {
         nodes { ...SwitchRecord } totalCount totalCountIsExact pageInfo { ...More }
       }
@@ -84,6 +86,7 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
           ],
           [t('State', '状态'), checked(tagOf(CARD_STATES, card.state), card.statusCheckedAt)],
           ...reasonFacts(card),
+          ...allowanceFacts(card),
           [t('State at the carrier', '运营商侧状态'), card.carrierState],
           [t('Carrier', '运营商'), carrierLink(card.carrier)],
           [t('Reference at the carrier', '运营商侧编号'), card.carrierReference],
@@ -123,6 +126,7 @@ function Body({ card, switchRequests }: OneCardQuery): ReactNode {
             <CardActions card={card} />
             {last && <CancelSwitch request={last} />}
             {isReseller() && <EditCard card={card} />}
+            {isReseller() && <EditAllowance card={card} />}
             {isReseller() && <RetireCard card={card} />}
           </>
         )}

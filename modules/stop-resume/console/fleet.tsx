@@ -20,6 +20,7 @@ import {
 } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { CATEGORIES } from '../../error-classification/console/shared.ts';
+import { AllowanceFilters, SetAllowances, useAllowanceFilter } from './allowances.tsx';
 import { SwitchMatching } from './bulk-matching.tsx';
 import { AddCard } from './card-editing.tsx';
 import { hasManyTenants, isReseller, labelTags, NameFilters, tenantLink } from './customers.tsx';
@@ -62,6 +63,7 @@ export function Fleet(): ReactNode {
   const { begins, ends, carrier, state, error, retired, after } = useParams();
   const { reason, tenant, label, phone } = useParams();
   const filter = {
+    ...useAllowanceFilter(),
     tenantId: tenant,
     label,
     phoneNumber: phone,
@@ -96,6 +98,7 @@ export function Fleet(): ReactNode {
   const actions = (
     <>
       <SwitchMatching filter={listed} />
+      {isReseller() && !filter.retired && <SetAllowances filter={listed} />}
       <ExportButton
         name="cards"
         needs="VIEWER"
@@ -104,6 +107,9 @@ export function Fleet(): ReactNode {
           carrier,
           tenantId: undefined,
           tenant,
+          poolId: undefined,
+          pool: filter.poolId ?? undefined,
+          minAllowancePercent: filter.minAllowancePercent?.toString(),
           hasStopReason: undefined,
           noStopReason: reason === 'none' || undefined,
         }}
@@ -126,6 +132,7 @@ export function Fleet(): ReactNode {
         )}
         <ChoiceFilter name="state" label={t('State', '状态')} options={optionsOf(CARD_STATES)} />
         <ChoiceFilter name="reason" label={t('Reason for a stop', '停机原因')} options={reasons} />
+        <AllowanceFilters />
         <ChoiceFilter name="error" label={t('Last error', '最近错误')} options={errors} />
         <ChoiceFilter
           name="retired"

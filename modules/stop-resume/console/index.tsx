@@ -13,6 +13,7 @@ import { optionsOfCarriers } from '../../gateway/console/shared.ts';
 import { auditActions } from './audit.tsx';
 import { graphql } from './generated/gql.ts';
 import { MESSAGES } from './messages.ts';
+import { allowanceTile, poolKind, poolTile } from './pool-overview.ts';
 import { tiles } from './tiles.ts';
 
 type Caller = NonNullable<ReturnType<typeof caller>>;
@@ -48,7 +49,7 @@ export default function stopResume(): ModuleConsole {
   return {
     order: 40,
     pages: [{ name: 'cards', title: t('Cards', 'SIM 卡'), View }],
-    tiles: tiles(),
+    tiles: [...tiles(), isReseller && poolTile(), allowanceTile()],
     firstSteps: [
       isReseller &&
         may('OPERATOR') && {
@@ -62,6 +63,7 @@ export default function stopResume(): ModuleConsole {
         },
     ],
     kinds: {
+      cardPool: isReseller ? poolKind : {},
       card: { to: (card) => ({ page: 'cards', card }) },
       // The gateway offers them to a key that may use it.
       carrier: seesAll('gateway') || !isReseller ? {} : { options: carrierOptions },
