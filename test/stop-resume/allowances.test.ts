@@ -152,6 +152,15 @@ describe('allowances and pools', () => {
     );
     expect(cardPools.nodes).toEqual([{ id: poolId }]);
 
+    const exported = async (query: string) => {
+      const headers = { authorization: `Bearer ${on.a.token}` };
+      const text = await (await fetch(`${on.a.url}/exports/cards?${query}`, { headers })).text();
+      return iccids.filter((iccid) => text.includes(iccid));
+    };
+    expect(await exported(`pool=${poolId}`)).toEqual(iccids);
+    await mutate(on.a, 'cardUpdate', { iccid: first, allowanceBytes: 600 });
+    expect(await exported(`pool=${poolId}&minAllowancePercent=50`)).toEqual([first]);
+
     // One goes from its own reason back to the pool's alone, and one is kept on by hand.
     for (const allowanceBytes of [300, null])
       await mutate(on.a, 'cardUpdate', { iccid: first, allowanceBytes });

@@ -63,7 +63,9 @@ describeWithMovableClock('a fleet over four months', 'PostgreSQL', () => {
     const postgres = (await startPrivatePostgres({ fsync: false, env: clock.env }))!;
     started.defer(() => postgres.stop());
     const database = await createDatabase(postgres.url);
-    const watcher = started.adopt(new pg.Pool({ connectionString: database.url }), (pool) => pool.end());
+    const watcher = started.adopt(new pg.Pool({ connectionString: database.url }), (pool) =>
+      pool.end(),
+    );
     const env = { ...SECRETS, ...ALLOW_LOOPBACK, DATABASE_URL: database.url };
     const sandbox = started.use(await startSandboxCarrier({ latencyMs: 30 }));
     const front = started.use(await startFront(sandbox.url, (iccid) => iccid.endsWith('0')));

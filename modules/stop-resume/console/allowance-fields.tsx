@@ -3,8 +3,9 @@ import {
   type Amount,
   amountOf,
   bytes,
+  type Choices,
+  type FieldOptions,
   FieldRow,
-  type Form,
   figure,
   Progress,
   Text,
@@ -32,6 +33,18 @@ export interface Terms {
   cycleTimeZone: string | null;
 }
 
+/** Any form that has these fields among its own. */
+export interface FormWith<Name extends string> {
+  values: Record<Name, string>;
+  text: (name: Name, label: string, options?: FieldOptions & { suggests?: Choices }) => ReactNode;
+  choice: (
+    name: Name,
+    label: string,
+    choices: Choices,
+    options?: FieldOptions & { none?: string },
+  ) => ReactNode;
+}
+
 export const NO_TERMS: Terms = { allowanceBytes: null, cycleStartDay: null, cycleTimeZone: null };
 
 export function termValuesOf({ allowanceBytes, cycleStartDay, cycleTimeZone }: Terms): TermValues {
@@ -51,7 +64,7 @@ export function termsOf({ value, unit, cycleStartDay, cycleTimeZone }: TermValue
   };
 }
 
-export function allowanceFields(form: Pick<Form<TermValues>, 'values' | 'text' | 'choice'>): ReactNode {
+export function allowanceFields(form: FormWith<keyof TermValues>): ReactNode {
   const scale = Number(form.values.unit);
   return (
     <FieldRow>
@@ -73,7 +86,7 @@ export function allowanceFields(form: Pick<Form<TermValues>, 'values' | 'text' |
   );
 }
 
-export function cycleFields(form: Pick<Form<TermValues>, 'text' | 'choice'>): ReactNode {
+export function cycleFields(form: FormWith<keyof TermValues>): ReactNode {
   const inherited = t("The carrier's", '同运营商');
   const zones = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])];
   return (
@@ -123,7 +136,13 @@ export function UsageBar(props: { usedBytes: number; allowanceBytes: number | nu
   return (
     <>
       {text}
-      <Progress aria-label={text} value={Math.min(percent, 100)} color={color} miw={120} maw={280} />
+      <Progress
+        aria-label={text}
+        value={Math.min(percent, 100)}
+        color={color}
+        miw={120}
+        maw={280}
+      />
     </>
   );
 }

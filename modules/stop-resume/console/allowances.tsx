@@ -23,6 +23,7 @@ import type { ReactNode } from 'react';
 import {
   allowanceFields,
   cycleFields,
+  type FormWith,
   NO_TERMS,
   type TermValues,
   termsOf,
@@ -102,7 +103,7 @@ function Preview({ input }: { input: CardBulkUpdateInput }): ReactNode {
   );
 }
 
-function poolField(form: Pick<Form<Values>, 'choice'>, carrierId?: string | null): ReactNode {
+function poolField(form: FormWith<'poolId'>, carrierId?: string | null): ReactNode {
   const choices = { kind: 'cardPool', scope: carrierId ?? undefined };
   return form.choice('poolId', t('Pool', '流量池'), choices, {
     none: t('None', '无'),
@@ -200,7 +201,9 @@ async function updateMany(input: CardBulkUpdateInput): Promise<Outcome> {
   const [count, rest] = [figure(cardCount), figure(remaining)];
   const text = t(`Cards changed: ${count}.`, `已修改 ${count} 张卡。`);
   return remaining > 0
-    ? outcome.doubtful(`${text} ${t(`Left for another go: ${rest}.`, `需再操作一次：${rest} 张。`)}`)
+    ? outcome.doubtful(
+        `${text} ${t(`Left for another go: ${rest}.`, `需再操作一次：${rest} 张。`)}`,
+      )
     : outcome.done(text);
 }
 

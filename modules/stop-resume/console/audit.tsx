@@ -1,4 +1,12 @@
-import { type AuditAction, type AuditRow, bytes, duration, Link, Mention, t } from 'ballast/console';
+import {
+  type AuditAction,
+  type AuditRow,
+  bytes,
+  duration,
+  Link,
+  Mention,
+  t,
+} from 'ballast/console';
 import type { ReactNode } from 'react';
 
 const card = ({ target }: AuditRow): ReactNode => <Mention kind="card" id={target} />;

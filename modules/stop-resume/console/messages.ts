@@ -1,6 +1,6 @@
 import type { Catalog } from 'ballast/console';
-import { LIST_MESSAGES } from './file-messages.ts';
 import { ALLOWANCE_MESSAGES } from './allowance-messages.ts';
+import { LIST_MESSAGES } from './file-messages.ts';
 import { ACTIONS, CARD_STATES, CHECKS, REQUEST_STATES } from './labels.ts';
 
 const REFUSALS: Catalog = {

@@ -51,6 +51,13 @@ export const CARD_EXPORT = {
     tenant: oneLine().optional().describe("only this tenant's"),
     label: oneLine().optional().describe('only with this label'),
     phoneNumber: oneLine().optional().describe('only with this phone number'),
+    pool: oneLine().optional().describe("only this pool's, by name or id"),
+    minAllowancePercent: z
+      .string()
+      .regex(/^\d{1,4}$/, 'must be a whole number from 0 to 9999')
+      .transform(Number)
+      .optional()
+      .describe('only those that have used at least this share of their allowance'),
     iccidPrefix: oneLine().optional().describe('only ICCIDs that begin so'),
     iccidSuffix: oneLine().optional().describe('only ICCIDs that end so'),
     hasError: switchOption.describe('only with a last error'),

@@ -15,7 +15,7 @@ import { CarrierNames } from './carrier-names.ts';
 import { CARD_EXPORT, CARD_IMPORT, REQUEST_EXPORT, SWITCH_EXPORT, USAGE_EXPORT } from './kinds.ts';
 import { REQUEST_COLUMNS, requestPages } from './request-export.ts';
 import { SWITCH_COLUMNS, switchPages } from './switch-export.ts';
-import { USAGE_COLUMNS, usagePages } from './usage-export.ts';
+import { poolIdOf, USAGE_COLUMNS, usagePages } from './usage-export.ts';
 
 export function fileRoutes(service: StopResume): Route[] {
   const carrierNames = (): CarrierNames => new CarrierNames(service.gateway.carriers());
@@ -35,7 +35,7 @@ export function fileRoutes(service: StopResume): Route[] {
     importRoute(CARD_IMPORT, (options) => new CardImport(service, carrierNames(), options)),
     exportRoute(
       CARD_EXPORT,
-      async ({ carrier, tenant, hasError, noStopReason, ...others }, request) => {
+      async ({ carrier, tenant, hasError, noStopReason, pool, ...others }, request) => {
         const { em, caller } = request;
         const carriers = carrierNames();
         // A flag that is left out is false, which to the filter means only those without an error.
@@ -43,6 +43,7 @@ export function fileRoutes(service: StopResume): Route[] {
           ...others,
           tenantId: tenant,
           carrierId: await carrierIdOf(request, carrier),
+          poolId: pool === undefined ? null : await poolIdOf(em, caller, pool),
           hasError: hasError || null,
           hasStopReason: noStopReason ? false : null,
         };

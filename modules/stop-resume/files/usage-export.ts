@@ -56,7 +56,7 @@ const PAGE = `
     offset 0) as used on true
   order by iccid, used.day, tenant_id, carrier_id`;
 
-async function poolIdOf(em: EntityManager, caller: Caller, name: string): Promise<string> {
+export async function poolIdOf(em: EntityManager, caller: Caller, name: string): Promise<string> {
   const named = isUuid(name) ? { $or: [{ id: name }, { name }] } : { name };
   const pool = isCustomer(caller) ? null : await em.findOne(Pool, named);
   if (!pool) throw ValidationError.at('pool', "must be a pool's name or id");
