@@ -70,7 +70,7 @@ describeWithMovableClock('a fleet over four months', 'PostgreSQL', () => {
     const sandbox = started.use(await startSandboxCarrier({ latencyMs: 30 }));
     const front = started.use(await startFront(sandbox.url, (iccid) => iccid.endsWith('0')));
     let server = await spawnBallast(env);
-    started.defer(async () => void (await server.kill('SIGKILL')));
+    started.defer(() => server[Symbol.asyncDispose]());
 
     const admin = new Client(server.url);
     await hurrySwitches([admin]);
