@@ -4,6 +4,8 @@ export const usage: Migration = {
   name: '0015-usage',
   up: [
     'alter table stop_resume_card add counter jsonb, add usage_measured_at timestamptz(3)',
+    // A stored counter becomes its card's first reading.
+    'update stop_resume_card set review_at = now() where used_bytes is not null',
     `create table stop_resume_usage_day (
       card_id uuid not null,
       day date not null,

@@ -27,17 +27,13 @@ const REQUEST_IDS = `create unique index concurrently stop_resume_request_reques
 const BULK_IDS = `create unique index concurrently stop_resume_bulk_request_id_index
   on stop_resume_bulk (request_id, id_space)`;
 
-// A stored counter becomes its card's first reading. Here, unlike beside the new columns, it locks no table.
-const COUNT_STORED_USAGE = `update stop_resume_card set review_at = now()
-  where used_bytes is not null and counter is null and review_at is null`;
-
 export const indexFleet: Migration = {
   name: '0020-index-fleet',
   transaction: false,
   up: INDEXES.map(
     ([table, name, definition]) =>
       `create index concurrently stop_resume_${table}_${name}_index on stop_resume_${table} ${definition}`,
-  ).concat(REQUEST_IDS, BULK_IDS, COUNT_STORED_USAGE),
+  ).concat(REQUEST_IDS, BULK_IDS),
   down: INDEXES.map(
     ([table, name]) => `drop index concurrently if exists stop_resume_${table}_${name}_index`,
   ).concat(

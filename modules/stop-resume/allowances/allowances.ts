@@ -60,7 +60,7 @@ export class Allowances {
         const known = reasonOf(card, kind);
         if (note && card.endsAt) {
           excesses[kind].push({ cardId: card.id, note, cycleEndsAt: new Date(card.endsAt) });
-        } else if (known) lifted[kind].push(card.id);
+        } else if (known && card.isInService) lifted[kind].push(card.id);
       };
       const own = standingOf(card, this.#context.settings.warningPercent);
       follow('ALLOWANCE', own.isUsedUp ? `Its ${card.allowanceBytes} bytes are used up.` : null);

@@ -203,7 +203,11 @@ function Body({ bulkSwitch: bulk }: OneBulkQuery): ReactNode {
 
 export function BulkDetail({ id }: { id: string }): ReactNode {
   const on = [changes(SWITCH_CHANGED, { bulkId: id })];
-  const load = useLoad(ONE, { id, after: useParams().afterSkipped }, { on, everyMs: BULK_EVERY_MS });
+  const load = useLoad(
+    ONE,
+    { id, after: useParams().afterSkipped },
+    { on, everyMs: BULK_EVERY_MS },
+  );
   return (
     <Detail
       title={t('Bulk switch', '批量停复机')}

@@ -26,7 +26,7 @@ function isNews(card: Card, { check, askedAt, card: asked }: CheckResult): boole
 function readingOf(card: Card, result: CheckResult): CardReading[] {
   const usedBytes = 'fact' in result ? result.fact.usedBytes : null;
   if (usedBytes == null || !isNews(card, result)) return [];
-  return [{ cardId: card.id, usedBytes, measuredAt: result.askedAt }];
+  return [{ cardId: card.id, usedBytes, measuredAt: result.askedAt, isPolled: true }];
 }
 
 /** Changes the card as far as the result is still news, and tells what changed. */

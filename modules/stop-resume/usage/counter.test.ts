@@ -11,15 +11,24 @@ type Given = [hour: number, bytes: number, carrierId?: string];
 const startOf = (at: number): number => at - (at % (CYCLE_HOURS * HOUR_MS));
 const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
-/** What each reading counts. The second cycle starts at hour 720. */
-function counts(readings: Given[]): number[] {
+/** What each reading counts in the end. The second cycle starts at hour 720. */
+function counts(readings: Given[], isPolled = true): number[] {
   let meter: Meter = { counter: null, readAt: -Infinity };
-  return readings.map(([hour, bytes, carrierId = 'east']) => {
-    const step = read(meter, { carrierId, bytes, at: hour * HOUR_MS }, startOf);
+  const counted: number[] = [];
+  for (const [hour, bytes, carrierId = 'east'] of readings) {
+    const step = read(meter, { carrierId, bytes, at: hour * HOUR_MS, isPolled }, startOf);
+    const { at, bytes: back = 0 } = step.takenBack ?? {};
+    const place = readings.findIndex(([one], n) => one * HOUR_MS === at && counted[n]! >= back);
+    if (back > 0) counted[place] = (counted[place] ?? Number.NaN) - back;
+    expect(back === 0 || place >= 0).toBe(true);
+    counted.push(step.countedBytes);
     meter = step;
-    return step.countedBytes;
-  });
+  }
+  return counted;
 }
+
+const parsed = (readings: string) =>
+  readings.split(' ').map((pair) => pair.split(':').map(Number) as Given);
 
 /** `readings` are written as `hour:bytes`. */
 it.each([
@@ -35,17 +44,27 @@ it.each([
   ['no 0 that comes back at a boundary', '719:1000 721:0 722:1000 723:5', [1000, 0, 0, 5]],
   ['a new cycle that outgrows the last', '719:1000 721:0 722:2000', [1000, 0, 2000]],
   ['no old value from a slow source', '719:1000 721:5 722:1002 723:9', [1000, 5, 0, 4]],
-  ['a false reset only until it is made up', '1:1000 2:800 3:1010 4:2000', [1000, 800, 0, 200]],
+  ['no old value that returns a little lower', '719:1000 721:5 722:970', [1000, 5, 0]],
+  ['no source that lags', '1:300 2:270 3:305 4:275 5:310', [300, 0, 5, 0, 5]],
+  ['no reset that proves false', '1:1000 2:300 3:1010 4:2000', [1000, 0, 10, 990]],
+  ['no dip at a boundary that proves false', '719:1000 721:970 722:1005', [1000, 0, 5]],
+  ['a late reading from before a reset', '1:500 3:100 2:800', [500, 100, 300]],
   ['growth past the value before a reset', '1:1000 2:100 3:700 4:1010', [1000, 100, 600, 310]],
   [
     'the rest of the old cycle, once',
     '700:900 721:10 719:940 719:940 710:920',
     [900, 10, 40, 0, 0],
   ],
-  ['no late reading that an increase has covered', '700:900 721:950 719:940', [900, 50, 0]],
+  ['a late reading in its own cycle alone', '100:100 721:1200 719:1190', [100, 10, 1090]],
+  ['a late reading before the first', '721:1250 719:1200 719:1200', [50, 1200, 0]],
+  ['a late reading before a first that was reset', '721:100 719:5000', [100, 5000]],
 ])('counts %s', (_, readings, expected) => {
-  const given = readings.split(' ').map((pair) => pair.split(':').map(Number) as Given);
-  expect(counts(given)).toEqual(expected);
+  expect(counts(parsed(readings))).toEqual(expected);
+});
+
+it('takes a report, which has its own time, at its word', () => {
+  expect(counts(parsed('719:1000 721:100 722:1000'), false)).toEqual([1000, 100, 900]);
+  expect(counts(parsed('1:200 2:0 3:900'), false)).toEqual([200, 0, 900]);
 });
 
 it("starts anew with another carrier's counter", () => {

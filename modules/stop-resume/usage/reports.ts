@@ -37,7 +37,7 @@ export class UsageReports {
     this.#checkTime(measuredAt, await databaseNow(transaction.em));
     const card = await lockCard(transaction, { iccid });
     if (!card) throw noSuchCard();
-    const reading = { cardId: card.id, usedBytes, measuredAt };
+    const reading = { cardId: card.id, usedBytes, measuredAt, isPolled: false };
     const answers = await this.#usage.count(transaction, [card], [reading]);
     const counted = answers.get(card.id) as Counted;
     if (counted.isChanged)

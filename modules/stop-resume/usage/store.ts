@@ -42,6 +42,18 @@ const ADD = `
   on conflict (card_id, first_day) do update set bytes = stored.bytes + excluded.bytes,
     tenant_id = case when stored.ends_at > now() then excluded.tenant_id else stored.tenant_id end`;
 
+// The card may have had another tenant on that day.
+const TAKE_BACK = `
+  with taken as (
+    update stop_resume_usage_day set bytes = bytes - $3
+    where (card_id, day, tenant_id, carrier_id) = (
+      select card_id, day, tenant_id, carrier_id from stop_resume_usage_day
+      where card_id = $1::uuid and day = $2::date and bytes >= $3::float8 limit 1)
+    returning 1)
+  update stop_resume_usage_cycle set bytes = greatest(0, bytes - $3)
+  where card_id = $1::uuid and $2::date between first_day and last_day and exists (select from taken)
+  returning 1`;
+
 const CUT_SHORT = `
   update stop_resume_usage_cycle
   set bytes = greatest(0, stop_resume_usage_cycle.bytes - ${sumOfDays('"firstDay"', 'last_day')}),
@@ -59,6 +71,14 @@ const OPEN = `
 
 export async function addUsed(em: EntityManager, used: Used[]): Promise<void> {
   if (used.length > 0) await query(em, ADD, [JSON.stringify(used)]);
+}
+
+/** False if the day does not have that much, as after a change of the time zone. */
+export async function takeBack(em: EntityManager, { cardId, day, bytes }: Used): Promise<boolean> {
+  const taken = await query(em, TAKE_BACK, [cardId, day, bytes]);
+  for (const table of ['stop_resume_usage_day', 'stop_resume_usage_cycle'])
+    await query(em, `delete from ${table} where card_id = $1::uuid and bytes = 0`, [cardId]);
+  return taken.length > 0;
 }
 
 /** By card id. */

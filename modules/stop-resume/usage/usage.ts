@@ -7,13 +7,14 @@ import type { BillingCycles } from './billing.ts';
 import { read } from './counter.ts';
 import { cycleAt, isInCycle } from './cycles.ts';
 import { NO_TENANT } from './entities.ts';
-import { addUsed, openCycles, type Used } from './store.ts';
+import { addUsed, openCycles, takeBack, type Used } from './store.ts';
 
 /** A value of the carrier's counter. */
 export interface CardReading {
   cardId: string;
   usedBytes: number;
   measuredAt: Date;
+  isPolled: boolean;
 }
 
 export interface Counted {
@@ -28,27 +29,39 @@ export interface Counted {
 function uncounted(card: Card): CardReading[] {
   const { id: cardId, counter, usedBytes, usageCheckedAt, createdAt } = card;
   if (counter || usedBytes == null) return [];
-  return [{ cardId, usedBytes, measuredAt: usageCheckedAt ?? createdAt }];
+  return [{ cardId, usedBytes, measuredAt: usageCheckedAt ?? createdAt, isPolled: true }];
 }
 
-function take(card: Card, billing: Billing, reading: CardReading, used: Used[]): Counted {
+/** What readings add to days, and what they take from them. */
+interface Postings {
+  added: Used[];
+  takenBack: { card: Card; used: Used }[];
+}
+
+function usedBy(card: Card, billing: Billing, at: number, bytes: number): Used {
   const { id: cardId, carrierId } = card;
-  const { usedBytes, measuredAt } = reading;
+  const day = dateAt(at, billing.timeZone);
+  const tenantId = card.tenantId ?? NO_TENANT;
+  return { ...cycleAt(billing, new Date(at)), cardId, day, tenantId, carrierId, bytes };
+}
+
+function take(card: Card, billing: Billing, reading: CardReading, postings: Postings): Counted {
+  const { usedBytes, measuredAt, isPolled } = reading;
   const at = measuredAt.getTime();
-  const { counter, countedBytes, isLatest } = read(
+  const { counter, countedBytes, takenBack, isLatest } = read(
     { counter: card.counter ?? null, readAt: card.usageMeasuredAt?.getTime() ?? -Infinity },
-    { carrierId, bytes: usedBytes, at },
+    { carrierId: card.carrierId, bytes: usedBytes, at, isPolled },
     (time) => billingPeriodAt(time, billing).startsAt,
   );
   const isChanged = countedBytes > 0 || (isLatest && card.usedBytes !== usedBytes);
   Object.assign(card, { counter }, isLatest && { usedBytes, usageMeasuredAt: measuredAt });
   if (countedBytes > 0) {
-    const cycle = cycleAt(billing, measuredAt);
-    const day = dateAt(at, billing.timeZone);
-    const tenantId = card.tenantId ?? NO_TENANT;
-    used.push({ ...cycle, cardId, day, tenantId, carrierId, bytes: countedBytes });
-    if (isInCycle(card, cycle)) card.cycleBytes += countedBytes;
+    const used = usedBy(card, billing, at, countedBytes);
+    postings.added.push(used);
+    if (isInCycle(card, used)) card.cycleBytes += countedBytes;
   }
+  if (takenBack?.bytes)
+    postings.takenBack.push({ card, used: usedBy(card, billing, takenBack.at, takenBack.bytes) });
   return { countedBytes, isLatest, isChanged };
 }
 
@@ -112,15 +125,18 @@ export class Usage {
       card.cycleBytes = totals.get(card.id) ?? 0;
     }
 
-    const used: Used[] = [];
+    const postings: Postings = { added: [], takenBack: [] };
     const byCard = new Map(readings.map((reading) => [reading.cardId, reading]));
     for (const card of cards) {
-      for (const first of uncounted(card)) take(card, billings(card), first, used);
+      for (const first of uncounted(card)) take(card, billings(card), first, postings);
       const reading = byCard.get(card.id);
-      if (reading) answers.set(card.id, take(card, billings(card), reading, used));
+      if (reading) answers.set(card.id, take(card, billings(card), reading, postings));
       card.reviewAt = nextReviewOf(card, now);
     }
-    await addUsed(em, used);
+    await addUsed(em, postings.added);
+    for (const { card, used } of postings.takenBack) {
+      if ((await takeBack(em, used)) && isInCycle(card, used)) card.cycleBytes -= used.bytes;
+    }
     await em.flush();
     return answers;
   }
