@@ -7,9 +7,10 @@ const SWITCHES = `
   select card_id, id, action, source, actor, scene, created_at, rank, state in ${LIVE} as is_live,
     case when state in ('QUEUED', 'RUNNING') then 'infinity' else coalesce(doubt_since, updated_at) end as at,
     state not in ('QUEUED', 'RUNNING') as was_sent,
-    id in (select switch_request_id from stop_resume_record
-           where outcome = 'ALREADY_DONE' and switch_request_id is not null) as was_done
-  from stop_resume_request
+    done.switch_request_id is not null as was_done
+  from stop_resume_request left join (
+    select distinct switch_request_id from stop_resume_record where outcome = 'ALREADY_DONE'
+  ) as done on done.switch_request_id = id
   where (state = 'SUCCEEDED' or state in ${LIVE} or (state = 'FAILED' and action = 'STOP' and doubt_since is not null))
   union all
   -- A manual stop that another stop replaced while it waited.

@@ -22,17 +22,18 @@ interface Pending {
 }
 
 // Contested: a switch the other way may still land, be sent, or be retried as the card's last wish.
+// Only a bulk that skips cards needs to know.
 const PENDING = `
-  select id, coalesce(waits, false) as waits,
-    recheck_at is not null or coalesce(is_opposed, false) or coalesce(has_failed, false) as "isContested"
-  from stop_resume_card as card
-  left join lateral (
-    select bool_or(state = 'QUEUED') as waits,
-      bool_or(action = $2 and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED')) as is_opposed,
-      (array_agg(action = $2 and state = 'FAILED' order by rank desc)
-        filter (where state <> 'WITHHELD'))[1] as has_failed
-    from stop_resume_request where card_id = card.id) as requests on true
-  where id = any($1::uuid[])`;
+  select id,
+    exists (select from stop_resume_request where card_id = card.id and state = 'QUEUED') as waits,
+    case when $3::boolean then recheck_at is not null
+      or exists (
+        select from stop_resume_request
+        where card_id = card.id and action = $2 and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED'))
+      or (select action = $2 and state = 'FAILED' from stop_resume_request
+          where card_id = card.id and state <> 'WITHHELD' order by rank desc limit 1) is true
+    else false end as "isContested"
+  from stop_resume_card as card where id = any($1::uuid[])`;
 
 export function originOfBulk({ tenantIds }: Terms): SwitchOrigin {
   return tenantIds ? 'CUSTOMER' : 'RESELLER';
@@ -64,7 +65,11 @@ export async function judge(
   cardIds: string[],
 ): Promise<Judged[]> {
   const cards = await readStandings(em, cardIds);
-  const rows = await query<Pending>(em, PENDING, [cardIds, OPPOSITE[terms.action]]);
+  const rows = await query<Pending>(em, PENDING, [
+    cardIds,
+    OPPOSITE[terms.action],
+    terms.skipAlreadyInState,
+  ]);
   const pending = new Map(rows.map((row) => [row.id, row]));
   const callable = new Set<string>();
   for (const id of new Set(cards.map(({ carrierId }) => carrierId)))
