@@ -6,6 +6,7 @@ import { Card } from '../entities.ts';
 import type { Pool } from '../pools/entity.ts';
 import { findPool } from '../pools/pools.ts';
 import { usedBytesOf } from '../pools/tally.ts';
+import { wouldBeStoppedSql } from '../reasons/stoppable.ts';
 import type { Billed, BillingCycles } from '../usage/billing.ts';
 import type { Cycle } from '../usage/cycles.ts';
 import { type BulkUpdate, countCards, differsFrom, type NewTerms, planOf } from './bulk-update.ts';
@@ -39,13 +40,7 @@ function withTerms<Subject extends object>(subject: Subject, terms: NewTerms): S
 /** Of the cards that meet any of these, the ones that `StopReasons.impose` would send a stop for. */
 function stoppedAmong(cards: Where[]): Where[] {
   if (cards.length === 0) return [{ id: [] }];
-  const needsStop = holds(
-    (card) => `retired_at is null and (kept_on_until > now()) is not true
-      and (state = 'ACTIVE' or state = 'UNKNOWN' and carrier_state is null and stopped_from is null)
-      and not exists (select from stop_resume_request as live where live.card_id = ${card}.id
-        and live.action = 'STOP' and live.state in ('QUEUED', 'RUNNING', 'UNCONFIRMED'))`,
-  );
-  return [{ $or: cards }, needsStop];
+  return [{ $or: cards }, holds((card) => wouldBeStoppedSql(card))];
 }
 
 /** A card's usage in a cycle, which may be another than its own. It takes `valuesOf` that. */

@@ -1,5 +1,6 @@
 // What `cardUpdate` refuses of a card's names and terms, for all the rows of a file at once.
 import type { ImportRun } from '../../../server/index.ts';
+import { isOnOrUnheardSql, wouldBeStoppedSql } from '../reasons/stoppable.ts';
 import { LIVE_STATES } from '../states.ts';
 
 export const IS_SWITCHING = `exists (select from stop_resume_request as request
@@ -83,29 +84,24 @@ export function refuseRenamesWhileSwitching(run: ImportRun, rows: string): Promi
 
 const USED = 'case when card.cycle_ends_at > now() then card.cycle_bytes else 0 end';
 
-function isOn(state: string, word: string): string {
-  return `(${state} = 'ACTIVE' or (${state} = 'UNKNOWN' and ${word} is null))`;
-}
-
 /** The cards that a new allowance or pool stops at once, by the usage that is known now. */
 export function countStops(run: ImportRun): Promise<number> {
-  const stoppable = `card.stop_reasons = '[]' and (card.kept_on_until > now()) is not true`;
   const word =
     'case when listed.state is null then card.carrier_state else listed.carrier_state end';
   return run.count(`(
     with planned as (
       select wanted.pool_id, ${USED} as used, ${differsIn(['pool_id'])} as joins,
         ${differsIn(['allowance_bytes'])} and ${USED} >= wanted.allowance_bytes as exceeds,
-        ${stoppable} and ${isOn('coalesce(listed.state, card.state)', word)} as is_on
+        case when wanted.pool_id is not null or ${USED} >= wanted.allowance_bytes
+          then ${wouldBeStoppedSql('card', 'coalesce(listed.state, card.state)', word)} end as is_on
       from changed_cards as listed join stop_resume_card as card using (id) ${WITH_TERMS}
       union all
-      select (terms ->> 'pool_id')::uuid, 0, true, false, ${isOn(`coalesce(state, 'UNKNOWN')`, 'carrier_state')}
+      select (terms ->> 'pool_id')::uuid, 0, true, false, ${isOnOrUnheardSql(`coalesce(state, 'UNKNOWN')`, 'carrier_state')}
       from new_cards where terms ->> 'pool_id' is not null
     ), fleet as (
       select * from planned
       union all
-      select pool_id, ${USED}, false, false,
-        retired_at is null and ${stoppable} and ${isOn('state', 'carrier_state')}
+      select pool_id, ${USED}, false, false, ${wouldBeStoppedSql('card')}
       from stop_resume_card as card
       where pool_id = any(array(select distinct pool_id from planned where joins and pool_id is not null))
         and not exists (select from changed_cards where changed_cards.id = card.id)

@@ -136,7 +136,7 @@ export function mayBeResumed(card: Standing, origin: SwitchOrigin): boolean {
   return from === 'ACTIVE' || from === 'UNKNOWN' || card.state === 'ACTIVE';
 }
 
-/** Whether an allowance's or a pool's reason must be followed by a call. */
+/** Whether an allowance's or a pool's reason must be followed by a call. stoppable.ts has it in SQL. */
 export function needsStop(card: Standing): boolean {
   const { live, state, stoppedFrom } = card;
   if (live?.action === 'STOP') return false;
