@@ -5,6 +5,7 @@ const CARD = {
   labels: `jsonb not null default '[]'`,
   stop_reasons: `jsonb not null default '[]'`,
   stopped_from: 'text',
+  is_let_go: 'boolean not null default false',
   kept_on_until: 'timestamptz(3)',
   allowance_bytes: 'double precision',
   pool_id: 'uuid',

@@ -65,6 +65,8 @@ export const Card = defineEntity({
     stopReasons: p.json<StopReason[]>().defaultRaw(`'[]'`),
     /** Null unless a stop that Ballast sent, or was told of, has reached it or may have. */
     stoppedFrom: p.text().$type<StoppedFrom>().nullable(),
+    /** An allowance or a pool has lifted its reason, and no resume has ended since. */
+    isLetGo: p.boolean().default(false),
     /** Until then no allowance or pool stops it, as the reseller has resumed it by hand. */
     keptOnUntil: column.timestamp().nullable(),
     allowanceBytes: p.double().$type<number>().nullable(),

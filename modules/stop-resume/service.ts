@@ -49,8 +49,8 @@ export class StopResume {
     this.cardChanges = context.events.topic('stop-resume.card');
     this.carriers = new Carriers(context);
     this.records = new Records(context);
-    this.reports = new Reports(context, this.cardChanges);
     this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);
+    this.reports = new Reports(context, this.cardChanges, this.switches.reasons);
     this.cycles = new BillingCycles(this.gateway);
     this.allowances = new Allowances(context, this.switches.reasons, () => this.reviews.wake());
     this.pools = new Pools(this.gateway, this.allowances.ledger);
@@ -63,6 +63,7 @@ export class StopResume {
       changes: this.cardChanges,
       usage: this.usage,
       alert: context.alert,
+      settings: context.settings,
     });
   }
 

@@ -6,9 +6,11 @@ import { anyDatabase, deploy } from '../support/deployment.ts';
 import { alertsAbout, cancelSwitch, historyOf, startFleet, switchCard } from '../support/fleet.ts';
 import { createKey, setEverywhere } from '../support/platform-api.ts';
 import { until } from '../support/until.ts';
+import { cancelBulk, startBulk } from './bulks-api.ts';
+import { importCards } from './files-api.ts';
 import { heldFleet } from './polling-fleet.ts';
 import { exceed, kindsOf, raise, reasonsOf } from './reasons-api.ts';
-import { newCard, report } from './reports-api.ts';
+import { newCard, report, secondsAgo } from './reports-api.ts';
 
 const MANUAL = { source: 'MANUAL' } as const;
 const BY_HAND = { __typename: 'ConflictError' };
@@ -115,6 +117,140 @@ describe.concurrent("a card's reasons for a stop", () => {
       [],
     ]);
     expect(fleet.sandbox.stateOf(plain)).toBe('ACTIVE');
+  });
+
+  it('resume a card that was let go, whichever bulk is then cancelled', async ({ expect }) => {
+    await using fleet = await startFleet(on.a, 3);
+    const [lifted, unasked, declined] = fleet.iccids as [string, string, string];
+    await switchCard(on.a, 'STOP', { iccid: unasked });
+    await reach(unasked, 'SUCCEEDED');
+    for (const iccid of fleet.iccids) await exceed(on.a, iccid);
+    for (const iccid of fleet.iccids) await reach(iccid, 'SUCCEEDED');
+    await switchCard(on.a, 'RESUME', { iccid: unasked });
+    await enable(fleet, false);
+    await raise(on.a, declined);
+    await cancelSwitch(on.a, (await historyOf(on.a, declined)).requests[1]!.id);
+    const stops = await startBulk(on.a, 'STOP', { iccids: [unasked, declined] });
+    for (const iccid of [lifted, unasked]) await raise(on.a, iccid);
+    const resumes = await startBulk(on.a, 'RESUME', { iccids: [lifted] });
+    for (const { id } of [stops, resumes]) await cancelBulk(on.b, id);
+    await enable(fleet, true);
+    await reach(lifted, 'SUCCEEDED', 'SUPERSEDED', 'CANCELLED', 'SUCCEEDED');
+    await reach(unasked, 'SUCCEEDED', 'WITHHELD', 'CANCELLED', 'SUCCEEDED');
+    expect(await statesOf(declined)).toEqual(['SUCCEEDED', 'CANCELLED', 'CANCELLED']);
+  });
+
+  it("owe a stop through several cancellations, but not a cancelled bulk's", async ({ expect }) => {
+    await using fleet = await startFleet(on.a, 2);
+    const [stolen, spared] = fleet.iccids as [string, string];
+    for (const iccid of fleet.iccids) await give(iccid);
+    await enable(fleet, false);
+    await switchCard(on.a, 'STOP', { iccid: stolen, ...MANUAL });
+    await switchCard(customer, 'STOP', { iccid: stolen });
+    const { id } = await startBulk(on.a, 'STOP', { iccids: fleet.iccids });
+    await switchCard(customer, 'STOP', { iccid: spared });
+    await cancelBulk(on.b, id);
+    for (const iccid of fleet.iccids)
+      await cancelSwitch(on.a, (await historyOf(on.a, iccid)).requests.at(-1)!.id);
+    expect(await statesOf(spared)).toEqual(['SUPERSEDED', 'CANCELLED']);
+    expect([await kindsOf(on.a, stolen), await kindsOf(on.a, spared)]).toEqual([['MANUAL'], []]);
+    await enable(fleet, true);
+    await reach(stolen, 'SUPERSEDED', 'SUPERSEDED', 'CANCELLED', 'CANCELLED', 'SUCCEEDED');
+  });
+
+  it('come from a late report too, unless a later resume could lift them', async ({ expect }) => {
+    for (const [action, source, kinds] of [
+      ['STOP', 'AUTOMATIC', ['MANUAL', 'REQUEST']],
+      ['RESUME', 'AUTOMATIC', ['MANUAL']],
+      ['RESUME', 'MANUAL', []],
+    ] as const) {
+      const { iccid } = await newCard(on.a);
+      await report(on.a, { iccid, action, source });
+      await report(on.a, { iccid, finishedAt: secondsAgo(60), ...MANUAL });
+      expect(await kindsOf(on.a, iccid)).toEqual(kinds);
+    }
+  });
+
+  it('withhold a resume that is older than a reported manual stop', async ({ expect }) => {
+    await using fleet = await startFleet(on.a, 2);
+    const [older, newer] = fleet.iccids as [string, string];
+    await enable(fleet, false);
+    for (const iccid of fleet.iccids) await switchCard(on.a, 'RESUME', { iccid, ...MANUAL });
+    await report(on.a, { iccid: older, finishedAt: secondsAgo(-1), ...MANUAL });
+    await report(on.a, { iccid: newer, finishedAt: secondsAgo(60), ...MANUAL });
+    expect([await kindsOf(on.a, older), await kindsOf(on.a, newer)]).toEqual([['MANUAL'], []]);
+    await enable(fleet, true);
+    await reach(older, 'WITHHELD');
+    await reach(newer, 'SUCCEEDED');
+  });
+
+  it.for(['runs', 'is in doubt'])(
+    "resume a card that was reported resumed while its allowance's stop %s",
+    async (phase, { expect }) => {
+      await using fleet = await heldFleet(on.a);
+      const { iccid } = fleet;
+      await exceed(on.a, iccid);
+      if (phase !== 'runs') await fleet.answer(0, { pending: true });
+      let next = phase === 'runs' ? 0 : 1;
+      await fleet.arrival(next);
+      await report(on.a, { iccid, action: 'RESUME', finishedAt: secondsAgo(-1), ...MANUAL });
+      // The report makes the status that is on its way worthless.
+      if (phase !== 'runs') await fleet.answer(next++, { state: 'STOPPED' });
+      await fleet.answer(next++, { state: 'STOPPED' });
+      await fleet.answer(next, {});
+      await reach(iccid, 'SUCCEEDED', 'SUCCEEDED');
+      expect((await historyOf(on.a, iccid)).state).toBe('ACTIVE');
+    },
+  );
+
+  it('resume a card whose status lagged behind its stop', async ({ expect }) => {
+    await using fleet = await heldFleet(on.a);
+    const { iccid } = fleet;
+    await exceed(on.a, iccid);
+    await fleet.answer(0, {});
+    await reach(iccid, 'SUCCEEDED');
+    for (const [index, state] of ['ACTIVE', 'STOPPED'].entries()) {
+      const refreshed = mutate(on.a, 'cardRefresh', { iccid, checks: ['STATUS'] });
+      await Promise.all([refreshed, fleet.answer(index + 1, { state })]);
+      expect((await historyOf(on.a, iccid)).state).toBe(state);
+    }
+    await raise(on.a, iccid);
+    await fleet.answer(3, {});
+    await reach(iccid, 'SUCCEEDED', 'SUCCEEDED');
+  });
+
+  it('keep no card that is on out of the previews of an allowance', async ({ expect }) => {
+    await using fleet = await startFleet(on.a, 2);
+    const [failed, waits] = fleet.iccids as [string, string];
+    fleet.sandbox.configure({ script: [{ kind: 'refuse', message: 'Barred' }] });
+    await switchCard(on.a, 'STOP', { iccid: failed, ...MANUAL });
+    await enable(fleet, false);
+    await switchCard(on.a, 'STOP', { iccid: waits });
+    for (const iccid of fleet.iccids)
+      await mutate(on.a, 'cardUsageReport', { iccid, usedBytes: 2000, measuredAt: new Date() });
+    const { preview } = await on.a.data(`{ preview: cardBulkUpdatePreview(
+      iccids: ${JSON.stringify(fleet.iccids)}, allowanceBytes: 1000) { stoppedCards { nodes { iccid } } } }`);
+    expect(preview.stoppedCards.nodes).toEqual([{ iccid: failed }]);
+    const rows = fleet.iccids.map((iccid) => `${iccid},${fleet.carrier.code},1000`);
+    const reply = await importCards(on.a, ['iccid,carrier,allowance_bytes', ...rows].join('\n'));
+    expect(JSON.stringify(reply)).toContain('stop cards at once: 1 in all');
+  });
+
+  it('tell of a stolen card that is still active once its stop has settled', async ({ expect }) => {
+    await using fleet = await startFleet(on.a);
+    const { iccid } = fleet;
+    const alertsAfterRefresh = async () => {
+      await mutate(on.a, 'cardRefresh', { iccid, checks: ['STATUS'] });
+      return alertsAbout(on.a, `${iccid} was stopped by hand`);
+    };
+    await report(on.a, { iccid, ...MANUAL });
+    expect(await alertsAfterRefresh()).toEqual([]);
+    await on.sql(
+      `update stop_resume_card set last_switch_at = last_switch_at - interval '1 hour',
+         status_checked_at = status_checked_at - interval '1 hour' where iccid = $1`,
+      [iccid],
+    );
+    await expect.poll(alertsAfterRefresh).toHaveLength(1);
   });
 
   it("leave a card on for its cycle once an allowance's stop is cancelled", async ({ expect }) => {

@@ -3,7 +3,7 @@ import { LockMode } from '../../../server/public/database.ts';
 import { type CardAspect, type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { Card, SwitchRequest } from '../entities.ts';
 import type { Cause } from '../history/cause.ts';
-import { noteFindings } from '../reasons/findings.ts';
+import { noteStatuses } from '../reasons/findings.ts';
 import type { Context } from '../settings.ts';
 import type { CardReading, Usage } from '../usage/usage.ts';
 import type { CheckResult } from './ask.ts';
@@ -14,6 +14,7 @@ export interface Outlets {
   changes: CardChanges;
   usage: Usage;
   alert: Context['alert'];
+  settings: Context['settings'];
 }
 
 function isNews(card: Card, { check, askedAt, card: asked }: CheckResult): boolean {
@@ -68,7 +69,7 @@ export function lockFreeCards({ em }: Transaction, ids: string[]): Promise<Card[
 /** Writes the results of these cards, which the caller has locked. */
 export async function saveResults(
   transaction: Transaction,
-  { changes: topic, usage, alert }: Outlets,
+  { changes: topic, usage, alert, settings }: Outlets,
   cards: Card[],
   results: CheckResult[],
   cause: Cause,
@@ -87,7 +88,11 @@ export async function saveResults(
   const readIds = new Set(readings.map((reading) => reading.cardId));
   const read = cards.filter(({ id }) => readIds.has(id));
   const counted = await usage.count(transaction, read, readings);
-  const findings = cards.map((card) => ({ card, before: card.state }));
+  const findings = cards.map((card) => ({
+    card,
+    before: card.state,
+    checkedAt: card.statusCheckedAt,
+  }));
   const changes = cards.map((card) => {
     const before = { state: card.state };
     const own = byCard.get(card.id) ?? [];
@@ -96,10 +101,10 @@ export async function saveResults(
     return { ...card, changed: [...new Set(changed)], cause, before };
   });
   const asked = new Set(cardId);
-  await noteFindings(
+  await noteStatuses(
     transaction,
     findings.filter(({ card }) => asked.has(card.id)),
-    alert,
+    { alert, settings },
   );
   await em.flush();
   await publishCardChanges(topic, transaction, changes);

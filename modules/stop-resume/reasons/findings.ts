@@ -42,3 +42,30 @@ export async function noteFindings(
     );
   }
 }
+
+/** Whether a status of that time may have lagged behind the stop that gave the card its state. */
+function mayLag(card: Card, at: Date, settleSeconds: number): boolean {
+  const { stoppedFrom, lastSwitchAt, stateAt, switchEndedAt, resumeDoubtAt } = card;
+  if (!stoppedFrom || !lastSwitchAt) return false;
+  const isCorrected = (stateAt ?? 0) > (switchEndedAt ?? 0);
+  if (isCorrected || (resumeDoubtAt ?? 0) >= lastSwitchAt) return false;
+  return at >= lastSwitchAt && at.getTime() < lastSwitchAt.getTime() + settleSeconds * 1000;
+}
+
+/**
+ * As `noteFindings`, for status checks. A carrier may still say ACTIVE for a while after a stop, so
+ * such an answer counts only once a later one agrees. `checkedAt` is the time of the check before.
+ */
+export async function noteStatuses(
+  transaction: Transaction,
+  statuses: (Finding & { checkedAt: Card['statusCheckedAt'] })[],
+  { alert, settings }: Pick<Context, 'alert' | 'settings'>,
+): Promise<void> {
+  const findings = statuses.flatMap(({ card, before, checkedAt }): Finding[] => {
+    const lags = (state: CardState, at: Card['statusCheckedAt']): boolean =>
+      state === 'ACTIVE' && at != null && mayLag(card, at, settings.settleSeconds);
+    if (lags(card.state, card.statusCheckedAt)) return [];
+    return [{ card, before: lags(before, checkedAt) ? 'STOPPED' : before }];
+  });
+  await noteFindings(transaction, findings, alert);
+}

@@ -3,7 +3,12 @@ import { databaseNow } from '../../../server/public/database.ts';
 import { type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { type Card, SwitchRequest } from '../entities.ts';
 import { type Cause, causedBy } from '../history/cause.ts';
-import { liveRequestsOf, type Order, type Requests } from '../switches/requests.ts';
+import {
+  liveRequestsOf,
+  type NewRequest,
+  type Order,
+  type Requests,
+} from '../switches/requests.ts';
 import { reviewIfUnstopped, type Verdict, verdictOn } from './guard.ts';
 import type { LeftStoppedAlerts } from './left-stopped.ts';
 import type { StopReason, UsageReasonKind } from './reason.ts';
@@ -170,7 +175,8 @@ export class StopReasons {
     await this.catchUp(transaction, cardIds);
     const changed = (await readStandings(transaction.em, cardIds)).flatMap((card) => {
       const stopReasons = card.stopReasons.filter((reason) => reason.kind !== kind);
-      return stopReasons.length < card.stopReasons.length ? { ...card, stopReasons } : [];
+      const isLifted = stopReasons.length < card.stopReasons.length;
+      return isLifted ? { ...card, stopReasons, isLetGo: true } : [];
     });
     const freed = changed.filter((card) => card.stopReasons.length === 0 && !card.retiredAt);
     const waiting = freed.filter(({ live }) => live?.action === 'STOP').map(({ id }) => id);
@@ -180,6 +186,11 @@ export class StopReasons {
     const cards = waiting.length > 0 ? await readStandings(transaction.em, ids) : freed;
     const resumes = await this.#resume(transaction, cards, SCENES[kind]);
     await this.#save(transaction, withCause(changed, kind, resumes));
+  }
+
+  /** For a locked card whose reasons a report has lifted, while a stop for them may still land. */
+  async resumeAfterStop(transaction: Transaction, cardId: string): Promise<void> {
+    await this.#resume(transaction, await readStandings(transaction.em, [cardId]), null);
   }
 
   /** Judges a request whose turn has come, and ends it if it is to be withheld. */
@@ -237,15 +248,16 @@ export class StopReasons {
     const pasts = await readCancelled(transaction, requestIds);
     const changed: CausedCard[] = [];
     const freed: StandingCard[] = [];
-    const owed: { id: string; card: StandingCard; order: Order }[] = [];
+    const owed: (NewRequest & { order: Order })[] = [];
     for (const before of await readStandings(transaction.em, [...pasts.keys()])) {
       const [cancelled, ...earlier] = pasts.get(before.id) as [PastRequest, ...PastRequest[]];
-      const { owedStop, isFreed, ...undone } = undo(before, cancelled, earlier);
+      const { owedStop, ...undone } = undo(before, cancelled, earlier);
       const card = { ...before, ...undone };
       if (owedStop && card.live?.action !== 'STOP') {
         const { action, source, origin, scene, actor } = owedStop;
         const id = timeOrderedId();
-        owed.push({ id, card, order: { action, source, origin, scene, actor, isFed: true } });
+        const order = { action, source, origin, scene, actor, isFed: true };
+        owed.push({ id, card, order, removedReasons: owedStop.removedReasons ?? [] });
         card.stopReasons = card.stopReasons.map((reason) =>
           reason.switchRequestId === owedStop.id ? { ...reason, switchRequestId: id } : reason,
         );
@@ -254,7 +266,8 @@ export class StopReasons {
         ...card,
         cause: { kind: 'CANCELLATION', actor, switchRequestId: cancelled.id },
       });
-      if (isFreed) freed.push(card);
+      const isFreed = card.isLetGo && card.stopReasons.length === 0;
+      if (isFreed && card.live?.action !== 'RESUME') freed.push(card);
     }
     await this.#save(transaction, changed);
     for (const alike of Map.groupBy(owed, ({ order }) => JSON.stringify(order)).values()) {

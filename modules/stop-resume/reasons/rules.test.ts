@@ -62,7 +62,7 @@ function afterWaiting(first: Standing, wishes: Wish[]) {
     const facts = { id: String(index), scene: null, removedReasons: effect.removed };
     requests.unshift({ ...one, ...facts, state: 'SUPERSEDED' });
   }
-  return { current: { ...current, keptOnUntil: null }, requests };
+  return { current: { ...current, keptOnUntil: null, isLetGo: false }, requests };
 }
 
 it("lets a switch touch only its own side's reasons, but for the reseller's manual resume", async () => {

@@ -6,7 +6,9 @@ import { reasonsOf, type Standing } from './rules.ts';
 import type { PastRequest } from './undoing.ts';
 
 /** A card with all that its reasons depend on. */
-export type StandingCard = CardFacts & Standing & Pick<Card, 'keptOnUntil' | 'retiredAt'>;
+export type StandingCard = CardFacts &
+  Standing &
+  Pick<Card, 'keptOnUntil' | 'isLetGo' | 'retiredAt'>;
 
 type Row = Omit<StandingCard, 'keptOnUntil' | 'retiredAt'> &
   Record<'keptOnUntil' | 'retiredAt', string | null>;
@@ -21,7 +23,7 @@ export async function readStandings(em: EntityManager, ids: string[]): Promise<S
     `select id, iccid, carrier_id as "carrierId", tenant_id as "tenantId", state,
        used_bytes as "usedBytes", real_name_verified as "realNameVerified",
        carrier_state as "carrierState", stopped_from as "stoppedFrom", stop_reasons as "stopReasons",
-       kept_on_until as "keptOnUntil", retired_at as "retiredAt",
+       kept_on_until as "keptOnUntil", is_let_go as "isLetGo", retired_at as "retiredAt",
        (select json_build_object('action', action, 'state', state) from stop_resume_request
         where card_id = card.id and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED')
         order by rank desc limit 1) as live
@@ -47,17 +49,19 @@ export async function saveReasons(
   cards: StandingCard[],
 ): Promise<Map<string, StopReason[]>> {
   if (cards.length === 0) return new Map();
-  const rows = cards.map(({ id, stopReasons, keptOnUntil, stoppedFrom }) => ({
+  const rows = cards.map(({ id, stopReasons, keptOnUntil, stoppedFrom, isLetGo }) => ({
     id,
     stopReasons,
     keptOnUntil,
     stoppedFrom,
+    isLetGo,
   }));
   const earlier = await transaction.query<{ id: string; reasons: StopReason[] }>(
     `update stop_resume_card as card
-     set stop_reasons = "stopReasons", kept_on_until = "keptOnUntil", stopped_from = "stoppedFrom"
+     set stop_reasons = "stopReasons", kept_on_until = "keptOnUntil", stopped_from = "stoppedFrom",
+       is_let_go = "isLetGo"
      from json_to_recordset($1::text::json)
-       as saved(id uuid, "stopReasons" jsonb, "keptOnUntil" timestamptz, "stoppedFrom" text)
+       as saved(id uuid, "stopReasons" jsonb, "keptOnUntil" timestamptz, "stoppedFrom" text, "isLetGo" boolean)
      where card.id = saved.id
      returning card.id, (select stop_reasons from stop_resume_card where id = saved.id) as reasons`,
     [JSON.stringify(rows)],
@@ -65,19 +69,21 @@ export async function saveReasons(
   return new Map(earlier.map(({ id, reasons }) => [id, reasons]));
 }
 
-/** By card: a cancelled request, and then those before it, back to the first that was not superseded. */
+/** By card: a cancelled request, and then those before it, back to the last that may have left. */
 export async function readCancelled(
   transaction: Transaction,
   ids: string[],
 ): Promise<Map<string, PastRequest[]>> {
   const rows = await transaction.query<PastRequest & { cardId: string }>(
     `select past.id, past.card_id as "cardId", past.action, past.source, past.origin, past.state,
-       past.scene, past.actor, past.removed_reasons as "removedReasons"
+       past.scene, past.actor, past.removed_reasons as "removedReasons",
+       (select cancelled_at from stop_resume_bulk where id = past.bulk_id) is not null as "isOfCancelledBulk"
      from stop_resume_request as cancelled, lateral (
        select * from stop_resume_request
        where card_id = cancelled.card_id and state <> 'WITHHELD' and rank between coalesce((
          select rank from stop_resume_request
-         where card_id = cancelled.card_id and rank < cancelled.rank and state not in ('SUPERSEDED', 'WITHHELD')
+         where card_id = cancelled.card_id and rank < cancelled.rank
+           and state not in ('SUPERSEDED', 'WITHHELD', 'CANCELLED')
          order by rank desc limit 1), 0) and cancelled.rank) as past
      where cancelled.id = any($1::uuid[]) order by past.rank desc`,
     [ids],

@@ -6,15 +6,14 @@ import { endOfCycles, isUsageReason, reasonsOf } from './rules.ts';
 export type PastRequest = Pick<
   SwitchRequest,
   'id' | 'action' | 'source' | 'origin' | 'state' | 'scene' | 'actor' | 'removedReasons'
->;
+> & { isOfCancelledBulk?: boolean };
 
 export interface Undone {
   stopReasons: StopReason[];
   keptOnUntil: Date | null;
-  /** A stop that the cancelled request had replaced, and whose reason stands: it is queued anew. */
+  /** A stop that was replaced before it left, and whose reason stands: it is queued anew. */
   owedStop: PastRequest | undefined;
-  /** An allowance or a pool has let the card go, and only the cancelled stop kept it off. */
-  isFreed: boolean;
+  isLetGo: boolean;
 }
 
 function without(reasons: StopReason[], { id, action, removedReasons }: PastRequest): StopReason[] {
@@ -33,16 +32,22 @@ function fallsWith(cancelled: PastRequest, replaced: PastRequest): boolean {
   return mayLift && replaced.origin === cancelled.origin;
 }
 
-/** `earlier` has the requests before it, newest first, back to the first that was not superseded. */
+/** `earlier` has the requests before it, newest first, back to the last that may have left. */
 export function undo(
-  card: Pick<Card, 'stopReasons' | 'keptOnUntil' | 'tenantId'>,
+  card: Pick<Card, 'stopReasons' | 'keptOnUntil' | 'tenantId' | 'isLetGo'>,
   cancelled: PastRequest,
   earlier: PastRequest[],
 ): Undone {
-  const replaced = earlier.filter(({ state }) => state === 'SUPERSEDED');
-  const fallen = [cancelled, ...replaced.filter((one) => fallsWith(cancelled, one))];
+  const unsent = earlier.filter(({ state }) => state === 'SUPERSEDED');
+  // What lies behind an earlier cancellation has been judged by that one.
+  const end = earlier.findIndex(({ state }) => state === 'CANCELLED');
+  const replaced = new Set(end < 0 ? earlier : earlier.slice(0, end));
+  const falls = (one: PastRequest): boolean =>
+    (one.action === 'STOP' && one.isOfCancelledBulk) ||
+    (replaced.has(one) && fallsWith(cancelled, one));
+  const fallen = [cancelled, ...unsent.filter(falls)];
   const isUnsent = ({ switchRequestId }: StopReason): boolean =>
-    replaced.some(({ id }) => id === switchRequestId);
+    unsent.some(({ id }) => id === switchRequestId);
   let stopReasons = reasonsOf({ ...card, stopReasons: fallen.reduce(without, card.stopReasons) });
   let keptOnUntil = stopReasons.some(isUsageReason) ? null : (card.keptOnUntil ?? null);
   const isStop = cancelled.action === 'STOP';
@@ -55,15 +60,11 @@ export function undo(
     isUsageReason(reason) && isUnsent(reason) ? { ...reason, switchRequestId: null } : reason,
   );
   // The reason says whose it is now, as the card may have gone to another tenant.
-  const [owedStop] = replaced.flatMap((stop) =>
+  const [owedStop] = unsent.flatMap((stop) =>
     stopReasons.flatMap(({ switchRequestId, origin }) =>
       switchRequestId === stop.id ? { ...stop, origin } : [],
     ),
   );
-  const wasLifted = earlier.some(
-    ({ origin, action, state }) =>
-      origin === 'BALLAST' && (action === 'STOP' ? state !== 'CANCELLED' : state === 'SUPERSEDED'),
-  );
-  const isFreed = isStop && wasLifted && stopReasons.length === 0;
-  return { stopReasons, keptOnUntil, owedStop, isFreed };
+  const isLetGo = card.isLetGo && (isStop || cancelled.origin !== 'BALLAST');
+  return { stopReasons, keptOnUntil, owedStop, isLetGo };
 }

@@ -11,7 +11,8 @@ import { type CardChanges, publishCardChanges } from '../card-changes.ts';
 import { lockCard, noSuchCard } from '../cards.ts';
 import type { Card } from '../entities.ts';
 import { noteFindings } from '../reasons/findings.ts';
-import { takeReported } from '../reasons/reported.ts';
+import type { StopReasons } from '../reasons/reasons.ts';
+import { takeLateStop, takeReported } from '../reasons/reported.ts';
 import { reasonsOf } from '../reasons/rules.ts';
 import { SwitchRecord } from '../records/entity.ts';
 import type { Context } from '../settings.ts';
@@ -63,8 +64,10 @@ async function dropOverruledRecheck(
 export class Reports {
   readonly #context: Context;
   readonly #changes: CardChanges;
+  readonly #reasons: StopReasons;
 
-  constructor(context: Context, changes: CardChanges) {
+  constructor(context: Context, changes: CardChanges, reasons: StopReasons) {
+    this.#reasons = reasons;
     this.#context = context;
     this.#changes = changes;
   }
@@ -110,18 +113,22 @@ export class Reports {
       outcome !== 'FAILED' &&
       card.state === WANTED_STATE[action] &&
       (before.stateAt ?? 0) <= finishedAt;
+    const wish = { action, source, actor, note: scene ?? null, at: endedAt.toISOString(), outcome };
+    const { alert } = this.#context;
     if (applied || isConfirmed) {
-      const wish = {
-        action,
-        source,
-        actor,
-        note: scene ?? null,
-        at: endedAt.toISOString(),
-        outcome,
-      };
-      if (await takeReported(transaction, card, before, wish)) changed.push('STOP_REASONS');
+      if (await takeReported(this.#reasons, transaction, card, before, wish))
+        changed.push('STOP_REASONS');
       if (card.state === 'ACTIVE')
-        await noteFindings(transaction, [{ card, before: before.state }], this.#context.alert);
+        await noteFindings(transaction, [{ card, before: before.state }], alert);
+    } else if (
+      action === 'STOP' &&
+      outcome !== 'FAILED' &&
+      (await takeLateStop(transaction, card, wish))
+    ) {
+      changed.push('STOP_REASONS');
+      // It has been switched on since that stop.
+      if (card.state === 'ACTIVE' && source === 'MANUAL')
+        await noteFindings(transaction, [{ card, before: 'STOPPED' }], alert);
     }
     await em.flush();
 

@@ -11,7 +11,14 @@ import type { StopReasons } from '../reasons/reasons.ts';
 import { stoppedFromAfter } from '../reasons/rules.ts';
 import type { Records } from '../records/records.ts';
 import type { Context } from '../settings.ts';
-import { type CardError, DOUBT_AT, OPERATION, OPPOSITE, type RequestState } from '../states.ts';
+import {
+  type CardError,
+  DOUBT_AT,
+  LIVE_STATES,
+  OPERATION,
+  OPPOSITE,
+  type RequestState,
+} from '../states.ts';
 import { exemptionOf, holdOn, isPaced } from './holds.ts';
 import { isLastWish } from './last-wish.ts';
 import { isRepeat, lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
@@ -175,6 +182,7 @@ export class Attempts {
     const cardState = cardStateAfter(request.action, outcome);
     const before = card.state;
     card.stoppedFrom = stoppedFromAfter(card, request.action, outcome);
+    if (request.action === 'RESUME' && !LIVE_STATES.includes(state)) card.isLetGo = false;
     if (cardState) card.stateAt = now;
     if (cardState) card.carrierState = null;
     card.switchEndedAt = now;

@@ -119,6 +119,7 @@ export class Confirmations {
     } else {
       await this.#requests.move(transaction, request, settlement.state, { error });
       await this.#requests.wakeSuccessor(transaction, request.cardId);
+      if (request.action === 'RESUME') card.isLetGo = false;
       if (request.action === 'RESUME' && found === 'ACTIVE') card.stoppedFrom = null;
       reviewIfUnstopped(card, askedAt);
     }
