@@ -83,6 +83,7 @@ const PRODUCT: Step[] = [
     inputs: [
       'scripts/build-console.ts',
       'modules/console/*.ts',
+      'modules/*/common/*.ts',
       ...[SHELL, ...PAGES].map((source) => `${source}/**/*.*`),
     ],
     outputs: ['dist/console'],

@@ -13,6 +13,8 @@ const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const sources = globSync('{server,modules,migrations}/**/!(*.test).{ts,tsx}', { cwd: ROOT });
 const SHELL = 'modules/console/app/';
 const PAGES = /^modules\/[^/]+\/console\//;
+/** What a module's server code and its pages both use. */
+const COMMON = /^modules\/[^/]+\/common\//;
 // The imports in their templates are an outside project's.
 const TEMPLATES = /^server\/cli\/scaffold\/\w+-files\.ts$/;
 const found: Import[] = sources.flatMap((from) =>
@@ -67,7 +69,7 @@ function goesUp({ from, to }: Import) {
 function isAllowedInPages({ from, to }: Import, dependencies: Map<string, string[]>) {
   if (!/\.tsx?$/.test(to)) return !to.startsWith('@mantine/');
   const [importer, imported] = [ownerOf(from)!, ownerOf(to)!];
-  if (importer === imported) return PAGES.test(to);
+  if (importer === imported) return PAGES.test(to) || COMMON.test(to);
   return (
     /\/console\/shared\.tsx?$/.test(to) && dependencies.get(importer)?.includes(imported) === true
   );
@@ -77,6 +79,7 @@ function isAllowed({ from, to }: Import, dependencies: Map<string, string[]>) {
   // What runs in the browser has its packages bundled, and knows the server by its schema alone.
   if (from.startsWith(SHELL)) return to.startsWith(SHELL) || !/\.tsx?$/.test(to);
   if (PAGES.test(from)) return isAllowedInPages({ from, to }, dependencies);
+  if (COMMON.test(from)) return COMMON.test(to) && ownerOf(from) === ownerOf(to);
   if (to.startsWith(SHELL) || PAGES.test(to)) return false;
   // For its types: the project's own Vite does the work.
   if (to === 'vite') return from === 'modules/console/build.ts';
@@ -164,6 +167,9 @@ describe('import boundaries', () => {
     expect(allowed('modules/b/console/x.tsx', 'modules/a/console/shared.ts')).toBe(false);
     expect(allowed('modules/a/console/x.tsx', `${SHELL}ui/rows.tsx`)).toBe(false);
     expect(allowed(`${SHELL}main.tsx`, 'modules/a/console/index.tsx')).toBe(false);
+    expect(allowed('modules/a/console/x.tsx', 'modules/a/common/y.ts')).toBe(true);
+    expect(allowed('modules/a/console/x.tsx', 'modules/a/y.ts')).toBe(false);
+    expect(allowed('modules/a/common/y.ts', 'server/index.ts')).toBe(false);
     expect(allowed('server/host/x.ts', 'vitest')).toBe(false);
     expect(goesUp({ from: 'server/core/x.ts', to: 'server/database/y.ts' })).toBe(true);
     expect(goesUp({ from: 'server/host/x.ts', to: 'server/index.ts' })).toBe(true);

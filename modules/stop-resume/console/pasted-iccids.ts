@@ -5,7 +5,7 @@ import {
   hasTooManyZeros,
   looksRounded,
   verdictOn,
-} from './rounding.ts';
+} from '../common/rounding.ts';
 
 // The server takes any 18 to 22 letters and digits. Among other cells, a name must not pass for one.
 const ICCID = /^\d{2}[0-9A-Z]{16,20}$/;

@@ -1,9 +1,9 @@
 // The checks of a file's ICCIDs: which are one card, and which are no card at all.
 import type { ImportRun } from '../../../server/index.ts';
 import { lockSpellings } from '../cards.ts';
+import { hasTooManyZeros, type Tally, verdictOn } from '../common/rounding.ts';
 import { listLines, warnOf } from './card-checks.ts';
 import type { CardRows } from './card-rows.ts';
-import { hasTooManyZeros, type Tally, verdictOn } from './rounding.ts';
 
 /** As `unpadded`. */
 const BARE = `case when staged.iccid like '%F' and staged.iccid ~ '^.{17,}[0-9]FF?$'

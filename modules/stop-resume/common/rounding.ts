@@ -1,6 +1,5 @@
 // A floating-point number has room for 15 to 17 digits, and an ICCID has 18 to 22. What comes out of
 // one still looks like an ICCID, and a true one may look so too: only their number in a list tells.
-// The server's `files/rounding.ts` has the same rules, and a page may not import it.
 
 const ZEROS = /^\d{15}0+$/;
 const NUMBER = /^[1-9]\d{17,21}$/;
