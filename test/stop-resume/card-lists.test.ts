@@ -36,7 +36,7 @@ describeOnBoth('card lists', (kind) => {
     }) => {
       const { id, code, iccid } = await newFleet(on.a);
       const [pool, tenant] = [await newPool(id), randomUUID()];
-      const header = 'iccid,MSISDN,reference,tenant,labels,allowance (MB),pool,state';
+      const header = 'iccid,MSISDN,carrier ref,tenant,labels,allowance (MB),pool,state';
       const rows = [
         `${iccid(1)},+44 7700 900123,00123456789012345678,${tenant},b; a,1.5 GB,${pool},库存`,
         `${iccid(2)},1440000000002,'=x,'#none,"[""a,b""]",500,,`,
@@ -86,7 +86,7 @@ describeOnBoth('card lists', (kind) => {
     it('name each line that the API would refuse', async ({ expect }) => {
       const [{ code, iccid, states }, other] = [await newFleet(on.a), await newFleet(on.a)];
       const foreign = await newPool(other.id);
-      await load(['iccid,reference', `${iccid(99)},taken`], { carrier: code });
+      await load(['iccid,carrier_reference', `${iccid(99)},taken`], { carrier: code });
       const cells = [
         '12x',
         ',taken',
@@ -98,7 +98,7 @@ describeOnBoth('card lists', (kind) => {
         `,,,${foreign}`,
       ];
       const rows = cells.map((cell, n) => `${iccid(n + 1)},${cell}`);
-      const file = ['iccid,phone,reference,allowance,pool', ...rows, `${iccid(3)},,other`];
+      const file = ['iccid,msisdn,carrier_reference,allowance,pool', ...rows, `${iccid(3)},,other`];
       expect(await problemsOf(file, { carrier: code })).toEqual(
         [
           'Line 2: phone_number "12x" must be 3 to 20 digits',
@@ -113,6 +113,31 @@ describeOnBoth('card lists', (kind) => {
       );
       expect(await states()).toHaveLength(1);
       expect(await problemsOf(file)).toEqual([expect.stringContaining('give --carrier')]);
+    });
+
+    it('take no value from a word for none or a vague column, and warn of a new name', async ({
+      expect,
+    }) => {
+      const { code, iccid } = await newFleet(on.a);
+      const options = { carrier: code };
+      const header = 'iccid,carrier,msisdn,carrier_reference,tenant,labels,pool';
+      await load([header, `${iccid(0)},-,1440000000001,r1,acme,"[""N/A""]",`], options);
+      const first = await read(iccid(0));
+      expect(first).toMatchObject({ carrierReference: 'r1', tenantId: 'acme', labels: ['N/A'] });
+      for (const word of ['NULL', '\\N', 'N/A', '无']) {
+        const { counts } = await load([header, `${iccid(0)},${`,${word}`.repeat(5)}`], options);
+        expect(counts).toMatchObject({ unchanged: 1 });
+      }
+      const vague = 'iccid,reference,phone,mobile,电话号码,流量池,所属流量池,流量阈值';
+      await load([vague, `${iccid(0)},PO-7,123,123,123,a,a,5 MB`], options);
+      expect(await read(iccid(0))).toEqual(first);
+
+      const renamed = await load(['iccid,carrier_ref,state', `${iccid(0)},r2,库存`], options);
+      expect(renamed.warnings).toEqual([expect.stringContaining('Line 2: the file replaces')]);
+      const { card } = await on.b.data(
+        `{ card(iccid: "${iccid(0)}") { history { nodes { cause carrierState } } } }`,
+      );
+      expect(card.history.nodes).toEqual([{ cause: 'IMPORT', carrierState: '库存' }]);
     });
 
     it("are read in a carrier's own words", async ({ expect }) => {
@@ -262,7 +287,7 @@ describeOnBoth('card lists', (kind) => {
       using card = await cardOfHeldCarrier(on.a);
       const stopped = switchCard(on.a, 'STOP', { iccid: card.iccid, source: 'MANUAL' });
       await card.arrived();
-      const refusal = await load(['iccid,reference', `${card.iccid},new`], {
+      const refusal = await load(['iccid,carrier_reference', `${card.iccid},new`], {
         carrier: card.carrierId,
       });
       await Promise.all([card.answer(), stopped]);

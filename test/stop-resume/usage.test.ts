@@ -255,7 +255,8 @@ describeOnBoth('usage', (database) => {
         `${first},${day(START + 1)},900,${code},${old}`,
         `${first},${day(2)},10,${code},${old}`,
       ]);
-      expect(await lines(on.b, { iccid: first })).toHaveLength(3);
+      for (const spelling of [first, `${first}F`])
+        expect(await lines(on.b, { iccid: spelling })).toHaveLength(3);
       expect((await usageOf(first)).days).toContainEqual([day(2), 15]);
       expect((await exportFile(on.b, 'usage', { pool: 'none' })).text).toContain("a pool's name");
 

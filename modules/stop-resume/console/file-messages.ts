@@ -51,6 +51,8 @@ export const LIST_MESSAGES: Catalog = {
     '文件中的某个编号刚被另一张卡使用：请重新导入以查看是哪一个。',
   'a switch of the card {} has not ended, or is still to be checked, so its number and reference cannot change: wait for that, or remove the row.':
     '卡 {0} 有尚未结束或尚待核对的停复机请求，不能修改号码和编号：请等待，或删除该行。',
+  "the file replaces the card's number or reference, under which its switches may be sent.":
+    '文件将替换该卡原有的号码或运营商侧编号，停复机请求可能以它们发送。',
   'The new allowances and pools stop cards at once: {} in all.':
     '新的流量限额和流量池将使 {0} 张卡立即停机。',
 };

@@ -7,7 +7,7 @@ export function ImportCards(): ReactNode {
       name="cards"
       description={t(
         'Columns: iccid, carrier (its code or name), and any of state, phone_number, carrier_reference, tenant, labels, allowance (such as 500 MB) and pool. An empty cell changes nothing, and #none removes a value.',
-        '列：iccid、carrier（运营商编码或名称），以及可选的状态、号码、运营商侧编号、租户、标签、流量限额（如 500 MB）和流量池。空单元格不做修改，填 #none 可清除原值。',
+        '列：iccid、carrier（运营商编码或名称），以及可选的状态、号码、运营商侧编号、租户、标签、流量限额（如 500 MB）和 pool（流量池名称）。空单元格不做修改，填 #none 可清除原值。',
       )}
       counts={{
         created: t('New cards', '新增的卡'),

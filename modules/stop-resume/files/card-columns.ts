@@ -5,9 +5,10 @@ import type { Importer, Row } from '../../../server/index.ts';
 export const words = (...lists: string[]): string[] => lists.flatMap((list) => list.split(' '));
 
 // Not 套餐流量 or "data plan": what a carrier sells is not where the reseller wants a card stopped.
+// Nor 流量阈值, which is where the carrier alerts.
 const ALLOWANCE = words(
   'allowance data_allowance monthly_allowance data_limit data_cap',
-  '流量限额 流量额度 流量上限 流量阈值 月流量限额 限额 额度',
+  '流量限额 流量额度 流量上限 月流量限额 限额 额度',
 );
 
 function allowanceIn(units: string): string[] {
@@ -36,17 +37,19 @@ const COLUMNS = {
     '卡状态 卡片状态 sim卡状态 sim状态 状态 生命周期状态 生命周期 号码状态',
   ),
   carrier_state: [],
+  // Switches may be sent under these, so no vague name such as "phone" or "reference" is read.
   phone_number: words(
-    'msisdn phone phone_no mobile_number mobile',
-    'msisdn号 msisdn号码 接入号 接入号码 物联网号码 物联卡号码 物联卡号 服务号码 号码 手机号 手机号码 电话号码',
+    'msisdn phone_no mobile_number',
+    'msisdn号 msisdn号码 接入号 接入号码 物联网号码 物联卡号码 物联卡号 服务号码 号码 手机号 手机号码',
   ),
   /** The ICCID, or beside a column of those the phone number. */
   card_number: CARD_NUMBER,
-  carrier_reference: words('carrier_ref reference 运营商侧编号 运营商卡编号'),
+  carrier_reference: words('carrier_ref 运营商侧编号 运营商卡编号'),
   // Not "customer" or 客户: in a carrier's list that is the reseller itself.
   tenant: words('tenant_id 租户 租户id 租户编码 租户编号 所属租户'),
   labels: words('label tags tag 标签'),
-  pool: words('pool_name data_pool 流量池 流量池名称 所属流量池 共享池'),
+  // Not 流量池 or 共享池: in a carrier's list those are the carrier's own.
+  pool: words('pool_name data_pool'),
   allowance: ALLOWANCE,
   allowance_bytes: allowanceIn('bytes byte b 字节'),
   allowance_kb: allowanceIn('kb kib k'),
@@ -66,4 +69,13 @@ export function layoutOf(hasCarrier: boolean): Importer<CardColumn>['layout'] {
 export function isBlank<Column extends string>(row: Row<Column>, column: Column): boolean {
   const text = row.cells[column];
   return text === '' || (/^(?:-{1,3}|—{1,2})$/.test(text) && !row.guarded?.includes(column));
+}
+
+/** What databases and people write for no value. */
+export const NO_VALUE: RegExp = /^(?:n\/a|null|none|\\N|\/|无)$/i;
+
+/** For a cell of free text, where such a word would pass for a value. */
+export function hasNoValue(row: Row<CardColumn>, column: CardColumn): boolean {
+  const isWord = NO_VALUE.test(row.cells[column]) && !row.guarded?.includes(column);
+  return isWord || isBlank(row, column);
 }

@@ -18,6 +18,7 @@ import {
   countStops,
   differsIn,
   findPools,
+  NAMES,
   refuseRenamesWhileSwitching,
   TERMS,
   WITH_TERMS,
@@ -153,6 +154,14 @@ export class CardImport implements Importer<CardColumn> {
       `${KNOWN} where card.retired_at is not null`,
       'the card is retired, and stays as it is. cardUpdate puts it back.',
     );
+    if (this.#rows.given.size > 0) {
+      const isReplaced = NAMES.map((name) => `card.${name} <> wanted.${name}`).join(' or ');
+      await warnOf(
+        run,
+        `changed_cards join stop_resume_card as card using (id) ${WITH_TERMS} where ${isReplaced}`,
+        "the file replaces the card's number or reference, under which its switches may be sent.",
+      );
+    }
     if (this.#rows.cancelledLines.length === 0) return;
     await listLines(run, 'cancelled_lines', this.#rows.cancelledLines);
     await warnOf(

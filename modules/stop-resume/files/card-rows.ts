@@ -1,10 +1,10 @@
 import { cellError, normalize, type Row, readId, trimmedLine, z } from '../../../server/index.ts';
+import { chanceOfLookingRounded, looksRounded } from '../common/rounding.ts';
 import { iccid, unpadded } from '../iccid.ts';
 import type { CardState } from '../states.ts';
-import { type CardColumn, isBlank } from './card-columns.ts';
+import { type CardColumn, hasNoValue, isBlank } from './card-columns.ts';
 import type { StateWords } from './card-states.ts';
 import type { CarrierNames } from './carrier-names.ts';
-import { chanceOfLookingRounded, looksRounded } from './rounding.ts';
 import { type ListedTerms, readTerms } from './term-cells.ts';
 
 export const STAGED_COLUMNS =
@@ -63,7 +63,7 @@ export class CardRows {
     const carrierId = this.#carrierOf(row);
     const listed = this.#states.read(row, carrierId);
     // An export gives the word beside the state, so that a card never activated stays known as that.
-    const takesWord = listed?.state === 'UNKNOWN' && !isBlank(row, 'carrier_state');
+    const takesWord = listed?.state === 'UNKNOWN' && !hasNoValue(row, 'carrier_state');
     const word = takesWord ? readId(row, 'carrier_state', carrierWord) : listed?.carrierState;
     const terms = readTerms(row);
 
@@ -78,8 +78,9 @@ export class CardRows {
     return { iccid: card, carrier_id: carrierId, state, carrier_state: word, terms };
   }
 
-  #carrierOf({ line, cells }: Row<CardColumn>): string {
-    if (!cells.carrier && this.#carrierId) return this.#carrierId;
+  #carrierOf(row: Row<CardColumn>): string {
+    if (this.#carrierId && isBlank(row, 'carrier')) return this.#carrierId;
+    const { line, cells } = row;
     const carrier = this.#carriers.find(cells.carrier);
     if ('problem' in carrier) throw cellError(line, 'carrier', cells.carrier, carrier.problem);
     return carrier.id;

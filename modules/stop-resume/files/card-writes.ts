@@ -64,7 +64,9 @@ export async function updateStates(
   topic: CardChanges,
   chunk: string,
 ): Promise<string[]> {
-  const cards = await transaction.query<CardFacts & { stateBefore: CardState }>(
+  const cards = await transaction.query<
+    CardFacts & Pick<Card, 'carrierState'> & { stateBefore: CardState }
+  >(
     `with changed as (
        update stop_resume_card as card
        set state = chunk.state, carrier_state = chunk.carrier_state, version = version + 1,
@@ -72,7 +74,7 @@ export async function updateStates(
        from ${chunk}
        where card.id = chunk.id and chunk.state is not null and card.carrier_id = chunk.carrier_id
          and ${TAKES_STATE}
-       returning ${FACTS}
+       returning ${FACTS}, card.carrier_state as "carrierState"
      ), noted as (
        insert into overtaken select line from ${chunk}
        where state is not null and id not in (select id from changed)

@@ -2,7 +2,7 @@
 import { cellError, FileError, normalize, type Row, readId, z } from '../../../server/index.ts';
 import { allowanceBytes, givenTerms, MAX_LABELS } from '../card-terms.ts';
 import { carrierReference, phoneNumber } from '../card-values.ts';
-import { type CardColumn, isBlank } from './card-columns.ts';
+import { type CardColumn, hasNoValue, NO_VALUE } from './card-columns.ts';
 import { readSize, type SizeUnit } from './data-sizes.ts';
 
 /** By the card table's columns. Null removes a value, and one that is left out stays as it is. */
@@ -20,7 +20,6 @@ type CardRow = Row<CardColumn>;
 
 /** Removes a value. An export marks any true text that begins with # as text. */
 const NONE = /^#none$/i;
-const NO_VALUE = /^(?:n\/a|null|none|\\N|\/|无)$/i;
 const UNLIMITED = /^(?:unlimited|不限|不限量|无限|无限制)$/i;
 const LABEL_SEPARATOR = /[;,|；，、]/;
 const ALLOWANCE_COLUMNS: [CardColumn, SizeUnit?][] = [
@@ -44,7 +43,7 @@ function cell<Value>(
   column: CardColumn,
   read: () => Value,
 ): Value | null | undefined {
-  if (isBlank(row, column)) return undefined;
+  if (hasNoValue(row, column)) return undefined;
   return NONE.test(row.cells[column]) && !row.guarded?.includes(column) ? null : read();
 }
 
@@ -58,16 +57,18 @@ function textIn(
 
 function readPhoneNumber(row: CardRow): string | null | undefined {
   const { phone_number: given, card_number: cardNumber, iccid } = row.cells;
-  if (given) return NO_VALUE.test(given) ? undefined : textIn(row, 'phone_number', typedNumber);
+  if (given) return textIn(row, 'phone_number', typedNumber);
   // 卡号 may also be the ICCID again, or a number of the reseller's own.
   const isPhoneNumber =
     cardNumber !== iccid && /^(?:\+?\d{10,15}|\d\.\d+E\+1[0-4])$/i.test(cardNumber);
   return isPhoneNumber ? readId(row, 'card_number', typedNumber) : undefined;
 }
 
-/** As a JSON array only where a label would otherwise be cut. */
+/** As a JSON array only where a label would otherwise be cut, or be read as none. */
 export function writeLabels(labels: string[]): string {
-  const isPlain = !labels.some((label) => LABEL_SEPARATOR.test(label) || /^[['—]/.test(label));
+  const isPlain = !labels.some(
+    (label) => LABEL_SEPARATOR.test(label) || NO_VALUE.test(label) || /^[['—]/.test(label),
+  );
   return isPlain ? labels.join(';') : JSON.stringify(labels);
 }
 
@@ -90,9 +91,7 @@ function readLabels(row: CardRow): string[] | undefined {
 }
 
 function readAllowance(row: CardRow): number | null | undefined {
-  const [first, second] = ALLOWANCE_COLUMNS.filter(
-    ([column]) => !isBlank(row, column) && !NO_VALUE.test(row.cells[column]),
-  );
+  const [first, second] = ALLOWANCE_COLUMNS.filter(([column]) => !hasNoValue(row, column));
   if (!first) return undefined;
   if (second) throw new FileError('the row has two allowances: keep one of them.', row.line);
   const [column, unit] = first;

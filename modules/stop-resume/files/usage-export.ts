@@ -6,6 +6,7 @@ import {
   ValidationError,
   visibleTenants,
 } from '../../../server/index.ts';
+import { findCard } from '../cards.ts';
 import { isCustomer } from '../customers/scope.ts';
 import { Pool } from '../pools/entity.ts';
 import { daysBetween, MAX_DAYS, refuseBackwards } from '../usage/lookups.ts';
@@ -72,7 +73,8 @@ export async function usagePages(
   if (from && to) refuseBackwards(from, to);
   const poolId = pool === undefined ? null : await poolIdOf(em, caller, pool);
   const tenantIds = visibleTenants(caller, tenant);
-  const narrowing = [iccid, poolId, caller.tenantIds, tenantIds, carrierId, from, to];
+  const stored = iccid && ((await findCard(em, iccid))?.iccid ?? iccid);
+  const narrowing = [stored, poolId, caller.tenantIds, tenantIds, carrierId, from, to];
   const days = Math.min(from && to ? daysBetween(from, to) : MAX_DAYS, MAX_DAYS);
   const cardCount = Math.min(Math.floor(ROWS_AT_A_TIME / days), MOST_CARDS_AT_A_TIME);
 
