@@ -5,6 +5,7 @@ export const bulkFilters: Migration = {
   up: [
     `alter table stop_resume_bulk
       add cancelled_by text,
+      add is_cancelled_by_customer boolean not null default false,
       add tenant_ids jsonb,
       add id_space text collate "C" not null default '',
       add skip_already_in_state boolean not null default false,
@@ -31,6 +32,6 @@ export const bulkFilters: Migration = {
   ],
   down: [
     ...['skip', 'target', 'backlog'].map((table) => `drop table stop_resume_bulk_${table}`),
-    'alter table stop_resume_bulk drop cancelled_by, drop tenant_ids, drop id_space, drop skip_already_in_state, drop is_chunked',
+    'alter table stop_resume_bulk drop cancelled_by, drop is_cancelled_by_customer, drop tenant_ids, drop id_space, drop skip_already_in_state, drop is_chunked',
   ],
 };

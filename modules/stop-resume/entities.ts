@@ -323,6 +323,8 @@ export const BulkSwitch = defineEntity({
     skipped: p.json<SkippedCard[]>(),
     cancelledAt: column.timestamp().nullable(),
     cancelledBy: p.text().nullable(),
+    /** Its cancellation then leaves out the cards that have changed tenant. */
+    isCancelledByCustomer: p.boolean().default(false),
     createdAt: column.createdAt(),
   },
   uniques: [{ name: 'stop_resume_bulk_request_id_index', properties: ['requestId', 'idSpace'] }],

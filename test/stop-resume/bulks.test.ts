@@ -161,6 +161,12 @@ describe('a bulk switch', () => {
     expect((await cancelBulk(east, easts.id)).progress).toEqual({ CANCELLED: 1 });
     expect(await reasonsOf(on.a, own)).toEqual([]);
     expect(await reasonsOf(on.a, foreign)).toEqual(['REQUEST']);
+
+    await mutate(on.a, 'cardUpdate', { iccid: foreign, tenantId: 'east' });
+    expect((await cancelBulk(west, wests.id)).progress).toEqual({ QUEUED: 1 });
+    expect(await reasonsOf(on.a, foreign)).toEqual(['REQUEST']);
+    expect((await cancelBulk(on.a, wests.id)).progress).toEqual({ CANCELLED: 1 });
+    expect(await reasonsOf(on.a, foreign)).toEqual([]);
   });
 
   it('pages through what a large filter has left out, and previews a few examples', async () => {
@@ -266,5 +272,29 @@ describeOnPostgres('a bulk of a large filter', () => {
     expect(fleet.sent()).toEqual([]);
     const withReasons = `select from stop_resume_card where carrier_id = $1 and stop_reasons <> '[]'`;
     expect(await on.sql(withReasons, [fleet.carrier.id])).toEqual([]);
+  });
+
+  it("is a customer's, and neither reaches nor is cancelled for a card that has moved", async () => {
+    await using fleet = await startLargeFleet('8986M0000000');
+    const [kept, moved, unreached] = fleet.iccids;
+    const carrierId = fleet.carrier.id;
+    await on.sql(`update stop_resume_card set tenant_id = 'acme' where carrier_id = $1`, [
+      carrierId,
+    ]);
+    const acme = (await createKey(on.a, 'OPERATOR', ['acme'])).client;
+    const move = (iccid: string) => mutate(on.a, 'cardUpdate', { iccid, tenantId: 'zenith' });
+    // Any later switch has the bulk do what it owes a card, as its job does.
+    const reach = (...iccids: string[]) => startBulk(on.a, 'RESUME', { iccids });
+    const { id } = await startBulk(acme, 'STOP', { filter: { carrierId } });
+    await move(unreached);
+    await reach(kept, moved, unreached);
+    await move(moved);
+    await cancelBulk(acme, id);
+    await reach(kept);
+    // The reseller's resume would lift the stop that is now its own.
+    await startBulk(on.a, 'STOP', { iccids: [moved] });
+    const { progress, skips } = await readBulk(on.a, id);
+    expect(progress).toEqual({ CANCELLED: 1, SUPERSEDED: 1 });
+    expect(skips).toEqual({ NOT_FOUND: 1 });
   });
 });

@@ -103,6 +103,14 @@ it("lets a customer cancel only its own switch, and never as a way round the res
   }
   const alone = await ask(client, 'cardStop', { iccid: first });
   expect(await cancelSwitch(client, alone.id)).toMatchObject({ state: 'CANCELLED' });
+  await cancelSwitch(on.a, (await ask(client, 'cardStop', { iccid: first })).id);
+  const { card } = await client.data(
+    `{ card(iccid: "${first}") { history { nodes { cause actor } } } }`,
+  );
+  expect(card.history.nodes.filter(({ cause }) => cause === 'CANCELLATION')).toEqual([
+    { cause: 'CANCELLATION', actor: null },
+    { cause: 'CANCELLATION', actor: alone.actor },
+  ]);
 
   const resellers = await ask(on.a, 'cardStop', { iccid: second });
   expect((await cancelSwitch(client, resellers.id)).message).toMatch(/not yours/);

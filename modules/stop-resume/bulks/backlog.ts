@@ -3,6 +3,7 @@ import { runInChunks } from '../../../server/public/database.ts';
 import { BulkSwitch, type SkippedCard } from '../entities.ts';
 import type { StopReasons } from '../reasons/reasons.ts';
 import type { Context } from '../settings.ts';
+import { calledOffCards } from '../switches/last-wish.ts';
 import { applyBulk, lockCards } from './application.ts';
 import { CHUNK_SIZE, type Matching } from './selection.ts';
 
@@ -10,6 +11,8 @@ export const BACKLOG_JOB = jobName<{ id: string }>('stop-resume.bulk-backlog');
 // Then the job makes way for those of other bulks.
 const CHUNKS_IN_A_RUN = 20;
 const PAUSE_SECONDS = 0.1;
+
+type Owing = Pick<BulkSwitch, 'id' | 'cancelledBy' | 'isCancelledByCustomer'>;
 
 interface Share {
   bulkId: string;
@@ -56,12 +59,12 @@ export class Backlog {
     await transaction.query('analyze (skip_locked) stop_resume_bulk_target');
     // Held until the commit, so that ranks are in the order of acceptance.
     await transaction.query(`select pg_advisory_xact_lock(hashtext('stop_resume_backlog'), 0)`);
-    await this.add(transaction, id, Math.ceil(count / CHUNK_SIZE));
+    await this.#add(transaction, id, Math.ceil(count / CHUNK_SIZE));
     return count;
   }
 
   /** Call it while the bulk is locked, or new. One that is in the backlog has its job already. */
-  async add(transaction: Transaction, id: string, chunkCount = 0): Promise<void> {
+  async #add(transaction: Transaction, id: string, chunkCount = 0): Promise<void> {
     const added = await transaction.query(
       `insert into stop_resume_bulk_backlog (bulk_id, chunks_left) values ($1, $2)
        on conflict (bulk_id) do nothing returning 1`,
@@ -70,18 +73,36 @@ export class Backlog {
     if (added.length > 0) await this.#context.jobs.enqueue(transaction, BACKLOG_JOB, { id });
   }
 
+  /** Has the job go through all the requests of a locked bulk that has just been cancelled. */
+  async cancel(transaction: Transaction, id: string): Promise<void> {
+    await this.#add(transaction, id);
+    await transaction.query(
+      'update stop_resume_bulk_backlog set cancelled_up_to = 0 where bulk_id = $1',
+      [id],
+    );
+  }
+
   /** Does to locked cards what bulks still owe them. False if no bulk owes any card anything. */
   async catchUp(transaction: Transaction, cardIds: string[]): Promise<boolean> {
-    const backlog = await transaction.query<{ id: string; cancelledBy: string | null }>(
-      `select id, cancelled_by as "cancelledBy" from stop_resume_bulk
-       where id = any(array(select bulk_id from stop_resume_bulk_backlog))`,
+    const backlog = await transaction.query<Owing>(
+      `select id, cancelled_by as "cancelledBy", is_cancelled_by_customer as "isCancelledByCustomer"
+       from stop_resume_bulk where id = any(array(select bulk_id from stop_resume_bulk_backlog))`,
     );
     if (backlog.length === 0) return false;
-    for (const { id, cancelledBy: actor } of backlog)
-      if (actor !== null) await this.#reasons.cancelWaiting(transaction, { actor }, cardIds, id);
+    for (const bulk of backlog) await this.cancelWaiting(transaction, bulk, cardIds);
     for (const share of await transaction.query<Share>(TAKE_TARGETS, [cardIds]))
       await this.#reach(transaction, share);
     return true;
+  }
+
+  /** Cancels what a cancelled bulk has queued for locked cards, and gives the number of requests. */
+  async cancelWaiting(transaction: Transaction, bulk: Owing, cardIds: string[]): Promise<number> {
+    const { id, cancelledBy: actor, isCancelledByCustomer } = bulk;
+    if (actor == null) return 0;
+    const reached = isCancelledByCustomer
+      ? await calledOffCards(transaction, id, cardIds)
+      : cardIds;
+    return this.#reasons.cancelWaiting(transaction, { actor }, reached, id);
   }
 
   /** The job. It defers while there is more to do. */

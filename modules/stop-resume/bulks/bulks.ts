@@ -13,6 +13,7 @@ import {
 } from '../../../server/index.ts';
 import { databaseNow, FOR_UPDATE } from '../../../server/public/database.ts';
 import type { Gateway } from '../../gateway/index.ts';
+import { isCustomer } from '../customers/scope.ts';
 import { BulkSwitch, type SkippedCard } from '../entities.ts';
 import type { StopReasons } from '../reasons/reasons.ts';
 import { requestIdConflict } from '../switches/intake.ts';
@@ -123,18 +124,22 @@ export class Bulks {
     // The job holds this lock for a whole chunk, and a busy database must not make a cancellation fail.
     await transaction.query(`set local lock_timeout = '20s'`);
     const bulk = await em.findOneOrFail(BulkSwitch, id, FOR_UPDATE);
-    if (bulk.cancelledAt) return bulk;
-    if (bulk.isChunked) await this.#backlog.add(transaction, id);
-    const counted = !bulk.isChunked && {
-      cancelledCount: await this.#cancelAtOnce(transaction, caller, id),
-    };
-    bulk.cancelledAt = await databaseNow(em);
+    const wasCancelled = bulk.cancelledAt != null;
+    // The reseller's also reaches the cards that a customer's has left out.
+    if (wasCancelled && (isCustomer(caller) || !bulk.isCancelledByCustomer)) return bulk;
+    bulk.cancelledAt ??= await databaseNow(em);
     bulk.cancelledBy = caller.actor;
+    bulk.isCancelledByCustomer = isCustomer(caller);
+    await em.flush();
+    if (bulk.isChunked) await this.#backlog.cancel(transaction, id);
+    const counted = !bulk.isChunked && {
+      cancelledCount: await this.#cancelAtOnce(transaction, bulk),
+    };
     await audit(transaction, caller, {
       action: 'cardBulkSwitchCancel',
       target: id,
       tenantId: auditedTenantOf(caller),
-      before: { cancelled: false },
+      before: { cancelled: wasCancelled },
       after: { cancelled: true, ...counted },
     });
     return bulk;
@@ -155,16 +160,16 @@ export class Bulks {
     };
   }
 
-  async #cancelAtOnce(transaction: Transaction, caller: Caller, bulkId: string): Promise<number> {
+  async #cancelAtOnce(transaction: Transaction, bulk: BulkSwitch): Promise<number> {
     // One that runs or is in doubt too: its end must see the cancellation before it could queue it again.
     const cards = await transaction.query<{ id: string }>(
       `select card_id as id from stop_resume_request
        where bulk_id = $1 and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED')`,
-      [bulkId],
+      [bulk.id],
     );
     const cardIds = cards.map(({ id }) => id);
     await lockCards(transaction, cardIds);
     await this.#backlog.catchUp(transaction, cardIds);
-    return this.#reasons.cancelWaiting(transaction, caller, cardIds, bulkId);
+    return this.#backlog.cancelWaiting(transaction, bulk, cardIds);
   }
 }

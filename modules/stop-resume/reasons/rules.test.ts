@@ -94,6 +94,17 @@ it('refuses every resume but a manual one of a card that was stopped by hand', a
   );
 });
 
+it("sends a customer's resume that lifts nothing only for a card that is known to have been on", () => {
+  const resume: Wish = { action: 'RESUME', source: 'MANUAL', origin: 'CUSTOMER', ...WHO };
+  const after = (facts: Partial<Standing>) =>
+    effectOf({ ...ACTIVE, state: 'STOPPED', stoppedFrom: 'UNKNOWN', ...facts }, resume, 'new');
+  expect(after({})).toBe('STOPPED_BY_ANOTHER');
+  const stopReasons = EVERY_REASON.filter(({ origin }) => origin === 'CUSTOMER');
+  expect(after({ stopReasons })).toMatchObject({ isSent: true });
+  expect(after({ stoppedFrom: 'ACTIVE' })).toMatchObject({ isSent: true });
+  expect(after({ live: { action: 'RESUME', state: 'QUEUED' } })).toMatchObject({ isSent: true });
+});
+
 it('sends no resume of a card that has a reason, and no stop of one that has none', async () => {
   const origin = fc.constantFrom('RESELLER', 'CUSTOMER', 'BALLAST');
   await fc.assert(

@@ -91,7 +91,11 @@ export function effectOf(
   const reasons = card.stopReasons.filter((reason) => !removed.includes(reason));
   if (reasons.some(({ kind }) => kind === 'MANUAL')) return 'STOPPED_BY_HAND';
   const isSent = reasons.length === 0 && mayBeResumed(card, origin);
-  if (!isSent && origin === 'CUSTOMER' && removed.length === 0) return 'STOPPED_BY_ANOTHER';
+  if (origin === 'CUSTOMER' && removed.length === 0) {
+    // It undoes no stop of its own, and a card whose state was not known may never have been on.
+    const isMeantOn = mayBeResumed(card, 'BALLAST') || card.live?.action === 'RESUME';
+    if (!isSent || !(isMeantOn || card.state === 'ACTIVE')) return 'STOPPED_BY_ANOTHER';
+  }
   return { reasons, removed, isSent };
 }
 

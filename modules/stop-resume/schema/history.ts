@@ -71,10 +71,13 @@ export function addHistorySchema(
           'Who acted, as the audit trail names them. Null if nobody did. A customer sees it only for its own switches.',
         async resolve(entry, _, request) {
           const { caller } = request;
-          const id = isCustomer(caller) && entry.switchRequestId;
+          if (!isCustomer(caller)) return entry.actor;
+          const id = entry.switchRequestId;
           // A former customer's switch may end in the time of the present one.
           const deed = id ? await request.load(requestsById, id) : entry;
-          return deed && knowsAuthor(caller, deed) ? entry.actor : null;
+          if (!deed || !knowsAuthor(caller, deed)) return null;
+          // The reseller may have cancelled the customer's request.
+          return entry.actor === deed.actor || entry.actor === caller.actor ? entry.actor : null;
         },
       }),
       tenantId: t.exposeID('tenantId', {

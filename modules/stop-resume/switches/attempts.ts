@@ -4,7 +4,7 @@ import { databaseNow } from '../../../server/public/database.ts';
 import type { Failure, Hold, Outcome } from '../../gateway/index.ts';
 import { noteSwitchError } from '../card-changes.ts';
 import type { Carriers } from '../carriers.ts';
-import { BulkSwitch, type Card, type SwitchRequest } from '../entities.ts';
+import type { Card, SwitchRequest } from '../entities.ts';
 import { causedBy } from '../history/cause.ts';
 import { noteFindings } from '../reasons/findings.ts';
 import type { StopReasons } from '../reasons/reasons.ts';
@@ -20,7 +20,7 @@ import {
   type RequestState,
 } from '../states.ts';
 import { exemptionOf, holdOn, isPaced } from './holds.ts';
-import { isLastWish } from './last-wish.ts';
+import { calledOffCards, isLastWish } from './last-wish.ts';
 import { isRepeat, lastRequestOf, liveRequestsOf, type Requests } from './requests.ts';
 import { cardStateAfter, endingOf, retrySeconds, secondsUntil, waitSeconds } from './rules.ts';
 
@@ -264,7 +264,7 @@ export class Attempts {
     const { em } = transaction;
     const { id, cardId, bulkId } = request;
     let state: RequestState = 'QUEUED';
-    if (bulkId && (await em.count(BulkSwitch, { id: bulkId, cancelledAt: { $ne: null } })))
+    if (bulkId && (await calledOffCards(transaction, bulkId, [cardId])).length > 0)
       state = 'CANCELLED';
     if ((await lastRequestOf(em, cardId))?.id !== id) state = 'SUPERSEDED';
     await this.#requests.move(transaction, request, state, facts);

@@ -1,6 +1,29 @@
 import type { Transaction } from '../../../server/index.ts';
 
 /**
+ * An SQL condition: the request named `request` falls with its cancelled bulk. A customer has no say
+ * over a card that has changed tenant.
+ */
+const IS_CALLED_OFF = `exists (
+  select from stop_resume_bulk as bulk where bulk.id = request.bulk_id and bulk.cancelled_at is not null
+    and (not bulk.is_cancelled_by_customer
+      or request.tenant_id = (select tenant_id from stop_resume_card where id = request.card_id)))`;
+
+/** Those of the locked cards for which the bulk's request is cancelled. */
+export async function calledOffCards(
+  transaction: Transaction,
+  bulkId: string,
+  cardIds: string[],
+): Promise<string[]> {
+  const cards = await transaction.query<{ id: string }>(
+    `select card_id as id from stop_resume_request as request
+     where bulk_id = $1 and card_id = any($2::uuid[]) and ${IS_CALLED_OFF}`,
+    [bulkId, cardIds],
+  );
+  return cards.map(({ id }) => id);
+}
+
+/**
  * An SQL condition: the request named `request` still says what is wanted of its card. A later
  * request counts even if it was cancelled, as it would be a guess that the older one is wanted again.
  */
@@ -12,8 +35,7 @@ export const IS_LAST_WISH = `(
     select from stop_resume_record as record
     where record.card_id = request.card_id and record.created_at > request.created_at
       and record.report_id is not null and record.action <> request.action)
-  and not exists (
-    select from stop_resume_bulk as bulk where bulk.id = request.bulk_id and bulk.cancelled_at is not null)
+  and not ${IS_CALLED_OFF}
   and exists (
     select from stop_resume_card as card
     where card.id = request.card_id and card.carrier_id = request.carrier_id and card.retired_at is null))`;
