@@ -5,6 +5,11 @@ const INDEXES: [table: string, name: string, definition: string][] = [
   ['card', 'tenant', '(tenant_id, iccid) where tenant_id is not null'],
   ['card', 'label', `using gin (labels) where labels <> '[]'`],
   ['card', 'pool', '(pool_id, iccid) where pool_id is not null'],
+  [
+    'card',
+    'joining',
+    `(pool_id) where pool_id is not null and pool_id::text is distinct from pool_share ->> 'poolId'`,
+  ],
   ['card', 'allowance', '(iccid) where allowance_bytes is not null'],
   ['card', 'review', '(review_at) where review_at is not null'],
   ['card', 'bytes', '(cycle_bytes, iccid) where cycle_bytes > 0'],

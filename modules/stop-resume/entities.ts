@@ -24,6 +24,8 @@ export interface SkippedCard {
     | 'CANCELLED';
 }
 
+/** It is in a pool whose totals do not have its usage yet. */
+export const IS_JOINING = `pool_id is not null and pool_id::text is distinct from pool_share ->> 'poolId'`;
 const IN_SERVICE = 'retired_at is null';
 /** When polling last took the card up, whatever came of it. 1970 if it never has. */
 const polledAt = () => column.timestamp().defaultRaw('to_timestamp((0)::double precision)');
@@ -121,6 +123,10 @@ export const Card = defineEntity({
     {
       name: 'stop_resume_card_label_index',
       expression: `create index stop_resume_card_label_index on stop_resume_card using gin (labels) where labels <> '[]'`,
+    },
+    {
+      name: 'stop_resume_card_joining_index',
+      expression: `create index stop_resume_card_joining_index on stop_resume_card (pool_id) where ${IS_JOINING}`,
     },
     {
       name: 'stop_resume_card_pool_index',

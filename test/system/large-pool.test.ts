@@ -69,7 +69,19 @@ describeOnPostgres('a large pool', () => {
     expect(await requests()).toEqual([{ action: 'STOP', state: 'QUEUED', count: CARDS }]);
     expect(await alertsAbout(admin, '1 pool has used up')).not.toEqual([]);
 
-    await mutate(admin, 'cardPoolUpdate', { id, allowanceBytes: 2000 });
+    // The first to join must not be freed before the last has brought its usage.
+    const next = await mutate(
+      admin,
+      'cardPoolCreate',
+      { ...terms, name: 'Next' },
+      '... on CardPool { id }',
+    );
+    await mutate(admin, 'cardBulkUpdate', { filter: { carrierId }, poolId: next.id });
+    const due = `select from stop_resume_card where review_at < now() + interval '3 s' limit 1`;
+    await expect.poll(() => sql(url, due)).toEqual([]);
+    expect(await requests()).toEqual([{ action: 'STOP', state: 'QUEUED', count: CARDS }]);
+
+    await mutate(admin, 'cardPoolUpdate', { id: next.id, allowanceBytes: 2000 });
     await expect.poll(stopped).toBe(0);
     expect(await requests()).toEqual([{ action: 'STOP', state: 'SUPERSEDED', count: CARDS }]);
   });

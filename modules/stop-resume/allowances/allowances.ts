@@ -9,7 +9,7 @@ import type { Excess, StopReasons } from '../reasons/reasons.ts';
 import type { Context } from '../settings.ts';
 import { AllowanceAlerts } from './alerts.ts';
 import { reasonOf, shareOf, standingOf } from './rules.ts';
-import { type Marks, readMetered, saveMarks } from './store.ts';
+import { type Marks, postponeWhilePoolFills, readMetered, saveMarks } from './store.ts';
 
 export type CheckedCard = Pick<
   Card,
@@ -80,8 +80,12 @@ export class Allowances {
     // In this order, a card that goes from one reason to the other is not resumed in between.
     await this.#reasons.impose(transaction, 'ALLOWANCE', excesses.ALLOWANCE);
     await this.#reasons.impose(transaction, 'POOL', excesses.POOL);
-    await this.#reasons.lift(transaction, 'ALLOWANCE', lifted.ALLOWANCE);
-    await this.#reasons.lift(transaction, 'POOL', lifted.POOL);
+    // Nor is one that a pool would stop again, once all its new cards are counted.
+    const postponed = await postponeWhilePoolFills(transaction, Object.values(lifted).flat());
+    for (const kind of ['ALLOWANCE', 'POOL'] as const) {
+      const due = lifted[kind].filter((id) => !postponed.has(id));
+      await this.#reasons.lift(transaction, kind, due);
+    }
     await this.#alerts.note(transaction, 'CARD_WARNING', crossed.WARNING);
     await this.#alerts.note(transaction, 'CARD_USED_UP', crossed.USED_UP);
   }

@@ -1,5 +1,6 @@
 import type { Transaction } from '../../../server/index.ts';
 import { databaseNow } from '../../../server/public/database.ts';
+import { IS_JOINING } from '../entities.ts';
 import type { Metered } from './rules.ts';
 
 /** What a card remembers of earlier checks. */
@@ -39,4 +40,24 @@ export async function saveMarks(transaction: Transaction, marks: Marks[]): Promi
      where card.id = saved.id`,
     [JSON.stringify(marks)],
   );
+}
+
+/**
+ * Of these cards, those whose pool still waits for other cards to bring their usage. They are
+ * reviewed again shortly.
+ */
+export async function postponeWhilePoolFills(
+  transaction: Transaction,
+  ids: string[],
+): Promise<Set<string>> {
+  if (ids.length === 0) return new Set();
+  const postponed = await transaction.query<{ id: string }>(
+    `update stop_resume_card as card set review_at = now() + interval '2 seconds'
+     where id = any($1::uuid[]) and exists (
+       select from stop_resume_card
+       where pool_id = card.pool_id and ${IS_JOINING} and review_at <= now())
+     returning id`,
+    [ids],
+  );
+  return new Set(postponed.map(({ id }) => id));
 }
