@@ -209,7 +209,7 @@ function leadsToId(type: GraphQLNamedType): boolean {
 }
 
 /** The objects with an id that a type leads to, and those just inside them, with all their values. */
-function selectionOf(type: GraphQLNamedType, valuesOf = leavesOf, isInside = false): string {
+function selectionOf(type: GraphQLNamedType, isInside = false): string {
   if (isUnionType(type)) {
     const [success] = type.getTypes().filter(({ name }) => !name.endsWith('Error'));
     return `{ __typename ... on ${success!.name} ${selectionOf(success!)} }`;
@@ -219,17 +219,15 @@ function selectionOf(type: GraphQLNamedType, valuesOf = leavesOf, isInside = fal
   const inner = fieldsOf(type)
     .filter(({ name, args }) => !isInside && name !== 'edges' && args.length === 0)
     .filter((field) => leadsToId(getNamedType(field.type)))
-    .map((field) => `${field.name} ${selectionOf(getNamedType(field.type), valuesOf, hasId)}`);
-  return `{ __typename ${[...(hasId ? valuesOf(type) : []), ...inner].join(' ')} }`;
+    .map((field) => `${field.name} ${selectionOf(getNamedType(field.type), hasId)}`);
+  return `{ __typename ${[...(hasId ? leavesOf(type) : []), ...inner].join(' ')} }`;
 }
 
 async function ask(operation: 'query' | 'mutation', name: string, args: object, client?: Client) {
   const field = schema.getRootType(operation as never)!.getFields()[name]!;
   const used = field.args.filter((arg) => arg.name in args);
   const { declared, call } = withVariables({ name, args: used });
-  // Three hundred samples, with every value of each carrier, are past the cost limit.
-  const valuesOf = name === 'qpsSamples' ? () => ['id', 'name'] : leavesOf;
-  const text = `${operation} ${declared} { ${call} ${selectionOf(getNamedType(field.type), valuesOf)} }`;
+  const text = `${operation} ${declared} { ${call} ${selectionOf(getNamedType(field.type))} }`;
   const variables = JSON.parse(JSON.stringify(args));
   // The cache reads back only queries.
   const query = gql(text.replace(operation, 'query'));

@@ -11,7 +11,7 @@ import { addPaceFields } from './pace.ts';
 import { type GatewayTypes, READ } from './types.ts';
 
 // They are as many as an administrator has configured, so this is only a guess for the cost.
-const TYPICAL_ITEMS = 16;
+const TYPICAL_ITEMS = 10;
 const CARRIER_ID = {
   required: false,
   description: 'Only this carrier, and the global groups.',
