@@ -10,14 +10,14 @@ const BROWSER = 'test/browser/*.test.ts';
 const SYSTEM = [
   'test/{system,faults}/*.test.ts',
   'test/access/shares.test.ts',
-  'test/contract/stock-clients.test.ts',
+  'test/contract/{customer-view,stock-clients}.test.ts',
   'test/gateway/limiter.test.ts',
   'test/idempotency/every-mutation.test.ts',
   'test/inventory/{histories,op-ids}.test.ts',
   'test/notifications/{acknowledging,export,health,summaries}.test.ts',
   'test/passengers/upgrade.test.ts',
   'test/platform/{consumers,events,job-failures}.test.ts',
-  'test/stop-resume/{files,polling}.test.ts',
+  'test/stop-resume/{counts,files,polling}.test.ts',
   'test/tracing/traces.test.ts',
 ];
 

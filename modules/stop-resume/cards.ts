@@ -25,6 +25,9 @@ import { iccid, spellingsOf, toIccid, unpadded } from './iccid.ts';
 import { reasonsOf } from './reasons/rules.ts';
 import { type CardState, LIVE_STATES } from './states.ts';
 
+const ICCID_IS_TAKEN =
+  'There is a card with this ICCID, with or without a padding F, perhaps retired: use cardUpdate.';
+
 const named = z.object({
   iccid,
   carrierReference: carrierReference.nullish(),
@@ -88,9 +91,7 @@ export async function lockSpellings(transaction: Transaction, isPadded: boolean)
 async function refuseOtherSpelling(transaction: Transaction, iccid: string): Promise<void> {
   await lockSpellings(transaction, unpadded(iccid) !== iccid);
   if ((await transaction.em.count(Card, { iccid: spellingsOf(iccid).slice(1) })) === 0) return;
-  throw new ConflictError(
-    'There is a card with this ICCID, with or without a padding F, perhaps retired: use cardUpdate.',
-  );
+  throw new ConflictError(ICCID_IS_TAKEN);
 }
 
 /** Whatever changes a card, or one of its requests, holds this lock. */
@@ -120,7 +121,7 @@ function explainConflict(error: unknown): never {
   throw new ConflictError(
     String(error).includes('stop_resume_card_reference_index')
       ? 'Another card of this carrier has this reference: check both cards.'
-      : 'There is a card with this ICCID, perhaps retired: use cardUpdate.',
+      : ICCID_IS_TAKEN,
   );
 }
 

@@ -21,6 +21,10 @@ const NAME_LIKE =
 const TRIMMED: Record<string, string | null> = {
   'apiKeyCreate.name': 'ApiKeyCreated.apiKey.name',
   'apiKeyUpdate.name': 'ApiKey.name',
+  'cardCreate.labels[]': 'Card.labels',
+  'cardPoolCreate.name': 'CardPool.name',
+  'cardPoolUpdate.name': 'CardPool.name',
+  'cardUpdate.labels[]': 'Card.labels',
   'carrierCreate.code': 'Carrier.code',
   'carrierCreate.name': 'Carrier.name',
   'carrierCreate.safeOperations[]': 'Carrier.safeOperations',
@@ -76,6 +80,8 @@ const NOT_BLANK = [
 const EXEMPT = {
   'cardBulkSwitch.filter.label': 'only searches',
   'cardBulkSwitch.filter.phoneNumber': 'only searches',
+  'cardBulkUpdate.filter.label': 'only searches',
+  'cardBulkUpdate.filter.phoneNumber': 'only searches',
   'cardCreate.phoneNumber': 'has only digits and +',
   'cardUpdate.phoneNumber': 'has only digits and +',
   'cardSwitchReport.code': "is the carrier's own answer",

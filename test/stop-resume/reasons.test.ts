@@ -203,21 +203,24 @@ describe.concurrent("a card's reasons for a stop", () => {
     },
   );
 
-  it('resume a card whose status lagged behind its stop', async ({ expect }) => {
-    await using fleet = await heldFleet(on.a);
-    const { iccid } = fleet;
-    await exceed(on.a, iccid);
-    await fleet.answer(0, {});
-    await reach(iccid, 'SUCCEEDED');
-    for (const [index, state] of ['ACTIVE', 'STOPPED'].entries()) {
-      const refreshed = mutate(on.a, 'cardRefresh', { iccid, checks: ['STATUS'] });
-      await Promise.all([refreshed, fleet.answer(index + 1, { state })]);
-      expect((await historyOf(on.a, iccid)).state).toBe(state);
-    }
-    await raise(on.a, iccid);
-    await fleet.answer(3, {});
-    await reach(iccid, 'SUCCEEDED', 'SUCCEEDED');
-  });
+  it.for([['ACTIVE', 'STOPPED'], ['ACTIVE']])(
+    'resume a card whose status lagged behind its stop: %j',
+    async (states, { expect }) => {
+      await using fleet = await heldFleet(on.a);
+      const { iccid } = fleet;
+      await exceed(on.a, iccid);
+      await fleet.answer(0, {});
+      await reach(iccid, 'SUCCEEDED');
+      for (const [index, state] of states.entries()) {
+        const refreshed = mutate(on.a, 'cardRefresh', { iccid, checks: ['STATUS'] });
+        await Promise.all([refreshed, fleet.answer(index + 1, { state })]);
+        expect((await historyOf(on.a, iccid)).state).toBe(state);
+      }
+      await raise(on.a, iccid);
+      await fleet.answer(states.length + 1, {});
+      await reach(iccid, 'SUCCEEDED', 'SUCCEEDED');
+    },
+  );
 
   it('keep no card that is on out of the previews of an allowance', async ({ expect }) => {
     await using fleet = await startFleet(on.a, 2);

@@ -55,10 +55,11 @@ const REFUSALS: Catalog = {
   'There is no card with that ICCID.': '没有此 ICCID 的卡。',
   'There is no bulk switch with that id.': '批量任务不存在。',
   'There is no switch request with that id.': '停复机请求不存在。',
-  'There is a card with this ICCID, perhaps retired: use cardUpdate.': [
-    'There is a card with this ICCID, perhaps retired. Search for it, to edit it or put it back.',
-    '此 ICCID 的卡已存在（可能已退网）。请查找该卡，再编辑或恢复使用。',
-  ],
+  'There is a card with this ICCID, with or without a padding F, perhaps retired: use cardUpdate.':
+    [
+      'There is a card with this ICCID, perhaps retired. Search for it, to edit it or put it back.',
+      '此 ICCID 的卡已存在（可能已退网）。请查找该卡，再编辑或恢复使用。',
+    ],
   'A switch of this card has not ended, or is still to be checked: wait for that, or cancel one that waits.':
     '该卡有尚未结束或仍待核实的停复机请求：请等待其结束，或取消等待中的请求。',
   'This card cannot be switched: ask the reseller.': '该卡无法停复机，请联系服务商。',
@@ -178,6 +179,9 @@ const FILES: Catalog = {
 };
 
 const SETTINGS: Catalog = {
+  "How long an entry stays in a card's history.": '卡的变更历史保留多久。',
+  'How often changes to the counts of cards are added up. The counts are always exact.':
+    '多久汇总一次卡数的变动。卡数始终准确。',
   'The wait after a switch did not leave or was throttled. It doubles, up to 300 s.':
     '停复机请求未发出或被限流后的等待时间。逐次加倍，最长 300 秒。',
   'How long after a doubtful switch the carrier is first asked for the status.':

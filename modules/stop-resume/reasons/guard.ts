@@ -8,7 +8,7 @@ export type Verdict = 'SEND' | 'WITHHOLD' | 'WAIT';
 /** `others` are the card's live requests. */
 export function verdictOn(
   { action, origin }: Pick<SwitchRequest, 'action' | 'origin'>,
-  card: Omit<Standing, 'live'>,
+  card: Omit<Standing, 'live'> & Pick<Card, 'lastSwitchAt' | 'stopDoubtAt'>,
   others: Pick<SwitchRequest, 'action' | 'state'>[],
 ): Verdict {
   if ((action === 'STOP') !== card.stopReasons.length > 0) return 'WITHHOLD';
@@ -17,7 +17,10 @@ export function verdictOn(
     const isInDoubt = others.some(
       (other) => other.state === 'UNCONFIRMED' && other.action === OPPOSITE[action],
     );
-    return isInDoubt ? 'WAIT' : 'WITHHOLD';
+    if (isInDoubt) return 'WAIT';
+    // Or from a status that lags behind a stop which the carrier has confirmed.
+    const isStopConfirmed = card.stoppedFrom && (card.stopDoubtAt ?? 0) < (card.lastSwitchAt ?? 0);
+    if (action === 'STOP' || !isStopConfirmed) return 'WITHHOLD';
   }
   return action === 'STOP' || mayBeResumed({ ...card, live: null }, origin) ? 'SEND' : 'WITHHOLD';
 }

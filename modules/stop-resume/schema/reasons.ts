@@ -8,7 +8,7 @@ import type { StopResumeTypes } from './types.ts';
 
 // MANUAL and REQUEST of the reseller and of the customer, an allowance's and a pool's.
 export const MOST_REASONS = 6;
-const HIDDEN = 'A customer sees it only for its own stops.';
+const HIDDEN = 'Null for a customer, unless the stop is its own.';
 
 export function addReasonSchema(
   { builder }: SchemaKit<StopResume>,
