@@ -12,12 +12,13 @@ export interface Answer {
   data: Untyped;
 }
 
-const MOVES_BY_ITSELF = /_(lagSeconds|lastUsedAt)$/;
+const MOVES_BY_ITSELF =
+  /_(lagSeconds|lastUsedAt)$|^Card_(cycle|pastCycles|usageDays)$|^CardPool_(cycle\w+At|usedBytes|cardCount)$/;
 
 function argumentsByQuery({ hotelId, runId }: Handles): Record<string, object> {
   const day = 86_400_000;
   const today = { from: new Date(Date.now() - day), to: new Date(Date.now() + day) };
-  const lists = `alipayAccount apiKeys bulkSwitches cards carriers channels classificationRules
+  const lists = `alipayAccount apiKeys bulkSwitches cardPools cards carriers channels classificationRules
     cutovers holds ledgerCheck ledgerEntries limitGroups passengers paymentRefunds payments
     stockHotels switchRequests ticketOrders trainRuns unmatchedMessages`;
   return {

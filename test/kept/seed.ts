@@ -62,7 +62,11 @@ async function seedCarrier(admin: Client) {
   const carrierId = carrier.id;
   await carrier.group();
   await run(admin, 'classificationRuleCreate', { keyword: '余额不足', category: 'BUSINESS' });
-  await run(admin, 'cardCreate', { carrierId, iccid: ICCID });
+  const pool = { name: 'Meters', carrierId, allowanceBytes: 2 ** 40 };
+  const { id: poolId } = await run(admin, 'cardPoolCreate', pool, '... on CardPool { id }');
+  const terms = { tenantId: 'acme', labels: ['水表'], allowanceBytes: 2 ** 35, poolId };
+  await run(admin, 'cardCreate', { carrierId, iccid: ICCID, ...terms });
+  await run(admin, 'cardUsageReport', { iccid: ICCID, usedBytes: 1, measuredAt: new Date() });
   await run(admin, 'cardRefresh', { iccid: ICCID });
   await run(admin, 'cardBulkSwitch', { action: 'STOP', requestId: 'bulk', iccids: [ICCID] });
   await until('the bulk has finished', async () => {

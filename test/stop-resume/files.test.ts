@@ -214,7 +214,7 @@ describeOnBoth('card and switch files', (kind) => {
       expect(auditEvents.nodes).toEqual([{ after: { created: 1, updated: 1 } }]);
     });
 
-    it('need OPERATOR to import, VIEWER to export, and a key without tenants', async ({
+    it('need OPERATOR and a key without tenants to import, and VIEWER to export', async ({
       expect,
     }) => {
       const statuses = async (
@@ -231,7 +231,7 @@ describeOnBoth('card and switch files', (kind) => {
       expect(await statuses('VIEWER')).toEqual([403, 200, 200]);
       expect(await statuses('SERVICE')).toEqual([403, 200, 200]);
       expect(await statuses('OPERATOR')).toEqual([400, 200, 200]);
-      expect(await statuses('OPERATOR', ['h1'])).toEqual([403, 403, 403]);
+      expect(await statuses('OPERATOR', ['h1'])).toEqual([403, 200, 200]);
     });
 
     it('are read and written by the commands', async ({ expect }) => {

@@ -285,12 +285,17 @@ export function addCardSchema(kit: SchemaKit<StopResume>, types: StopResumeTypes
       description: 'Cards that are not retired.',
       args: {
         ...platform.filterArg(Filter),
-        order: t.arg({ type: Order, defaultValue: 'ICCID', description: 'Their order.' }),
+        order: t.arg({
+          type: Order,
+          required: false,
+          defaultValue: 'ICCID',
+          description: 'Their order.',
+        }),
         ...platform.pageArgs,
       },
       access: READ_OWN,
       resolve: (_, { filter, order, ...page }, { em, caller }) =>
-        (order === 'ICCID' ? listCards : listCardsByUsage)(
+        (order === 'MOST_USAGE' ? listCardsByUsage : listCards)(
           em,
           narrowedTo(caller, filter ?? {}),
           page,
