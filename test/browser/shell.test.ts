@@ -126,7 +126,9 @@ it("gives a VIEWER every page and no action, and a tenant's key only its own", a
         .locator('main button:not([role=tab], [aria-pressed])')
         .allInnerTexts();
       expect(
-        buttons.filter((text) => !/^(Earlier|Later|Go to|Run the check|Download CSV)/.test(text)),
+        buttons.filter(
+          (text) => !/^(Earlier|Later|Go to|Run the check|Try a report|Download CSV)/.test(text),
+        ),
       ).toEqual([]);
       expect(await viewer.page.getByRole('alert').allInnerTexts()).toEqual([]);
     }

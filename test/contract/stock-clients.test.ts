@@ -166,7 +166,7 @@ describe('every connection', () => {
   );
 
   it('that has no timeOrder is sorted by something else', () => {
-    const others = `stoppedCards stoppedCards skipped cardCarriers cardPools cards carrierStatsList carriers channels classificationRulePreview
+    const others = `skipped stoppedCards stoppedCards cardCarriers cardPools cards carrierStatsList carriers channels classificationRulePreview
       classificationRules cutovers holds limitGroups notificationRoutes notificationTenants stockHotels stockRoomTypes
       unmatchedMessages`;
     expect(connections.filter(({ isByTime }) => !isByTime).map(({ field }) => field.name)).toEqual(
@@ -247,6 +247,11 @@ describe("in Apollo's default cache", () => {
     for (const name of ['permitAcquire', 'passengerErase', 'permitAcquire', 'passengerErase'])
       made.push(await ask('mutation', name, { input: await recipes[name]!() }));
     made.push(await ask('query', 'notificationSummary', await recipes.notificationSummary!()));
+    // Only a field with arguments gives this one.
+    const entries = selectionOf(schema.getType('CardHistoryEntry')!);
+    const history = `{ card(iccid: "${given.card.iccid}") { history { nodes ${entries} } } }`;
+    const data = await on.a.data(history);
+    made.push({ name: 'history', query: gql(history), variables: {}, data });
 
     await onceSettled(async () => {
       const replies = [...made, await ask('query', 'caller', {}, other)];

@@ -54,13 +54,14 @@ describeOnPostgres('polling', () => {
     await using fleet = await sandboxFleet(deployment.a, 1);
     await fleet.carrier.group({ operations: ['QUERY_STATUS', 'SET_SPEED_TIER'], maxQps: 1 });
     const acquire = () => fleet.carrier.acquire({ operation: 'SET_SPEED_TIER', maxWaitMs: 30_000 });
-    await acquire();
-    const waiters = Promise.all([acquire(), acquire()]);
     using changes = await followChanges(deployment.a, fleet.carrier.id);
+    await acquire();
+    // A second each, which leaves a busy machine the time to begin polling.
+    const waiters = Promise.all(Array.from({ length: 6 }, acquire));
     fleet.sandbox.configure({ cards: { [fleet.iccid]: { state: 'STOPPED' } } });
     await fleet.poll('STATUS', HOUR);
 
-    expect(await waiters).toMatchObject([{ __typename: 'Permit' }, { __typename: 'Permit' }]);
+    expect(await waiters).toMatchObject(Array(6).fill({ __typename: 'Permit' }));
     // Had the card lost its place, this would take an hour.
     expect((await changes.at(0)).data.cardChanged.changed).toEqual(['STATE']);
     await until('a refusal is counted', async () => (await fleet.carrier.stats('limited')).limited);

@@ -11,7 +11,7 @@ export const BulkBacklog = defineEntity({
     bulkId: p.uuid().unique(),
     chunksLeft: p.integer().default(0),
     /** The rank of the last request that its cancellation has dealt with. */
-    cancelledUpTo: p.bigint('string').default(0),
+    cancelledUpTo: p.bigint('string').defaultRaw('0'),
   },
 });
 
