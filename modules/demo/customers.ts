@@ -67,7 +67,12 @@ export async function serveCustomers(
     return undefined;
   });
 
-  const key = { name: 'Vending machines', role: 'OPERATOR', tenantIds: [CUSTOMER] };
+  const key = {
+    name: 'Vending machines',
+    role: 'OPERATOR',
+    tenantIds: [CUSTOMER],
+    modules: ['stop-resume'],
+  };
   const selection = '... on ApiKeyCreated { token }';
   return (await api.ask<{ token: string }>('apiKeyCreate', key, { selection })).token;
 }

@@ -1,6 +1,5 @@
 import {
   ChoiceFilter,
-  type Column,
   changes,
   ExportButton,
   Filters,
@@ -91,10 +90,6 @@ export function Fleet(): ReactNode {
     { value: 'yes', label: t('Retired cards', '已退网的卡') },
   ];
   const isNarrowed = [carrier, reason, ...Object.values(filter)].some(Boolean);
-  const tenants: Column<FleetQuery['page']['nodes'][number]> = [
-    t('Tenant', '租户'),
-    (row) => tenantLink(row.tenantId),
-  ];
   const actions = (
     <>
       <SwitchMatching filter={listed} />
@@ -161,20 +156,33 @@ export function Fleet(): ReactNode {
           </>
         }
         columns={[
-          ['ICCID', (row) => cardLink(row.iccid)],
-          [t('Phone number', '号码'), (row) => row.phoneNumber],
-          ...(hasManyTenants() ? [tenants] : []),
-          [t('Labels', '标签'), (row) => labelTags(row.labels)],
+          [
+            t('ICCID and number', 'ICCID 与号码'),
+            (row) => (
+              <>
+                {cardLink(row.iccid)}
+                <div>{row.phoneNumber}</div>
+              </>
+            ),
+          ],
+          [
+            hasManyTenants() ? t('Tenant and labels', '租户与标签') : t('Labels', '标签'),
+            (row) => (
+              <>
+                {hasManyTenants() && <div>{tenantLink(row.tenantId)}</div>}
+                {labelTags(row.labels)}
+              </>
+            ),
+          ],
           [
             t('State', '状态'),
             (row) => (
               <>
                 {tagOf(CARD_STATES, row.state)}{' '}
-                {row.retiredAt && <Tag>{t('Retired', '已退网')}</Tag>}
+                {row.retiredAt && <Tag>{t('Retired', '已退网')}</Tag>} {reasonTags(row)}
               </>
             ),
           ],
-          [t('Reasons for a stop', '停机原因'), reasonTags],
           [t('Carrier', '运营商'), (row) => carrierLink(row.carrier)],
           [t('Usage', '用量'), cycleUsageOf],
           [t('State checked', '状态查询时间'), (row) => timeOf(row.statusCheckedAt)],

@@ -12,6 +12,9 @@ import {
 import { type ReactNode, useEffect, useRef } from 'react';
 import UPlot from 'uplot';
 
+// Ticks at these are round numbers of MiB or GiB.
+const POWERS_OF_TWO = Array.from({ length: 54 }, (_, power) => 2 ** power);
+
 const HEIGHT = 190;
 const DAY_SECONDS = 86_400;
 
@@ -29,7 +32,7 @@ interface Props {
   lines: Line[];
   /** `times` are dates, which are the same in the reader's time zone. */
   isByDay?: boolean;
-  /** Writes a value with its unit. */
+  /** Writes a number of bytes with its unit. */
   format?: (value: number) => string;
 }
 
@@ -72,7 +75,7 @@ function optionsOf({ lines, isByDay, format }: Props, width: number): UPlot.Opti
     axes: [
       { ...axis, size: 28, space: 78, values: clock, ...(isByDay && DAYS.axis) },
       format
-        ? { ...axis, size: 72, values: (_, ticks) => ticks.map(format) }
+        ? { ...axis, size: 72, incrs: POWERS_OF_TWO, values: (_, ticks) => ticks.map(format) }
         : { ...axis, size: 48 },
     ],
     series: [
