@@ -13,11 +13,11 @@ const SYSTEM = [
   'test/contract/{customer-view,stock-clients}.test.ts',
   'test/gateway/limiter.test.ts',
   'test/idempotency/every-mutation.test.ts',
-  'test/inventory/{histories,op-ids}.test.ts',
+  'test/inventory/{cutover,histories,op-ids,races}.test.ts',
   'test/notifications/{acknowledging,export,health,summaries}.test.ts',
   'test/passengers/upgrade.test.ts',
-  'test/platform/{consumers,events,job-failures}.test.ts',
-  'test/stop-resume/{counts,files,polling}.test.ts',
+  'test/platform/{consumers,events,job-failures,jobs}.test.ts',
+  'test/stop-resume/{bulks,card-lists,counts,files,polling,switches}.test.ts',
   'test/tracing/traces.test.ts',
 ];
 

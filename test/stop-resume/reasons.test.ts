@@ -203,9 +203,10 @@ describe.concurrent("a card's reasons for a stop", () => {
     },
   );
 
-  it.for([['ACTIVE', 'STOPPED'], ['ACTIVE']])(
-    'resume a card whose status lagged behind its stop: %j',
-    async (states, { expect }) => {
+  it.for(['ACTIVE STOPPED', 'ACTIVE'])(
+    'resume a card whose status lagged behind its stop: %s',
+    async (answers, { expect }) => {
+      const states = answers.split(' ');
       await using fleet = await heldFleet(on.a);
       const { iccid } = fleet;
       await exceed(on.a, iccid);

@@ -18,23 +18,24 @@ const dateOf = (text: string | null): Date | null => (text ? new Date(text) : nu
 /** Reads many cards without the cost of entities. To act on them, lock them in an earlier statement. */
 export async function readStandings(em: EntityManager, ids: string[]): Promise<StandingCard[]> {
   await em.flush();
-  const rows = await query<Row>(
+  const rows = await query<Row & { wasInDoubt: boolean }>(
     em,
     `select id, iccid, carrier_id as "carrierId", tenant_id as "tenantId", state,
        used_bytes as "usedBytes", real_name_verified as "realNameVerified",
        carrier_state as "carrierState", stopped_from as "stoppedFrom", stop_reasons as "stopReasons",
        kept_on_until as "keptOnUntil", is_let_go as "isLetGo", retired_at as "retiredAt",
+       (stop_doubt_at >= last_switch_at) is true as "wasInDoubt",
        (select json_build_object('action', action, 'state', state) from stop_resume_request
         where card_id = card.id and state in ('QUEUED', 'RUNNING', 'UNCONFIRMED')
         order by rank desc limit 1) as live
      from stop_resume_card as card where id = any($1::uuid[]) order by id`,
     [ids],
   );
-  return rows.map((row) => ({
+  return rows.map(({ wasInDoubt, ...row }) => ({
     ...row,
     stopReasons: reasonsOf(row),
     // A doubtful stop has set it, and did not land.
-    stoppedFrom: row.state === 'ACTIVE' && !row.live ? null : row.stoppedFrom,
+    stoppedFrom: wasInDoubt && row.state === 'ACTIVE' && !row.live ? null : row.stoppedFrom,
     keptOnUntil: dateOf(row.keptOnUntil),
     retiredAt: dateOf(row.retiredAt),
   }));
