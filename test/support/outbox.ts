@@ -158,11 +158,14 @@ export async function openChannel(
         return notification.state === state && notification;
       }),
     /** Waits for the result of the first attempt's own sender, in time or late. */
-    hasFirstResult: (id: string): Promise<Untyped> =>
-      until('the first attempt has its result', async () => {
-        const notification = await channel.read(id);
-        return notification.attempts[0]?.finishedAt && notification;
-      }),
+    async hasFirstResult(id: string): Promise<Untyped> {
+      await until(
+        'the first attempt has its result',
+        async () => (await channel.read(id)).attempts[0]?.finishedAt,
+      );
+      // That answer read the state before the attempts, so its state may be older.
+      return channel.read(id);
+    },
     /** Without the states that none is in. */
     async counts(): Promise<Record<string, number>> {
       const { notificationCounts } = await channel.admin.data(

@@ -26,6 +26,9 @@ export interface Parties {
 const SETTING = 'payments.alert.overdue_seconds';
 const DAY_MS = 86_400_000;
 
+const clockIn = (hours: number) =>
+  new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
+
 /** Fills every module with rows. A field that has no recipe needs no arguments. */
 export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiverUrl }: Parties) {
   const { eventCursor: after } = await on.a.data('{ eventCursor }');
@@ -190,7 +193,8 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     silenceCreate: () => ({
       reason: 'a reason',
       tenantIds: [unique()],
-      quietHours: { from: '22:00', to: '07:00', timeZone: 'UTC' },
+      // Far from now, as a variation without tenants would silence all.
+      quietHours: { from: clockIn(11), to: clockIn(13), timeZone: 'UTC' },
     }),
     silenceEnd: () => idOf('silenceCreate', 'Silence'),
 

@@ -14,7 +14,13 @@ import { startReceiver } from '../support/receiver.ts';
 import { seedRecipes } from '../support/valid-requests.ts';
 
 /** For each type below the roots whose fields have arguments, the query that gives one. */
-const PARENTS = { BulkSwitch: 'bulkSwitch', Card: 'card', Notification: 'notification' };
+const PARENTS = {
+  BulkSwitch: 'bulkSwitch',
+  Card: 'card',
+  CardBulkUpdatePreview: 'cardBulkUpdatePreview',
+  CardPoolPreview: 'cardPoolPreview',
+  Notification: 'notification',
+};
 const FIRST_EVENT_MS = 30_000;
 // A refusal comes with the headers. A subscription that is accepted may have no event at all.
 const REFUSAL_MS = 15;
@@ -115,7 +121,9 @@ for (const { name, operation, field, parent, variations } of cases) {
     const sample = { id: '', text: '', optionalIds: false, declaresAll: true };
     let { query } = requestFor(schema, operation, field, sample);
     if (parent) {
-      const args = Object.entries(await recipes[parent]!()).map(([arg, id]) => `${arg}: "${id}"`);
+      const args = Object.entries(await recipes[parent]!()).map(
+        ([arg, value]) => `${arg}: ${JSON.stringify(value)}`,
+      );
       query = `${query.replace('{', `{ ${parent}(${args.join()}) {`)} }`;
     }
     const validArguments = async (): Promise<Untyped> => {

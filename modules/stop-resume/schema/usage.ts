@@ -65,12 +65,17 @@ export function addUsageSchema(
       description: 'The ended cycles in which it used data, newest first.',
       args: {
         last: t.arg.int({
+          required: false,
           defaultValue: DEFAULT_PAST_CYCLES,
           description: `How many, up to ${MAX_PAST_CYCLES}.`,
         }),
       },
-      cost: { own: 100, rows: ({ last }) => Math.min(Math.max(last, 0), MAX_PAST_CYCLES) },
-      resolve: ({ id }, { last }, { em, caller }) => pastCyclesOfCard(em, caller, id, last),
+      cost: {
+        own: 100,
+        rows: ({ last }) => Math.min(Math.max(last ?? DEFAULT_PAST_CYCLES, 0), MAX_PAST_CYCLES),
+      },
+      resolve: ({ id }, { last }, { em, caller }) =>
+        pastCyclesOfCard(em, caller, id, last ?? DEFAULT_PAST_CYCLES),
     }),
     usageDays: t.field({
       type: [Day],
