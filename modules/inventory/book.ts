@@ -2,6 +2,7 @@ import { Blocked } from '../../server/public/database.ts';
 import type { HoldEvent } from './hold-events.ts';
 import { ALL_HOTELS, type HotelScope, ONE_HOTEL } from './hotel-scope.ts';
 import type { RoundName, StockOp } from './inputs.ts';
+import { type Counts, type RefusalCause, remainOf } from './restrictions.ts';
 import type { Round } from './rounds.ts';
 
 export type OpKind = StockOp['kind'];
@@ -15,9 +16,7 @@ export interface NightName {
   date: string;
 }
 
-export interface Night extends NightName {
-  total: number;
-  used: number;
+export interface Night extends NightName, Counts {
   held: number;
 }
 
@@ -25,6 +24,9 @@ export interface Entry extends StockOp {
   outcome: EntryOutcome;
   changed: number;
   remain: number;
+  /** Of a refusal. Unset, it is TOO_FEW_ROOMS. */
+  cause?: RefusalCause | null;
+  caller?: string;
   holdId?: string;
   /** The caller's `HotelScope`. */
   reachId?: string | null;
@@ -64,6 +66,8 @@ export class Book {
   readonly nights = new Map<string, Night>();
   /** Nights that another transaction has locked. */
   readonly skippedNights = new Set<string>();
+  /** The days of departure that are closed to it. They are read without a lock. */
+  readonly closedDepartures = new Map<string, Night>();
   /** Hotels in the middle of a cut-over. */
   readonly loadingHotels = new Set<string>();
   /** Callers' operations, by opId: one for each hotel at most. */
@@ -82,6 +86,8 @@ export class Book {
   readonly forgivesExpiry: boolean;
   /** The database's clock. Read only for batches with holds. */
   now: Date = new Date(Number.NaN);
+  /** Whose command is being decided. Unset for Ballast's own work. */
+  caller: string | undefined;
 
   constructor({ keepsStock = true, forgivesExpiry = false }: Partial<BookRules> = {}) {
     this.keepsStock = keepsStock;
@@ -98,6 +104,10 @@ export class Book {
   night(name: NightName): Night | undefined {
     if (!isSameNight(name, this.#lastNight)) this.#lastNight = this.nights.get(nightKey(name));
     return this.#lastNight;
+  }
+
+  closedToDeparture(name: NightName): Night | undefined {
+    return this.closedDepartures.size > 0 ? this.closedDepartures.get(nightKey(name)) : undefined;
   }
 
   usesOf(opId: string): readonly Entry[] {
@@ -151,6 +161,8 @@ export class Book {
       outcome,
       changed,
       remain,
+      cause: undefined,
+      caller: this.caller,
       holdId,
       reachId: typeof by === 'string' ? undefined : by.id,
       follows: (!holdId && this.hasFirstUse(opId)) || undefined,
@@ -176,8 +188,4 @@ export class Book {
   changeRound(round: Round, changes: Partial<Round>): void {
     this.changedRounds.add(Object.assign(round, changes));
   }
-}
-
-export function remainOf(night: Night | undefined): number {
-  return night ? night.total - night.used : 0;
 }

@@ -1,7 +1,6 @@
 import { type EntityManager, Fault, parse, query } from '../../server/index.ts';
 import { type Page, type PageRequest, readPage, sortKey } from '../../server/public/database.ts';
 import type { Night } from './book.ts';
-import { StockNight } from './entities.ts';
 import { calendarRange, type DateRange, MAX_CALENDAR_NIGHTS, nightsIn } from './inputs.ts';
 import { AS_NIGHT } from './night-sql.ts';
 
@@ -38,10 +37,12 @@ export function readCalendar(
   where: { hotelId: string; roomTypeId: string } & DateRange,
 ): Promise<Night[]> {
   const { from, to } = parse(calendarRange, where);
-  return em.find(
-    StockNight,
-    { hotelId: where.hotelId, roomTypeId: where.roomTypeId, date: { $gte: from, $lte: to } },
-    { orderBy: { date: 'asc' } },
+  return query<Night>(
+    em,
+    `select ${AS_NIGHT} from inventory_stock
+     where hotel_id = $1 and room_type_id = $2 and date between $3::text::date and $4::text::date
+     order by date`,
+    [where.hotelId, where.roomTypeId, from, to],
   );
 }
 

@@ -1,31 +1,49 @@
-import { NotAppliedFault, type Topic, type Transaction, together } from '../../server/index.ts';
+import {
+  NotAppliedFault,
+  type Topic,
+  type Transaction,
+  together,
+  ValidationError,
+} from '../../server/index.ts';
 import { type Blocked, type LockWaitPolicy } from '../../server/public/database.ts';
 import { Book, type BookRules, holdKey, type NightName, nightKeys } from './book.ts';
-import { lockNights, readRounds, saveBook } from './book-sql.ts';
+import { lockNights, readDepartures, readRounds, saveBook } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { type HoldEvent, publishHoldEvents } from './hold-events.ts';
-import { type MoveResult, move, nextRound, nightsOfMove } from './hold-move.ts';
-import * as holds from './holds.ts';
-import type { Move, Placement, RoundName } from './inputs.ts';
+import { type ConfirmResult, confirm, extend } from './hold-expiry.ts';
+import * as groups from './hold-groups.ts';
+import { type MoveResult, move, nextRound, stayAfter } from './hold-move.ts';
+import { finish, type ReleaseResult, release } from './hold-release.ts';
+import { type PlaceResult, place } from './holds.ts';
+import type { Extension, Move, Placement, RoundName } from './inputs.ts';
 import { applyOps, type StockOpResult, unrecordedOps } from './ledger.ts';
 import { readSharedUses, readUses, type SentOps, saveReaches } from './op-ids-sql.ts';
-import { isOver, nightsOfStay } from './rounds.ts';
+import { departureOf, isOver, nightsOfStay, type Round } from './rounds.ts';
 
 /** One request's valid write. All kinds share batches, because they contend for the same nights. */
-export type Command =
+export type Command = { caller?: string } & (
   | ({ type: 'stock' } & SentOps)
-  | { type: 'place'; hold: Placement }
-  | { type: 'move'; hold: Move }
-  | { type: 'release'; hold: RoundName; recordOnly: boolean }
-  | { type: 'confirm'; hold: RoundName }
-  | { type: 'finish'; hold: RoundName; version: number };
+  | { type: 'place'; holds: [Placement] }
+  | { type: 'placeAll'; holds: Placement[] }
+  | { type: 'move'; holds: [Move] }
+  | { type: 'confirm'; holds: [RoundName] }
+  | { type: 'confirmAll'; holds: RoundName[] }
+  | { type: 'extend'; holds: [Extension] }
+  | { type: 'release'; holds: [RoundName]; recordOnly: boolean }
+  | { type: 'releaseAll'; holds: RoundName[]; recordOnly: boolean }
+  | { type: 'finish'; holds: [RoundName]; version: number }
+);
 
 export interface Results {
   stock: StockOpResult[];
-  place: holds.PlaceResult;
+  place: PlaceResult;
+  placeAll: groups.PlaceAllResult;
   move: MoveResult;
-  release: holds.ReleaseResult;
-  confirm: holds.ConfirmResult;
+  confirm: ConfirmResult;
+  confirmAll: groups.ConfirmAllResult;
+  extend: ConfirmResult;
+  release: ReleaseResult;
+  releaseAll: groups.ReleaseAllResult;
   finish: boolean;
 }
 
@@ -35,48 +53,75 @@ export type Result = Results[Command['type']] | NotAppliedFault;
 /** The rows that a command is known to write before anything is read. */
 export function rowsOf(command: Command): string[] {
   if (command.type === 'stock') return nightKeys(command.ops);
-  const nights = command.type === 'place' ? nightsOfStay(command.hold) : [];
-  return [holdKey(command.hold), ...nightKeys(nights)];
+  const places = command.type === 'place' || command.type === 'placeAll';
+  const nights = places ? command.holds.flatMap(nightsOfStay) : [];
+  return [...command.holds.map(holdKey), ...nightKeys(nights)];
 }
 
 function roundsOf(command: Command): RoundName[] {
   if (command.type === 'stock') return [];
-  return command.type === 'move' ? [command.hold, nextRound(command.hold)] : [command.hold];
+  return command.type === 'move' ? [...command.holds, nextRound(command.holds[0])] : command.holds;
 }
 
 function loadingHotelOf({ loadingHotels }: Book, command: Command): string | undefined {
   if (loadingHotels.size === 0) return undefined;
-  const parts = command.type === 'stock' ? command.ops : [command.hold];
+  const parts: { hotelId: string }[] = command.type === 'stock' ? command.ops : command.holds;
   return parts.find(({ hotelId }) => loadingHotels.has(hotelId))?.hotelId;
+}
+
+function liveRounds(book: Book, names: RoundName[]): Round[] {
+  return names.flatMap((name) => book.round(name) ?? []).filter((round) => !isOver(round));
+}
+
+/** The stays that a command would begin. */
+function newStays(book: Book, command: Command): Placement[] {
+  if (command.type === 'place' || command.type === 'placeAll') {
+    return command.holds.some((hold) => book.round(hold)) ? [] : command.holds;
+  }
+  if (command.type !== 'move') return [];
+  return liveRounds(book, command.holds)
+    .map((old) => stayAfter(old, command.holds[0]))
+    .filter((stay): stay is Placement => !(stay instanceof ValidationError));
+}
+
+/** The rounds whose rooms a command would free. */
+function endingRounds(book: Book, command: Command): Round[] {
+  const releases = command.type === 'release' || command.type === 'releaseAll';
+  const frees = command.type === 'finish' || command.type === 'move';
+  return frees || (releases && !command.recordOnly) ? liveRounds(book, command.holds) : [];
 }
 
 function nightsToLock(book: Book, command: Command): NightName[] {
   if (loadingHotelOf(book, command)) return [];
   if (command.type === 'stock') return unrecordedOps(book, command.ops);
-  const round = book.round(command.hold);
-  if (command.type === 'place') return round ? [] : nightsOfStay(command.hold);
-  if (!round || isOver(round)) return [];
-  if (command.type === 'move') return nightsOfMove(round, command.hold);
-  const frees = command.type === 'finish' || (command.type === 'release' && !command.recordOnly);
-  return frees ? nightsOfStay(round) : [];
+  return [...endingRounds(book, command), ...newStays(book, command)].flatMap(nightsOfStay);
 }
 
 function decide(book: Book, command: Command): Result | Blocked {
   const loading = loadingHotelOf(book, command);
   if (loading) return new NotAppliedFault(`Hotel ${loading} is being loaded from another system.`);
+  book.caller = command.caller;
   switch (command.type) {
     case 'stock':
       return applyOps(book, command.ops, command.reach);
     case 'place':
-      return holds.place(book, command.hold);
+      return place(book, ...command.holds);
+    case 'placeAll':
+      return groups.placeAll(book, command.holds);
     case 'move':
-      return move(book, command.hold);
-    case 'release':
-      return holds.release(book, command.hold, command.recordOnly);
+      return move(book, ...command.holds);
     case 'confirm':
-      return holds.confirm(book, command.hold);
+      return confirm(book, ...command.holds);
+    case 'confirmAll':
+      return groups.confirmAll(book, command.holds);
+    case 'extend':
+      return extend(book, ...command.holds);
+    case 'release':
+      return release(book, ...command.holds, command.recordOnly);
+    case 'releaseAll':
+      return groups.releaseAll(book, command.holds, command.recordOnly);
     case 'finish':
-      return holds.finish(book, command.hold, command.version);
+      return finish(book, ...command.holds, command.version);
   }
 }
 
@@ -104,7 +149,11 @@ export async function apply(
   await readSharedUses(transaction, book, requests);
   const unlocked = locksOpsEarly ? commands.filter(({ type }) => type !== 'stock') : commands;
   const nights = unlocked.flatMap((command) => nightsToLock(book, command));
-  await lockNights(transaction, book, nights, options.locking);
+  const departures = commands.flatMap((command) => newStays(book, command)).map(departureOf);
+  await together(
+    lockNights(transaction, book, nights, options.locking),
+    readDepartures(transaction, book, departures),
+  );
   const results = commands.map((command) => decide(book, command));
   options.onWriting?.();
   await together(

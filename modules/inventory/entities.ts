@@ -1,5 +1,7 @@
 import { column, defineEntity, type InferEntity, p } from '../../server/index.ts';
 import type { EntryOutcome, OpKind } from './book.ts';
+import { CAPACITY } from './night-sql.ts';
+import type { RefusalCause } from './restrictions.ts';
 import { type HoldState, ROUND_ID_DIGITS } from './rounds.ts';
 
 export const StockNight = defineEntity({
@@ -13,11 +15,28 @@ export const StockNight = defineEntity({
     used: p.integer(),
     /** The part of `used` that holds have taken, which a plain release spares. */
     held: p.integer(),
+    closed: p.boolean().default(false),
+    outOfOrder: p.integer().default(0),
+    overbooking: p.integer().default(0),
+    minNights: p.integer().default(1),
+    closedToArrival: p.boolean().default(false),
+    closedToDeparture: p.boolean().default(false),
+    reason: p.text().nullable(),
+    /** `used` when the total or the restrictions last changed. No sale takes it above both this and its limit. */
+    usedAtChange: p.integer().default(0),
   },
+  indexes: [
+    {
+      name: 'inventory_stock_oversold_index',
+      properties: ['date', 'hotelId', 'roomTypeId'],
+      where: `used_at_change > ${CAPACITY}`,
+    },
+  ],
   checks: [
     {
       name: 'inventory_stock_counts_check',
-      expression: 'held >= 0 and used >= held and total >= used',
+      expression:
+        'held >= 0 and used >= held and (total + overbooking >= used or used_at_change >= used)',
     },
   ],
 });
@@ -41,6 +60,10 @@ export const LedgerEntry = defineEntity({
     qty: p.integer(),
     changed: p.integer(),
     remain: p.integer(),
+    /** Of a refusal. Null in one counts as TOO_FEW_ROOMS. */
+    cause: p.text().$type<RefusalCause>().nullable(),
+    /** As audit rows name it. */
+    caller: p.text().nullable(),
     holdId: p.uuid().nullable(),
     /** It happened in another system, and an opening count has its rooms. */
     loaded: p.boolean().default(false),
@@ -81,8 +104,18 @@ export const HoldRound = defineEntity({
     tookRooms: p.boolean(),
     refusedDate: p.date().nullable(),
     refusedRemain: p.integer().nullable(),
+    refusedCause: p.text().$type<RefusalCause>().nullable(),
+    refusedMinNights: p.integer().nullable(),
+    refusedKey: column.identifier().nullable(),
+    refusedRoomTypeId: column.identifier().nullable(),
+    groupId: p.uuid().nullable(),
+    groupSize: p.integer().nullable(),
     expiresAt: column.timestamp().nullable(),
+    extendedAt: column.timestamp().nullable(),
     confirmed: p.boolean(),
+    confirmedAt: column.timestamp().nullable(),
+    inheritedConfirmation: p.boolean().default(false),
+    caller: p.text().nullable(),
     moved: p.boolean().default(false),
     /** Loaded by a cut-over that is not complete, and so not yet part of `held`. */
     uncounted: p.boolean().default(false),
@@ -101,6 +134,11 @@ export const HoldRound = defineEntity({
       name: 'inventory_hold_round_unposted_index',
       properties: ['holdId'],
       where: 'not took_rooms or uncounted',
+    },
+    {
+      name: 'inventory_hold_round_group_index',
+      properties: ['groupId'],
+      where: 'group_id is not null',
     },
     {
       name: 'inventory_hold_round_later_index',

@@ -7,9 +7,13 @@ const MEMBERS = [
   'applyOne',
   'applyMany',
   'placeHold',
+  'placeHolds',
   'moveHold',
+  'extendHold',
   'confirmHold',
+  'confirmHolds',
   'releaseHold',
+  'releaseHolds',
 ] as const;
 
 /** `deps.inventory`: changes stock and holds. Refusals and conflicts are returned, not thrown. */

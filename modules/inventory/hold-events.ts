@@ -3,8 +3,9 @@ import { type Hold, type Round, toHold } from './rounds.ts';
 
 export const HOLD_EVENT_KINDS = {
   PLACED: 'A round took its rooms.',
-  REFUSED: 'A round was refused, as a night fell short.',
+  REFUSED: 'A round was refused, as its stay or another of its group did not fit.',
   MOVED: 'A round took the place of the one before, which is DONE.',
+  EXTENDED: 'It was given more time.',
   CONFIRMED: 'It no longer expires.',
   RELEASED: 'A caller released it before it expired.',
   EXPIRED: 'Its time ran out before it was confirmed or released.',

@@ -8,6 +8,7 @@ import { stockRoutes } from './routes.ts';
 import { addCalendarSchema } from './schema/calendar.ts';
 import { addCutoverSchema } from './schema/cutover.ts';
 import { addHoldEventSchema } from './schema/hold-events.ts';
+import { addHoldGroupSchema } from './schema/hold-groups.ts';
 import { addHoldSchema } from './schema/holds.ts';
 import { addImportSchema } from './schema/import.ts';
 import { addLedgerSchema } from './schema/ledger.ts';
@@ -18,8 +19,10 @@ import { settings } from './settings.ts';
 export { InsufficientStockError } from './errors.ts';
 export type { Inventory } from './exposed.ts';
 export type { HoldEvent, HoldEventKind } from './hold-events.ts';
+export type { HoldsChange } from './hold-groups.ts';
 export type { HoldChange } from './holds.ts';
 export type { StockChange } from './ledger.ts';
+export type { RefusalCause } from './restrictions.ts';
 export type { Hold } from './rounds.ts';
 
 /** The module that keeps hotels' stock by night, with a ledger and holds. */
@@ -33,12 +36,13 @@ export const inventory = defineModule({
   create: (context) => new Inventory(context),
   expose,
   schema(kit) {
-    const { StockOpKind } = addStockSchema(kit);
+    const { StockOpKind, RefusalCause } = addStockSchema(kit);
     addImportSchema(kit);
     addCutoverSchema(kit);
-    const { Hold } = addHoldSchema(kit);
+    const { Hold, ...holdInputs } = addHoldSchema(kit);
+    addHoldGroupSchema(kit, Hold, holdInputs);
     addHoldEventSchema(kit, Hold);
-    return { ...addCalendarSchema(kit), ...addLedgerSchema(kit, StockOpKind), Hold };
+    return { ...addCalendarSchema(kit), ...addLedgerSchema(kit, StockOpKind, RefusalCause), Hold };
   },
   jobs: (service) => [service.compensation],
   routes: (service) => [...stockRoutes(service), ...fileRoutes(service)],

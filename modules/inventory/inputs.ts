@@ -9,6 +9,7 @@ import {
 import { daysBetween } from './dates.ts';
 
 export const MAX_BATCH_OPS = 1000;
+export const MAX_GROUP_HOLDS = 20;
 export const MAX_STAY_NIGHTS = 365;
 export const MAX_CALENDAR_NIGHTS = 731;
 export const MAX_TOTAL = 1_000_000;
@@ -16,7 +17,7 @@ const MAX_RANGES = 10_000;
 export const MAX_NIGHTS_SET = 50_000;
 
 // A rule about two dates has nothing to add while one of them is not a date.
-const ifPartsAreValid = { when: ({ issues }: z.core.ParsePayload) => issues.length === 0 };
+export const ifPartsAreValid = { when: ({ issues }: z.core.ParsePayload) => issues.length === 0 };
 
 const id = oneLine();
 
@@ -33,7 +34,10 @@ export type StockOp = z.output<typeof stockOp>;
 export const roundName = z.object({ hotelId: id, key: id, round: wholeNumber(0) });
 export type RoundName = z.output<typeof roundName>;
 
-export const notedRelease = roundName.extend({ note: trimmedLine(1000) });
+export const releaseNote = z.object({ note: trimmedLine(1000) });
+
+export const extension = roundName.extend({ ttlSeconds: wholeNumber(1) });
+export type Extension = z.output<typeof extension>;
 
 export const STAY_LENGTH = `must be 1 to ${MAX_STAY_NIGHTS} days after`;
 
@@ -62,6 +66,24 @@ export const placement = roundName
   });
 export type Placement = z.output<typeof placement>;
 
+function groupOf<Line extends RoundName>(line: z.ZodType<Line>): z.ZodType<Line[]> {
+  return z
+    .array(line)
+    .min(1, 'must have a hold')
+    .max(MAX_GROUP_HOLDS, `must be at most ${MAX_GROUP_HOLDS}`)
+    .refine((lines) => new Set(lines.map(({ hotelId }) => hotelId)).size === 1, {
+      ...ifPartsAreValid,
+      message: 'must all be of one hotel',
+    })
+    .refine((lines) => new Set(lines.map(({ key }) => key)).size === lines.length, {
+      ...ifPartsAreValid,
+      message: 'must each have a key of their own',
+    });
+}
+
+export const placements = groupOf(placement);
+export const roundNames = groupOf(roundName);
+
 export const move = roundName
   .extend({
     round: wholeNumber(0, 2 ** 31 - 2),
@@ -76,7 +98,7 @@ export const move = roundName
   });
 export type Move = z.output<typeof move>;
 
-const dateRange = z
+export const dateRange = z
   .object({ from: calendarDate, to: calendarDate })
   .refine(({ from, to }) => from <= to, {
     ...ifPartsAreValid,

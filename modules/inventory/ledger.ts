@@ -1,9 +1,10 @@
 import { ConflictError } from '../../server/index.ts';
 import { type Blocked } from '../../server/public/database.ts';
-import { type Book, type Entry, remainOf } from './book.ts';
+import type { Book, Entry } from './book.ts';
 import { InsufficientStockError } from './errors.ts';
 import { extendsTo, type HotelScope } from './hotel-scope.ts';
 import type { StockOp } from './inputs.ts';
+import { type RefusalCause, refusalOf } from './restrictions.ts';
 
 /** The result of a deduct or a release. */
 export interface StockChange {
@@ -16,8 +17,14 @@ export type StockOpResult = StockChange | InsufficientStockError | ConflictError
 
 const FINGERPRINT = ['kind', 'roomTypeId', 'date', 'qty'] as const;
 
-function answer({ outcome, date, changed, remain }: Entry, duplicated: boolean): StockOpResult {
-  if (outcome === 'REFUSED') return new InsufficientStockError(date, remain, duplicated);
+export function causeOf({ outcome, cause }: Pick<Entry, 'outcome' | 'cause'>): RefusalCause | null {
+  return outcome === 'REFUSED' ? (cause ?? 'TOO_FEW_ROOMS') : null;
+}
+
+function answer(entry: Entry, duplicated: boolean): StockOpResult {
+  const { date, changed, remain } = entry;
+  const cause = causeOf(entry);
+  if (cause) return new InsufficientStockError({ cause, date, remain }, duplicated);
   return { changed, remain, duplicated };
 }
 
@@ -28,7 +35,8 @@ function post(book: Book, op: StockOp, reach: HotelScope): Entry {
     const usedOutsideHolds = night ? night.used - night.held : 0;
     return book.post(op, night, 'APPLIED', Math.min(op.qty, usedOutsideHolds), reach);
   }
-  if (remainOf(night) < op.qty) return book.post(op, night, 'REFUSED', 0, reach);
+  const cause = refusalOf(night, op.qty);
+  if (cause) return Object.assign(book.post(op, night, 'REFUSED', 0, reach), { cause });
   return book.post(op, night, 'APPLIED', op.qty, reach);
 }
 

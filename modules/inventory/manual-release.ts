@@ -1,24 +1,19 @@
-import { audit, type Caller, ConflictError, type Transaction } from '../../server/index.ts';
-import type { ReleaseResult } from './holds.ts';
-import type { RoundName } from './inputs.ts';
-import type { Inventory } from './service.ts';
+import { auditAll, type Caller, type Transaction } from '../../server/index.ts';
+import type { Hold } from './rounds.ts';
 
-/** A person's release, which commits with its audit row. A replay writes none. */
-export async function releaseWithNote(
-  inventory: Inventory,
+/** Records a person's release, in the transaction that makes it. */
+export function auditRelease(
   transaction: Transaction,
   caller: Caller,
-  { note, ...name }: RoundName & { note: string },
-): Promise<ReleaseResult> {
-  const result = await inventory.releaseHold(name, transaction);
-  if (result instanceof ConflictError || result.duplicated) return result;
-  const { holdId, hotelId, key, round, state } = result.hold;
-  await audit(transaction, caller, {
+  holds: Hold[],
+  note: string,
+): Promise<void> {
+  const changes = holds.map(({ holdId, hotelId, key, round, state }) => ({
     action: 'holdRelease',
     target: holdId,
     tenantId: hotelId,
     before: null,
     after: { key, round, state, note },
-  });
-  return result;
+  }));
+  return auditAll(transaction, caller, changes);
 }

@@ -27,7 +27,7 @@ export const LOADING_HOTELS = `from inventory_cutover where state = 'LOADING' an
 
 const USES = `
   select hotel_id as "hotelId", op_id as "opId", kind, outcome, room_type_id as "roomTypeId",
-         date, qty, changed, remain, op_scope <> '' as follows, reach_id as "reachId"
+         date, qty, changed, remain, cause, op_scope <> '' as follows, reach_id as "reachId"
   from inventory_entry where op_id = wanted.op_id`;
 
 // One column of JSON, as the driver's work grows with the columns even when no row comes.

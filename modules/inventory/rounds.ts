@@ -1,6 +1,7 @@
 import { derivedId } from '../../server/public/database.ts';
 import { consecutiveDays, daysBetween } from './dates.ts';
-import type { RoundName } from './inputs.ts';
+import type { Placement, RoundName } from './inputs.ts';
+import type { RefusalCause } from './restrictions.ts';
 
 export type HoldState = 'HELD' | 'REFUSED' | 'RELEASE_PENDING' | 'DONE';
 
@@ -24,9 +25,25 @@ export interface Round extends RoundName, Stay {
   tookRooms: boolean;
   refusedDate?: string | null;
   refusedRemain?: number | null;
-  /** As the place answered it, even once confirmed. */
+  /** Unset in a refusal, it is TOO_FEW_ROOMS. */
+  refusedCause?: RefusalCause | null;
+  refusedMinNights?: number | null;
+  /** The hold that did not fit, if it was placed in a group. */
+  refusedKey?: string | null;
+  refusedRoomTypeId?: string | null;
+  /** Shared by holds that were placed together, and kept through their moves. */
+  groupId?: string | null;
+  groupSize?: number | null;
+  /** It stays once the round is confirmed. */
   expiresAt?: Date | null;
+  /** When its expiry was last put off. */
+  extendedAt?: Date | null;
   confirmed: boolean;
+  confirmedAt?: Date | null;
+  /** It is confirmed because the round that it replaced was, and has had no confirm of its own. */
+  inheritedConfirmation: boolean;
+  /** Who began it, as audit rows name a caller. */
+  caller?: string | null;
   /** It is DONE because the next round took its place. */
   moved: boolean;
   /** From when it is RELEASE_PENDING: its expiry, or a release that could not finish. */
@@ -42,6 +59,8 @@ export interface Hold extends RoundName, Stay {
   id: string;
   /** The same in every round, and in their ledger entries. */
   holdId: string;
+  /** Shared by holds that were placed together. */
+  groupId?: string | null;
   state: HoldState;
   expiresAt?: Date | null;
   createdAt: Date;
@@ -65,10 +84,10 @@ function idOf({ holdId, round }: Round): string {
 export const ROUND_ID_DIGITS = `left(encode(sha256(('["' || hold_id::text || '","' || round::text || '"]')::bytea), 'hex'), 30)`;
 
 export function toHold(round: Round, state: HoldState): Hold {
-  const { holdId, hotelId, key, roomTypeId, checkIn, checkOut, qty, createdAt } = round;
+  const { holdId, groupId, hotelId, key, roomTypeId, checkIn, checkOut, qty, createdAt } = round;
   const expiresAt = round.confirmed ? null : round.expiresAt;
   const stay = { roomTypeId, checkIn, checkOut, qty };
-  const names = { id: idOf(round), holdId, hotelId, key, round: round.round };
+  const names = { id: idOf(round), holdId, groupId, hotelId, key, round: round.round };
   return { ...names, ...stay, state, expiresAt, createdAt };
 }
 
@@ -79,4 +98,13 @@ export function nightsOfStay(
   if (!roomTypeId || !checkIn || !checkOut) return [];
   const dates = consecutiveDays(checkIn, daysBetween(checkIn, checkOut));
   return dates.map((date) => ({ hotelId, roomTypeId, date }));
+}
+
+/** The calendar row of the day of departure. The stay does not hold it. */
+export function departureOf({ hotelId, roomTypeId, checkOut }: Placement): {
+  hotelId: string;
+  roomTypeId: string;
+  date: string;
+} {
+  return { hotelId, roomTypeId, date: checkOut };
 }

@@ -10,13 +10,13 @@ export const settings = {
   }),
   graceSeconds: setting.seconds({
     key: 'inventory.compensation.grace_seconds',
-    default: 10,
+    default: 1,
     max: DAY_SECONDS,
     description: 'How long a hold is RELEASE_PENDING before the compensation job finishes it.',
   }),
   intervalSeconds: setting.seconds({
     key: 'inventory.compensation.interval_seconds',
-    default: 5,
+    default: 1,
     max: DAY_SECONDS,
     description: 'How often the compensation job looks for holds to finish.',
   }),

@@ -9,10 +9,11 @@ import {
 } from '../../server/index.ts';
 import { withShortLocks } from '../../server/public/database.ts';
 import { Book, type NightName, nightKey } from './book.ts';
-import { createNights, inLockOrder, lockNights, saveBook } from './book-sql.ts';
+import { createNights, inLockOrder, lockNights, saveLimits } from './book-sql.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { addDays, consecutiveDays } from './dates.ts';
 import { nightsIn, type StockRange, stockRanges } from './inputs.ts';
+import { mayHaveTotal } from './restrictions.ts';
 
 const CHUNK_NIGHTS = 2000;
 
@@ -65,7 +66,7 @@ async function setChunk(
   for (const target of targets) {
     const night = book.night(target);
     if (!night) continue;
-    if (target.total < night.used) {
+    if (!mayHaveTotal(night, target.total)) {
       throw new ConflictError(
         `Room type ${night.roomTypeId} of hotel ${night.hotelId} has ${night.used} used on ${night.date}, ` +
           `so its total cannot be ${target.total}. No night was changed.`,
@@ -76,7 +77,7 @@ async function setChunk(
     if (isNew || night.total !== target.total)
       book.changedNights.add(Object.assign(night, { total: target.total }));
   }
-  await saveBook(transaction, book);
+  await saveLimits(transaction, [...book.changedNights]);
   await publishChanges(changes, transaction, book.changedNights);
   return before;
 }

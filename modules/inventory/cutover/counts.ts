@@ -19,7 +19,7 @@ import {
 import { refuseLookalikes } from '../files/lookalikes.ts';
 import { previewNights } from '../files/preview.ts';
 import { MAX_TOTAL } from '../inputs.ts';
-import { AS_NIGHT, MOVED, NIGHT_ORDER } from '../night-sql.ts';
+import { AS_NIGHT, MOVED, NIGHT_ORDER, REMAIN } from '../night-sql.ts';
 import { findHotels, recount, refuseAfterCompletion } from './load.ts';
 import { openingByNight } from './loaded-sql.ts';
 
@@ -60,7 +60,8 @@ async function findChanges(run: ImportRun): Promise<void> {
     'changing',
     `select night.line, ${NIGHT_ORDER}, delta, stock.total as old_total, stock.used as old_used,
             coalesce(night.total, stock.total) as total, coalesce(stock.used, 0) + delta as used,
-            coalesce(stock.held, 0) as held, stock.used > coalesce(opened, 0) as has_own
+            coalesce(stock.held, 0) as held, coalesce(stock.overbooking, 0) as overbooking,
+            stock.used > coalesce(opened, 0) as has_own
      from (select ${NIGHT_ORDER}, min(line) as line, min(used) as used, min(total) as total
            from staged group by ${NIGHT_ORDER}) as night
      join hotel using (hotel_id)
@@ -90,7 +91,7 @@ async function check(run: ImportRun, allowSimilarIds: boolean): Promise<Record<s
        when used < held then format(' would have %s used, and its holds have %s', used, held)
        else format(' would have %s used, and has a total of %s', used, total) end as cause
      from changing join hotel using (hotel_id)
-     where state is distinct from 'COMPLETE' and (total is null or used not between held and total)`,
+     where state is distinct from 'COMPLETE' and (total is null or used not between held and total + overbooking)`,
   );
   const sold = await run.count('changing where has_own');
   if (sold > 0) {
@@ -110,17 +111,23 @@ async function write(run: ImportRun, changes: StockChanges): Promise<void> {
   const { transaction } = run;
   await run.inChunks('changing', async (chunk) => {
     const nights = await transaction.query<Night>(
-      `with entries as (
-         insert into inventory_entry (op_id, op_scope, kind, outcome, ${NIGHT_ORDER}, qty, changed, remain)
+      `with written as (
+         insert into inventory_stock (${NIGHT_ORDER}, total, used, held, used_at_change)
+         select ${NIGHT_ORDER}, total, used, held, used from ${chunk}
+         on conflict (${NIGHT_ORDER}) do update
+           set total = excluded.total, used = excluded.used, used_at_change = excluded.used
+         returning *
+       ), entries as (
+         insert into inventory_entry
+           (op_id, op_scope, kind, outcome, ${NIGHT_ORDER}, qty, changed, remain, caller)
          select 'opening-' || gen_random_uuid(), hotel_id,
                 case when delta > 0 then 'DEDUCT' else 'RELEASE' end, 'OPENING', ${NIGHT_ORDER},
-                abs(delta), abs(delta), total - used
-         from ${chunk} where delta <> 0
+                abs(delta), abs(delta), ${REMAIN}, $1
+         from written join (select ${NIGHT_ORDER}, delta from ${chunk}) as change using (${NIGHT_ORDER})
+         where delta <> 0
        )
-       insert into inventory_stock (${NIGHT_ORDER}, total, used, held)
-       select ${NIGHT_ORDER}, total, used, held from ${chunk}
-       on conflict (${NIGHT_ORDER}) do update set total = excluded.total, used = excluded.used
-       returning ${AS_NIGHT}`,
+       select ${AS_NIGHT} from written`,
+      [run.caller.actor],
     );
     await publishChanges(changes, transaction, nights);
   });

@@ -4,7 +4,7 @@ import { ConflictError, type Topic, type Transaction } from '../../../server/ind
 import type { Night } from '../book.ts';
 import { AS_ROUND, withDates } from '../book-sql.ts';
 import { type HoldEvent, holdEvent, publishHoldEvents } from '../hold-events.ts';
-import { AS_NIGHT, MOVED, NIGHT_ORDER } from '../night-sql.ts';
+import { AS_NIGHT, MOVED, NIGHT_ORDER, REMAIN } from '../night-sql.ts';
 import type { Round } from '../rounds.ts';
 
 const HOLDS_PER_DELETE = 5000;
@@ -44,7 +44,7 @@ export async function countHolds(transaction: Transaction, hotelId: string): Pro
     `with entries as (
        insert into inventory_entry
          (op_id, op_scope, kind, outcome, ${NIGHT_ORDER}, qty, changed, remain, hold_id, loaded)
-       select op_id, hotel_id, 'DEDUCT', 'APPLIED', ${NIGHT_ORDER}, qty, qty, total - used, hold_id, true
+       select op_id, hotel_id, 'DEDUCT', 'APPLIED', ${NIGHT_ORDER}, qty, qty, ${REMAIN}, hold_id, true
        from (${NIGHTS_OF_HOLDS}) as night join inventory_stock using (${NIGHT_ORDER})
      ), rounds as (
        update inventory_hold_round set uncounted = false where hotel_id = $1 and uncounted

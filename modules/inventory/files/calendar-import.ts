@@ -9,7 +9,7 @@ import {
 import { type Night, nightKey } from '../book.ts';
 import { publishChanges, type StockChanges } from '../changes.ts';
 import { MAX_TOTAL } from '../inputs.ts';
-import { AS_NIGHT, NIGHT_ORDER } from '../night-sql.ts';
+import { AS_NIGHT, mayHaveTotalSql, NIGHT_ORDER } from '../night-sql.ts';
 import { auditOfTotals } from '../totals.ts';
 import {
   NIGHT_COLUMNS,
@@ -46,15 +46,16 @@ function outcome(mode: ImportMode, stored: string, given: string): string {
 }
 
 function refuseMisfits(run: ImportRun, mode: ImportMode, nights: string): Promise<void> {
+  const isTooLow = `not ${mayHaveTotalSql('stock', 'wanted')}`;
   return run.refuse(
     'conflict',
-    `select distinct on (line) line, case when wanted < used
+    `select distinct on (line) line, case when ${isTooLow}
        then format('%s has %s used, so its total cannot be %s', ${NIGHT_IN_WORDS}, used, wanted)
        else format('%s would have a total of %s, and may have ${MAX_TOTAL}', ${NIGHT_IN_WORDS}, wanted)
      end as cause
-     from ${nights} left join inventory_stock using (${NIGHT_ORDER}),
+     from ${nights} left join inventory_stock as stock using (${NIGHT_ORDER}),
        lateral (select ${outcome(mode, 'total', 'given')}) as outcome(wanted)
-     where wanted < used or wanted > ${MAX_TOTAL} order by line, date`,
+     where ${isTooLow} or wanted > ${MAX_TOTAL} order by line, date`,
   );
 }
 
@@ -113,8 +114,8 @@ function write(run: ImportRun, mode: ImportMode, changes: StockChanges): Promise
     const after = await transaction.query<Night>(
       `insert into inventory_stock as stored (${NIGHT_ORDER}, total, used, held)
        select ${NIGHT_ORDER}, given, 0, 0 from ${chunk}
-       on conflict (${NIGHT_ORDER}) do update set total = ${total}
-         where ${total} between stored.used and ${MAX_TOTAL}
+       on conflict (${NIGHT_ORDER}) do update set total = ${total}, used_at_change = stored.used
+         where ${mayHaveTotalSql('stored', total)} and ${total} <= ${MAX_TOTAL}
        returning ${AS_NIGHT}`,
     );
     if (after.length < size) return refuseOvertaken(run, mode, chunk, after);

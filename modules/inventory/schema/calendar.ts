@@ -6,9 +6,10 @@ import {
   ValidationError,
   visibleTenants,
 } from '../../../server/index.ts';
-import { type Night, remainOf } from '../book.ts';
+import type { Night } from '../book.ts';
 import * as calendar from '../calendar.ts';
 import { latestCounts } from '../changes.ts';
+import { oversoldOf, type Restrictions, remainOf, restrictionsOf } from '../restrictions.ts';
 import type { Inventory } from '../service.ts';
 import { setTotals } from '../totals.ts';
 
@@ -17,18 +18,49 @@ const ROOM_TYPE = { description: 'The room type.' };
 const FROM = { type: 'Date', description: 'The first night.' } as const;
 const TO = { type: 'Date', description: 'The last night, included.' } as const;
 
+function restriction<Name extends keyof Restrictions>(
+  name: Name,
+  description: string,
+): { description: string; resolve: (night: Night) => Restrictions[Name] } {
+  return { description, resolve: (night) => restrictionsOf(night)[name] };
+}
+
 export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inventory>): {
   StockNight: ObjectRef<Types, Night>;
 } {
   const StockNight = builder.objectRef<Night>('StockNight').implement({
     description: 'The stock of one room type on one night.',
     fields: (t) => ({
+      hotelId: t.exposeID('hotelId', HOTEL),
       roomTypeId: t.exposeID('roomTypeId', ROOM_TYPE),
       date: t.expose('date', { type: 'Date', description: 'The night.' }),
       total: t.exposeInt('total', { description: 'The rooms that there are.' }),
       used: t.exposeInt('used', { description: 'The rooms that deducts and holds have taken.' }),
       held: t.exposeInt('held', { description: 'The part of `used` that holds have taken.' }),
-      remain: t.int({ description: '`total` less `used`.', resolve: remainOf }),
+      remain: t.int({
+        description:
+          'What may still be sold: `total` and `overbooking`, less `outOfOrder` and `used`. ' +
+          'It is never below 0, and is 0 while the night is closed.',
+        resolve: remainOf,
+      }),
+      oversold: t.int({
+        description: 'The rooms used beyond `total` and `overbooking`, less `outOfOrder`.',
+        resolve: oversoldOf,
+      }),
+      closed: t.boolean(restriction('closed', 'True if the night sells nothing more.')),
+      outOfOrder: t.int(restriction('outOfOrder', 'The rooms that cannot be used.')),
+      overbooking: t.int(restriction('overbooking', 'The rooms that may be sold beyond `total`.')),
+      minNights: t.int(restriction('minNights', 'The shortest stay that may arrive on this date.')),
+      closedToArrival: t.boolean(
+        restriction('closedToArrival', 'True if no hold may have this date as its `checkIn`.'),
+      ),
+      closedToDeparture: t.boolean(
+        restriction('closedToDeparture', 'True if no hold may have this date as its `checkOut`.'),
+      ),
+      reason: t.string({
+        ...restriction('reason', 'Why the night is restricted. Null if no reason was given.'),
+        nullable: true,
+      }),
     }),
   });
 

@@ -7,17 +7,18 @@ import {
   type Types,
   ValidationError,
 } from '../../../server/index.ts';
+import type { InputObjectRef } from '../../../server/public/graphql.ts';
 import { InsufficientStockError } from '../errors.ts';
 import type { HoldChange } from '../holds.ts';
-import { notedRelease } from '../inputs.ts';
-import { releaseWithNote } from '../manual-release.ts';
+import { type Placement, type RoundName, releaseNote } from '../inputs.ts';
+import { auditRelease } from '../manual-release.ts';
 import type { Hold, HoldState } from '../rounds.ts';
 import type { Inventory } from '../service.ts';
 import { addHoldQueries, HOTEL, KEY } from './hold-queries.ts';
 
 const STATE_VALUES: Record<HoldState, string> = {
   HELD: 'It has its rooms.',
-  REFUSED: 'A night fell short, so it took nothing.',
+  REFUSED: 'Its stay, or another of its group, did not fit. It took nothing.',
   RELEASE_PENDING: 'It has expired or been released, and its rooms are not free yet.',
   DONE: 'It has been released or moved, and has no rooms.',
 };
@@ -29,7 +30,19 @@ function partOfStay(what: string): { nullable: true; description: string } {
   };
 }
 
-export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Types, Hold> } {
+export const NOTE = {
+  required: false,
+  description: 'Why a person releases: one line of up to 1,000 characters.',
+} as const;
+
+export interface HoldInputs {
+  HoldPlaceInput: InputObjectRef<Types, Placement>;
+  HoldRoundInput: InputObjectRef<Types, RoundName>;
+}
+
+export function addHoldSchema(
+  kit: SchemaKit<Inventory>,
+): { Hold: ObjectRef<Types, Hold> } & HoldInputs {
   const { builder, platform, service } = kit;
   const HoldStateType = platform.enumOf(
     'HoldState',
@@ -44,6 +57,10 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
       holdId: t.exposeID('holdId', {
         description: 'The same in every round, and in their ledger entries.',
       }),
+      groupId: t.exposeID('groupId', {
+        nullable: true,
+        description: 'Shared by the holds of one `holdPlaceAll`. Null if it was placed alone.',
+      }),
       hotelId: t.exposeID('hotelId', HOTEL),
       key: t.exposeString('key', KEY),
       round: t.exposeInt('round', { description: 'Which life of the key this is, from 0.' }),
@@ -55,7 +72,7 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
       expiresAt: t.expose('expiresAt', {
         type: 'DateTime',
         nullable: true,
-        description: 'When its `ttlSeconds` run out. Null if it had none, or was confirmed.',
+        description: 'When its time runs out. Null if it had none, or was confirmed.',
       }),
       createdAt: t.expose('createdAt', { type: 'DateTime', description: 'When this round began.' }),
     }),
@@ -64,14 +81,18 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
   addHoldQueries(kit, HoldType, HoldStateType);
 
   const HoldChangeType = builder.objectRef<HoldChange>('HoldChange').implement({
-    description: 'What a place, move, confirm or release did, frozen at its first call.',
+    description: 'A round after a place, move, extension, confirm or release.',
     fields: (t) => ({
       hold: t.expose('hold', {
         type: HoldType,
-        description: 'The round as the first call left it. The `hold` query gives it as it is now.',
+        description: 'The round as it is now, in a repeat too. Only a HELD one has rooms.',
       }),
       duplicated: t.exposeBoolean('duplicated', {
-        description: 'True when this replays the first answer, and changed nothing.',
+        description: 'True when this call changed nothing, as a repeat does.',
+      }),
+      latestRound: t.exposeInt('latestRound', {
+        description:
+          "The key's latest round. It is above `hold.round` once the hold was moved, or placed again.",
       }),
     }),
   });
@@ -118,14 +139,22 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
     description: 'A round to confirm.',
     fields: roundFields,
   });
+  const HoldRoundInput = builder.inputType('HoldRoundInput', {
+    description: 'One round of a hold.',
+    fields: roundFields,
+  });
+  const HoldExtendInput = builder.inputType('HoldExtendInput', {
+    description: 'A live round, and the time that it is to have.',
+    fields: (t) => ({
+      ...roundFields(t),
+      ttlSeconds: t.int({ description: 'It counts from now, and never shortens the hold.' }),
+    }),
+  });
   const HoldReleaseInput = builder.inputType('HoldReleaseInput', {
     description: 'A round to release.',
     fields: (t) => ({
       ...roundFields(t),
-      note: t.string({
-        required: false,
-        description: 'Why a person releases it: one line of up to 1,000 characters.',
-      }),
+      note: t.string(NOTE),
     }),
   });
 
@@ -140,6 +169,10 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
     ...errors,
   ]);
   const HoldConfirmResult = platform.result('HoldConfirmResult', HoldChangeType, [
+    NotFoundError,
+    ...errors,
+  ]);
+  const HoldExtendResult = platform.result('HoldExtendResult', HoldChangeType, [
     NotFoundError,
     ...errors,
   ]);
@@ -161,7 +194,7 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
       description:
         'Takes all nights of a stay or none. A round can begin once the one before is DONE or REFUSED.',
       args: platform.inputArg(HoldPlaceInput),
-      resolve: (_, { input }) => service.placeHold(input),
+      resolve: (_, { input }, { caller }) => service.placeHold(input, undefined, caller),
     }),
     holdMove: t.field({
       ...rules,
@@ -171,7 +204,17 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
         'Changes the stay of a HELD round as the next round, in one step, and keeps its expiry. ' +
         'If the new stay does not fit, the old one stands, and the refusal is not frozen.',
       args: platform.inputArg(HoldMoveInput),
-      resolve: (_, { input }) => service.moveHold(input),
+      resolve: (_, { input }, { caller }) => service.moveHold(input, undefined, caller),
+    }),
+    holdExtend: t.field({
+      ...rules,
+      commitsItself: 'repeatable',
+      type: HoldExtendResult,
+      description:
+        'Gives a HELD round more time. Once it has expired, this is a conflict. ' +
+        'A round that has that much time already, or no expiry, stays as it is.',
+      args: platform.inputArg(HoldExtendInput),
+      resolve: (_, { input }, { caller }) => service.extendHold(input, undefined, caller),
     }),
     holdConfirm: t.field({
       ...rules,
@@ -179,7 +222,7 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
       type: HoldConfirmResult,
       description: 'Removes the expiry of a HELD round. Once it has expired, this is a conflict.',
       args: platform.inputArg(HoldConfirmInput),
-      resolve: (_, { input }) => service.confirmHold(input),
+      resolve: (_, { input }, { caller }) => service.confirmHold(input, undefined, caller),
     }),
     holdRelease: t.field({
       ...rules,
@@ -190,14 +233,18 @@ export function addHoldSchema(kit: SchemaKit<Inventory>): { Hold: ObjectRef<Type
         'With a `note` it is audited.',
       args: platform.inputArg(HoldReleaseInput),
       resolve(_, { input }, request) {
-        if (input.note == null) return service.releaseHold(input);
-        const noted = parse(notedRelease, input);
-        return request.transaction((transaction) =>
-          releaseWithNote(service, transaction, request.caller, noted),
-        );
+        const { caller } = request;
+        if (input.note == null) return service.releaseHold(input, undefined, caller);
+        const { note } = parse(releaseNote, input);
+        return request.transaction(async (transaction) => {
+          const result = await service.releaseHold(input, transaction, caller);
+          if (result instanceof ConflictError || result.duplicated) return result;
+          await auditRelease(transaction, caller, [result.hold], note);
+          return result;
+        });
       },
     }),
   }));
 
-  return { Hold: HoldType };
+  return { Hold: HoldType, HoldPlaceInput, HoldRoundInput };
 }

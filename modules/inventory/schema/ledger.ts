@@ -4,6 +4,7 @@ import type { EnumRef } from '../../../server/public/graphql.ts';
 import type { EntryOutcome, OpKind } from '../book.ts';
 import type { LedgerEntry } from '../entities.ts';
 import { namesFromLedger } from '../hold-search.ts';
+import { causeOf } from '../ledger.ts';
 import {
   checkLedger,
   type LedgerCheck,
@@ -11,6 +12,7 @@ import {
   type Mismatch,
 } from '../ledger-check.ts';
 import { listEntries } from '../lookups.ts';
+import type { RefusalCause } from '../restrictions.ts';
 import type { Inventory } from '../service.ts';
 
 const OUTCOME_VALUES: Record<EntryOutcome, string> = {
@@ -23,6 +25,7 @@ const OUTCOME_VALUES: Record<EntryOutcome, string> = {
 export function addLedgerSchema(
   { builder, platform }: SchemaKit<Inventory>,
   StockOpKind: EnumRef<Types, OpKind>,
+  Cause: EnumRef<Types, RefusalCause>,
 ): { LedgerEntry: ObjectRef<Types, LedgerEntry> } {
   const Outcome = platform.enumOf(
     'LedgerEntryOutcome',
@@ -44,7 +47,19 @@ export function addLedgerSchema(
       date: t.expose('date', { type: 'Date', description: 'The night.' }),
       qty: t.exposeInt('qty', { description: 'The rooms asked for.' }),
       changed: t.exposeInt('changed', { description: 'The rooms taken or freed.' }),
-      remain: t.exposeInt('remain', { description: 'The rooms left just after it.' }),
+      remain: t.exposeInt('remain', { description: 'What could still be sold just after it.' }),
+      cause: t.field({
+        type: Cause,
+        nullable: true,
+        description: 'Why it was refused. Null unless its outcome is REFUSED.',
+        resolve: causeOf,
+      }),
+      caller: t.exposeString('caller', {
+        nullable: true,
+        description:
+          'Who asked for it, as the audit trail names callers. Null for an expiry, for a module ' +
+          'that named no caller, and in entries that version 0.1.0 wrote.',
+      }),
       holdId: t.exposeID('holdId', {
         nullable: true,
         description: "The `holdId` of the hold that wrote it. Null for a caller's own operation.",

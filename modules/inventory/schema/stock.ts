@@ -9,6 +9,7 @@ import type { OpKind } from '../book.ts';
 import { InsufficientStockError } from '../errors.ts';
 import { MAX_BATCH_OPS } from '../inputs.ts';
 import type { StockChange } from '../ledger.ts';
+import { REFUSAL_CAUSES, type RefusalCause } from '../restrictions.ts';
 import type { Inventory } from '../service.ts';
 
 const DUPLICATED = { description: 'True when this replays the first answer, and changed nothing.' };
@@ -20,12 +21,15 @@ const KIND_VALUES: Record<OpKind, string> = {
 
 export function addStockSchema({ builder, platform, service }: SchemaKit<Inventory>): {
   StockOpKind: EnumRef<Types, OpKind>;
+  RefusalCause: EnumRef<Types, RefusalCause>;
 } {
   const StockOpKind = platform.enumOf(
     'StockOpKind',
     'The direction of a stock operation.',
     KIND_VALUES,
   );
+
+  const Cause = platform.enumOf('RefusalCause', 'Why rooms were not sold.', REFUSAL_CAUSES);
 
   const opFields = (t: PothosSchemaTypes.InputFieldBuilder<Types, 'InputObject'>) => ({
     hotelId: t.id({ description: 'The hotel.' }),
@@ -63,18 +67,46 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       changed: t.exposeInt('changed', {
         description: 'The rooms taken or freed. Never negative; may be 0.',
       }),
-      remain: t.exposeInt('remain', { description: 'The rooms left just after the first call.' }),
+      remain: t.exposeInt('remain', {
+        description: 'What could still be sold just after the first call.',
+      }),
       duplicated: t.exposeBoolean('duplicated', DUPLICATED),
     }),
   });
 
   platform.userError(InsufficientStockError, {
     description:
-      'A night had too little stock or no calendar row. The refusal is frozen: after restocking, ' +
+      'A night had too few rooms, or a restriction stood in the way. The refusal is frozen: to try again, ' +
       'use a new opId or round. Code: INSUFFICIENT_STOCK.',
     fields: (t) => ({
-      date: t.expose('date', { type: 'Date', description: 'The first night that fell short.' }),
-      remain: t.exposeInt('remain', { description: 'The rooms left on it at the first call.' }),
+      cause: t.expose('cause', { type: Cause, description: 'What stood in the way.' }),
+      date: t.expose('date', {
+        type: 'Date',
+        description: 'The first night that fell short, or the date whose rule the stay breaks.',
+      }),
+      remain: t.exposeInt('remain', {
+        description:
+          'What could be sold on that date at the first call, less what earlier holds of the request wanted.',
+      }),
+      key: t.string({
+        nullable: true,
+        description: 'The key of the hold that did not fit. Null for a deduct.',
+        resolve: ({ hold }) => hold?.key,
+      }),
+      roomTypeId: t.id({
+        nullable: true,
+        description: 'The room type of that hold. Null for a deduct.',
+        resolve: ({ hold }) => hold?.roomTypeId,
+      }),
+      index: t.int({
+        nullable: true,
+        description: "That hold's place in `holds`, from 0. Null except for `holdPlaceAll`.",
+        resolve: ({ hold }) => hold?.index,
+      }),
+      latestRound: t.exposeInt('latestRound', {
+        nullable: true,
+        description: "The key's latest round now. Null except for `holdPlace` and `holdMove`.",
+      }),
       duplicated: t.exposeBoolean('duplicated', DUPLICATED),
     }),
   });
@@ -118,5 +150,5 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
     }),
   );
 
-  return { StockOpKind };
+  return { StockOpKind, RefusalCause: Cause };
 }
