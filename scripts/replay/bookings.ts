@@ -1,8 +1,9 @@
 import { normalize, oneLine } from '../../server/core/input-rules.ts';
-import { readId, readWholeNumber } from '../../server/files/csv/cells.ts';
+import { readWholeNumber } from '../../server/files/csv/cells.ts';
 import { readDate } from '../../server/files/csv/dates.ts';
 import { cellError, FileError } from '../../server/files/csv/file-error.ts';
 import { keyword } from '../../server/files/csv/header.ts';
+import { readId } from '../../server/files/csv/ids.ts';
 import { type Row, readRows } from '../../server/files/csv/rows.ts';
 
 export const COLUMNS = ['booking', 'hotel', 'room_type', 'check_in', 'nights', 'status'] as const;

@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readId, readTime, readWholeNumber } from './cells.ts';
+import { readTime, readWholeNumber } from './cells.ts';
+import { readId } from './ids.ts';
 import { readRows } from './rows.ts';
 import { csvLines } from './write.ts';
 
