@@ -46,11 +46,24 @@ async function cancelTour(api: Api): Promise<void> {
   await api.make('holdRelease', { ...name, round: 1, note: 'The agency cancelled by phone.' });
 }
 
+/** Two room types in one booking, whose guests have asked for a day to decide. */
+async function holdWedding(api: Api): Promise<void> {
+  const stay = { hotelId: 'harbour', checkIn: day(NIGHTS - 2), checkOut: day(NIGHTS), ttlSeconds: 600 };
+  const holds = [
+    { ...stay, key: 'wedding-doubles', roomTypeId: 'double', qty: 5 },
+    { ...stay, key: 'wedding-suite', roomTypeId: 'suite', qty: 1 },
+  ];
+  await api.make('holdPlaceAll', { holds });
+  for (const { hotelId, key } of holds)
+    await api.make('holdExtend', { hotelId, key, ttlSeconds: 86_400 });
+}
+
 /** Guests hold rooms, and confirm, leave or let them expire. The oldest cancel, so it never fills up. */
 export async function bookRooms(api: Api): Promise<void> {
   await api.configure({ 'inventory.compensation.grace_seconds': 30 });
   await stock(api);
   await cancelTour(api);
+  await holdWedding(api);
   const confirmed: object[] = [];
   api.repeat(700, async (turn) => {
     const name = { hotelId: anyOf(Object.keys(HOTELS)), key: `booking-${1000 + turn}` };

@@ -1,4 +1,4 @@
-import { Fault, type ModuleContext } from '../../server/index.ts';
+import { Fault, type ModuleContext, query } from '../../server/index.ts';
 import {
   findPage,
   isDatabaseTrouble,
@@ -66,6 +66,10 @@ export function compensationJob(
   return {
     name: 'inventory.compensation',
     everySeconds: () => settings.intervalSeconds,
+    async hasWork() {
+      const sql = 'select from inventory_hold_round where pending_from <= now() order by pending_from limit 1';
+      return (await query(database.fork(), sql)).length > 0;
+    },
     async run(_data, signal) {
       let after: string | null = null;
       let pending = 0;

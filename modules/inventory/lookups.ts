@@ -36,6 +36,7 @@ export type EntryFilter = Nights &
 export type HoldFilter = Nights &
   Filter<{
     id: string;
+    groupId: string;
     hotelId: string[];
     key: string;
     roomTypeId: string;
@@ -146,7 +147,7 @@ export async function listHolds(
   const now = await databaseNow(em);
   const page = await findPage(em, HoldRound, request, {
     where: [
-      omitNullish({ hotelId, key, roomTypeId }),
+      omitNullish({ hotelId, key, roomTypeId, groupId: uuidFilter(filter.groupId) }),
       await whereItIs(em, filter),
       isLatestRound(),
       state ? inState(state, now) : {},

@@ -3,6 +3,7 @@ import type { RouteReply, RouteRequest } from '../../server/public/http.ts';
 import type { OpKind } from './book.ts';
 import { InsufficientStockError } from './errors.ts';
 import type { StockOp } from './inputs.ts';
+import { MISSING_NAME, messageOf } from './route-messages.ts';
 import type { Inventory } from './service.ts';
 
 // Existing callers depend on these codes and words.
@@ -15,8 +16,8 @@ function failure(status: number, reason: { code: number; message: string }): Rou
 }
 
 function refuse(error: Fault | UserError): RouteReply {
-  const { message } = error;
   if (error instanceof InsufficientStockError) return failure(200, INSUFFICIENT);
+  const message = messageOf(error);
   if (!(error instanceof Fault) || error.code === 'LIMIT_EXCEEDED') {
     return failure(200, { code: INVALID_CODE, message });
   }
@@ -30,8 +31,7 @@ function fieldsOf({ body, query }: RouteRequest): Pick<StockOp, 'date' | 'qty' |
     const { date, qty, opId } = JSON.parse(body) as StockOp;
     return { date, qty, opId };
   } catch {
-    const hint = query.size > 0 ? '; query parameters are not read' : '';
-    throw ValidationError.at('body', `must be the JSON object {"date","qty","opId"}${hint}`);
+    throw ValidationError.at(query.size > 0 ? 'query' : 'body', 'must be the JSON object {"date","qty","opId"}');
   }
 }
 
@@ -44,6 +44,9 @@ export function stockRoutes(inventory: Inventory): Route[] {
     async handle(request, { caller }) {
       const { hotelId = '', roomTypeId = '' } = request.params;
       const op = { kind, hotelId, roomTypeId, ...fieldsOf(request) };
+      if ([hotelId, roomTypeId, op.date].some((part) => part == null || part === '')) {
+        return failure(200, { code: INVALID_CODE, message: MISSING_NAME });
+      }
       const result = await inventory.applyOne(op, undefined, caller);
       if (result instanceof UserError) return refuse(result);
       return { status: 200, body: { ...SUCCESS, success: true, data: result } };

@@ -21,7 +21,7 @@ const success = (data: object) => ({
   success: true,
   data,
 });
-const failure = (status: number, code: number, message: unknown = expect.any(String)) => ({
+const failure = (status: number, code: number, message: unknown = expect.stringMatching(/\p{Script=Han}{2}/u)) => ({
   status,
   code,
   message,
@@ -64,7 +64,7 @@ describeOnBoth('the routes for existing callers', (kind) => {
     };
     const gbk = Buffer.from(JSON.stringify(hotel.op({ opId: '\xb6\xa9\xb5\xa5' })), 'latin1');
     const path = pathOf(hotel, 'deduct');
-    expect(await post(path, gbk)).toMatch(/310404.*must be UTF-8/);
+    expect(await post(path, gbk)).toMatch(/310404.*请求体必须是 UTF-8/);
     expect(await post(path.replace('double', '%B6%A9'), '{}')).toMatch(/310404.*UTF-8/);
     expect(await post('/graphql', gbk)).toContain('must be UTF-8');
     const form = 'application/x-www-form-urlencoded';
@@ -105,9 +105,24 @@ describeOnBoth('the routes for existing callers', (kind) => {
     for (const body of bodies)
       expect(await call(hotel, 'deduct', body)).toEqual(failure(200, 310404));
     expect(await call(hotel, `deduct?date=${may(1)}&qty=1&opId=q`, '')).toEqual(
-      failure(200, 310404, expect.stringContaining('query parameters')),
+      failure(200, 310404, expect.stringContaining('不读取查询参数')),
     );
     expect(await hotel.used()).toEqual([1]);
+  });
+
+  it('say in the words that callers know that a hotel, room type or date is missing', async () => {
+    const hotel = await Hotel.stocked(on.a, 1);
+    const missing = failure(200, 310404, '酒店ID/房型ID/日期不可为空');
+    for (const date of [undefined, null, '']) {
+      expect(await call(hotel, 'deduct', { ...hotel.op(), date })).toEqual(missing);
+    }
+    expect(await call(new Hotel(on.a, ''), 'release', hotel.op())).toEqual(missing);
+    const noRoom = await on.a.post(pathOf(hotel, 'deduct').replace('double', ''), hotel.op());
+    expect({ status: noRoom.status, ...((await noRoom.json()) as object) }).toEqual(missing);
+    expect(await call(hotel, 'deduct', hotel.op({ qty: 0 }))).toEqual(
+      failure(200, 310404, '数量必须是 1 到 2147483647 的整数'),
+    );
+    expect(await hotel.entries()).toEqual([]);
   });
 
   it('take the hotel and the kind from the path alone', async () => {

@@ -33,6 +33,12 @@ export async function stockRecipes(admin: Client) {
     }),
     holdPlace: () => ({ ...room, key: unique(), checkIn: may(1), checkOut: may(3), qty: 1 }),
     holdMove: async () => ({ ...(await held()), qty: 2 }),
+    holdPlaceAll: () => ({
+      holds: [{ ...room, key: unique(), checkIn: may(1), checkOut: may(3), qty: 1 }],
+    }),
+    holdExtend: async () => ({ ...(await held()), ttlSeconds: 600 }),
+    holdConfirmAll: async () => ({ holds: [await held()] }),
+    holdReleaseAll: async () => ({ holds: [await held()] }),
     holdConfirm: held,
     holdRelease: held,
     cutoverBegin: () => ({ hotelIds: [unique()] }),

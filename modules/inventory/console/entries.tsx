@@ -14,12 +14,12 @@ import {
 import type { ReactNode } from 'react';
 import { graphql } from './generated/gql.ts';
 import type { EntriesQuery, LedgerEntryFilter } from './generated/graphql.ts';
-import { KINDS, OUTCOMES } from './labels.ts';
+import { CAUSES, KINDS, OUTCOMES } from './labels.ts';
 
 const ENTRIES = graphql(`
   query Entries($filter: LedgerEntryFilter, $after: String) {
     page: ledgerEntries(filter: $filter, first: 50, after: $after) {
-      nodes { id createdAt opId kind outcome hotelId roomTypeId date qty changed remain holdId holdKey }
+      nodes { id createdAt opId kind outcome hotelId roomTypeId date qty changed remain cause caller holdId holdKey }
       totalCount totalCountIsExact pageInfo { ...More }
     }
   }
@@ -40,6 +40,19 @@ function holdOf({ holdId, holdKey }: Entry): ReactNode {
   return holdId && <Link opens={{ openHold: holdId }}>{holdKey ?? holdId}</Link>;
 }
 
+function outcomeOf({ outcome, cause }: Entry): ReactNode {
+  return (
+    <>
+      {tagOf(OUTCOMES, outcome)} {cause && cause !== 'TOO_FEW_ROOMS' && labelOf(CAUSES, cause)}
+    </>
+  );
+}
+
+/** A key is named with its id, which would crowd the row. */
+function callerOf({ caller }: Entry): ReactNode {
+  return caller && <span title={caller}>{caller.replace(/ \([\da-f-]{36}\)$/, '')}</span>;
+}
+
 /** `of` is what a detail shows them for. It has less room, and leaves out what its title says. */
 export function Entries(props: {
   filter: LedgerEntryFilter;
@@ -57,9 +70,10 @@ export function Entries(props: {
     of === 'night' && [t('Hold or opId', '占用或 opId'), (row) => holdOf(row) ?? row.opId],
     of !== 'night' && [t('Night', '房晚'), (row) => nightOf(row, !of)],
     [t('Asked', '请求'), (row) => `${labelOf(KINDS, row.kind)}\u00a0${figure(row.qty)}`],
-    [t('Outcome', '结果'), (row) => tagOf(OUTCOMES, row.outcome)],
+    [t('Outcome', '结果'), outcomeOf],
     [t('Changed', '变动'), (row) => figure(row.changed)],
     [t('Left', '剩余'), (row) => figure(row.remain)],
+    [t('Caller', '调用方'), callerOf],
   ];
   return (
     <List

@@ -5,6 +5,7 @@ import {
   Facts,
   Group,
   Link,
+  List,
   Loaded,
   POLLED,
   t,
@@ -14,8 +15,28 @@ import {
 import type { ReactNode } from 'react';
 import { Entries } from './entries.tsx';
 import type { HoldRowFragment } from './generated/graphql.ts';
-import { HOLDS, partsOfHold } from './holds.tsx';
-import { ReleaseHold } from './release.tsx';
+import { HOLDS, keyOfHold, partsOfHold, partsOfStay } from './holds.tsx';
+import { ExtendHold } from './extend.tsx';
+import { ReleaseGroup, ReleaseHold } from './release.tsx';
+
+function HoldGroup({ groupId }: { groupId: string }): ReactNode {
+  const load = useLoad(HOLDS, { filter: { groupId } }, POLLED);
+  return (
+    <>
+      <Group fz="sm" fw={600}>
+        {t('Placed together', '一并占用')}
+        <ReleaseGroup group={load.data?.page.nodes ?? []} />
+      </Group>
+      <List
+        name={t('Placed together', '一并占用')}
+        load={load}
+        cursor="afterOfGroup"
+        empty={t('They have all been placed again since.', '它们此后均已重新占用。')}
+        columns={[keyOfHold(), ...partsOfStay()]}
+      />
+    </>
+  );
+}
 
 function Hold({ hold }: { hold: HoldRowFragment }): ReactNode {
   const { holdId, hotelId: hotel } = hold;
@@ -30,10 +51,12 @@ function Hold({ hold }: { hold: HoldRowFragment }): ReactNode {
       />
       <Group fz="sm">
         <ReleaseHold hold={hold} />
+        <ExtendHold hold={hold} />
         <Link to={{ page: 'inventory', tab: 'ledger', hotel, hold: holdId }}>
           {t('Show in the ledger', '在流水中查看')}
         </Link>
       </Group>
+      {hold.groupId && <HoldGroup groupId={hold.groupId} />}
       <Entries cursor="afterOfHold" filter={{ holdId }} of="hold" />
     </>
   );

@@ -28,11 +28,25 @@ export const HOLDS = graphql(`
       nodes { ...HoldRow } totalCount totalCountIsExact pageInfo { ...More }
     }
   }
-  fragment HoldRow on Hold { id holdId hotelId key round state roomTypeId checkIn checkOut qty expiresAt createdAt }
+  fragment HoldRow on Hold { id holdId groupId hotelId key round state roomTypeId checkIn checkOut qty expiresAt createdAt }
 `);
 
+type Part = [string, (hold: HoldRowFragment) => ReactNode];
+
+export function keyOfHold(): Part {
+  return [t('Key', '业务键'), (row) => <Link opens={{ openHold: row.holdId }}>{row.key}</Link>];
+}
+
+export function partsOfStay(): Part[] {
+  return [
+    [t('State', '状态'), ({ state }) => tagOf(HOLD_STATES, state)],
+    [t('Rooms', '房间'), ({ qty, roomTypeId }) => qty && `${figure(qty)} × ${roomTypeId}`],
+    [t('Stay', '入离日期'), ({ checkIn, checkOut }) => checkIn && `${checkIn} → ${checkOut}`],
+  ];
+}
+
 /** A hold's columns in the list, which are also the facts of its detail. */
-export function partsOfHold(): [string, (hold: HoldRowFragment) => ReactNode][] {
+export function partsOfHold(): Part[] {
   return [
     [
       t('Hotel', '酒店'),
@@ -42,9 +56,7 @@ export function partsOfHold(): [string, (hold: HoldRowFragment) => ReactNode][] 
         </Mention>
       ),
     ],
-    [t('State', '状态'), ({ state }) => tagOf(HOLD_STATES, state)],
-    [t('Rooms', '房间'), ({ qty, roomTypeId }) => qty && `${figure(qty)} × ${roomTypeId}`],
-    [t('Stay', '入离日期'), ({ checkIn, checkOut }) => checkIn && `${checkIn} → ${checkOut}`],
+    ...partsOfStay(),
     [t('Round', '轮次'), ({ round }) => round],
     [t('Expires', '过期时间'), ({ expiresAt }) => timeOf(expiresAt)],
   ];
@@ -60,7 +72,7 @@ function HoldList({ filter }: { filter: HoldFilter }): ReactNode {
         '没有符合条件的占用。业务键需完整填写。',
       )}
       columns={[
-        [t('Key', '业务键'), (row) => <Link opens={{ openHold: row.holdId }}>{row.key}</Link>],
+        keyOfHold(),
         ...partsOfHold(),
         ['', (row) => <ReleaseHold hold={row} />],
       ]}

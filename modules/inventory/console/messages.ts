@@ -19,8 +19,14 @@ const HOLDS: Catalog = {
   'Round {} of this hold was placed for another stay.': '此占用的第 {0} 轮对应另一组入住信息。',
   'Round {} of this hold is {}: only a HELD one can be {}.': [
     'Round {0} of this hold is “{1!}”: only one that is held can be {2}.',
-    '此占用的第 {0} 轮状态为“{1!}”，只有占用中的才能确认或变更。',
+    '此占用的第 {0} 轮状态为“{1!}”，只有占用中的才能确认、延长或变更。',
   ],
+  'Hold {}: {}': '占用 {0}：{1!}',
+  'Hold {}: Round {} was placed by another request. Repeat that one, or use the next round.':
+    '占用 {0}：第 {1} 轮由另一个请求占用。请重复那个请求，或使用下一轮。',
+  'must have a hold': '至少要有一个占用',
+  'must all be of one hotel': '必须属于同一家酒店',
+  'must each have a key of their own': '业务键不能重复',
   'must be 1 to {} days after': '必须晚 1 到 {0} 天',
   'must be 1 to {} days after checkIn': [
     'must be 1 to {0} days after the check-in',
@@ -54,7 +60,7 @@ const STOCK: Catalog = {
   'must not be before firstDate': ['must not be before the first night', '不能早于起始日期'],
   'must have 1 to 256 characters': '长度必须为 1 到 256 个字符',
   'must be at most {}': '最多为 {0}',
-  'must be the JSON object {"date","qty","opId"}{}': '必须是 JSON 对象 {"date","qty","opId"}{0}',
+  'must be the JSON object {"date","qty","opId"}': '必须是 JSON 对象 {"date","qty","opId"}',
 };
 
 const SETTINGS: Catalog = {

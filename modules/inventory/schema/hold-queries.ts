@@ -27,6 +27,7 @@ export function addHoldQueries(
         required: false,
         description: 'Only the hold with this `holdId`, or with a round of this `id`.',
       }),
+      groupId: t.id({ required: false, description: 'Only those that were placed in this group.' }),
       hotelId: t.id({ required: false, description: 'Only this hotel.' }),
       key: t.string({ required: false, description: 'Only this key, which each hotel may have.' }),
       roomTypeId: t.id({ required: false, description: 'Only this room type.' }),

@@ -37,6 +37,7 @@ it.for<[Partial<Job>, string]>([
   [{ cron: '@daily', timeZone: 'Asia/Shanghay' }, 'unknown time zone "Asia/Shanghay"'],
   [{ timeZone: 'UTC' }, 'no cron'],
   [{ cron: '@daily', everySeconds: () => 1 }, 'keep one'],
+  [{ hasWork: async () => true }, 'no everySeconds'],
   [{ everySeconds: () => 1, onFailure() {} }, 'use cron'],
 ])('refuses %j', ([options, message]) => {
   const job = { name: 'a.job', async run() {}, ...options };

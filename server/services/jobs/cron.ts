@@ -26,6 +26,7 @@ function problemOf(job: Job): string | undefined {
   if (job.everySeconds && job.onFailure) {
     return 'has onFailure, but with everySeconds it never fails for good: use cron';
   }
+  if (job.hasWork && !job.everySeconds) return 'has hasWork, but no everySeconds';
   if (!schedule) return job.timeZone === undefined ? undefined : 'has a timeZone, but no cron';
   const { cron, timeZone } = schedule;
   if (!isTimeZone(timeZone)) {

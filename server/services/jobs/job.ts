@@ -58,6 +58,8 @@ export interface Job<Data = never> {
   callsOutside?: boolean;
   /** Makes it recur, with no retries. Read before each run, so it may follow a setting. */
   everySeconds?(): number;
+  /** With `everySeconds`: a quick read before each run. While it says false, nothing is written. */
+  hasWork?(): Promise<boolean>;
   /** Enqueues it with `{}` on this schedule, such as `30 3 * * *`, once among all instances. */
   cron?: string;
   /** The IANA time zone of `cron`; UTC by default. */

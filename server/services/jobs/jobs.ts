@@ -242,6 +242,7 @@ export class Jobs {
       const due = performance.now() - lastOffer >= seconds * 1000;
       if (!due || !this.#parts.database.store.isReachable()) return;
       lastOffer = performance.now();
+      if ((await job.hasWork?.()) === false) return;
       if (await this.#started().send(job.name, {}, { singletonSeconds: seconds })) worker.expect();
     });
   }
