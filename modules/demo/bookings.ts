@@ -48,7 +48,12 @@ async function cancelTour(api: Api): Promise<void> {
 
 /** Two room types in one booking, whose guests have asked for a day to decide. */
 async function holdWedding(api: Api): Promise<void> {
-  const stay = { hotelId: 'harbour', checkIn: day(NIGHTS - 2), checkOut: day(NIGHTS), ttlSeconds: 600 };
+  const stay = {
+    hotelId: 'harbour',
+    checkIn: day(NIGHTS - 2),
+    checkOut: day(NIGHTS),
+    ttlSeconds: 600,
+  };
   const holds = [
     { ...stay, key: 'wedding-doubles', roomTypeId: 'double', qty: 5 },
     { ...stay, key: 'wedding-suite', roomTypeId: 'suite', qty: 1 },

@@ -67,7 +67,8 @@ export function compensationJob(
     name: 'inventory.compensation',
     everySeconds: () => settings.intervalSeconds,
     async hasWork() {
-      const sql = 'select from inventory_hold_round where pending_from <= now() order by pending_from limit 1';
+      const sql =
+        'select from inventory_hold_round where pending_from <= now() order by pending_from limit 1';
       return (await query(database.fork(), sql)).length > 0;
     },
     async run(_data, signal) {

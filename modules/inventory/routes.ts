@@ -31,7 +31,10 @@ function fieldsOf({ body, query }: RouteRequest): Pick<StockOp, 'date' | 'qty' |
     const { date, qty, opId } = JSON.parse(body) as StockOp;
     return { date, qty, opId };
   } catch {
-    throw ValidationError.at(query.size > 0 ? 'query' : 'body', 'must be the JSON object {"date","qty","opId"}');
+    throw ValidationError.at(
+      query.size > 0 ? 'query' : 'body',
+      'must be the JSON object {"date","qty","opId"}',
+    );
   }
 }
 

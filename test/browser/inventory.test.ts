@@ -221,3 +221,26 @@ it.runIf(anyDatabase() === 'PostgreSQL')('does not call a pending release done',
   await tab.told('idle', '“stuck” was already released.');
   expect(await hotel.used()).toEqual([0]);
 });
+
+it('shows the holds of one booking together, extends one, and releases them all', async () => {
+  const hotel = await Hotel.stocked(on.b, 5);
+  const stay = { hotelId: hotel.id, roomTypeId: 'double', checkIn: may(1), checkOut: may(2) };
+  const holds = ['parents', 'children'].map((key) => ({ ...stay, key, qty: 1, ttlSeconds: 600 }));
+  await on.b.data(
+    'mutation ($holds: [HoldPlaceInput!]!) { holdPlaceAll(input: { holds: $holds }) { __typename } }',
+    { holds },
+  );
+  const { holdId, expiresAt } = (await hotel.hold('parents'))!;
+  const tab = await open(on.a, `page=inventory&tab=holds&openHold=${holdId}`);
+  const { button, drawer } = tab;
+  await see(drawer.getByRole('link', { name: 'children' }));
+  await button('Give more time', drawer).click();
+  await tab.confirm('Give more time');
+  await tab.told('good', '“parents” has more time.');
+  expect((await hotel.hold('parents'))!.expiresAt! > expiresAt!).toBe(true);
+  await button('Release them all', drawer).click();
+  await tab.fill({ Why: 'Cancelled' });
+  await tab.confirm('Release them all');
+  await tab.told('good', 'is released');
+  expect(await hotel.used()).toEqual([0]);
+});

@@ -5,7 +5,7 @@ import { auditEvents, createKey } from '../support/platform-api.ts';
 
 const HOLD = '{ key round state groupId expiresAt }';
 const REFUSAL =
-  '... on InsufficientStockError { cause date remain key roomTypeId index latestRound duplicated }';
+  '... on InsufficientStockError { cause date remain key roomTypeId index latestRoundOfKey duplicated }';
 const ONE = `... on HoldChange { duplicated latestRound hold ${HOLD} }`;
 const SEVERAL = `{ duplicated latestRounds holds ${HOLD} }`;
 const SELECTIONS = {
@@ -109,10 +109,15 @@ describeOnBoth('bookings', (kind) => {
       holds: placed.holds.toReversed(),
     });
     for (const other of [holds.slice(1), [...holds, stay(hotel, 'c', 1, 2)]]) {
-      expect(await ask(hotel, 'holdPlaceAll', { holds: other })).toEqual(conflict('another request'));
+      expect(await ask(hotel, 'holdPlaceAll', { holds: other })).toEqual(
+        conflict('another request'),
+      );
     }
     const list = 'query ($id: ID) { holds(filter: { groupId: $id }) { nodes { key } } }';
-    expect((await on.a.data(list, { id: groupId })).holds.nodes).toEqual([{ key: 'a' }, { key: 'b' }]);
+    expect((await on.a.data(list, { id: groupId })).holds.nodes).toEqual([
+      { key: 'a' },
+      { key: 'b' },
+    ]);
 
     const names = [named(hotel, 'a'), named(hotel, 'b')];
     const withUnknown = { holds: [...names, named(hotel, 'c', 1)] };
@@ -124,10 +129,12 @@ describeOnBoth('bookings', (kind) => {
       holds: [{ expiresAt: null }, { expiresAt: null }],
     });
     for (const duplicated of [false, true]) {
-      expect(await ask(hotel, 'holdReleaseAll', { holds: names, note: 'Cancelled' })).toMatchObject({
-        duplicated,
-        holds: both('DONE'),
-      });
+      expect(await ask(hotel, 'holdReleaseAll', { holds: names, note: 'Cancelled' })).toMatchObject(
+        {
+          duplicated,
+          holds: both('DONE'),
+        },
+      );
     }
     expect(await hotel.used()).toEqual([0, 0]);
     expect(await auditEvents(on.a, { tenantId: hotel.id, action: 'holdRelease' })).toHaveLength(2);
@@ -137,12 +144,20 @@ describeOnBoth('bookings', (kind) => {
     const hotel = await Hotel.stocked(on.a, 3, 3);
     const holds = [stay(hotel, 'a', 1, 3, { qty: 2 }), stay(hotel, 'b', 2, 3, { qty: 2 })];
     const refusal = { cause: 'TOO_FEW_ROOMS', date: may(2), remain: 1, key: 'b', index: 1 };
-    expect(await ask(hotel, 'holdPlaceAll', { holds })).toMatchObject({ ...refusal, duplicated: false });
+    expect(await ask(hotel, 'holdPlaceAll', { holds })).toMatchObject({
+      ...refusal,
+      duplicated: false,
+    });
     expect([await hotel.used(), await hotel.stateOf('a')]).toEqual([[0, 0], 'REFUSED']);
     await hotel.set({ from: may(2), total: 4 });
-    expect(await ask(hotel, 'holdPlaceAll', { holds })).toMatchObject({ ...refusal, duplicated: true });
+    expect(await ask(hotel, 'holdPlaceAll', { holds })).toMatchObject({
+      ...refusal,
+      duplicated: true,
+    });
     const again = holds.map((hold) => ({ ...hold, round: 1 }));
-    expect(await ask(hotel, 'holdPlaceAll', { holds: again })).toMatchObject({ latestRounds: [1, 1] });
+    expect(await ask(hotel, 'holdPlaceAll', { holds: again })).toMatchObject({
+      latestRounds: [1, 1],
+    });
     expect(await hotel.used()).toEqual([2, 4]);
   });
 
@@ -180,12 +195,16 @@ describeOnBoth('bookings', (kind) => {
       const answer = await ask(hotel, 'holdPlace', stay(hotel, cause, from, to));
       expect(answer).toMatchObject({ cause, date: may(date), duplicated: false });
     }
-    expect(await hotel.place('through', { checkOut: may(6) })).toMatchObject({ duplicated: false, hold: {} });
+    expect(await hotel.place('through', { checkOut: may(6) })).toMatchObject({
+      duplicated: false,
+      hold: {},
+    });
     for (const day of [1, 2, 5]) await hotel.deduct({ date: may(day) });
     expect(await hotel.used()).toEqual([2, 2, 1, 1, 2]);
     await hotel.restrict({ from: may(1), minNights: 1 });
     expect(await ask(hotel, 'holdPlace', stay(hotel, 'MIN_NIGHTS', 1, 3))).toMatchObject({
       duplicated: true,
+      latestRoundOfKey: 0,
       message: `A stay that arrives on ${may(1)} must have at least 3 nights.`,
     });
   });

@@ -102,15 +102,15 @@ describeOnBoth('holds', (kind) => {
     expect([await one.used(), await two.used()]).toEqual([[4], [1]]);
   });
 
-  it("replays an old round's first answers without touching the newer round", async () => {
+  it('answers the repeats of an old round without touching the newer round', async () => {
     const hotel = await Hotel.stocked(on.a, 5);
-    const placed = await hotel.place('k', { ttlSeconds: 600 });
-    const confirmed = await hotel.confirm('k');
+    await hotel.place('k', { ttlSeconds: 600 });
+    await hotel.confirm('k');
     const released = await hotel.releaseHold('k');
     await hotel.place('k', { round: 1, qty: 2 });
     const again = hotel.via(on.b);
-    expect(await again.place('k', { ttlSeconds: 5 })).toEqual({ ...placed, duplicated: true });
-    expect(await again.confirm('k')).toEqual({ ...confirmed, duplicated: true });
+    expect(await again.place('k', { ttlSeconds: 5 })).toEqual({ ...released, duplicated: true });
+    expect(await again.confirm('k')).toEqual({ ...released, duplicated: true });
     expect(await again.releaseHold('k')).toEqual({ ...released, duplicated: true });
     expect(await hotel.hold('k')).toMatchObject({ round: 1, state: 'HELD' });
     expect(await hotel.hold('k', 0)).toMatchObject({ round: 0, state: 'DONE' });

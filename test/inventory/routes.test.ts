@@ -21,7 +21,11 @@ const success = (data: object) => ({
   success: true,
   data,
 });
-const failure = (status: number, code: number, message: unknown = expect.stringMatching(/\p{Script=Han}{2}/u)) => ({
+const failure = (
+  status: number,
+  code: number,
+  message: unknown = expect.stringMatching(/\p{Script=Han}{2}/u),
+) => ({
   status,
   code,
   message,

@@ -14,9 +14,9 @@ import {
 } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { Entries } from './entries.tsx';
+import { ExtendHold } from './extend.tsx';
 import type { HoldRowFragment } from './generated/graphql.ts';
 import { HOLDS, keyOfHold, partsOfHold, partsOfStay } from './holds.tsx';
-import { ExtendHold } from './extend.tsx';
 import { ReleaseGroup, ReleaseHold } from './release.tsx';
 
 function HoldGroup({ groupId }: { groupId: string }): ReactNode {

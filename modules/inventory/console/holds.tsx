@@ -71,11 +71,7 @@ function HoldList({ filter }: { filter: HoldFilter }): ReactNode {
         'No hold matches these filters. A key must be given whole.',
         '没有符合条件的占用。业务键需完整填写。',
       )}
-      columns={[
-        keyOfHold(),
-        ...partsOfHold(),
-        ['', (row) => <ReleaseHold hold={row} />],
-      ]}
+      columns={[keyOfHold(), ...partsOfHold(), ['', (row) => <ReleaseHold hold={row} />]]}
     />
   );
 }

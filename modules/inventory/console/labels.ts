@@ -1,5 +1,10 @@
 import type { Labels } from 'ballast/console';
-import type { HoldState, LedgerEntryOutcome, RefusalCause, StockOpKind } from './generated/graphql.ts';
+import type {
+  HoldState,
+  LedgerEntryOutcome,
+  RefusalCause,
+  StockOpKind,
+} from './generated/graphql.ts';
 
 export const HOLD_STATES: Labels<HoldState> = {
   HELD: ['Held', '占用中', 'good'],

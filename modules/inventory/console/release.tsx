@@ -41,7 +41,10 @@ function Release(props: {
   run: (note: string) => Promise<Outcome>;
 }): ReactNode {
   const stays = props.holds
-    .map(({ qty, roomTypeId, checkIn, checkOut }) => `${qty} × ${roomTypeId}, ${checkIn} → ${checkOut}`)
+    .map(
+      ({ qty, roomTypeId, checkIn, checkOut }) =>
+        `${qty} × ${roomTypeId}, ${checkIn} → ${checkOut}`,
+    )
     .join('; ');
   return (
     <Action

@@ -103,7 +103,8 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
         description: "That hold's place in `holds`, from 0. Null except for `holdPlaceAll`.",
         resolve: ({ hold }) => hold?.index,
       }),
-      latestRound: t.exposeInt('latestRound', {
+      // Under the name that `HoldChange` has, a document could not select both: only this one is nullable.
+      latestRoundOfKey: t.exposeInt('latestRound', {
         nullable: true,
         description: "The key's latest round now. Null except for `holdPlace` and `holdMove`.",
       }),
