@@ -50,6 +50,7 @@ export {
 export { pick } from './core/pick.ts';
 export { type Strategy, StrategyRegistry } from './core/strategies.ts';
 export { PLATFORM_TENANT, tenantId, tenantList } from './core/tenants.ts';
+export { WEEKDAYS, type Weekday } from './core/weekdays.ts';
 export { column } from './database/columns.ts';
 export { GroupCommit } from './database/group-commit.ts';
 export { isUuid, timeOrderedId } from './database/ids.ts';

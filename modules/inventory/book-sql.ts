@@ -65,6 +65,18 @@ export async function readDepartures(
     book.closedDepartures.set(nightKey(night), night);
 }
 
+/** Those of the nights that have a row. It locks none. */
+export function existingNights(
+  transaction: Transaction,
+  nights: NightName[],
+): Promise<NightName[]> {
+  return transaction.query<NightName>(
+    `select wanted.* from ${NIGHT_NAMES}
+     cross join lateral (select from inventory_stock where ${IS_WANTED} limit 1) as present`,
+    [JSON.stringify(nights)],
+  );
+}
+
 /** Gives every night a row and locks it. A new one has no rooms. */
 export async function createNights(
   transaction: Transaction,

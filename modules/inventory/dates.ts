@@ -1,3 +1,5 @@
+import { WEEKDAYS, type Weekday } from '../../server/index.ts';
+
 // Days are strings. They are counted in UTC, where every day has the same length.
 const DAY_MS = 86_400_000;
 const SHORTEST_MONTH = 28;
@@ -17,4 +19,8 @@ export function consecutiveDays(first: string, count: number): string[] {
   const days: string[] = [];
   for (let index = 0; index < count; index++) days.push(addDays(first, index));
   return days;
+}
+
+export function weekdayOf(date: string): Weekday {
+  return WEEKDAYS.at(new Date(date).getUTCDay() - 1) as Weekday;
 }

@@ -12,6 +12,7 @@ import { addHoldGroupSchema } from './schema/hold-groups.ts';
 import { addHoldSchema } from './schema/holds.ts';
 import { addImportSchema } from './schema/import.ts';
 import { addLedgerSchema } from './schema/ledger.ts';
+import { addRestrictionSchema } from './schema/restrictions.ts';
 import { addStockSchema } from './schema/stock.ts';
 import { Inventory } from './service.ts';
 import { settings } from './settings.ts';
@@ -37,12 +38,14 @@ export const inventory = defineModule({
   expose,
   schema(kit) {
     const { StockOpKind, RefusalCause } = addStockSchema(kit);
+    const { StockNight: Night } = addCalendarSchema(kit);
+    addRestrictionSchema(kit, Night);
     addImportSchema(kit);
     addCutoverSchema(kit);
     const { Hold, ...holdInputs } = addHoldSchema(kit);
     addHoldGroupSchema(kit, Hold, holdInputs);
     addHoldEventSchema(kit, Hold);
-    return { ...addCalendarSchema(kit), ...addLedgerSchema(kit, StockOpKind, RefusalCause), Hold };
+    return { StockNight: Night, ...addLedgerSchema(kit, StockOpKind, RefusalCause), Hold };
   },
   jobs: (service) => [service.compensation],
   routes: (service) => [...stockRoutes(service), ...fileRoutes(service)],

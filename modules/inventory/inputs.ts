@@ -124,10 +124,15 @@ const stockRange = dateRange.safeExtend({
 });
 export type StockRange = z.output<typeof stockRange>;
 
-export const stockRanges = z
-  .array(stockRange)
-  .max(MAX_RANGES, `must be at most ${MAX_RANGES}`)
-  .refine((ranges) => ranges.reduce((sum, range) => sum + nightsIn(range), 0) <= MAX_NIGHTS_SET, {
-    ...ifPartsAreValid,
-    message: `must cover at most ${MAX_NIGHTS_SET} nights together: send the rest in another request`,
-  });
+/** The ranges of one request. */
+export function rangesOf<Range extends DateRange>(range: z.ZodType<Range>): z.ZodType<Range[]> {
+  return z
+    .array(range)
+    .max(MAX_RANGES, `must be at most ${MAX_RANGES}`)
+    .refine((ranges) => ranges.reduce((sum, one) => sum + nightsIn(one), 0) <= MAX_NIGHTS_SET, {
+      ...ifPartsAreValid,
+      message: `must cover at most ${MAX_NIGHTS_SET} nights together: send the rest in another request`,
+    });
+}
+
+export const stockRanges = rangesOf(stockRange);

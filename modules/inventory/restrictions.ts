@@ -23,6 +23,11 @@ export const UNRESTRICTED: Readonly<Restrictions> = {
   reason: null,
 };
 
+export const RESTRICTION_NAMES = Object.keys(UNRESTRICTED) as (keyof Restrictions)[];
+
+/** What it leaves out stays as it is. An empty `reason` removes the night's. */
+export type RestrictionChange = Partial<Restrictions>;
+
 export interface Counts {
   total: number;
   used: number;
@@ -75,4 +80,33 @@ export function refusalOf(night: Counts | undefined, qty: number): RefusalCause 
 /** A total may rise or stay on an oversold night, but may not fall below what is used. */
 export function mayHaveTotal(night: Counts, total: number): boolean {
   return total >= night.total || total + restrictionsOf(night).overbooking >= night.used;
+}
+
+/** Null if none is left. A reason goes away with the night's last restriction. */
+export function restrictionsAfter(
+  night: Counts | undefined,
+  change: RestrictionChange,
+): Restrictions | null {
+  const after = { ...restrictionsOf(night), ...change };
+  after.minNights = Math.max(after.minNights, 1);
+  after.reason ||= null;
+  const restricts = (name: keyof Restrictions): boolean =>
+    name !== 'reason' && after[name] !== UNRESTRICTED[name];
+  return RESTRICTION_NAMES.some(restricts) ? after : null;
+}
+
+export function changedRestrictions(before: Counts, after: Counts): (keyof Restrictions)[] {
+  const [old, now] = [restrictionsOf(before), restrictionsOf(after)];
+  return old === now ? [] : RESTRICTION_NAMES.filter((name) => old[name] !== now[name]);
+}
+
+export function lacksReason(night: Counts): boolean {
+  const { outOfOrder, reason } = restrictionsOf(night);
+  return outOfOrder > 0 && reason === null;
+}
+
+/** A total of 0 may be one that has not arrived yet, so it sets no limit. */
+export function takesTooManyOut(before: Counts, after: Counts): boolean {
+  const { outOfOrder } = restrictionsOf(after);
+  return after.total > 0 && outOfOrder > Math.max(after.total, restrictionsOf(before).outOfOrder);
 }

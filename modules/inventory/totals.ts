@@ -1,21 +1,17 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   type AuditedChange,
   auditAll,
   type Caller,
-  ConflictError,
   parse,
   type Transaction,
 } from '../../server/index.ts';
-import { withShortLocks } from '../../server/public/database.ts';
-import { Book, type NightName, nightKey } from './book.ts';
-import { createNights, inLockOrder, lockNights, saveLimits } from './book-sql.ts';
-import { publishChanges, type StockChanges } from './changes.ts';
+import type { Night, NightName } from './book.ts';
+import { inLockOrder } from './book-sql.ts';
+import type { StockChanges } from './changes.ts';
 import { addDays, consecutiveDays } from './dates.ts';
 import { nightsIn, type StockRange, stockRanges } from './inputs.ts';
+import { changeLimits, inChunks, nightConflict } from './limits.ts';
 import { mayHaveTotal } from './restrictions.ts';
-
-const CHUNK_NIGHTS = 2000;
 
 type Target = NightName & { total: number };
 
@@ -53,33 +49,12 @@ export function auditOfTotals(action: string, before: Target[], after: Target[])
   }));
 }
 
-/** Returns the totals that it replaced. */
-async function setChunk(
-  transaction: Transaction,
-  changes: StockChanges,
-  targets: Target[],
-): Promise<Target[]> {
-  const created = new Set((await createNights(transaction, targets)).map(nightKey));
-  const book = new Book();
-  await lockNights(transaction, book, targets, 'wait');
-  const before: Target[] = [];
-  for (const target of targets) {
-    const night = book.night(target);
-    if (!night) continue;
-    if (!mayHaveTotal(night, target.total)) {
-      throw new ConflictError(
-        `Room type ${night.roomTypeId} of hotel ${night.hotelId} has ${night.used} used on ${night.date}, ` +
-          `so its total cannot be ${target.total}. No night was changed.`,
-      );
-    }
-    const isNew = created.has(nightKey(night));
-    if (!isNew) before.push({ ...night });
-    if (isNew || night.total !== target.total)
-      book.changedNights.add(Object.assign(night, { total: target.total }));
-  }
-  await saveLimits(transaction, [...book.changedNights]);
-  await publishChanges(changes, transaction, book.changedNights);
-  return before;
+export function withTotal(night: Night, { total }: { total: number }): Night {
+  if (mayHaveTotal(night, total)) return { ...night, total };
+  throw nightConflict(
+    night,
+    `has ${night.used} used on ${night.date}, so its total cannot be ${total}`,
+  );
 }
 
 /** Sets all the totals or none, and returns the number of nights. */
@@ -90,17 +65,10 @@ export async function setTotals(
   input: StockRange[],
 ): Promise<number> {
   const targets = targetsOf(parse(stockRanges, input, ['ranges']));
-  const replaced = await withShortLocks(transaction, async () => {
-    const before: Target[] = [];
-    for (let start = 0; start < targets.length; start += CHUNK_NIGHTS) {
-      before.push(
-        ...(await setChunk(transaction, changes, targets.slice(start, start + CHUNK_NIGHTS))),
-      );
-      // The embedded database runs on the event loop.
-      await nextTurn();
-    }
-    return before;
-  });
+  const nights = await inChunks(transaction, targets, (chunk) =>
+    changeLimits(transaction, changes, chunk, withTotal),
+  );
+  const replaced = nights.flatMap(({ before, isNew }) => (isNew ? [] : before));
   await auditAll(transaction, caller, auditOfTotals('stockSet', replaced, targets));
   return targets.length;
 }

@@ -62,6 +62,7 @@ const TRIMMED: Record<string, string | null> = {
   'passengerRegister.username': 'Passenger.username',
   'paymentRefundSettle.note': 'PaymentRefund.note',
   'silenceCreate.reason': 'Silence.reason',
+  'stockRestrict.ranges[].reason': null,
   'trainRunCreate.number': 'TrainRun.number',
   'trainRunCreate.stops[].station': 'TrainRun.stops.station',
 };

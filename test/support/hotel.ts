@@ -8,6 +8,7 @@ import type {
   StockBatchOpInput,
   StockOpInput,
   StockRangeInput,
+  StockRestrictionInput,
 } from '../generated/graphql.ts';
 import type { Client } from './client.ts';
 
@@ -29,6 +30,16 @@ const STOCK_SET = graphql(`
       __typename
       ... on StockUpdated { nights }
       ... on UserError { message }
+    }
+  }
+`);
+const RESTRICT = graphql(`
+  mutation StockRestrict($ranges: [StockRestrictionInput!]!) {
+    stockRestrict(input: { ranges: $ranges }) {
+      __typename
+      ... on StockRestricted { nights changed oversoldCount oversold { roomTypeId date oversold } }
+      ... on UserError { message }
+      ... on ValidationError { issues { path } }
     }
   }
 `);
@@ -144,6 +155,13 @@ export class Hotel {
       return { hotelId: this.id, roomTypeId: 'double', from, to, ...rest };
     });
     return (await this.client.data(STOCK_SET, { ranges })).stockSet;
+  }
+
+  async restrict(...parts: Partial<StockRestrictionInput>[]) {
+    const ranges = parts.map(({ from = may(1), to = from, ...rest }) => {
+      return { hotelId: this.id, roomTypeId: 'double', from, to, ...rest };
+    });
+    return (await this.client.data(RESTRICT, { ranges })).stockRestrict;
   }
 
   async deduct(input?: Partial<StockOpInput>) {

@@ -1,8 +1,8 @@
-import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
+import type { ObjectRef, SchemaKit, Types, Weekday } from '../../../server/index.ts';
 import type { EnumRef } from '../../../server/public/graphql.ts';
 import type { Notifications } from '../service.ts';
 import { explainTo, heldCounts, type SilenceView, silencesById } from '../silences/lookups.ts';
-import type { QuietHours, Weekday } from '../silences/quiet-hours.ts';
+import type { QuietHours } from '../silences/quiet-hours.ts';
 import { holdsUntil, nextStart, type SilenceState, stateAt } from '../silences/schedule.ts';
 import type { NotificationTypes } from './types.ts';
 
@@ -10,16 +10,6 @@ const STATES: Record<SilenceState, string> = {
   SCHEDULED: 'It waits for its start, or for its next quiet hours.',
   ACTIVE: 'It holds notifications back now.',
   ENDED: 'Its time is over, or an operator ended it.',
-};
-
-const WEEKDAYS: Record<Weekday, string> = {
-  MONDAY: 'Monday.',
-  TUESDAY: 'Tuesday.',
-  WEDNESDAY: 'Wednesday.',
-  THURSDAY: 'Thursday.',
-  FRIDAY: 'Friday.',
-  SATURDAY: 'Saturday.',
-  SUNDAY: 'Sunday.',
 };
 
 export const QUIET_HOURS = {
@@ -49,7 +39,7 @@ export function addSilenceTypes(
   { Notification, Severity, Reason, Origin }: NotificationTypes,
 ): SilenceTypes {
   const State = platform.enumOf('SilenceState', 'Where a silence stands.', STATES);
-  const WeekdayType = platform.enumOf('Weekday', 'A day of the week.', WEEKDAYS);
+  const WeekdayType = platform.Weekday;
   const nullable = (description: string): { nullable: true; description: string } => ({
     nullable: true,
     description,

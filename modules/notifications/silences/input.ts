@@ -3,11 +3,11 @@ import {
   timeZone,
   trimmedLine,
   ValidationError,
+  WEEKDAYS,
   wholeNumber,
   z,
 } from '../../../server/index.ts';
 import { checkMatcher, filterOf, matcherRules } from '../matcher-input.ts';
-import { WEEKDAYS } from './quiet-hours.ts';
 import { nextStart, type Schedule, stateAt } from './schedule.ts';
 
 const MAX_DURATION_SECONDS = 366 * 86_400;

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { WEEKDAYS } from '../../../server/index.ts';
 import { isQuiet, nextChange, type QuietHours, WEEKDAYS, type Weekday } from './quiet-hours.ts';
 
 const STEP_MS = 15 * 60_000;

@@ -1,21 +1,11 @@
 // Quiet hours follow the clock on the wall. A time that a change of the clocks skips is never reached,
 // and one that it repeats is quiet both times. Instants are milliseconds since 1970.
+import { WEEKDAYS, type Weekday } from '../../../server/index.ts';
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 /** Two a day, for the two weeks that a weekly stretch is away if the clocks skip it once. */
 const MAX_BOUNDARIES = 40;
-
-export const WEEKDAYS = [
-  'MONDAY',
-  'TUESDAY',
-  'WEDNESDAY',
-  'THURSDAY',
-  'FRIDAY',
-  'SATURDAY',
-  'SUNDAY',
-] as const;
-export type Weekday = (typeof WEEKDAYS)[number];
 
 /** A stretch of local time that recurs. Unless `to` is later than `from`, it ends on the next day. */
 export interface QuietHours {

@@ -6,6 +6,7 @@ import type {
   ObjectFieldsShape,
   ObjectRef,
 } from '@pothos/core';
+import type { Weekday } from '../../core/weekdays.ts';
 import type { FeedEvent } from '../../services/events/tail.ts';
 import type { Builder, Types } from './builder.ts';
 import { addConnections, type Connections } from './connections.ts';
@@ -14,9 +15,21 @@ import { addScalars, type Scalars } from './scalars.ts';
 
 type Optional<Value> = Value | null | undefined;
 
+const WEEKDAY_VALUES: Record<Weekday, string> = {
+  MONDAY: 'Monday.',
+  TUESDAY: 'Tuesday.',
+  WEDNESDAY: 'Wednesday.',
+  THURSDAY: 'Thursday.',
+  FRIDAY: 'Friday.',
+  SATURDAY: 'Saturday.',
+  SUNDAY: 'Sunday.',
+};
+
 /** The shared types, and helpers that keep every module to the schema's conventions. */
 export interface Platform extends Results, Connections, Scalars {
   IdInput: InputObjectRef<Types, { id: string }>;
+  /** It joins the schema when a module first asks for it. */
+  readonly Weekday: EnumRef<Types, Weekday>;
   /** Makes an enum from its values and their descriptions. */
   enumOf<Value extends string>(
     name: string,
@@ -42,6 +55,7 @@ export interface Platform extends Results, Connections, Scalars {
 
 export function addPlatformTypes(builder: Builder): Platform {
   const connections = addConnections(builder);
+  let WeekdayType: EnumRef<Types, Weekday> | undefined;
   return {
     ...addScalars(builder),
     ...addResults(builder),
@@ -58,6 +72,10 @@ export function addPlatformTypes(builder: Builder): Platform {
       ]);
       const type = builder.enumType(name, { description, values: Object.fromEntries(described) });
       return type as unknown as EnumRef<Types, Value>;
+    },
+
+    get Weekday(): EnumRef<Types, Weekday> {
+      return (WeekdayType ??= this.enumOf('Weekday', 'A day of the week.', WEEKDAY_VALUES));
     },
 
     ...connections,
