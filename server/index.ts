@@ -19,6 +19,7 @@ export { z } from 'zod';
 export type { RequestContext } from './api/request-context.ts';
 export type { Types } from './api/schema/builder.ts';
 export type { Route } from './api/transport/route.ts';
+export { comparisonCommand } from './cli/comparison-command.ts';
 export { exportCommand, importCommand } from './cli/file-commands.ts';
 export { type Config, readConfig } from './config/config.ts';
 export { type Caller, type Role, requireRole, visibleTenants } from './core/caller.ts';
@@ -61,6 +62,13 @@ export { scan } from './database/scan.ts';
 export { sharedLoad } from './database/shared-load.ts';
 export type { EntityManager } from './database/store.ts';
 export type { Transaction } from './database/transaction.ts';
+export {
+  type Comparer,
+  type Comparison,
+  type ComparisonKind,
+  type ComparisonResult,
+  comparisonRoute,
+} from './files/comparison-route.ts';
 export { choiceOf, readTime, readWholeNumber } from './files/csv/cells.ts';
 export { type DateOrder, readDate } from './files/csv/dates.ts';
 export { cellError, FileError } from './files/csv/file-error.ts';

@@ -17,7 +17,7 @@ import { Remote, type RemoteFlags, remoteCommand } from './remote.ts';
 type Flags = RemoteFlags & Record<string, unknown>;
 
 /** Gives the command a flag for each query parameter, and returns how to read them back. */
-function addFlags(command: Command, rules: OptionRules): (flags: Flags) => object {
+export function addFlags(command: Command, rules: OptionRules): (flags: Flags) => object {
   for (const [name, rule] of Object.entries(rules)) {
     const flag = `--${name.replaceAll(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
     const { success: isOptional, data: preset } = rule.safeParse(undefined);
@@ -40,7 +40,7 @@ function report({ rows, counts, warnings, dryRun, duplicated }: ImportResult): v
   for (const warning of warnings) console.log(`Warning: ${warning}`);
 }
 
-async function* bytesOf(path: string, progress: ProgressLine): AsyncGenerator<Buffer> {
+export async function* bytesOf(path: string, progress: ProgressLine): AsyncGenerator<Buffer> {
   try {
     await using file = await open(path);
     const { size } = await file.stat();
@@ -92,7 +92,7 @@ export function importCommand(name: string, kind: ImportKind): Command {
 }
 
 /** Written aside, so that a file under the name asked for is always whole. */
-async function save(csv: Readable, path: string): Promise<void> {
+export async function save(csv: Readable, path: string): Promise<void> {
   const draft = `${path}.part`;
   try {
     await pipeline(csv, createWriteStream(draft, { flush: true }));

@@ -21,7 +21,15 @@ export interface Table<Row> {
   pages: AsyncIterable<Row[]>;
 }
 
-async function* csvOf<Row>({ columns, pages }: Table<Row>): AsyncGenerator<string> {
+export function csvHeaders(name: string): Record<string, string> {
+  return {
+    'content-type': 'text/csv; charset=utf-8',
+    'content-disposition': `attachment; filename="${name}.csv"`,
+    'cache-control': 'no-store',
+  };
+}
+
+export async function* csvOf<Row>({ columns, pages }: Table<Row>): AsyncGenerator<string> {
   const properties = Object.values(columns);
   yield BYTE_ORDER_MARK + csvLines([Object.keys(columns)]);
   for await (const page of pages) {
@@ -51,11 +59,7 @@ export function exportRoute<Rules extends OptionRules, Row>(
     streams: true,
     handle: async ({ query }, request) => ({
       status: 200,
-      headers: {
-        'content-type': 'text/csv; charset=utf-8',
-        'content-disposition': `attachment; filename="${name}.csv"`,
-        'cache-control': 'no-store',
-      },
+      headers: csvHeaders(name),
       stream: csvOf(await tableFor(readOptions(options, query), request)),
     }),
   };

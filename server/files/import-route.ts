@@ -23,6 +23,8 @@ const MAX_ROWS = 1_000_000;
 const MAX_AT_ONCE_PER_CALLER = 2;
 const PROGRESS_MS = 500;
 
+export const NDJSON_HEADERS = { 'content-type': 'application/x-ndjson', 'x-accel-buffering': 'no' };
+
 /** A kind of file that can be imported, through `POST /imports/{name}` and a command. */
 export interface ImportKind<Rules extends OptionRules = OptionRules> {
   name: string;
@@ -58,6 +60,8 @@ const COMMON_OPTIONS: {
   dateOrder: optionOf(DATE_ORDERS).optional().describe('DMY or MDY, for dates such as 03/04/2031'),
 };
 
+export type ReadingOptions = OptionsOf<typeof COMMON_OPTIONS>;
+
 export function optionRulesOf({ options, withoutImportId }: ImportKind): OptionRules {
   const { importId, ...common } = COMMON_OPTIONS;
   return { ...options, ...(!withoutImportId && { importId }), ...common };
@@ -74,15 +78,14 @@ export async function importText<Column extends string>(
   return one.apply(request);
 }
 
-/** Its lines also keep proxies from taking a long import for a dead connection. */
-async function* news(
-  outcome: Promise<ImportUpdate>,
+/** Lines of progress until `outcome`. They also keep proxies from taking the connection for dead. */
+export async function* news(
+  outcome: Promise<object>,
   latest: () => ImportProgress,
 ): AsyncGenerator<string> {
   try {
-    for (let last: ImportUpdate | undefined; !last; ) {
-      last = await Promise.race([outcome, sleep(PROGRESS_MS, undefined)]);
-      yield `${JSON.stringify(last ?? { progress: latest() })}\n`;
+    while (!(await Promise.race([outcome, sleep(PROGRESS_MS, undefined)]))) {
+      yield `${JSON.stringify({ progress: latest() })}\n`;
     }
   } finally {
     // The request counts as under way until its transaction has ended.
@@ -90,19 +93,23 @@ async function* news(
   }
 }
 
-/** The route `POST /imports/{name}`, which checks a CSV file and applies all of it or none. */
-export function importRoute<Rules extends OptionRules, Column extends string>(
-  kind: ImportKind<Rules>,
-  importerFor: (options: ImportOptions<Rules>, request: RequestContext) => Importer<Column>,
-): Route {
-  const { name, access } = kind;
-  const rules = { ...optionRulesOf(kind), progress: switchOption };
+export function failureOf(error: unknown, request: RequestContext): ImportUpdate {
+  const { code, message } = mask(error, request.trace.log);
+  return { error: { code, message } };
+}
+
+type StartImport = <Column extends string>(
+  http: RouteRequest,
+  request: RequestContext,
+  importer: Importer<Column>,
+  options: ReadingOptions,
+) => Promise<{ applied: Promise<ImportResult>; latest: () => ImportProgress }>;
+
+/** Makes the first step of a route: it reads the whole upload, and begins to apply it. */
+export function uploadReader(name: string): StartImport {
   const underWay = new Set<RequestContext>();
 
-  async function handle(http: RouteRequest, request: RequestContext): Promise<RouteReply> {
-    const options = readOptions(rules, http.query) as OptionsOf<Rules> &
-      OptionsOf<typeof COMMON_OPTIONS & typeof rules>;
-    const importer = importerFor(options, request);
+  return async (http, request, importer, options) => {
     const own = [...underWay].filter(({ caller }) => caller.id === request.caller.id);
     if (own.length >= MAX_AT_ONCE_PER_CALLER) {
       const reason = `This caller has ${MAX_AT_ONCE_PER_CALLER} such imports under way.`;
@@ -124,16 +131,33 @@ export function importRoute<Rules extends OptionRules, Column extends string>(
         latest = progress;
       })
       .finally(() => applying.disposeAsync());
+    return { applied, latest: () => latest };
+  };
+}
+
+/** The route `POST /imports/{name}`, which checks a CSV file and applies all of it or none. */
+export function importRoute<Rules extends OptionRules, Column extends string>(
+  kind: ImportKind<Rules>,
+  importerFor: (options: ImportOptions<Rules>, request: RequestContext) => Importer<Column>,
+): Route {
+  const { name, access } = kind;
+  const rules = { ...optionRulesOf(kind), progress: switchOption };
+  const start = uploadReader(name);
+
+  async function handle(http: RouteRequest, request: RequestContext): Promise<RouteReply> {
+    const options = readOptions(rules, http.query) as OptionsOf<Rules> &
+      OptionsOf<typeof COMMON_OPTIONS & typeof rules>;
+    const { applied, latest } = await start(http, request, importerFor(options, request), options);
     if (!options.progress) return { status: 200, body: await applied };
     const outcome = applied.then(
       (result): ImportUpdate => ({ result }),
-      (error: unknown): ImportUpdate => {
-        const { code, message } = mask(error, request.trace.log);
-        return { error: { code, message } };
-      },
+      (error: unknown) => failureOf(error, request),
     );
-    const headers = { 'content-type': 'application/x-ndjson', 'x-accel-buffering': 'no' };
-    return { status: 200, headers, stream: news(outcome, () => latest) };
+    async function* lines(): AsyncGenerator<string> {
+      yield* news(outcome, latest);
+      yield `${JSON.stringify(await outcome)}\n`;
+    }
+    return { status: 200, headers: NDJSON_HEADERS, stream: lines() };
   }
 
   return { method: 'POST', path: `/imports/${name}`, access, streams: true, handle };

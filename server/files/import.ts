@@ -18,6 +18,8 @@ const MAX_NAMED_COLUMNS = 20;
 export interface Importer<Column extends string> {
   /** What changes the meaning of the rows, such as a mode. Part of what an `importId` stands for. */
   variant?: string;
+  /** Set by `comparisonRoute`. To a comparison, a file without rows says that there is nothing. */
+  onlyCompares?: boolean;
   layout: Layout<Column>;
   /** The SQL columns of `staged`, which `read` fills by name. It also has `line`. */
   stagedColumns: string;
@@ -54,7 +56,7 @@ export interface ImportRequest {
 export class Import<Column extends string> {
   readonly #importer: Importer<Column>;
   readonly #terms: ImportRequest;
-  readonly #problems = new Problems();
+  readonly #problems: Problems;
   readonly #warnings: string[] = [];
   #rows = 0;
   #digest = '';
@@ -62,6 +64,7 @@ export class Import<Column extends string> {
   constructor(importer: Importer<Column>, terms: ImportRequest) {
     this.#importer = importer;
     this.#terms = terms;
+    this.#problems = new Problems(importer.onlyCompares);
   }
 
   async read(text: AsyncIterable<string>): Promise<void> {
@@ -126,7 +129,8 @@ export class Import<Column extends string> {
       await stage.add(`[${chunk.join()}]`);
       chunk = [];
     }
-    if (this.#rows === 0) throw new FileError('The file has no row below its header.');
+    if (this.#rows === 0 && !this.#importer.onlyCompares)
+      throw new FileError('The file has no row below its header.');
     await stage.add(`[${chunk.join()}]`);
     this.#digest = digest.digest('hex');
   }

@@ -11,6 +11,11 @@ export class Problems {
   readonly #named: Pick<FileError, 'line' | 'message'>[] = [];
   #count = 0;
   #isInvalid = false;
+  readonly #ending: string;
+
+  constructor(onlyCompares = false) {
+    this.#ending = onlyCompares ? 'Nothing was compared.' : 'Nothing was imported.';
+  }
 
   get count(): number {
     return this.#count;
@@ -33,7 +38,7 @@ export class Problems {
     const message = [
       ...named.map((problem) => problem.message),
       ...(unnamed > 0 ? [`There are ${unnamed} more problems.`] : []),
-      'Nothing was imported.',
+      this.#ending,
     ].join('\n');
     if (!this.#isInvalid) throw new ConflictError(message);
     const issues = named.map(({ line, message }) => {

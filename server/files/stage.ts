@@ -33,7 +33,7 @@ export class DatabaseStage implements Stage, AsyncDisposable {
     );
   }
 
-  async *chunks(transaction: Transaction): AsyncGenerator<string> {
+  async *chunks(transaction: Pick<Transaction, 'query'>): AsyncGenerator<string> {
     for (let position = 0; position < this.#count; position++) {
       const [chunk] = await transaction.query<{ rows: string }>(
         'select rows from platform_staged_chunk where upload_id = $1 and position = $2',
