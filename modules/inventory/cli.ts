@@ -17,6 +17,9 @@ export function inventoryCommands(): Command[] {
     new Command('ledger')
       .description('export the ledger of a running server')
       .addCommand(exportCommand('export', kinds.ledgerExport)),
+    new Command('holds')
+      .description('export and reconcile the holds of a running server')
+      .addCommand(exportCommand('export', kinds.holdsExport)),
     new Command('cutover')
       .description("move hotels from another system's ledger onto a running server")
       .addCommand(beginCommand())

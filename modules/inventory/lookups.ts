@@ -136,25 +136,34 @@ async function whereItIs(em: EntityManager, filter: HoldFilter): Promise<FilterQ
   return { hotelId: await hotelsIn(em, 'inventory_hold_round') };
 }
 
+/** What the list of holds and its export both mean by a filter. */
+export async function holdConditions(
+  em: EntityManager,
+  filter: HoldFilter,
+  now: Date,
+): Promise<FilterQuery<HoldRound>[]> {
+  requireInOrder(filter);
+  const { hotelId, key, roomTypeId, state, date, pendingSeconds } = filter;
+  return [
+    omitNullish({ hotelId, key, roomTypeId, groupId: uuidFilter(filter.groupId) }),
+    await whereItIs(em, filter),
+    isLatestRound(),
+    state ? inState(state, now) : {},
+    staysWithin({ firstDate: date, lastDate: date }),
+    staysWithin(filter),
+    pendingSeconds ? { pendingFrom: { $lte: new Date(+now - pendingSeconds * 1000) } } : {},
+  ];
+}
+
 /** Each hold in its latest round. */
 export async function listHolds(
   em: EntityManager,
   filter: HoldFilter,
   request: PageRequest,
 ): Promise<Page<Hold>> {
-  requireInOrder(filter);
-  const { hotelId, key, roomTypeId, state, date, pendingSeconds } = filter;
   const now = await databaseNow(em);
   const page = await findPage(em, HoldRound, request, {
-    where: [
-      omitNullish({ hotelId, key, roomTypeId, groupId: uuidFilter(filter.groupId) }),
-      await whereItIs(em, filter),
-      isLatestRound(),
-      state ? inState(state, now) : {},
-      staysWithin({ firstDate: date, lastDate: date }),
-      staysWithin(filter),
-      pendingSeconds ? { pendingFrom: { $lte: new Date(+now - pendingSeconds * 1000) } } : {},
-    ],
+    where: await holdConditions(em, filter, now),
     keys: { hotelId: sortKey.text, key: sortKey.text },
     direction: 'asc',
   });

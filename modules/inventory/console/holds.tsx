@@ -1,5 +1,6 @@
 import {
   ChoiceFilter,
+  ExportButton,
   Filters,
   figure,
   Link,
@@ -91,7 +92,7 @@ export function Holds(): ReactNode {
   };
   return (
     <>
-      <Filters>
+      <Filters end={nights && <ExportButton name="holds" needs="VIEWER" options={filter} />}>
         <HotelFilter />
         <RoomFilter />
         <NightFilters />

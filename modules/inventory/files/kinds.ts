@@ -88,3 +88,22 @@ export const ledgerExport = {
     ...timeRangeOptions,
   },
 } satisfies ExportKind;
+
+export const holdsExport = {
+  name: 'holds',
+  description: 'write holds as CSV, each in its latest round',
+  access: READ,
+  options: {
+    ...room,
+    id: oneLine().optional().describe('only the hold with this holdId, or a round of this id'),
+    key: oneLine().optional().describe('only this key'),
+    groupId: oneLine().optional().describe('only the holds of this group'),
+    state: optionOf(['HELD', 'REFUSED', 'RELEASE_PENDING', 'DONE'])
+      .optional()
+      .describe('only HELD, REFUSED, RELEASE_PENDING or DONE'),
+    date: calendarDate.optional().describe('only stays with this night'),
+    firstDate: calendarDate.optional().describe('only stays with this night or a later one'),
+    lastDate: calendarDate.optional().describe('only stays with this night or an earlier one'),
+    onlyOverdue: switchOption.describe('only releases that have been pending too long'),
+  },
+} satisfies ExportKind;

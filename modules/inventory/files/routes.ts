@@ -7,13 +7,16 @@ import {
   visibleTenants,
 } from '../../../server/index.ts';
 import { omitNullish } from '../../../server/public/database.ts';
+import { overdueAfterSeconds } from '../compensation.ts';
 import { countsImporter } from '../cutover/counts.ts';
 import { holdsImporter } from '../cutover/holds.ts';
 import { operationsImporter } from '../cutover/operations.ts';
 import { LedgerEntry, StockNight } from '../entities.ts';
+import { causeOf } from '../ledger.ts';
 import { entryConditions } from '../lookups.ts';
 import type { Inventory } from '../service.ts';
 import { calendarImporter } from './calendar-import.ts';
+import { holdsTable } from './holds-export.ts';
 import * as kinds from './kinds.ts';
 import { MAX_FILE_NIGHTS } from './nights.ts';
 
@@ -38,7 +41,11 @@ function importRoutes({ changes, holdEvents }: Inventory): Route[] {
   ];
 }
 
-function exportRoutes(): Route[] {
+async function* withCauses(pages: AsyncIterable<LedgerEntry[]>): AsyncGenerator<LedgerEntry[]> {
+  for await (const page of pages) yield page.map((entry) => ({ ...entry, cause: causeOf(entry) }));
+}
+
+function exportRoutes({ settings }: Inventory): Route[] {
   return [
     exportRoute(kinds.calendarExport, ({ hotelId, roomTypeId, from, to }, { em, caller }) => {
       const date = from || to ? omitNullish({ $gte: from, $lte: to }) : undefined;
@@ -59,7 +66,7 @@ function exportRoutes(): Route[] {
       const hotelId = visibleTenants(caller, filter.hotelId);
       const where = { $and: await entryConditions(em, { ...filter, hotelId }) };
       return {
-        pages: scan(em, LedgerEntry, where, ['createdAt', 'id']),
+        pages: withCauses(scan(em, LedgerEntry, where, ['createdAt', 'id'])),
         columns: {
           id: 'id',
           created_at: 'createdAt',
@@ -74,12 +81,19 @@ function exportRoutes(): Route[] {
           remain: 'remain',
           hold_id: 'holdId',
           loaded: 'loaded',
+          cause: 'cause',
+          caller: 'caller',
         },
       };
+    }),
+    exportRoute(kinds.holdsExport, ({ onlyOverdue, ...filter }, { em, caller }) => {
+      const hotelId = visibleTenants(caller, filter.hotelId);
+      const pendingSeconds = onlyOverdue ? overdueAfterSeconds(settings) : null;
+      return holdsTable(em, { ...filter, hotelId, pendingSeconds });
     }),
   ];
 }
 
 export function fileRoutes(inventory: Inventory): Route[] {
-  return [...importRoutes(inventory), ...exportRoutes()];
+  return [...importRoutes(inventory), ...exportRoutes(inventory)];
 }
