@@ -7,6 +7,7 @@ import {
   statusCommand,
 } from './cutover/cli.ts';
 import * as kinds from './files/kinds.ts';
+import { occupancyExport } from './files/occupancy-export.ts';
 
 export function inventoryCommands(): Command[] {
   return [
@@ -20,6 +21,9 @@ export function inventoryCommands(): Command[] {
     new Command('holds')
       .description('export and reconcile the holds of a running server')
       .addCommand(exportCommand('export', kinds.holdsExport)),
+    new Command('occupancy')
+      .description('export the occupancy of a running server')
+      .addCommand(exportCommand('export', occupancyExport)),
     new Command('cutover')
       .description("move hotels from another system's ledger onto a running server")
       .addCommand(beginCommand())

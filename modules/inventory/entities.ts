@@ -26,6 +26,7 @@ export const StockNight = defineEntity({
     usedAtChange: p.integer().default(0),
   },
   indexes: [
+    { name: 'inventory_stock_date_index', properties: ['date', 'hotelId', 'roomTypeId'] },
     {
       name: 'inventory_stock_oversold_index',
       properties: ['date', 'hotelId', 'roomTypeId'],

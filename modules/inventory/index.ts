@@ -5,6 +5,7 @@ import { Cutover, HoldRound, LedgerEntry, StockNight, StoredReach } from './enti
 import { expose } from './exposed.ts';
 import { fileRoutes } from './files/routes.ts';
 import { stockRoutes } from './routes.ts';
+import { addOccupancySchema, addSearchSchema } from './schema/availability.ts';
 import { addCalendarSchema } from './schema/calendar.ts';
 import { addCutoverSchema } from './schema/cutover.ts';
 import { addHoldEventSchema } from './schema/hold-events.ts';
@@ -42,6 +43,8 @@ export const inventory = defineModule({
     addRestrictionSchema(kit, Night);
     addImportSchema(kit);
     addCutoverSchema(kit);
+    addSearchSchema(kit);
+    addOccupancySchema(kit);
     const { Hold, ...holdInputs } = addHoldSchema(kit);
     addHoldGroupSchema(kit, Hold, holdInputs);
     addHoldEventSchema(kit, Hold);

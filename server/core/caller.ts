@@ -71,9 +71,13 @@ export function authorize<Args>(caller: Caller, { role, tenants }: Access<Args>,
   }
 }
 
-/** The tenants that a filtered read may show: the one asked for, or the caller's. Null means all. */
-export function visibleTenants(caller: Caller, askedFor?: string | null): string[] | null {
+/** The tenants that a filtered read may show: those asked for, or the caller's. Null means all. */
+export function visibleTenants(
+  caller: Caller,
+  askedFor?: string | readonly string[] | null,
+): string[] | null {
   if (askedFor == null) return caller.tenantIds && [...caller.tenantIds];
-  requireTenants(caller, [askedFor]);
-  return [askedFor];
+  const tenantIds = [askedFor].flat();
+  requireTenants(caller, tenantIds);
+  return tenantIds;
 }

@@ -16,6 +16,7 @@ import { benchPlugin, benchTracing } from './overhead.ts';
 import { benchOverload } from './overload.ts';
 import { benchRest } from './rest.ts';
 import type { BenchOptions } from './rounds.ts';
+import { benchSearch } from './search.ts';
 import { benchSoak } from './soak.ts';
 import { benchTicketing } from './ticketing.ts';
 
@@ -37,6 +38,7 @@ const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = 
   soak: benchSoak,
   rest: benchRest,
   cards: benchCards,
+  search: benchSearch,
   idempotency: benchIdempotency,
 };
 

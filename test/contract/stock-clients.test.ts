@@ -167,7 +167,7 @@ describe('every connection', () => {
 
   it('that has no timeOrder is sorted by something else', () => {
     const others = `skipped stoppedCards stoppedCards cardCarriers cardPools cards carrierStatsList carriers channels classificationRulePreview
-      classificationRules cutovers holds limitGroups notificationRoutes notificationTenants stockHotels stockRoomTypes
+      classificationRules cutovers holds limitGroups notificationRoutes notificationTenants stockHotels stockRoomTypes stockSearch
       unmatchedMessages`;
     expect(connections.filter(({ isByTime }) => !isByTime).map(({ field }) => field.name)).toEqual(
       others.split(/\s+/),

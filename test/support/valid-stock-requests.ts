@@ -49,6 +49,8 @@ export async function stockRecipes(admin: Client) {
     hold: held,
     hotelCalendar: () => ({ hotelId: hotel.id, ...nights }),
     stockCalendar: () => ({ ...room, ...nights }),
+    stockSearch: () => ({ checkIn: may(1), checkOut: may(2), qty: 1 }),
+    occupancy: () => nights,
     stockRoomTypes: () => ({ hotelId: hotel.id }),
   };
 }

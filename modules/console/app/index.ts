@@ -76,6 +76,7 @@ export { actorLabel } from './ui/actors.ts';
 export { change, filterBy, go, oneOf, type Params, useParams } from './ui/address.ts';
 export { type Amount, AmountFields, amountOf, timeUnits, type Unit } from './ui/amounts.tsx';
 export type { Catalog } from './ui/catalog.ts';
+export { Chart } from './ui/chart.tsx';
 export { atItsField } from './ui/conflicts.ts';
 export { ask, type Question } from './ui/dialog.tsx';
 export { AddAction, changedOf, DeleteAction, EditAction } from './ui/editing.tsx';

@@ -1,9 +1,5 @@
 // What the pages of modules that require the gateway may import.
 import type { Option } from 'ballast/console';
-import { lazy } from 'react';
-
-/** Loaded when it is first drawn, so put it inside a `Suspense`. */
-export const Chart = lazy(async () => ({ default: (await import('./figures/chart.tsx')).Chart }));
 
 /** Names need not be unique, and codes are. */
 export function optionsOfCarriers(

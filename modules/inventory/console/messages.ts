@@ -1,4 +1,5 @@
 import type { Catalog } from 'ballast/console';
+import { MESSAGES as AVAILABILITY } from './availability/messages.ts';
 import { MESSAGES as FILES } from './files/messages.ts';
 import { HOLD_STATES } from './labels.ts';
 
@@ -95,4 +96,11 @@ const FIELDS: Catalog = {
   Round: '轮次',
 };
 
-export const MESSAGES: Catalog = { ...HOLDS, ...STOCK, ...FILES, ...SETTINGS, ...FIELDS };
+export const MESSAGES: Catalog = {
+  ...HOLDS,
+  ...STOCK,
+  ...FILES,
+  ...AVAILABILITY,
+  ...SETTINGS,
+  ...FIELDS,
+};

@@ -1,5 +1,7 @@
 import { may, PageTabs, t, useParams } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { Occupancy } from './availability/occupancy.tsx';
+import { StaySearch } from './availability/stay-search.tsx';
 import { Calendar } from './calendar.tsx';
 import { Check } from './check.tsx';
 import { Cutovers } from './files/cutover.tsx';
@@ -17,6 +19,8 @@ export default function Inventory(): ReactNode {
         keeps={['hotel', 'room', 'from', 'to']}
         tabs={[
           ['calendar', t('Calendar', '日历'), <Calendar />],
+          ['availability', t('Availability', '查房'), <StaySearch />],
+          ['occupancy', t('Occupancy', '出租率'), <Occupancy />],
           ['ledger', t('Ledger', '流水'), <Ledger />],
           ['holds', t('Holds', '占用'), <Holds />],
           may('OPERATOR') && ['import', t('Import', '导入'), <StockImport />],

@@ -19,6 +19,7 @@ import { calendarImporter } from './calendar-import.ts';
 import { holdsTable } from './holds-export.ts';
 import * as kinds from './kinds.ts';
 import { MAX_FILE_NIGHTS } from './nights.ts';
+import { occupancyRoute } from './occupancy-export.ts';
 
 function importRoutes({ changes, holdEvents }: Inventory): Route[] {
   return [
@@ -95,5 +96,5 @@ function exportRoutes({ settings }: Inventory): Route[] {
 }
 
 export function fileRoutes(inventory: Inventory): Route[] {
-  return [...importRoutes(inventory), ...exportRoutes(inventory)];
+  return [...importRoutes(inventory), ...exportRoutes(inventory), occupancyRoute()];
 }

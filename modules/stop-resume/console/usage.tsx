@@ -1,5 +1,6 @@
 import {
   bytes,
+  Chart,
   ChoiceFilter,
   changes,
   Empty,
@@ -16,8 +17,7 @@ import {
   useLoad,
   useParams,
 } from 'ballast/console';
-import { type ReactNode, Suspense } from 'react';
-import { Chart } from '../../gateway/console/shared.ts';
+import { type ReactNode } from 'react';
 import { isReseller } from './customers.tsx';
 import { CARD_CHANGED } from './feeds.ts';
 import { graphql } from './generated/gql.ts';
@@ -80,28 +80,26 @@ function UsageChart({ cycle, usageDays, allowanceBytes }: Card): ReactNode {
     values: days.map(() => allowanceBytes),
   } as const;
   return (
-    <Suspense>
-      <Chart
-        name={t('Usage by day in this cycle', '本周期每日用量')}
-        times={days}
-        isByDay
-        format={bytes}
-        lines={[
-          {
-            label: t('That day', '当日'),
-            tone: 'busy',
-            isBars: true,
-            values: days.map((day) => used.get(day) ?? null),
-          },
-          {
-            label: t('So far', '累计'),
-            tone: 'good',
-            values: days.map((day) => (day <= lastUsed ? totalOn(day) : null)),
-          },
-          ...(allowanceBytes === null ? [] : [allowance]),
-        ]}
-      />
-    </Suspense>
+    <Chart
+      name={t('Usage by day in this cycle', '本周期每日用量')}
+      times={days}
+      isByDay
+      format={bytes}
+      lines={[
+        {
+          label: t('That day', '当日'),
+          tone: 'busy',
+          isBars: true,
+          values: days.map((day) => used.get(day) ?? null),
+        },
+        {
+          label: t('So far', '累计'),
+          tone: 'good',
+          values: days.map((day) => (day <= lastUsed ? totalOn(day) : null)),
+        },
+        ...(allowanceBytes === null ? [] : [allowance]),
+      ]}
+    />
   );
 }
 

@@ -129,10 +129,9 @@ export class DocumentMeasurer {
       typeName: field && getNamedType(field.type).name,
       rows: rows ?? scope.rows,
     });
-    const rules = field && rulesOf(field);
     const isRoot =
       parent === this.#schema.getQueryType() || parent === this.#schema.getMutationType();
-    const own = rules?.cost?.own ?? (field && isRoot ? ROOT_FIELD_COST : 1);
+    const own = field ? (this.#ownCostOf(field, node) ?? (isRoot ? ROOT_FIELD_COST : 1)) : 1;
     const items = field ? itemsOf(field, rows, scope.rows) : 1;
     return {
       depth: inner.depth + 1,
@@ -141,16 +140,29 @@ export class DocumentMeasurer {
     };
   }
 
+  #ownCostOf(field: Field, node: FieldNode): number | undefined {
+    const own = rulesOf(field).cost?.own;
+    return typeof own === 'function' ? this.#fromArguments(field, node, own) : own;
+  }
+
   /** Undefined for a field whose rows do not depend on its arguments. */
   #rowsOf(field: Field, node: FieldNode): number | undefined {
     const { cost } = rulesOf(field);
     if (!cost?.rows && !isPaged(field)) return undefined;
+    return this.#fromArguments(field, node, (args) => cost?.rows?.(args) ?? pageSizeOf(args));
+  }
+
+  #fromArguments(
+    field: Field,
+    node: FieldNode,
+    compute: (args: Record<string, unknown>) => number,
+  ): number {
     if (!this.#variables) return 1;
     this.hasReadArguments = true;
     try {
       const args = getArgumentValues(field, node, this.#variables);
       // Bad arguments may give any number, or none. The field will refuse them itself.
-      return Math.max(Math.ceil(cost?.rows?.(args) ?? pageSizeOf(args)), 1) || 1;
+      return Math.max(Math.ceil(compute(args)), 1) || 1;
     } catch (error) {
       if (error instanceof GraphQLError) return 1;
       throw error;

@@ -10,8 +10,8 @@ import type { RequestContext } from '../request-context.ts';
 
 /** What a field adds to the cost of a request, where one value of the reply costs about 1. */
 export interface FieldCost<Args> {
-  /** The cost of resolving it once. Default: 1,000 for a root field, else 1. */
-  own?: number;
+  /** The cost of resolving it once. Default: 1,000 for a root field, else 1. A function is for a scan that its arguments size. */
+  own?: number | ((args: Args) => number);
   /**
    * The most rows that these arguments ask for. Each costs at least 1, and a list has that many
    * items. The arguments have their types, but nothing else about them has been checked.

@@ -135,7 +135,8 @@ function startingInSlice(resolve: Resolver): Resolver {
  * it may hold locks, and cannot be refused once it has committed.
  */
 export function withPacing(field: Field, resolve: Resolver, isQueryRoot: boolean): Resolver {
-  const isCostly = isQueryRoot || (rulesOf(field).cost?.own ?? 0) >= STATEMENT_COST;
+  const own = rulesOf(field).cost?.own ?? 0;
+  const isCostly = isQueryRoot || typeof own === 'function' || own >= STATEMENT_COST;
   const started = isCostly ? startingInSlice(resolve) : resolve;
   const type = getNamedType(field.type);
   if (TEXT_TYPES.has(type.name)) return finishing(started, finishText);

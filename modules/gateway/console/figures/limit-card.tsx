@@ -1,10 +1,21 @@
-import { figure, Group, has, Link, onOrOff, Paper, Text, Title, t, tagOf } from 'ballast/console';
+import {
+  Chart,
+  figure,
+  Group,
+  has,
+  Link,
+  onOrOff,
+  Paper,
+  Text,
+  Title,
+  t,
+  tagOf,
+} from 'ballast/console';
 import type { ReactNode } from 'react';
 import type { SampleFragment } from '../generated/graphql.ts';
 import { EnforceAction } from '../groups/actions.tsx';
 import { MODES } from '../labels.ts';
 import { carrierView, groupView } from '../views.ts';
-import { Chart } from './chart.tsx';
 import { PaceNote } from './pace.tsx';
 
 type Second = SampleFragment['groups'][number];

@@ -1,8 +1,7 @@
-import { figure, Heading, Paper, Rows, SimpleGrid, t, tagOf } from 'ballast/console';
+import { Chart, figure, Heading, Paper, Rows, SimpleGrid, t, tagOf } from 'ballast/console';
 import type { ReactNode } from 'react';
 import { CATEGORIES } from '../../../error-classification/console/shared.ts';
 import type { TrendsQuery } from '../generated/graphql.ts';
-import { Chart } from './chart.tsx';
 
 export function TrendCharts({ steps }: { steps: TrendsQuery['carrierTrend'] }): ReactNode {
   const times = steps.map(({ from }) => from);

@@ -1,55 +1,64 @@
 import 'uplot/dist/uPlot.min.css';
-import './chart.css';
-import {
-  figure,
-  type Tone,
-  t,
-  timeText,
-  useComputedColorScheme,
-  useElementSize,
-  zoneAt,
-} from 'ballast/console';
+import './plot.css';
+import { useComputedColorScheme } from '@mantine/core';
+import { useElementSize } from '@mantine/hooks';
 import { type ReactNode, useEffect, useRef } from 'react';
 import UPlot from 'uplot';
+import type { ChartProps } from './chart-props.ts';
+import { t } from './language.ts';
+import { figure, type Tone, timeText, zoneAt } from './values.tsx';
 
 // Ticks at these are round numbers of MiB or GiB.
 const POWERS_OF_TWO = Array.from({ length: 54 }, (_, power) => 2 ** power);
 
 const HEIGHT = 190;
 const DAY_SECONDS = 86_400;
-
-export interface Line {
-  label: string;
-  tone: Tone;
-  values: (number | null)[];
-  isDashed?: boolean;
-  isBars?: boolean;
-}
-
-interface Props {
-  name: string;
-  times: string[];
-  lines: Line[];
-  /** `times` are dates, which are the same in the reader's time zone. */
-  isByDay?: boolean;
-  /** Writes a number of bytes with its unit. */
-  format?: (value: number) => string;
-}
+const MONTH_SECONDS = 28 * DAY_SECONDS;
 
 function dateOf(seconds: number): string {
   return new Date(seconds * 1000).toISOString().slice(0, 10);
 }
 
+function datesOf(chart: UPlot): number[] {
+  return Array.from(chart.data[0] ?? []);
+}
+
+/** A day, a week or a month. */
+function stepOf(chart: UPlot): number {
+  const dates = datesOf(chart);
+  const gaps = dates.slice(1).map((date, index) => date - (dates[index] ?? 0));
+  return gaps.length > 0 ? Math.min(...gaps) : DAY_SECONDS;
+}
+
+/** Each is under a value, and at least `apart` from the one before. */
+function ticksOf(chart: UPlot, apart: number): number[] {
+  const ticks: number[] = [];
+  for (const date of datesOf(chart)) {
+    if (date - (ticks.at(-1) ?? Number.NEGATIVE_INFINITY) >= apart) ticks.push(date);
+  }
+  return ticks;
+}
+
+function labelsOf(chart: UPlot, ticks: number[]): string[] {
+  const dates = ticks.map(dateOf);
+  const areMonths = stepOf(chart) >= MONTH_SECONDS && dates.every((date) => date.endsWith('-01'));
+  return dates.map((date) => (areMonths ? date.slice(0, 7) : date.slice(5)));
+}
+
 const DAYS = {
-  scale: { time: false, range: (_, min, max) => [min - DAY_SECONDS / 2, max + DAY_SECONDS / 2] },
+  scale: {
+    time: false,
+    range: (chart, min, max) => [min - stepOf(chart) / 2, max + stepOf(chart) / 2],
+  },
   axis: {
-    space: 50,
-    incrs: [1, 2, 5, 10].map((days) => days * DAY_SECONDS),
-    values: (_, ticks) => ticks.map((seconds) => dateOf(seconds).slice(5)),
+    space: 56,
+    incrs: [1, 2, 3, 5, 7, 14, 28, 56, 84, 168, 364, 728].map((days) => days * DAY_SECONDS),
+    splits: (chart, _axis, _min, _max, apart) => ticksOf(chart, apart),
+    values: labelsOf,
   },
 } satisfies { scale: UPlot.Scale; axis: UPlot.Axis };
 
-function optionsOf({ lines, isByDay, format }: Props, width: number): UPlot.Options {
+function optionsOf({ lines, isByDay, format }: ChartProps, width: number): UPlot.Options {
   const style = getComputedStyle(document.documentElement);
   const color = (tone: Tone): string => style.getPropertyValue(`--${tone}`);
   const axis = {
@@ -102,8 +111,7 @@ function optionsOf({ lines, isByDay, format }: Props, width: number): UPlot.Opti
   };
 }
 
-/** `name` stands for it where it cannot be seen, so give its figures in text as well. */
-export function Chart(props: Props): ReactNode {
+export function Plot(props: ChartProps): ReactNode {
   const { name, times, lines } = props;
   const { ref, width } = useElementSize<HTMLDivElement>();
   const holder = useRef<HTMLDivElement>(null);
