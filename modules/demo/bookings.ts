@@ -5,16 +5,19 @@ import { anyOf, count } from './random.ts';
 export const HOTELS = { harbour: 'Harbour Hotel', lakeside: '湖畔酒店' };
 const ROOMS = { single: 12, double: 30, twin: 20, family: 8, suite: 4 };
 const NIGHTS = 42;
+const SEASON_NIGHTS = 120;
+const BATCH_OPS = 1000;
 const LIVE_HOLDS = 150;
 
 export function day(ahead: number): string {
   return new Date(Date.now() + ahead * 86_400_000).toLocaleDateString('sv');
 }
 
-/** Near nights and weekends are fuller. */
+/** Near nights and weekends are fuller, and a fair in the third month is booked early. */
 function shareSold(ahead: number): number {
   const isWeekend = [5, 6].includes(new Date(day(ahead)).getUTCDay());
-  return Math.min(1, 0.75 - ahead / 60 + (isWeekend ? 0.3 : 0) + (Math.random() - 0.5) * 0.3);
+  const usual = Math.max(0.75 - ahead / 60, 0.1, 0.7 - Math.abs(ahead - 75) / 20);
+  return Math.min(1, usual + (isWeekend ? 0.3 : 0) + (Math.random() - 0.5) * 0.3);
 }
 
 async function stock(api: Api): Promise<void> {
@@ -22,10 +25,10 @@ async function stock(api: Api): Promise<void> {
     Object.entries(ROOMS).map(([roomTypeId, total]) => ({ hotelId, roomTypeId, total })),
   );
   await api.make('stockSet', {
-    ranges: rooms.map((room) => ({ ...room, from: day(0), to: day(NIGHTS) })),
+    ranges: rooms.map((room) => ({ ...room, from: day(0), to: day(SEASON_NIGHTS) })),
   });
   const sales = rooms.flatMap(({ total, ...room }) =>
-    count(NIGHTS, (ahead) => ({
+    count(SEASON_NIGHTS, (ahead) => ({
       ...room,
       date: day(ahead),
       qty: Math.round(total * shareSold(ahead)),
@@ -34,7 +37,8 @@ async function stock(api: Api): Promise<void> {
   const ops = sales
     .filter(({ qty }) => qty > 0)
     .map((sale, index) => ({ ...sale, kind: 'DEDUCT', opId: `agency-${index}` }));
-  await api.ask('stockApply', { ops });
+  for (let start = 0; start < ops.length; start += BATCH_OPS)
+    await api.ask('stockApply', { ops: ops.slice(start, start + BATCH_OPS) });
 }
 
 /** A hold with two rounds, which a person released: the ledger and the audit trail both lead to it. */
