@@ -70,9 +70,9 @@ export {
   comparisonRoute,
 } from './files/comparison-route.ts';
 export { choiceOf, readTime, readWholeNumber } from './files/csv/cells.ts';
+export { keyword } from './files/csv/column-names.ts';
 export { type DateOrder, readDate } from './files/csv/dates.ts';
 export { cellError, FileError } from './files/csv/file-error.ts';
-export { keyword } from './files/csv/header.ts';
 export { readId } from './files/csv/ids.ts';
 export type { Row } from './files/csv/rows.ts';
 export { type ExportKind, exportRoute } from './files/export-route.ts';

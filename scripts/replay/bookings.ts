@@ -1,8 +1,8 @@
 import { normalize, oneLine } from '../../server/core/input-rules.ts';
 import { readWholeNumber } from '../../server/files/csv/cells.ts';
+import { keyword } from '../../server/files/csv/column-names.ts';
 import { readDate } from '../../server/files/csv/dates.ts';
 import { cellError, FileError } from '../../server/files/csv/file-error.ts';
-import { keyword } from '../../server/files/csv/header.ts';
 import { readId } from '../../server/files/csv/ids.ts';
 import { type Row, readRows } from '../../server/files/csv/rows.ts';
 

@@ -71,7 +71,14 @@ export function optionRulesOf({ options, withoutImportId }: ImportKind): OptionR
 export async function importText<Column extends string>(
   request: RequestContext,
   importer: Importer<Column>,
-  input: { name: string; importId: string; dryRun: boolean; maxRows: number; csv: string },
+  input: {
+    name: string;
+    importId: string;
+    dryRun: boolean;
+    maxRows: number;
+    csv: string;
+    dateOrder?: DateOrder | null;
+  },
 ): Promise<ImportResult> {
   const one = new Import(importer, { ...input, stage: memoryStage() });
   await one.read(textAsFile(input.csv));
@@ -121,7 +128,7 @@ export function uploadReader(name: string): StartImport {
     const stage = reading.use(new DatabaseStage(request));
     const { importId, dryRun } = options;
     const terms = { name, importId, dryRun, withPreview: dryRun, maxRows: MAX_ROWS, stage };
-    const one = new Import(importer, terms);
+    const one = new Import(importer, { ...terms, dateOrder: options.dateOrder });
     await one.read(decodeFile(http.upload(), options.encoding));
 
     const applying = reading.move();

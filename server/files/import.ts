@@ -3,16 +3,19 @@ import type { RequestContext } from '../api/request-context.ts';
 import { Fault } from '../core/errors/fault.ts';
 import { ConflictError } from '../core/errors/user-errors.ts';
 import type { Transaction } from '../database/transaction.ts';
+import type { DateOrder } from './csv/date-spellings.ts';
+import { FileDates } from './csv/file-dates.ts';
 import { FileError, quoted } from './csv/file-error.ts';
-import type { Layout } from './csv/header.ts';
-import { type Row, readRows } from './csv/rows.ts';
+import type { Layout } from './csv/layout.ts';
+import { type Listeners, type Row, readRows } from './csv/rows.ts';
 import { FinishedImport, type ImportSummary } from './entities.ts';
 import { type ImportProgress, ImportRun } from './import-run.ts';
 import { Problems } from './problems.ts';
 import type { Stage } from './stage.ts';
+import { UnreadParts } from './unread-parts.ts';
+import { WaitingRows } from './waiting-rows.ts';
 
 const CHUNK_ROWS = 2000;
-const MAX_NAMED_COLUMNS = 20;
 
 /** How one file is read and applied. It is made afresh for each. */
 export interface Importer<Column extends string> {
@@ -48,6 +51,8 @@ export interface ImportRequest {
   importId: string | undefined;
   dryRun: boolean;
   withPreview?: boolean;
+  /** Without it, the file's own dates must settle the order. */
+  dateOrder?: DateOrder | null | undefined;
   maxRows: number;
   stage: Stage;
 }
@@ -60,6 +65,7 @@ export class Import<Column extends string> {
   readonly #warnings: string[] = [];
   #rows = 0;
   #digest = '';
+  #lastProblem = '';
 
   constructor(importer: Importer<Column>, terms: ImportRequest) {
     this.#importer = importer;
@@ -105,48 +111,66 @@ export class Import<Column extends string> {
   }
 
   async #stageRows(text: AsyncIterable<string>): Promise<void> {
-    const { stage } = this.#terms;
+    const { stage, dateOrder } = this.#terms;
     const digest = createHash('sha256').update(this.#importer.variant ?? '');
-    const onBadRow = (error: FileError): void => {
-      this.#countRow();
-      this.#problems.add('invalid', [error]);
+    const dates = new FileDates(dateOrder ?? undefined);
+    const waiting = new WaitingRows<Column>(dates, stage);
+    const unread = new UnreadParts();
+    const chunk: string[] = [];
+    const flush = (): Promise<void> => stage.add(`[${chunk.splice(0).join()}]`);
+    const take = async (row: Row<Column>): Promise<void> => {
+      row.dates = dates;
+      const fields = this.#fieldsOf(row);
+      if (fields === undefined) return;
+      digest.update(fields);
+      if (chunk.push(`{"line":${row.line},${fields.slice(1)}`) === CHUNK_ROWS) await flush();
     };
-    let chunk: string[] = [];
-    for await (const row of readRows(text, this.#importer.layout, {
-      onHeader: ({ ignored }) => this.#warnOfColumns(ignored),
-      onBadRow,
-    })) {
-      try {
-        const fields = JSON.stringify(this.#importer.read(row));
+    const listeners: Listeners<Column> = {
+      onHeader: ({ ignored }) => unread.addColumns(ignored),
+      onTotalsRow: (line, label) => unread.addTotalsRow(line, label),
+      onBadRow: (error) => {
         this.#countRow();
-        digest.update(fields);
-        chunk.push(`{"line":${row.line},${fields.slice(1)}`);
-      } catch (error) {
-        if (!(error instanceof FileError)) throw error;
-        onBadRow(error);
-      }
-      if (chunk.length < CHUNK_ROWS) continue;
-      await stage.add(`[${chunk.join()}]`);
-      chunk = [];
+        this.#problems.add('invalid', [error]);
+      },
+    };
+    for await (const row of readRows(text, this.#importer.layout, listeners, dates)) {
+      this.#countRow(row);
+      await (waiting.mustWait(row) ? waiting.add(row) : take(row));
+      if (waiting.areDue) for await (const earlier of waiting.release()) await take(earlier);
     }
+    for await (const earlier of waiting.release()) await take(earlier);
     if (this.#rows === 0 && !this.#importer.onlyCompares)
       throw new FileError('The file has no row below its header.');
-    await stage.add(`[${chunk.join()}]`);
+    const mixedOrders = dates.confirm();
+    this.#warnings.push(...unread.warnings, ...(mixedOrders ? [mixedOrders] : []));
+    await flush();
     this.#digest = digest.digest('hex');
   }
 
-  #countRow(): void {
-    const { maxRows } = this.#terms;
-    if (++this.#rows <= maxRows) return;
-    throw new Fault('LIMIT_EXCEEDED', `This import may have ${maxRows} rows: split the file.`);
+  /** As JSON. Undefined for a bad row, which is noted as a problem. */
+  #fieldsOf(row: Row<Column>): string | undefined {
+    try {
+      return JSON.stringify(this.#importer.read(row));
+    } catch (error) {
+      if (!(error instanceof FileError)) throw error;
+      if (row.heading && error.column === this.#importer.layout.wide?.value) {
+        const column = quoted(row.heading);
+        error.message = error.message.replace(/^Line \d+/, (line) => `${line}, column ${column}`);
+      }
+      // In a wide file, a bad id is met again under each date of its line.
+      if (!row.heading || error.message !== this.#lastProblem) {
+        this.#problems.add('invalid', [error]);
+      }
+      this.#lastProblem = error.message;
+      return undefined;
+    }
   }
 
-  /** An optional column under a name that is not known would otherwise be lost unnoticed. */
-  #warnOfColumns(ignored: string[]): void {
-    if (ignored.length === 0) return;
-    const more = ignored.length > MAX_NAMED_COLUMNS ? ', and more' : '';
-    const names = ignored.slice(0, MAX_NAMED_COLUMNS).map(quoted).join(', ');
-    this.#warnings.push(`These columns are not read: ${names}${more}.`);
+  #countRow(row?: Row<Column>): void {
+    const { maxRows } = this.#terms;
+    if (++this.#rows <= maxRows) return;
+    const unit = row?.heading ? 'filled cells under its dates' : 'rows';
+    throw new Fault('LIMIT_EXCEEDED', `This import may have ${maxRows} ${unit}: split the file.`);
   }
 
   /** Takes the id, unless this is a dry run. If it was taken before, gives that import's summary. */

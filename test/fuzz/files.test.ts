@@ -48,7 +48,7 @@ fuzzText('a choice cell', {
 });
 
 fuzzText('a time cell', {
-  valid: ['2031-05-01T12:00:00.5+08:00', '9999-12-31 23:59:59+00', '1000-01-01 00:00:00 UTC'],
+  valid: ['2031-05-01T12:00:00.5+08:00', '9999-12-31 23:59:59+00', '1900-01-01 00:00:00 UTC'],
   parse: (text) => readTime(cell(text), 'cell'),
   refusal: FileError,
   check: (time) => expect(readTime(cell(time), 'cell')).toBe(new Date(time).toISOString()),

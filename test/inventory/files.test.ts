@@ -201,7 +201,7 @@ describeOnBoth('calendar files', (kind) => {
     expect(await refusal({})).toContain('mode');
     expect(await refusal({ mode: 'ADD' })).toContain('--import-id');
     expect(await refusal({ ...SET, dry_run: 'true' })).toContain('dryRun');
-    const ages = `hotel_id,room_type_id,total,from,to\n${hotel.id},double,1,2031-05-01,9031-05-01`;
+    const ages = `hotel_id,room_type_id,total,from,to${`\n${hotel.id},double,1,1931-05-01,2091-05-01`.repeat(40)}`;
     expect(await refusal(SET, ages)).toMatch(/2000000 nights.*line 2/);
     await expect(stockImport(on.a, { csv: ages })).rejects.toThrow('50000 nights');
     expect(await totalsOf(hotel)).toEqual([]);

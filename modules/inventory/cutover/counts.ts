@@ -36,6 +36,12 @@ const COLUMNS = {
     '已售',
     '已售数量',
     '占用',
+    '占用数量',
+    '已售房数',
+    '已售间数',
+    '已订',
+    '已订数量',
+    'rooms_sold',
   ],
   total: TOTAL_NAMES,
 };
@@ -142,7 +148,11 @@ export function countsImporter(
 ): Importer<keyof typeof COLUMNS> {
   const readRoom = roomReader(caller);
   return {
-    layout: { columns: COLUMNS, needs: [['hotel_id', 'room_type_id', 'date', 'used']] },
+    layout: {
+      columns: COLUMNS,
+      needs: [['hotel_id', 'room_type_id', 'date', 'used']],
+      wide: { date: 'date', value: 'used' },
+    },
     stagedColumns: `${STAGED_ROOM}, date date, used int, total int`,
     read: (row) => ({
       ...readRoom(row),

@@ -12,6 +12,7 @@ import { MAX_TOTAL } from '../inputs.ts';
 import { AS_NIGHT, mayHaveTotalSql, NIGHT_ORDER } from '../night-sql.ts';
 import { auditOfTotals } from '../totals.ts';
 import {
+  COUNT_NAMES,
   NIGHT_COLUMNS,
   NIGHT_IN_WORDS,
   ROOM_COLUMNS,
@@ -37,7 +38,7 @@ export interface CalendarTerms {
 const COLUMNS = {
   ...ROOM_COLUMNS,
   ...NIGHT_COLUMNS,
-  total: [...TOTAL_NAMES, 'stock', '库存', '库存数量', '房量', '数量'],
+  total: [...TOTAL_NAMES, ...COUNT_NAMES],
 };
 
 /** SQL for the total that a night ends with, from the stored one and the file's. */
@@ -149,6 +150,7 @@ export function calendarImporter(
     variant: terms.mode,
     layout: {
       columns: COLUMNS,
+      wide: { date: 'date', value: 'total' },
       needs: [
         ['hotel_id', 'room_type_id', 'total', 'date'],
         ['hotel_id', 'room_type_id', 'total', 'from', 'to'],

@@ -9,40 +9,46 @@ import {
   readId,
 } from '../../../server/index.ts';
 
-/** The other names of the columns that several files have. */
+const words = (...lists: string[]): string[] => lists.flatMap((list) => list.split(' '));
+
+/** The other names of the columns that several files have. A name comes last: it stands in for an id. */
 export const ROOM_COLUMNS = {
-  hotel_id: ['hotel', 'hotel_code', '酒店ID', '酒店编号', '酒店编码', '酒店代码', '酒店'],
-  room_type_id: [
-    'room_type',
-    'room_type_code',
-    '房型ID',
-    '房型编号',
-    '房型编码',
-    '房型代码',
-    '房型',
-  ],
+  hotel_id: words(
+    'hotel hotel_code 酒店ID 酒店编号 酒店编码 酒店代码 酒店',
+    'hotel_no hotel_number property_id property_code 酒店号 酒店編號 酒店代碼 门店ID 门店编号 门店编码 门店代码',
+    'property 门店 hotel_name property_name 酒店名称 酒店名 酒店名稱 门店名称',
+  ),
+  room_type_id: words(
+    'room_type room_type_code 房型ID 房型编号 房型编码 房型代码 房型',
+    'room_type_no room_code 房型号 房型編號 房型代碼 房类代码',
+    'room_category 房间类型 客房类型 房类 room_type_name 房型名称 房型名 房型名稱',
+  ),
 };
 
 export const NIGHT_COLUMNS = {
-  date: ['night', 'stay_date', '日期', '库存日期'],
-  from: ['from_date', 'date_from', 'start', 'start_date', '开始日期', '起始日期', '开始', '从'],
-  to: ['to_date', 'date_to', 'end', 'end_date', '结束日期', '截止日期', '结束', '到', '至'],
+  date: words(
+    'night stay_date 日期 库存日期 房态日期 入住日期 住宿日期 营业日期 营业日 business_date',
+  ),
+  from: words('from_date date_from start start_date 开始日期 起始日期 开始 从 開始日期'),
+  to: words('to_date date_to end end_date 结束日期 截止日期 结束 到 至 终止日期 結束日期'),
 };
 
-export const TOTAL_NAMES = [
-  'total_rooms',
-  'total_stock',
-  '总数',
-  '总量',
-  '总库存',
-  '库存总数',
-  '库存总量',
-  '总房量',
-  '总房数',
-  '房间总数',
-];
+// Not 可售 or "available": those are what is left of the total.
+export const TOTAL_NAMES = words(
+  'total_rooms total_stock 总数 总量 总库存 库存总数 库存总量 总房量 总房数 房间总数',
+  '总房间数 客房总数 总间数 总数量 總數 總房數',
+);
 
-export const QTY_NAMES = ['quantity', 'rooms', '数量', '房间数', '间数'];
+/** These mean the total only in a file that has no other count. */
+export const COUNT_NAMES = words(
+  'stock 库存 库存数量 房量 数量',
+  '库存数 库存量 房间数 房间数量 客房数 客房数量 房数 间数 庫存 房間數 數量',
+  'inventory rooms room_count number_of_rooms quantity qty',
+);
+
+export const QTY_NAMES = words(
+  'quantity rooms 数量 房间数 间数 房间数量 预订间数 房数 房間數 數量',
+);
 
 export const STAGED_ROOM = 'hotel_id text collate "C", room_type_id text collate "C"';
 

@@ -48,7 +48,8 @@ export function addImportSchema({ builder, platform, service }: SchemaKit<Invent
       dateOrder: t.field({
         type: DateOrder,
         required: false,
-        description: 'Without it, a date that can mean two days is refused.',
+        description:
+          'Without it, a date that can mean two days follows the other dates of the file, or is refused.',
       }),
     }),
   });

@@ -27,14 +27,15 @@ const COLUMNS = {
   iccid: [
     ...words('sim_iccid card_iccid iccid_number iccid号 iccid号码 iccid卡号'),
     ...CARD_NUMBER,
+    ...words('iccid编号 iccid码 sim卡iccid 卡iccid 物联卡iccid iccid_no'),
   ],
   carrier: words(
     'carrier_code carrier_name carrier_id operator',
-    '运营商编码 运营商代码 运营商id 运营商 运营商名称 所属运营商',
+    '运营商编码 运营商代码 运营商id 运营商 运营商名称 所属运营商 归属运营商 運營商',
   ),
   state: words(
     'card_state card_status sim_state sim_status status',
-    '卡状态 卡片状态 sim卡状态 sim状态 状态 生命周期状态 生命周期 号码状态',
+    '卡状态 卡片状态 sim卡状态 sim状态 状态 生命周期状态 生命周期 号码状态 当前状态 狀態',
   ),
   carrier_state: [],
   // Switches may be sent under these, so no vague name such as "phone" or "reference" is read.
@@ -60,9 +61,10 @@ const COLUMNS = {
 export type CardColumn = keyof typeof COLUMNS;
 
 export function layoutOf(hasCarrier: boolean): Importer<CardColumn>['layout'] {
-  if (hasCarrier) return { columns: COLUMNS, needs: [['iccid']] };
+  const shared = { columns: COLUMNS, digitsOnly: 'iccid' } as const;
+  if (hasCarrier) return { ...shared, needs: [['iccid']] };
   const advice = { carrier: 'For the cards of one carrier, give --carrier (carrier) instead.' };
-  return { columns: COLUMNS, needs: [['iccid', 'carrier']], advice };
+  return { ...shared, needs: [['iccid', 'carrier']], advice };
 }
 
 /** Lists write a dash where they have nothing. An export marks a true dash as text. */

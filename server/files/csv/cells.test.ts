@@ -20,6 +20,9 @@ test.each([
   ['12,0', 12],
   ['１２', 12],
   ['0.000', 0],
+  ['1.2E+01', 12],
+  ['1,10e2', 110],
+  ['0.00E+00', 0],
   ['1,200', 1200],
   ['1\u00a0000', 1000],
   ['1.000,00', 1000],
@@ -34,7 +37,9 @@ test.each([
   ['1.5', 'must be a whole number'],
   ['0,200', 'must be a whole number'],
   ['-1', 'must be a whole number'],
-  ['1e3', 'must be a whole number'],
+  ['1.25E+01', 'must be a whole number'],
+  ['1.00000000000000000001E+01', 'must be a whole number'],
+  ['1E-400', 'must be a whole number'],
   ['', 'is empty'],
 ])('refuses the number "%s"', (text, cause) => {
   expect(() => readWholeNumber(row(text), 'cell', 0)).toThrow(cause);
@@ -80,4 +85,9 @@ test('writes any text so that it begins no formula, and reads it back unchanged'
 
 test.each(['#N/A', '#REF!', '#DIV/0!', '#NAME?', '####'])('refuses the error %s as an id', (id) => {
   expect(() => readId({ line: 2, cells: { id } }, 'id')).toThrow("a spreadsheet's error");
+});
+
+test('refuses a time of an unlikely year, but not the last day, which means never', () => {
+  expect(() => readTime(row('3031-05-01T12:00:00Z'), 'cell')).toThrow('has the year 3031');
+  expect(readTime(row('9999-12-31 00:00:00+00'), 'cell')).toBe('9999-12-31T00:00:00.000Z');
 });

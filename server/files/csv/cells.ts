@@ -1,18 +1,31 @@
 import { z } from 'zod';
 import { normalize } from '../../core/input-rules.ts';
+import { keyword } from './column-names.ts';
 import { cellError } from './file-error.ts';
-import { keyword } from './header.ts';
 import type { Row } from './rows.ts';
+import { yearProblem } from './years.ts';
 
 const ZONED_TIME = z.iso.datetime({ offset: true });
 // No lookbehind, which would walk back through a long run of digits from each of them.
 const CLOCK_AND_OFFSET = /(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/;
 
 const PLAIN_NUMBER = /^(\d+)(?:[.,]0+)?$/;
+const SCIENTIFIC = /^(\d{1,20})(?:[.,](\d{1,20}))?E([+-]?\d{1,3})$/i;
+// From here on a spreadsheet writes an exponent of its own accord, and drops digits.
+const FIRST_ROUNDED = 1e11;
 const GROUPED_NUMBER = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?$/;
 
+/** Undefined unless it is exactly whole. The digits decide, as a float would round a fraction away. */
+function fromScientific(text: string): number | undefined {
+  const [, whole, fraction = '', exponent] = SCIENTIFIC.exec(text) ?? [];
+  if (whole === undefined) return undefined;
+  const decimals = (whole + fraction).slice(Math.max(0, whole.length + Number(exponent)));
+  const number = Number(text.replace(',', '.'));
+  return /^0*$/.test(decimals) && number < FIRST_ROUNDED ? number : undefined;
+}
+
 /**
- * Reads a cell as an integer: 12, 12.00 or 1,200. It refuses 1,000, which is one where decimals
+ * Reads a cell as an integer: 12, 12.00, 1.2E+01 or 1,200. It refuses 1,000, which is one where decimals
  * follow a comma.
  */
 export function readWholeNumber<Column extends string>(
@@ -23,10 +36,12 @@ export function readWholeNumber<Column extends string>(
 ): number {
   const text = cells[column];
   const plain = normalize(text);
-  const [number, other] = [PLAIN_NUMBER, GROUPED_NUMBER].flatMap((spelling) => {
-    const digits = spelling.exec(plain)?.[1];
-    return digits ? Number(digits.replaceAll(/\D/g, '')) : [];
-  });
+  const [number = fromScientific(plain), other] = [PLAIN_NUMBER, GROUPED_NUMBER].flatMap(
+    (spelling) => {
+      const digits = spelling.exec(plain)?.[1];
+      return digits ? Number(digits.replaceAll(/\D/g, '')) : [];
+    },
+  );
   if (other !== undefined) {
     const cause = `is ambiguous, as it may mean ${number} or ${other}: write it in digits alone`;
     throw cellError(line, column, text, cause);
@@ -66,6 +81,10 @@ export function readTime<Column extends string>(
       return `${clock}${hours}:${minutes}`;
     });
   const time = ZONED_TIME.safeParse(iso).success ? new Date(iso).toISOString() : '';
+  // Databases write the last day that they have for "never".
+  const isNever = time !== '' && iso.startsWith('9999-12-31');
+  const wrongYear = /^\d{3,6}-\d\d-/.test(iso) && !isNever && yearProblem(iso);
+  if (wrongYear) throw cellError(line, column, cells[column], wrongYear);
   if (/^[1-9]/.test(time)) return time;
   const cause = 'must be a time with its zone, such as 2031-05-01T12:00:00+08:00';
   throw cellError(line, column, cells[column], cause);

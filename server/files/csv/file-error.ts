@@ -3,10 +3,13 @@ const MAX_QUOTED_LENGTH = 60;
 /** A mistake in a file that its owner can mend. The message is shown without a stack. */
 export class FileError extends Error {
   readonly line: number | undefined;
+  /** The column, if one cell is at fault. */
+  readonly column: string | undefined;
 
-  constructor(message: string, line?: number) {
+  constructor(message: string, line?: number, column?: string) {
     super(line === undefined ? message : `Line ${line}: ${message}`);
     this.line = line;
+    this.column = column;
   }
 }
 
@@ -22,6 +25,6 @@ export function quoted(value: string): string {
  */
 export function cellError(line: number, column: string, value: string, cause: string): FileError {
   if (value === '')
-    return new FileError(`${column} is empty: fill it in, or remove the row.`, line);
-  return new FileError(`${column} ${quoted(value)} ${cause}.`, line);
+    return new FileError(`${column} is empty: fill it in, or remove the row.`, line, column);
+  return new FileError(`${column} ${quoted(value)} ${cause}.`, line, column);
 }

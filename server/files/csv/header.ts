@@ -1,40 +1,25 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
-import { normalize } from '../../core/input-rules.ts';
-import { FileError } from './file-error.ts';
+import { type Heading, headingOf, keyword, rankOf } from './column-names.ts';
+import { looksLikeDate } from './date-spellings.ts';
+import { FileError, quoted } from './file-error.ts';
 import { FormulaCells } from './formula-cells.ts';
+import type { Header, Layout } from './layout.ts';
+import { isSumColumn } from './totals.ts';
 
 export const LINE_END: RegExp = /\r\n?|\n/g;
 const SEPARATORS = [',', ';', '\t', '|'];
 const MAX_HEADER_LINE = 100;
+/** What a spreadsheet has room for. */
+const MAX_COLUMNS = 16_384;
 
-/** The columns that a reader knows. */
-export interface Layout<Column extends string> {
-  /** Each with its other names, the surest first. */
-  columns: Record<Column, readonly string[]>;
-  /** A header must name all the columns of one of these lists. */
-  needs: readonly (readonly NoInfer<Column>[])[];
-  /** A sentence on what else would do, for a header that lacks only this column. */
-  advice?: Partial<Record<NoInfer<Column>, string>>;
-}
+type Place = Pick<Header<string>, 'line' | 'offset' | 'separator'>;
 
-export interface Header<Column extends string> {
-  line: number;
-  /** Where it begins in the text. */
-  offset: number;
-  separator: string;
-  /** As keywords. */
-  names: string[];
-  /** -1 for a column that the file lacks. */
-  positions: [Column, number][];
-  /** The names of the columns that are not read, as the file spells them. */
-  ignored: string[];
-}
-
-/** A word as files are searched for it: the same for `Order ID`, `order-id` and `order_id`. */
-export function keyword(text: string): string {
-  return normalize(text)
-    .toLowerCase()
-    .replaceAll(/[\s_\p{Dash}]/gu, '');
+/** How near a line comes to being the header. */
+interface Shortfall<Column extends string> {
+  found: number;
+  missing: Column[];
+  /** A cell that names a missing column, but with an addition that is not known. */
+  unclear?: string | undefined;
 }
 
 /** Quotes stay strict: a relaxed stray one would swallow the rows up to the next. */
@@ -60,18 +45,75 @@ function firstRow(text: string, separator: string): string[] {
   }
 }
 
-/** Where each column is named. Its surest name outranks the others, which may mean something else. */
-function placesOf<Column extends string>(
-  names: string[],
-  keywords: [Column, string[]][],
-): Map<Column, number[]> {
-  const present = new Set(names);
-  return new Map(
-    keywords.map(([column, known]) => {
-      const best = known.find((name) => present.has(name));
-      return [column, names.flatMap((name, at) => (name === best ? at : []))];
-    }),
+function namesOf<Column extends string>({ columns }: Layout<Column>, column: Column): string[] {
+  return [column, ...columns[column]].map(keyword);
+}
+
+/** Where a column is named. Its surest name outranks the others, which may mean something else. */
+function placesOf(headings: Heading[], names: string[]): number[] {
+  const ranks = headings.map((heading) => rankOf(heading, names));
+  const best = Math.min(...ranks);
+  const places = ranks.flatMap((rank, at) => (rank === best && rank < Infinity ? at : []));
+  // A name stands in for an id only where the file has none, not where its heading is unclear.
+  const isName = /(?:name|名称?|名稱)$/.test(names[Math.floor(best)] ?? '');
+  const surer = isName ? names.slice(0, Math.floor(best)) : [];
+  const hasId = headings.some(
+    ({ parts: [first = ''] }, at) => surer.includes(first) && !places.includes(at),
   );
+  return hasId ? [] : places;
+}
+
+/** What a wide file needs beside its dates. */
+function wideNeeds<Column extends string>({ needs, wide }: Layout<Column>): Column[][] {
+  if (!wide) return [];
+  return needs
+    .filter((needed) => needed.includes(wide.date) && needed.includes(wide.value))
+    .map((needed) => needed.filter((column) => column !== wide.date && column !== wide.value));
+}
+
+/** Reads the cells of one line as a header. */
+export function matchHeader<Column extends string>(
+  cells: string[],
+  place: Place,
+  layout: Layout<Column>,
+): Header<Column> | Shortfall<Column> {
+  let nearest: Shortfall<Column> = { found: 0, missing: [] };
+  if (cells.length > MAX_COLUMNS) return nearest;
+  const headings = cells.map(headingOf);
+  const columns = Object.keys(layout.columns) as Column[];
+  const places = new Map(columns.map((one) => [one, placesOf(headings, namesOf(layout, one))]));
+  const lacks = (column: Column): boolean => places.get(column)?.length === 0;
+  if (columns.every(lacks)) return nearest;
+
+  const { wide } = layout;
+  const named = new Set([...places.values()].flat());
+  const isDate = (cell: string, at: number): boolean =>
+    !named.has(at) && looksLikeDate(cell) && !isSumColumn(cell);
+  const dates =
+    wide && lacks(wide.date) ? cells.flatMap((cell, at) => (isDate(cell, at) ? at : [])) : [];
+  const forms = [
+    ...layout.needs.map((needs) => ({ needs, dated: [] })),
+    ...(dates.length > 0 ? wideNeeds(layout) : []).map((needs) => ({ needs, dated: dates })),
+  ];
+  for (const { needs, dated } of forms) {
+    const missing = needs.filter(lacks);
+    if (missing.length === 0) {
+      const isSum = (column: Column): boolean =>
+        column === wide?.value || isSumColumn(cells[places.get(column)?.[0] ?? -1] ?? '');
+      for (const column of dated.length > 0 ? columns : []) {
+        if (!needs.includes(column) && isSum(column)) places.set(column, []);
+      }
+      const needed = needs.flatMap((column) => places.get(column) ?? []).sort((a, b) => a - b);
+      const names = headings.map(({ whole }) => whole);
+      return { ...place, cells, names, needed, dated, ...layOut(cells, places, dated, place.line) };
+    }
+    const found = needs.length - missing.length + (dated.length > 0 ? 2 : 0);
+    if (found <= nearest.found) continue;
+    const wanted = new Set(missing.flatMap((column) => namesOf(layout, column)));
+    const at = headings.findIndex(({ parts }) => parts.length > 1 && wanted.has(parts[0] ?? ''));
+    nearest = { found, missing, unclear: cells[at] };
+  }
+  return nearest;
 }
 
 /** The first line of `start` that names all the columns that are needed, under some separator. */
@@ -79,47 +121,56 @@ export function findHeader<Column extends string>(
   start: string,
   layout: Layout<Column>,
 ): Header<Column> {
-  let nearest = { line: 0, found: 0, missing: [] as Column[] };
-  const keywords = (Object.keys(layout.columns) as Column[]).map((column): [Column, string[]] => [
-    column,
-    [column, ...layout.columns[column]].map(keyword),
-  ]);
+  let nearest: Shortfall<Column> & { line?: number } = { found: 0, missing: [] };
   const lineEnds = start.matchAll(LINE_END).take(MAX_HEADER_LINE - 1);
   const lineStarts = [0, ...lineEnds.map((end) => end.index + end[0].length)];
   for (const [index, offset] of lineStarts.entries()) {
     const line = index + 1;
     for (const separator of SEPARATORS) {
       const cells = firstRow(start.slice(offset), separator);
-      const names = cells.map(keyword);
-      const places = placesOf(names, keywords);
-      for (const needed of layout.needs) {
-        const missing = needed.filter((column) => places.get(column)?.length === 0);
-        if (missing.length === 0) {
-          return { line, offset, separator, names, ...layOut(cells, places, line) };
-        }
-        const found = needed.length - missing.length;
-        if (found > nearest.found) nearest = { line, found, missing };
-      }
+      const match = matchHeader(cells, { line, offset, separator }, layout);
+      if (!('missing' in match)) return match;
+      if (match.found > nearest.found) nearest = { ...match, line };
     }
   }
-  const lists = layout.needs.map((needed) => needed.join(', ')).join('; or else ');
+  throw headerError(nearest, nearest.line, layout);
+}
+
+/** `line` is undefined if no line names any column that is needed. */
+export function headerError<Column extends string>(
+  { missing, unclear }: Shortfall<Column>,
+  line: number | undefined,
+  layout: Layout<Column>,
+): FileError {
+  if (unclear !== undefined) {
+    return new FileError(
+      `the header has ${quoted(unclear)}, whose unit or note may change what the values mean: ` +
+        'convert them if it does, and keep only the name in that cell.',
+      line,
+    );
+  }
+  const lists = [
+    ...layout.needs.map((needed) => needed.join(', ')),
+    ...wideNeeds(layout).map((needed) => `${needed.join(', ')}, and one for each day`),
+  ].join('; or else ');
   const needs = `name the columns ${lists}, separated by commas, semicolons or tabs.`;
-  const [lacked, another] = nearest.missing;
+  const [lacked, another] = missing;
   const advice = lacked && !another ? layout.advice?.[lacked] : undefined;
-  throw nearest.line === 0
+  return line === undefined
     ? new FileError(
         `There is no header: one of the first ${MAX_HEADER_LINE} lines must ${needs} ` +
           'If one does, the file was read in the wrong encoding.',
       )
     : new FileError(
-        `the header lacks ${nearest.missing.join(', ')}. It must ${needs}${advice ? ` ${advice}` : ''}`,
-        nearest.line,
+        `the header lacks ${missing.join(', ')}. It must ${needs}${advice ? ` ${advice}` : ''}`,
+        line,
       );
 }
 
 function layOut<Column extends string>(
   cells: string[],
   places: Map<Column, number[]>,
+  dated: number[],
   line: number,
 ): Pick<Header<Column>, 'positions' | 'ignored'> {
   const positions = [...places].map(([column, [position = -1, second]]): [Column, number] => {
@@ -130,6 +181,6 @@ function layOut<Column extends string>(
       line,
     );
   });
-  const read = new Set(positions.map(([, position]) => position));
+  const read = new Set([...positions.map(([, position]) => position), ...dated]);
   return { positions, ignored: cells.filter((cell, at) => cell.trim() !== '' && !read.has(at)) };
 }

@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parse } from 'csv-parse';
 import { FileError } from './file-error.ts';
 import { FormulaCells } from './formula-cells.ts';
-import { dialect, type Header, LINE_END } from './header.ts';
+import { dialect, LINE_END } from './header.ts';
+import type { Header } from './layout.ts';
 
 const MAX_ROW_BYTES = 1024 * 1024;
 // What is parsed, and then read, in one turn of the event loop. Each byte may be a line.

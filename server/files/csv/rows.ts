@@ -1,11 +1,18 @@
+import { keyword } from './column-names.ts';
+import { isWeekdayRow, readDateColumns, undatedCell } from './date-columns.ts';
+import { FileDates } from './file-dates.ts';
 import { FileError } from './file-error.ts';
 import { unguard } from './formula-guard.ts';
-import { findHeader, type Header, keyword, type Layout } from './header.ts';
-import { parseRecords } from './records.ts';
+import { findHeader, headerError, matchHeader } from './header.ts';
+import type { Header, Layout } from './layout.ts';
+import { type CsvRecord, parseRecords } from './records.ts';
+import { totalsLabel } from './totals.ts';
 
 const HEADER_SEARCH_LENGTH = 64 * 1024;
 // They count as no rows, and a file has room for a billion. A spreadsheet has about a million.
 const MAX_SKIPPED_LINES = 2_000_000;
+// What a line of a wide file has beside its dates is read again for each of them.
+const MAX_SHARED_LENGTH = 4096;
 
 /** One row of a CSV file, with its cells by column. */
 export interface Row<Column extends string> {
@@ -15,40 +22,121 @@ export interface Row<Column extends string> {
   cells: Record<Column, string>;
   /** The cells that were marked as text, and so are no spreadsheet's doing. */
   guarded?: string[];
+  /** In a wide file, the date above this row's value, as the header spells it. */
+  heading?: string;
+  /** What `readDate` knows of the file's other dates. */
+  dates?: FileDates;
 }
 
 export interface Listeners<Column extends string> {
+  /** Called again for each header of a wide file that begins a block with other dates. */
   onHeader?(header: Header<Column>): void;
   /** Without it, a row that has too many cells ends the reading. */
   onBadRow?(error: FileError): void;
+  onTotalsRow?(line: number, label: string): void;
 }
 
-/** Undefined for a row without data: an empty one, or the header, which joined files repeat. */
-function toRow<Column extends string>(
-  record: string[],
-  line: number,
-  { names, positions, separator }: Header<Column>,
-): Row<Column> | FileError | undefined {
-  const filled = record.findLastIndex((cell) => cell.trim() !== '') + 1;
-  if (filled === 0) return undefined;
-  if (filled > names.length) {
-    return new FileError(
-      `the row has ${filled} cells and the header ${names.length}: ` +
-        `put quotes around a value that contains ${JSON.stringify(separator)}.`,
-      line,
-    );
+function setCell<Column extends string>(row: Row<Column>, column: Column, cell: string): void {
+  const text = cell === '' ? undefined : unguard(cell);
+  row.cells[column] = text ?? cell.trim();
+  if (text !== undefined) row.guarded = [...(row.guarded ?? []), column];
+}
+
+/** Turns the records of one file into rows. */
+class Table<Column extends string> {
+  readonly #layout: Layout<Column>;
+  readonly #listeners: Listeners<Column>;
+  readonly #dates: FileDates;
+  #header: Header<Column>;
+  #dateColumns = new Map<number, string>();
+
+  constructor(
+    header: Header<Column>,
+    layout: Layout<Column>,
+    listeners: Listeners<Column>,
+    dates: FileDates,
+  ) {
+    this.#layout = layout;
+    this.#listeners = listeners;
+    this.#dates = dates;
+    this.#header = header;
+    this.#begin(header);
   }
-  if (positions.every(([, at]) => at < 0 || keyword(record[at] ?? '') === names[at])) {
-    return undefined;
+
+  /** None for a record without data: an empty one, totals, or the header, which joined files repeat. */
+  rowsOf({ cells: record, line }: CsvRecord): Row<Column>[] {
+    const filled = record.findLastIndex((cell) => cell.trim() !== '') + 1;
+    if (filled === 0 || this.#takeHeader(record, line)) return [];
+    const header = this.#header;
+    const label = totalsLabel(record, header, this.#layout);
+    if (label !== undefined) {
+      this.#listeners.onTotalsRow?.(line, label);
+      return [];
+    }
+    if (filled > header.names.length) {
+      return this.#refuse(
+        new FileError(
+          `the row has ${filled} cells and the header ${header.names.length}: ` +
+            `put quotes around a value that contains ${JSON.stringify(header.separator)}.`,
+          line,
+        ),
+      );
+    }
+    const row: Row<Column> = { line, cells: {} as Record<Column, string> };
+    for (const [column, at] of header.positions) {
+      setCell(row, column, at < 0 ? '' : (record[at] ?? ''));
+    }
+    return header.dated.length > 0 ? this.#unfold(row, record) : [row];
   }
-  const row: Row<Column> = { line, cells: {} as Record<Column, string> };
-  for (const [column, at] of positions) {
-    const cell = at < 0 ? '' : (record[at] ?? '');
-    const text = cell === '' ? undefined : unguard(cell);
-    row.cells[column] = text ?? cell.trim();
-    if (text !== undefined) (row.guarded ??= []).push(column);
+
+  #unfold(shared: Row<Column>, record: string[]): Row<Column>[] {
+    const { wide } = this.#layout;
+    if (!wide || isWeekdayRow(record, this.#header)) return [];
+    const undated = undatedCell(record, shared.line, this.#header);
+    if (undated) return this.#refuse(undated);
+    if (Object.values(shared.cells).join('').length > MAX_SHARED_LENGTH) {
+      const cause = `the cells beside the dates have more than ${MAX_SHARED_LENGTH} characters: shorten them.`;
+      return this.#refuse(new FileError(cause, shared.line));
+    }
+    return record.flatMap((cell, at) => {
+      const date = this.#dateColumns.get(at);
+      if (date === undefined || cell.trim() === '') return [];
+      const cells = { ...shared.cells, [wide.date]: date };
+      const row = { ...shared, cells, heading: this.#header.cells[at] ?? date };
+      setCell(row, wide.value, cell);
+      return row;
+    });
   }
-  return row;
+
+  /** A wide file may have a block for each month, whose values must not go to the first one's dates. */
+  #takeHeader(record: string[], line: number): boolean {
+    const { names, positions, needed, dated, offset, separator } = this.#header;
+    const repeats = (at: number): boolean => at < 0 || keyword(record[at] ?? '') === names[at];
+    if (dated.length === 0) return positions.every(([, at]) => repeats(at));
+    if (record.length === names.length && record.every((_, at) => repeats(at))) return true;
+    if (needed.length === 0 || !needed.every(repeats)) return false;
+    const match = matchHeader(record, { line, offset, separator }, this.#layout);
+    if ('missing' in match) throw headerError(match, line, this.#layout);
+    this.#begin(match);
+    return true;
+  }
+
+  #begin(header: Header<Column>): void {
+    const { line, cells, positions } = header;
+    const { wide } = this.#layout;
+    this.#header = header;
+    for (const [column, at] of positions) {
+      this.#dates.noteName({ line, column, text: cells[at] ?? '' });
+    }
+    if (wide) this.#dateColumns = readDateColumns(header, wide.date, this.#dates);
+    this.#listeners.onHeader?.(header);
+  }
+
+  #refuse(error: FileError): [] {
+    if (!this.#listeners.onBadRow) throw error;
+    this.#listeners.onBadRow(error);
+    return [];
+  }
 }
 
 function tooManySkipped(line: number): FileError {
@@ -64,6 +152,7 @@ export async function* readRows<Column extends string>(
   text: AsyncIterable<string>,
   layout: Layout<Column>,
   listeners: Listeners<Column> = {},
+  dates: FileDates = new FileDates(),
 ): AsyncGenerator<Row<Column>> {
   const chunks = text[Symbol.asyncIterator]();
   try {
@@ -74,16 +163,13 @@ export async function* readRows<Column extends string>(
       start += chunk.value;
     }
     const header = findHeader(start, layout);
-    listeners.onHeader?.(header);
+    const table = new Table(header, layout, listeners, dates);
     let skipped = 0;
     for await (const records of parseRecords(prepend(start.slice(header.offset), chunks), header)) {
-      for (const { cells, line } of records) {
-        const row = toRow(cells, line, header);
-        if (row instanceof FileError) {
-          if (!listeners.onBadRow) throw row;
-          listeners.onBadRow(row);
-        } else if (row) yield row;
-        else if (++skipped > MAX_SKIPPED_LINES) throw tooManySkipped(line);
+      for (const record of records) {
+        const rows = table.rowsOf(record);
+        if (rows.length === 0 && ++skipped > MAX_SKIPPED_LINES) throw tooManySkipped(record.line);
+        for (const row of rows) yield row;
       }
     }
   } finally {

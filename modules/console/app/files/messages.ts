@@ -33,6 +33,17 @@ export const MESSAGES: Catalog = {
   'name the columns {}, separated by commas, semicolons or tabs.':
     '列出 {0!}，以逗号、分号或制表符分隔。',
   '{}; or else {}': '{0}；或者 {1!}',
+  '{}, and one for each day': '{0!}，以及每个日期各一列',
+  'the header has {}, whose unit or note may change what the values mean: convert them if it does, and keep only the name in that cell.':
+    '表头 {0} 中的单位或备注可能改变数值的含义：如有需要请先换算，并在该单元格中只保留列名。',
+  'the header has more than {} dates: split the file.': '表头中的日期超过 {0} 个，请拆分文件。',
+  'cell {} has {}, and no date above it: name its column, or remove it.':
+    '第 {0} 个单元格的值为 {1}，但其上方没有日期：请补上表头，或删除该列。',
+  'the cells beside the dates have more than {} characters: shorten them.':
+    '日期列以外的单元格超过 {0} 个字符，请缩短。',
+  'passed over as a totals row ({}).': '合计行（{0}），已跳过。',
+  'This import may have {} filled cells under its dates: split the file.':
+    '日期列下最多可有 {0} 个非空单元格，请拆分文件。',
   'the header names {} twice, as {} and {}: remove or rename one.':
     '表头中 {0} 出现了两次（{1} 和 {2}）：请删除或重命名其中一列。',
   'a quote is out of place or never closed: put quotes around the whole value, and double those inside it.':
@@ -51,7 +62,7 @@ export const MESSAGES: Catalog = {
     '已被表格软件转成科学计数法，数字已丢失：请将该列设为文本格式，并从来源重新获取',
   'is ambiguous, as it may mean {} or {}: write it in digits alone':
     '有歧义，可能是 {0}，也可能是 {1}：请只用数字书写',
-  'is ambiguous, as it may mean {} or {}: give the date order (--date-order or dateOrder) as DMY or MDY, or write dates as YYYY-MM-DD':
+  'is ambiguous, as it may mean {} or {}, and no other date settles it: give the date order (--date-order or dateOrder) as DMY or MDY, or write dates as YYYY-MM-DD':
     [
       'may mean {0} or {1}: choose the "Date order" above, or write dates as YYYY-MM-DD',
       '可能是 {0}，也可能是 {1}：请在上方选择“日期顺序”，或将日期写成 YYYY-MM-DD',
@@ -68,6 +79,15 @@ export const MESSAGES: Catalog = {
       'is not a day that exists with the month first, a four-digit year and no time zone: check the "Date order", or write dates as YYYY-MM-DD',
       '按“月在前”不是存在的日期（年份须为四位，且不带时区）：请检查“日期顺序”，或写成 YYYY-MM-DD',
     ],
+  'has no year: write dates as YYYY-MM-DD': '缺少年份：请写成 YYYY-MM-DD',
+  'has the year {}, which is not from 1900 to 2099: correct the year':
+    '的年份是 {0}，不在 1900 到 2099 之间：请更正年份',
+  'names another day of the week than its date has: correct one of them':
+    '中的星期与日期不符：请更正其中之一',
+  '{} has day and month in another order than {} on line {}.':
+    '{0} 的日、月顺序与第 {2} 行的 {1} 不同。',
+  '{} contradicts {} on line {} in the order of day and month, so {} on line {} is ambiguous: write dates as YYYY-MM-DD.':
+    '{0} 的日、月顺序与第 {2} 行的 {1} 矛盾，因此无法确定第 {4} 行的 {3}：请将日期写成 YYYY-MM-DD。',
   'must be a time with its zone, such as {}': '必须是带时区的时间，例如 {0}',
 
   'must name an encoding, such as {}': '必须是编码名称，例如 gbk 或 utf-16',

@@ -6,7 +6,8 @@ import { t } from '../ui/language.ts';
 import { figure } from '../ui/values.tsx';
 
 const SHOWN_PROBLEMS = 100;
-const PLACE = /^Line(s?) (\d+(?:, \d+)*)(?: and (\d+) more)?: (.*)$/;
+const PLACE =
+  /^Line(s?) (\d+(?:, \d+)*)(?: and (\d+) more)?(?:, column ("(?:[^"\\]|\\.)*"))?: (.*)$/;
 const CELL = /^(\w+) ("(?:[^"\\]|\\.)*") (.*)\.$/;
 const OF_COLUMNS = /^(There is no header|the header lacks|\w+ is empty:)/;
 const UNNAMED = /^There are (\d+) more problems\.$/;
@@ -26,14 +27,15 @@ function causeText(cause: string, columns: Columns): string {
 }
 
 function lineText(line: string, columns: Columns = {}): string {
-  const [, plural, lines = '', more, cause] = PLACE.exec(line) ?? [];
+  const [, plural, lines = '', more, heading, cause] = PLACE.exec(line) ?? [];
   if (!cause) return causeText(line, columns);
   const said = causeText(cause, columns);
   if (said === cause && explain(line) !== line) return explain(line);
   const [others, othersInChinese] = more ? [` and ${more} more`, `及另外 ${more} 行`] : ['', ''];
+  const [column, columnInChinese] = heading ? [`, column ${heading}`, ` ${heading} 列`] : ['', ''];
   return t(
-    `Line${plural} ${lines}${others}: ${said}`,
-    `第 ${lines.replaceAll(', ', '、')} 行${othersInChinese}：${said}`,
+    `Line${plural} ${lines}${others}${column}: ${said}`,
+    `第 ${lines.replaceAll(', ', '、')} 行${othersInChinese}${columnInChinese}：${said}`,
   );
 }
 
