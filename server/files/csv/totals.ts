@@ -46,6 +46,8 @@ export function totalsLabel<Column extends string>(
   // What stands before the label names the group of a subtotal.
   if (at !== first && filled.length === after.length) return undefined;
   // A figure straight after the label may be an id, in a row that lacks another cell.
-  const isSparse = filled[0] !== after[0] || filled.length * 2 <= after.length;
+  const isIndented = needed.some((place) => place < at && isBlank(place));
+  const isSparse =
+    isIndented || filled[0] !== after[0] || filled.length * 2 <= after.length;
   return isSparse && filled.every((place) => says(FIGURE, record[place])) ? record[at] : undefined;
 }
