@@ -13,6 +13,7 @@ import { addHoldGroupSchema } from './schema/hold-groups.ts';
 import { addHoldSchema } from './schema/holds.ts';
 import { addImportSchema } from './schema/import.ts';
 import { addLedgerSchema } from './schema/ledger.ts';
+import { addRemovalSchema } from './schema/removal.ts';
 import { addRestrictionSchema } from './schema/restrictions.ts';
 import { addStockSchema } from './schema/stock.ts';
 import { Inventory } from './service.ts';
@@ -42,6 +43,7 @@ export const inventory = defineModule({
     const { StockNight: Night } = addCalendarSchema(kit);
     addRestrictionSchema(kit, Night);
     addImportSchema(kit);
+    addRemovalSchema(kit);
     addCutoverSchema(kit);
     addSearchSchema(kit);
     addOccupancySchema(kit);

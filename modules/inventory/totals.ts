@@ -5,6 +5,7 @@ import {
   parse,
   type Transaction,
 } from '../../server/index.ts';
+import { withShortLocks } from '../../server/public/database.ts';
 import type { Night, NightName } from './book.ts';
 import { inLockOrder } from './book-sql.ts';
 import type { StockChanges } from './changes.ts';
@@ -12,6 +13,7 @@ import { addDays, consecutiveDays } from './dates.ts';
 import { nightsIn, type StockRange, stockRanges } from './inputs.ts';
 import { changeLimits, inChunks, nightConflict } from './limits.ts';
 import { mayHaveTotal } from './restrictions.ts';
+import { admitRanges } from './similar-ids.ts';
 
 type Target = NightName & { total: number };
 
@@ -26,7 +28,7 @@ function targetsOf(ranges: StockRange[]): Target[] {
 }
 
 /** Joins neighbouring nights with one total, which keeps audit rows short. They must be sorted. */
-function asRanges(nights: Target[]): Omit<StockRange, 'hotelId'>[] {
+export function asRanges(nights: Target[]): Omit<StockRange, 'hotelId'>[] {
   const ranges: Omit<StockRange, 'hotelId'>[] = [];
   for (const { roomTypeId, date, total } of nights) {
     const last = ranges.at(-1);
@@ -62,9 +64,13 @@ export async function setTotals(
   transaction: Transaction,
   caller: Caller,
   changes: StockChanges,
-  input: StockRange[],
+  input: { ranges: StockRange[]; allowSimilarIds?: boolean | null },
 ): Promise<number> {
-  const targets = targetsOf(parse(stockRanges, input, ['ranges']));
+  const ranges = parse(stockRanges, input.ranges, ['ranges']);
+  await withShortLocks(transaction, () =>
+    admitRanges(transaction, caller, ranges, input.allowSimilarIds ?? false),
+  );
+  const targets = targetsOf(ranges);
   const nights = await inChunks(transaction, targets, (chunk) =>
     changeLimits(transaction, changes, chunk, withTotal),
   );

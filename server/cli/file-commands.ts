@@ -7,7 +7,9 @@ import { type Command, Option } from 'commander';
 import { renameDurably } from '../core/disk.ts';
 import { codeOf, messageOf } from '../core/errors/inspect.ts';
 import { StartupError } from '../core/errors/startup-error.ts';
+import type { NewIds } from '../files/entities.ts';
 import type { ExportKind } from '../files/export-route.ts';
+import { quotedId } from '../files/ids/spelling.ts';
 import type { ImportResult } from '../files/import.ts';
 import { type ImportKind, type ImportUpdate, optionRulesOf } from '../files/import-route.ts';
 import type { OptionRules } from '../files/options.ts';
@@ -27,7 +29,16 @@ export function addFlags(command: Command, rules: OptionRules): (flags: Flags) =
   return (flags) => Object.fromEntries(Object.entries(flags).filter(([name]) => name in rules));
 }
 
-function report({ rows, counts, warnings, dryRun, duplicated }: ImportResult): void {
+function reportNew(kind: string, { count, listed }: NewIds): void {
+  if (count === 0) return;
+  const words = kind.replaceAll(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  const names = listed.map((parts) => Object.values(parts).map(quotedId).join(' / '));
+  const more =
+    count > listed.length ? `, and ${(count - listed.length).toLocaleString('en')} more` : '';
+  console.log(`New ${words}: ${names.join(', ')}${more}.`);
+}
+
+function report({ rows, counts, newIds = {}, warnings, dryRun, duplicated }: ImportResult): void {
   const figures = Object.entries({ rows, ...counts })
     .map(([name, count]) => `${name}: ${count.toLocaleString('en')}`)
     .join(', ');
@@ -37,6 +48,7 @@ function report({ rows, counts, warnings, dryRun, duplicated }: ImportResult): v
       ? 'The file can be imported. This was a dry run, so nothing changed'
       : 'Imported';
   console.log(`${verdict} (${figures}).`);
+  for (const [kind, ids] of Object.entries(newIds)) reportNew(kind, ids);
   for (const warning of warnings) console.log(`Warning: ${warning}`);
 }
 

@@ -99,7 +99,7 @@ export function asOneLine(text: string, maxLength: number): string {
  * for 1 MiB. No language has more than 30 in a row, so a text with more is left as it is. So is
  * one that is far longer than any name, as it may grow eighteenfold and hold the event loop.
  */
-export function normalize(text: string, form: 'NFKC' | 'NFKD' = 'NFKC'): string {
+export function normalize(text: string, form: 'NFC' | 'NFKC' | 'NFKD' = 'NFKC'): string {
   const isCostly = text.length > MAX_NORMALIZED_LENGTH || /[\p{M}\uff9e\uff9f]{31}/u.test(text);
   return isCostly ? text : text.normalize(form);
 }

@@ -1,10 +1,19 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import { column } from '../database/columns.ts';
 
+/** The ids of one kind that a file has, and that were not stored. */
+export interface NewIds {
+  count: number;
+  /** The first 200, each with the fields that name it. */
+  listed: Record<string, string>[];
+}
+
 export interface ImportSummary {
   rows: number;
   counts: Record<string, number>;
   warnings: string[];
+  /** By kind, such as `hotels`. */
+  newIds?: Record<string, NewIds>;
 }
 
 /** An `importId` that has been used. It is kept for good. */

@@ -5,9 +5,11 @@ import { NotAppliedFault } from '../core/errors/fault.ts';
 import { LOCK_TIMEOUT_MS } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { FileError } from './csv/file-error.ts';
+import type { NewIds } from './entities.ts';
 import { MAX_NAMED_PROBLEMS, type ProblemKind, type Problems } from './problems.ts';
 
 const CHUNK_ROWS = 5000;
+const MAX_LISTED_IDS = 200;
 
 export interface ImportProgress {
   step: 'checking' | 'applying';
@@ -22,6 +24,7 @@ export class ImportRun {
   /** True when nothing will be written, so nothing needs a lock. */
   readonly dryRun: boolean;
   readonly warnings: string[] = [];
+  newIds: Record<string, NewIds> | undefined;
   readonly #signal: AbortSignal;
   readonly #problems: Problems;
   readonly #onProgress: ((progress: ImportProgress) => void) | undefined;
@@ -54,14 +57,27 @@ export class ImportRun {
   /** Waits for other imports that share a value of this text column of `staged`. */
   async takeTurnsBy(column: string): Promise<void> {
     if (this.dryRun) return;
-    await this.transaction.query(`set local lock_timeout = '10min'`);
     // The values share 256 locks, as a database has room for few.
-    await this.transaction.query(
-      `select pg_advisory_xact_lock(hashtext($1), lock)
-       from (select distinct hashtext(${column}) & 255 as lock from staged order by 1) as locks`,
-      [column],
+    await this.waitingLong(() =>
+      this.transaction.query(
+        `select pg_advisory_xact_lock(hashtext($1), lock)
+         from (select distinct hashtext(${column}) & 255 as lock from staged order by 1) as locks`,
+        [column],
+      ),
     );
+  }
+
+  /** Takes locks that another import may hold for minutes. */
+  async waitingLong(lock: () => Promise<unknown>): Promise<void> {
+    await this.transaction.query(`set local lock_timeout = '10min'`);
+    await lock();
     await this.transaction.query(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
+  }
+
+  /** Puts the ids of this kind that are new into the result: their number, and the first 200. */
+  listNew(kind: string, ids: Record<string, string>[]): void {
+    const listed = ids.slice(0, MAX_LISTED_IDS);
+    this.newIds = { ...this.newIds, [kind]: { count: ids.length, listed } };
   }
 
   /** The number of rows that `from`, the rest of a statement, finds. */

@@ -2,6 +2,7 @@ import { createHash, hash } from 'node:crypto';
 import type { RequestContext } from '../api/request-context.ts';
 import { Fault } from '../core/errors/fault.ts';
 import { ConflictError } from '../core/errors/user-errors.ts';
+import { isStorable } from '../core/input-rules.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { DateOrder } from './csv/date-spellings.ts';
 import { FileDates } from './csv/file-dates.ts';
@@ -24,7 +25,7 @@ export interface Importer<Column extends string> {
   /** Set by `comparisonRoute`. To a comparison, a file without rows says that there is nothing. */
   onlyCompares?: boolean;
   layout: Layout<Column>;
-  /** The SQL columns of `staged`, which `read` fills by name. It also has `line`. */
+  /** The SQL columns of `staged`, which `read` fills by name. It also has `line` and `marks`. */
   stagedColumns: string;
   /** Throws `FileError` for a bad row. */
   read(row: Row<Column>): object;
@@ -55,6 +56,14 @@ export interface ImportRequest {
   dateOrder?: DateOrder | null | undefined;
   maxRows: number;
   stage: Stage;
+}
+
+/** How the cells were written, for `resolveIds`. It is no part of what an `importId` stands for. */
+function marksOf({ guarded, padded }: Row<string>): string {
+  if (!guarded && !padded) return '';
+  // A column that is not read may have text that the database refuses.
+  const storable = padded && Object.entries(padded).filter(([, text]) => isStorable(text));
+  return `"marks":${JSON.stringify({ guarded, padded: storable && Object.fromEntries(storable) })},`;
 }
 
 /** One import: first `read`, outside any transaction, and then `apply`. */
@@ -103,7 +112,12 @@ export class Import<Column extends string> {
       if (!dryRun) await this.#importer.write(run);
       problems.throwIfAny();
       await transaction.query('discard temporary');
-      const summary = { rows: this.#rows, counts, warnings: [...this.#warnings, ...run.warnings] };
+      const summary = {
+        rows: this.#rows,
+        counts,
+        ...(run.newIds && { newIds: run.newIds }),
+        warnings: [...this.#warnings, ...run.warnings],
+      };
       if (scope && !dryRun)
         await transaction.em.nativeUpdate(FinishedImport, { scope }, { summary });
       return { ...summary, dryRun, duplicated: false, ...(preview && { preview }) };
@@ -123,7 +137,8 @@ export class Import<Column extends string> {
       const fields = this.#fieldsOf(row);
       if (fields === undefined) return;
       digest.update(fields);
-      if (chunk.push(`{"line":${row.line},${fields.slice(1)}`) === CHUNK_ROWS) await flush();
+      if (chunk.push(`{"line":${row.line},${marksOf(row)}${fields.slice(1)}`) === CHUNK_ROWS)
+        await flush();
     };
     const listeners: Listeners<Column> = {
       onHeader: ({ ignored }) => unread.addColumns(ignored),
@@ -194,7 +209,7 @@ export class Import<Column extends string> {
 
   async #fillStaged(run: ImportRun): Promise<void> {
     const { transaction } = run;
-    const columns = `line int, ${this.#importer.stagedColumns}`;
+    const columns = `line int, marks jsonb, ${this.#importer.stagedColumns}`;
     await transaction.query(`set local statement_timeout = '10min'`);
     await transaction.query(`create temporary table staged (${columns})`);
     let done = 0;

@@ -24,6 +24,7 @@ export async function stockRecipes(admin: Client) {
   return {
     stockSet: () => ({ ranges: [{ ...room, ...nights, hotelId: unique(), total: 5 }] }),
     stockRestrict: () => ({ ranges: [{ ...room, ...nights, outOfOrder: 1, reason: unique() }] }),
+    stockRemove: async () => ({ ...room, ...nights, hotelId: (await Hotel.stocked(admin, 1)).id }),
     stockDeduct: () => hotel.op(),
     stockRelease: () => hotel.op(),
     stockApply: () => ({ ops: [{ kind: 'DEDUCT', ...hotel.op() }] }),

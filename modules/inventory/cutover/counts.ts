@@ -16,8 +16,8 @@ import {
   STAGED_ROOM,
   TOTAL_NAMES,
 } from '../files/columns.ts';
-import { refuseLookalikes } from '../files/lookalikes.ts';
 import { previewNights } from '../files/preview.ts';
+import { admitRooms } from '../files/rooms.ts';
 import { MAX_TOTAL } from '../inputs.ts';
 import { AS_NIGHT, MOVED, NIGHT_ORDER, REMAIN } from '../night-sql.ts';
 import { findHotels, recount, refuseAfterCompletion } from './load.ts';
@@ -80,8 +80,8 @@ async function findChanges(run: ImportRun): Promise<void> {
 }
 
 async function check(run: ImportRun, allowSimilarIds: boolean): Promise<Record<string, number>> {
+  await admitRooms(run, allowSimilarIds);
   await findHotels(run);
-  if (!allowSimilarIds) await refuseLookalikes(run);
   await run.refuse(
     'invalid',
     `select max(line) as line, format('%s has other counts in this file, from line %s on: keep one',

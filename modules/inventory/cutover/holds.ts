@@ -13,6 +13,7 @@ import {
 } from '../../../server/index.ts';
 import { QTY_NAMES, ROOM_COLUMNS, roomReader, STAGED_ROOM } from '../files/columns.ts';
 import { previewRows } from '../files/preview.ts';
+import { listRooms } from '../files/rooms.ts';
 import type { HoldEvent } from '../hold-events.ts';
 import { isStayLength, MAX_TOTAL, STAY_LENGTH } from '../inputs.ts';
 import { findHotels, recount, refuseAfterCompletion } from './load.ts';
@@ -70,8 +71,9 @@ const REST_WARNING =
   'If your callers go on using the REST routes, load no holds: a plain release spares what holds ' +
   'have taken, so only holdRelease would free these rooms.';
 
-async function check(run: ImportRun): Promise<Record<string, number>> {
+async function check(run: ImportRun, allowSimilarIds: boolean): Promise<Record<string, number>> {
   run.warnings.push(REST_WARNING);
+  await listRooms(run, { allowSimilarIds });
   await findHotels(run);
   await run.derive(
     'live',
@@ -147,7 +149,7 @@ function readStay(row: Row<Column>, dateOrder: DateOrder | undefined): object {
 export function holdsImporter(
   holdEvents: Topic<HoldEvent>,
   caller: Caller,
-  dateOrder: DateOrder | undefined,
+  { dateOrder, allowSimilarIds }: { dateOrder?: DateOrder; allowSimilarIds: boolean },
 ): Importer<Column> {
   const readRoom = roomReader(caller);
   return {
@@ -164,7 +166,7 @@ export function holdsImporter(
       ...readStay(row, dateOrder),
       expires_at: row.cells.expires_at === '' ? null : readTime(row, 'expires_at'),
     }),
-    check,
+    check: (run) => check(run, allowSimilarIds),
     preview: (run) => previewRows(run, PREVIEWED, 'check_in'),
     write: (run) => write(run, holdEvents),
   };

@@ -20,6 +20,7 @@ import {
   STAGED_ROOM,
 } from '../files/columns.ts';
 import { previewRows } from '../files/preview.ts';
+import { listRooms } from '../files/rooms.ts';
 import { ONE_HOTEL, reachOf } from '../hotel-scope.ts';
 import { stockOp } from '../inputs.ts';
 import { followingScope, IS_OPERATION, saveReaches } from '../op-ids-sql.ts';
@@ -103,7 +104,8 @@ function refuseTakenIds(run: ImportRun): Promise<void> {
   );
 }
 
-async function check(run: ImportRun): Promise<Record<string, number>> {
+async function check(run: ImportRun, allowSimilarIds: boolean): Promise<Record<string, number>> {
+  await listRooms(run, { allowSimilarIds });
   await findHotels(run);
   await run.derive(
     'changing',
@@ -156,7 +158,7 @@ async function write(run: ImportRun): Promise<void> {
 
 export function operationsImporter(
   caller: Caller,
-  dateOrder: DateOrder | undefined,
+  { dateOrder, allowSimilarIds }: { dateOrder?: DateOrder; allowSimilarIds: boolean },
 ): Importer<Column> {
   const readRoom = roomReader(caller);
   return {
@@ -172,7 +174,7 @@ export function operationsImporter(
       date: readDate(row, 'date', dateOrder),
       ...readResult(row),
     }),
-    check,
+    check: (run) => check(run, allowSimilarIds),
     preview: (run) => previewRows(run, 'op_id as "opId", kind, outcome, date, qty', 'date'),
     write,
   };

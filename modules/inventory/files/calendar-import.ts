@@ -21,9 +21,9 @@ import {
   STAGED_ROOM,
   TOTAL_NAMES,
 } from './columns.ts';
-import { refuseLookalikes } from './lookalikes.ts';
 import { limitNights, STAGED_NIGHTS } from './nights.ts';
 import { previewNights } from './preview.ts';
+import { admitRooms } from './rooms.ts';
 
 export const IMPORT_MODES = ['SET', 'ADD'] as const;
 export type ImportMode = (typeof IMPORT_MODES)[number];
@@ -65,9 +65,9 @@ async function check(
   { mode, allowSimilarIds, maxNights }: CalendarTerms,
 ): Promise<Record<string, number>> {
   await limitNights(run, maxNights);
+  await admitRooms(run, allowSimilarIds);
   // Two files that each lock only what they change could otherwise leave a mix of both.
   await run.takeTurnsBy('hotel_id');
-  if (!allowSimilarIds) await refuseLookalikes(run);
   await run.derive(
     'night',
     `select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,

@@ -4,9 +4,10 @@ import {
   type DateOrder,
   Fault,
   FileError,
+  KnownIds,
   type Row,
   readDate,
-  readId,
+  readIdAsWritten,
 } from '../../../server/index.ts';
 
 const words = (...lists: string[]): string[] => lists.flatMap((list) => list.split(' '));
@@ -55,18 +56,25 @@ export const STAGED_ROOM = 'hotel_id text collate "C", room_type_id text collate
 /** SQL for a message about the row's night. */
 export const NIGHT_IN_WORDS = `format('room type %s of hotel %s on %s', room_type_id, hotel_id, date)`;
 
-/** Makes a reader of a row's hotel and room type, which refuses a hotel that is not the caller's. */
+/**
+ * Makes a reader of a row's hotel and room type, which refuses a hotel that is not the caller's.
+ * It gives them as they are written: `resolveRooms` must follow.
+ */
 export function roomReader({
   tenantIds,
 }: Caller): (row: Row<keyof typeof ROOM_COLUMNS>) => { hotel_id: string; room_type_id: string } {
-  const own = tenantIds && new Set(tenantIds);
+  const own = tenantIds && new KnownIds(tenantIds);
   return (row) => {
-    const hotel = readId(row, 'hotel_id');
-    if (own && !own.has(hotel)) {
+    const hotel = readIdAsWritten(row, 'hotel_id');
+    const match = own?.match(hotel);
+    if (match && 'problem' in match && !match.isAmbiguous) {
+      throw cellError(row.line, 'hotel_id', hotel, match.problem);
+    }
+    if (own && !match) {
       const cause = 'is not among the tenants of this key. Nothing was imported';
       throw new Fault('FORBIDDEN', cellError(row.line, 'hotel_id', hotel, cause).message);
     }
-    return { hotel_id: hotel, room_type_id: readId(row, 'room_type_id') };
+    return { hotel_id: hotel, room_type_id: readIdAsWritten(row, 'room_type_id') };
   };
 }
 

@@ -14,7 +14,9 @@ import { IMPORT_MODES } from './calendar-import.ts';
 const WRITE = { role: 'OPERATOR', tenants: 'filtered' } as const;
 const READ = { role: 'VIEWER', tenants: 'filtered' } as const;
 
-const allowSimilarIds = switchOption.describe('take ids such as 1 and 01 for two');
+const allowSimilarIds = switchOption.describe(
+  'let in new ids that look like others, as 01 does like 1, or like a date or number',
+);
 
 const room = {
   hotelId: oneLine().optional().describe('only this hotel'),
@@ -46,7 +48,7 @@ export const operationsImport = {
     'and optionally outcome',
   access: WRITE,
   withoutImportId: true,
-  options: {},
+  options: { allowSimilarIds },
 } satisfies ImportKind;
 
 export const holdsImport = {
@@ -56,7 +58,7 @@ export const holdsImport = {
     'optionally expires_at',
   access: WRITE,
   withoutImportId: true,
-  options: {},
+  options: { allowSimilarIds },
 } satisfies ImportKind;
 
 export const calendarExport = {

@@ -33,11 +33,11 @@ function importRoutes({ changes, holdEvents }: Inventory): Route[] {
     importRoute(kinds.countsImport, (options, { caller }) =>
       countsImporter(caller, options, changes),
     ),
-    importRoute(kinds.operationsImport, ({ dateOrder }, { caller }) =>
-      operationsImporter(caller, dateOrder),
+    importRoute(kinds.operationsImport, (options, { caller }) =>
+      operationsImporter(caller, options),
     ),
-    importRoute(kinds.holdsImport, ({ dateOrder }, { caller }) =>
-      holdsImporter(holdEvents, caller, dateOrder),
+    importRoute(kinds.holdsImport, (options, { caller }) =>
+      holdsImporter(holdEvents, caller, options),
     ),
   ];
 }

@@ -114,6 +114,13 @@ export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inve
         type: [StockRangeInput],
         description: 'Up to 50,000 nights in all. Where ranges overlap, the later one wins.',
       }),
+      allowSimilarIds: t.boolean({
+        required: false,
+        defaultValue: false,
+        description:
+          'Without it, a new hotel or room type is refused if it differs from another only in ' +
+          'case, spacing or invisible characters.',
+      }),
     }),
   });
 
@@ -182,7 +189,7 @@ export function addCalendarSchema({ builder, platform, service }: SchemaKit<Inve
       cost: { own: 10_000 },
       resolve: async (_, { input }, request) => ({
         nights: await request.transaction((transaction) =>
-          setTotals(transaction, request.caller, service.changes, input.ranges),
+          setTotals(transaction, request.caller, service.changes, input),
         ),
       }),
     }),

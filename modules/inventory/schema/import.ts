@@ -43,7 +43,9 @@ export function addImportSchema({ builder, platform, service }: SchemaKit<Invent
       }),
       allowSimilarIds: t.boolean({
         defaultValue: false,
-        description: 'Without it, a new id that looks like another, as 01 does like 1, is refused.',
+        description:
+          'Without it, a new id is refused if it looks like another, as 01 does like 1, or like a ' +
+          'date or a number that a spreadsheet has made.',
       }),
       dateOrder: t.field({
         type: DateOrder,
@@ -51,6 +53,14 @@ export function addImportSchema({ builder, platform, service }: SchemaKit<Invent
         description:
           'Without it, a date that can mean two days follows the other dates of the file, or is refused.',
       }),
+    }),
+  });
+
+  const NewRoomType = builder.objectRef<Record<string, string>>('StockImportedRoomType').implement({
+    description: 'A room type that had no stock before an import.',
+    fields: (t) => ({
+      hotelId: t.exposeID('hotelId', { description: 'The hotel.' }),
+      roomTypeId: t.exposeID('roomTypeId', { description: 'The room type.' }),
     }),
   });
 
@@ -63,6 +73,24 @@ export function addImportSchema({ builder, platform, service }: SchemaKit<Invent
         nights: count('nights', 'The nights that the file covers.'),
         created: count('created', 'Those that had no stock before.'),
         changed: count('changed', 'Those that had another total.'),
+        newHotelIds: t.idList({
+          description: 'The first 200 hotels that had no stock before.',
+          resolve: ({ newIds }) =>
+            newIds?.hotels?.listed.flatMap(({ hotelId }) => hotelId ?? []) ?? [],
+        }),
+        newHotelCount: t.int({
+          description: 'How many hotels had no stock before.',
+          resolve: ({ newIds }) => newIds?.hotels?.count ?? 0,
+        }),
+        newRoomTypes: t.field({
+          type: [NewRoomType],
+          description: 'The first 200 room types that had no stock before, also of new hotels.',
+          resolve: ({ newIds }) => newIds?.roomTypes?.listed ?? [],
+        }),
+        newRoomTypeCount: t.int({
+          description: 'How many room types had no stock before.',
+          resolve: ({ newIds }) => newIds?.roomTypes?.count ?? 0,
+        }),
         warnings: t.exposeStringList('warnings', {
           description: 'What may be a mistake, such as a column that is not read.',
         }),

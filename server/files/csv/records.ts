@@ -12,6 +12,21 @@ const TURN_BYTES = 2048;
 export interface CsvRecord {
   line: number;
   cells: string[];
+  /** The cells with the space that the parser took from around those without quotes, if it took any. */
+  untrimmed?: string[];
+}
+
+function untrim(cells: string[], raw: string, separator: string): string[] | undefined {
+  const text = raw.replace(/^\n/, '').replace(/\r?\n?$/, '');
+  const length = cells.reduce((sum, cell) => sum + cell.length + 1, -1);
+  if (text.length === length || !/\s/.test(text)) return undefined;
+  const pieces = text.split(separator);
+  let at = 0;
+  return cells.map((cell) => {
+    const piece = pieces[at] ?? cell;
+    at += cell.split(separator).length;
+    return piece.includes('"') ? cell : piece;
+  });
 }
 
 /** The records of each small piece of text. Those before a mistake are given before it is thrown. */
@@ -25,8 +40,11 @@ export async function* parseRecords(
   const records: CsvRecord[] = [];
   const parser = parse({
     ...dialect(header.separator),
-    on_record(cells) {
-      records.push({ line, cells });
+    raw: true,
+    on_record(found) {
+      // The library's types do not follow the option `raw`.
+      const { record: cells, raw } = found as unknown as { record: string[]; raw: string };
+      records.push({ line, cells, untrimmed: untrim(cells, raw, header.separator) });
       for (const cell of cells) line += cell.match(LINE_END)?.length ?? 0;
       line++;
       unfinished = 0;

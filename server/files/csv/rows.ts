@@ -22,6 +22,8 @@ export interface Row<Column extends string> {
   cells: Record<Column, string>;
   /** The cells that were marked as text, and so are no spreadsheet's doing. */
   guarded?: string[];
+  /** The cells that had space around them, with it. A stored id may have it too. */
+  padded?: Record<string, string>;
   /** In a wide file, the date above this row's value, as the header spells it. */
   heading?: string;
   /** What `readDate` knows of the file's other dates. */
@@ -64,7 +66,7 @@ class Table<Column extends string> {
   }
 
   /** None for a record without data: an empty one, totals, or the header, which joined files repeat. */
-  rowsOf({ cells: record, line }: CsvRecord): Row<Column>[] {
+  rowsOf({ cells: record, line, untrimmed = record }: CsvRecord): Row<Column>[] {
     const filled = record.findLastIndex((cell) => cell.trim() !== '') + 1;
     if (filled === 0 || this.#takeHeader(record, line)) return [];
     const header = this.#header;
@@ -85,6 +87,9 @@ class Table<Column extends string> {
     const row: Row<Column> = { line, cells: {} as Record<Column, string> };
     for (const [column, at] of header.positions) {
       setCell(row, column, at < 0 ? '' : (record[at] ?? ''));
+      const [text, written = text] = [row.cells[column], untrimmed[at]];
+      if (text && written !== text && written.trim() === text)
+        (row.padded ??= {})[column] = written;
     }
     return header.dated.length > 0 ? this.#unfold(row, record) : [row];
   }

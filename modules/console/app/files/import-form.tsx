@@ -11,6 +11,7 @@ import type { ChosenFile } from './chosen-file.ts';
 import { FileChooser } from './file-chooser.tsx';
 import type { ImportFormProps } from './import-kind.ts';
 import { ImportPreview, outcomeOf } from './import-preview.tsx';
+import { NewIds } from './new-ids.tsx';
 import { Warnings } from './problems.tsx';
 import type { ImportResult } from './upload.ts';
 
@@ -62,6 +63,7 @@ export function ImportForm<Options extends RouteOptions = RouteOptions, Preview 
           <Alert role="note" data-imported={imported.tone} color={COLORS[imported.tone]} p="sm">
             {imported.text}
           </Alert>
+          <NewIds labels={kind.newIds} result={imported.result} />
           <Warnings warnings={imported.result.warnings} />
           {kind.after?.(imported.result)}
         </>

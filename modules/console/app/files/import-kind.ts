@@ -16,6 +16,8 @@ export interface ImportFormProps<Options extends RouteOptions, Preview> {
   columns?: Record<string, string>;
   /** The label of each of the result's counts that is shown. */
   counts: Record<string, string>;
+  /** The label of each kind of the result's `newIds` that is shown. */
+  newIds?: Record<string, string>;
   /** The counts that are changes. If all of them are 0, the import changed nothing. */
   changes?: string[];
   /** Asks how to read 03/04/2031. */

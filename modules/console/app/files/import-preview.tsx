@@ -15,6 +15,7 @@ import { figure } from '../ui/values.tsx';
 import type { ChosenFile } from './chosen-file.ts';
 import { forgetImportId, importIdOf, keepingImportId } from './import-ids.ts';
 import type { ImportFormProps } from './import-kind.ts';
+import { NewIds } from './new-ids.tsx';
 import { FileProblems, namesProblems, Warnings } from './problems.tsx';
 import { type ImportResult, upload } from './upload.ts';
 
@@ -106,6 +107,7 @@ export function ImportPreview<Options extends RouteOptions, Preview>(props: {
         <>
           <Heading>{t('Preview: nothing is imported yet', '预览（尚未导入）')}</Heading>
           <Facts facts={factsOf(kind, result)} />
+          <NewIds labels={kind.newIds} result={result} />
           <Warnings warnings={result.warnings} />
           {kind.preview?.(result)}
           <Group>

@@ -7,6 +7,8 @@ export interface ImportResult<Preview = unknown> {
   rows: number;
   counts: Record<string, number>;
   warnings: string[];
+  /** By kind: how many ids were not stored before, and the first of them. */
+  newIds?: Record<string, { count: number; listed: Record<string, string>[] }>;
   /** It was imported before, and nothing changed now. */
   duplicated: boolean;
   /** What a dry run of this kind of file shows of the changes. */
