@@ -28,18 +28,21 @@ export function refusalUnlessHeld(
   );
 }
 
+/** Whether a confirm of it is a repeat. */
+export function hadConfirm(round: Round | undefined): boolean {
+  return Boolean(round?.confirmed && !round.inheritedConfirmation);
+}
+
 export function refusalToConfirm(
   book: Book,
   name: RoundName,
 ): NotFoundError | ConflictError | undefined {
   const round = book.round(name);
-  if (!round) return noSuchRound(name);
-  const isRepeat = round.confirmed && !round.inheritedConfirmation;
-  return isRepeat ? undefined : refusalUnlessHeld(book, round, 'confirmed');
+  return round ? refusalUnlessHeld(book, round, 'confirmed') : noSuchRound(name);
 }
 
 export function confirm(book: Book, name: RoundName): ConfirmResult {
-  const refusal = refusalToConfirm(book, name);
+  const refusal = !hadConfirm(book.round(name)) && refusalToConfirm(book, name);
   if (refusal) return refusal;
   const round = book.round(name) as Round;
   if (round.inheritedConfirmation) book.changeRound(round, { inheritedConfirmation: false });

@@ -4,7 +4,7 @@ import { ConflictError, type NotFoundError } from '../../server/index.ts';
 import type { Blocked } from '../../server/public/database.ts';
 import type { Book } from './book.ts';
 import { InsufficientStockError } from './errors.ts';
-import { confirm, refusalToConfirm } from './hold-expiry.ts';
+import { confirm, hadConfirm, refusalToConfirm } from './hold-expiry.ts';
 import { refusalToRelease, release } from './hold-release.ts';
 import {
   beginHeld,
@@ -95,7 +95,11 @@ export function placeAll(book: Book, lines: Placement[]): PlaceAllResult | Block
 }
 
 export function confirmAll(book: Book, lines: RoundName[]): ConfirmAllResult {
-  const refusal = firstRefusal(lines, (line) => refusalToConfirm(book, line));
+  // Only a repeat of the whole may show an ended round: otherwise part of a booking would be confirmed.
+  const isRepeat = lines.every((line) => hadConfirm(book.round(line)));
+  const refusal = isRepeat
+    ? undefined
+    : firstRefusal(lines, (line) => refusalToConfirm(book, line));
   return refusal ?? joined(lines.map((line) => confirm(book, line) as HoldChange));
 }
 
