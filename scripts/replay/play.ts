@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { HoldAnswer, HotelOperations } from './operations.ts';
 import { nameOf, type Stay } from './plan.ts';
 
@@ -6,6 +5,9 @@ const CONCURRENCY = 64;
 
 type Repeat = 'never' | 'afterwards' | 'at once';
 type Request = 'place' | 'release';
+
+/** A repeat too shows the hold as it is then, so its right state depends on when it was sent. */
+type Sighting = HoldAnswer & { isReleased: boolean };
 
 export interface Tally {
   held: number;
@@ -21,10 +23,13 @@ function repeatOf(index: number): Repeat {
 }
 
 /** What is wrong with the answers to copies of one request, if anything. */
-function faultIn(answers: HoldAnswer[]): string | undefined {
+function faultIn(answers: Sighting[]): string | undefined {
   const changes = [];
-  for (const { result } of answers) {
+  for (const { result, isReleased } of answers) {
     if ('message' in result) return `was refused: ${result.message}`;
+    if ((result.hold.state === 'HELD') === isReleased) {
+      return `answered ${result.hold.state} ${isReleased ? 'after the' : 'before any'} release.`;
+    }
     changes.push(result);
   }
   const originals = changes.filter((change) => !change.duplicated).length;
@@ -33,8 +38,8 @@ function faultIn(answers: HoldAnswer[]): string | undefined {
     return 'was new, and answered with duplicated: true.';
   }
   const [first, second] = changes;
-  if (first && second && !isDeepStrictEqual(first.hold, second.hold)) {
-    return 'was repeated, and did not replay its first answer.';
+  if (first && second && first.hold.id !== second.hold.id) {
+    return 'was repeated, and answered with another hold.';
   }
   return undefined;
 }
@@ -46,9 +51,15 @@ async function playStay(
   tally: Tally,
 ): Promise<void> {
   const requests: Request[] = stay.checkedOut ? ['place'] : ['place', 'release'];
-  const sent = new Map<Request, HoldAnswer[]>();
+  const sent = new Map<Request, Sighting[]>();
+  let isReleased = false;
+  const send = async (request: Request): Promise<Sighting> => {
+    const answer = await hotel[request](stay);
+    isReleased ||= request === 'release' && 'hold' in answer.result;
+    return { ...answer, isReleased };
+  };
   for (const request of requests) {
-    const copies = Array.from({ length: repeat === 'at once' ? 2 : 1 }, () => hotel[request](stay));
+    const copies = Array.from({ length: repeat === 'at once' ? 2 : 1 }, () => send(request));
     const answers = await Promise.all(copies);
     sent.set(request, answers);
     if (answers.every(({ result }) => 'message' in result)) break;
@@ -56,7 +67,7 @@ async function playStay(
   }
   for (const [request, answers] of sent) {
     // A place that comes again after its release must not take the rooms again.
-    if (repeat === 'afterwards') answers.push(await hotel[request](stay));
+    if (repeat === 'afterwards') answers.push(await send(request));
     tally.repeated += answers.length - 1;
     const fault = faultIn(answers);
     if (fault) tally.problems.push(`${nameOf(stay)}: its ${request} ${fault}`);

@@ -36,8 +36,7 @@ async function checkAndReport(hotel: HotelOperations, { spans }: Plan): Promise<
   sayList('Nights that differ', differences);
 
   const { nightsChecked, mismatchCount } = await hotel.ledgerCheck();
-  const finding =
-    mismatchCount === 0 ? 'is clean' : `finds ${counted(mismatchCount, 'wrong night')}`;
+  const finding = mismatchCount === 0 ? 'is clean' : `finds ${counted(mismatchCount, 'fault')}`;
   say(`ledgerCheck ${finding} (${figure(nightsChecked)} checked).`);
   return differences.length === 0 && mismatchCount === 0;
 }

@@ -126,7 +126,12 @@ describe('the replay against a running server', () => {
   test.each([
     ['duplicated', false, 'Booking 1 (line 2): its release was repeated, and did not answer'],
     ['0', { date: '2031-05-01', used: 69, held: 69 }, 'the file gives 70, the server has 69 used'],
-    ['mismatchCount', 2, 'ledgerCheck finds 2 wrong nights'],
+    [
+      'hold',
+      { id: 'same', state: 'HELD' },
+      'Booking 1 (line 2): its place answered HELD after the release',
+    ],
+    ['mismatchCount', 2, 'ledgerCheck finds 2 faults'],
   ])('fails when field %s of a result is %j', async (field, value, finding) => {
     const url = await proxy((reply) => {
       if (field in reply.data.result) reply.data.result[field] = value;

@@ -75,6 +75,9 @@ export interface Answer {
   results: Facts[];
   /** It came with `Idempotent-Replayed`. */
   isStoredResponse: boolean;
+  /** When the send that got it left, and when it came. */
+  askedAt: number;
+  answeredAt: number;
 }
 
 export interface Operation {

@@ -53,6 +53,7 @@ export class Wire {
     const deadline = performance.now() + PATIENCE_MS;
     let hasStray = false;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+      const askedAt = Date.now();
       const response = await this.#send(this.chooseInstance(), message);
       let cause: string;
       if (typeof response === 'string') {
@@ -62,7 +63,10 @@ export class Wire {
         const { reply, isStoredResponse } = response;
         cause = String(reply.errors?.[0]?.extensions.code);
         const result = cause === 'OUTCOME_UNKNOWN' ? OUTCOME_UNKNOWN : reply.data?.result;
-        if (result) return { answer: { results: [result].flat(), isStoredResponse }, hasStray };
+        if (result) {
+          const times = { askedAt, answeredAt: Date.now() };
+          return { answer: { results: [result].flat(), isStoredResponse, ...times }, hasStray };
+        }
         const problem = `${JSON.stringify(reply)} for ${message.body}`;
         if (cause === 'INTERNAL') this.surprises.push(problem);
         else if (!PASSING_CODES.has(cause)) throw new Error(problem);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import type { History } from '../history.ts';
+import type { Facts, History } from '../history.ts';
 import { check, type Guarantee } from './checker.ts';
-import { CARD, soundHistory } from './example.ts';
+import { CARD, EXPIRY, soundHistory } from './example.ts';
 
 type Damage = (history: History) => unknown;
 
@@ -15,6 +15,14 @@ function brokenBy(damage: Damage) {
 
 const change = <Item extends object>(item: Item | undefined, changes: Partial<Item>) =>
   Object.assign(item!, changes);
+
+/** Changes the hold that the replay of this operation showed. */
+const replayedHold =
+  (name: string, changes: Facts): Damage =>
+  ({ operations }) => {
+    const { answers } = operations.find(({ kind, key }) => `${kind} ${key}` === name)!;
+    return change(answers[1]?.results[0]?.hold as Facts, changes);
+  };
 
 function sendAgainAfterStatus({ outside, stored }: History) {
   const [stop] = stored.switchRequests;
@@ -44,6 +52,18 @@ const FAULTS: Record<Guarantee, Record<string, Damage>> = {
       change(operations[0]?.answers[1]?.results[0], { remain: 7 }),
     'a replay that ran as new': ({ operations }) =>
       change(operations[0]?.answers[1]?.results[0], { duplicated: false }),
+    'a replayed hold with another stay': replayedHold('holdPlace k/0', { qty: 2 }),
+  },
+  'a repeated hold shows its round as it is then': {
+    'one that is HELD after its move': replayedHold('holdPlace k/0', { state: 'HELD' }),
+    'one that is HELD after its release': replayedHold('holdMove k/0', { state: 'HELD' }),
+    'one that is pending after it was DONE'(history) {
+      replayedHold('holdMove k/0', { state: 'DONE' })(history);
+      replayedHold('holdRelease k/1', { state: 'RELEASE_PENDING' })(history);
+    },
+    'one that expires after its confirm': replayedHold('holdPlace k/0', { expiresAt: EXPIRY }),
+    'one that has gained an expiry': replayedHold('holdPlace kept/0', { expiresAt: EXPIRY }),
+    'one that ended for no cause': replayedHold('holdPlace kept/0', { state: 'DONE' }),
   },
   'stock adds up': {
     'a lost update': ({ stored }) => change(stored.nights[0], { used: 2 }),

@@ -1,4 +1,5 @@
 import type { History } from '../history.ts';
+import { checkHoldReplays } from './hold-replays.ts';
 import { checkMoney } from './money.ts';
 import { checkArrivals, checkFinalStates } from './notifications.ts';
 import { checkEffects, checkReplays } from './operations.ts';
@@ -10,6 +11,7 @@ import { checkCards, checkSwitchCalls } from './switches.ts';
 const CHECKS = {
   'every acknowledged operation is there once': checkEffects,
   'every replay equals its first answer': checkReplays,
+  'a repeated hold shows its round as it is then': checkHoldReplays,
   'stock adds up': checkStock,
   'no notification arrived twice': checkArrivals,
   'each notification is in a final state that agrees with its receiver': checkFinalStates,

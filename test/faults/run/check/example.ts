@@ -2,6 +2,8 @@ import type { Claim, Facts, History, Operation, OperationKind } from '../history
 
 export const CARD = '89860000000000000001';
 const NIGHT = 'h1 2031-05-01';
+const REPLAY_AFTER_MS = 1000;
+export const EXPIRY = '2031-01-01T00:00:00.000Z';
 const SEAT = { runId: 'run', seat: 'SECOND 0' };
 
 function told(
@@ -10,8 +12,34 @@ function told(
   claim: Claim,
   ...results: Facts[]
 ): Operation {
-  const answers = results.map((result) => ({ results: [result], isStoredResponse: false }));
+  const answers = results.map((result, index) => {
+    const at = answeredAt + index * REPLAY_AFTER_MS;
+    return { results: [result], isStoredResponse: false, askedAt: at - 10, answeredAt: at };
+  });
   return { kind, key: claim.key, answers, answeredAt, claims: [claim] };
+}
+
+/** One hold is confirmed, moved and released, and another stays. Each is replayed after all that. */
+function holdOperations() {
+  const change = (key: string, round: number, state: string, expiresAt: string | null = null) => ({
+    __typename: 'HoldChange',
+    hold: { id: key, round, state, qty: 1, expiresAt },
+  });
+  const asked = (kind: OperationKind, key: string, at: number, first: Facts, replay: Facts) =>
+    told(
+      kind,
+      at,
+      { kind: 'place', key, facts: 'unknown' },
+      { ...first, duplicated: false },
+      { ...replay, duplicated: true },
+    );
+  return [
+    asked('holdPlace', 'k/0', 6000, change('k', 0, 'HELD', EXPIRY), change('k', 0, 'DONE')),
+    asked('holdConfirm', 'k/0', 6100, change('k', 0, 'HELD'), change('k', 0, 'DONE')),
+    asked('holdMove', 'k/0', 6200, change('k', 1, 'HELD'), change('k', 1, 'RELEASE_PENDING')),
+    asked('holdRelease', 'k/1', 6300, change('k', 1, 'RELEASE_PENDING'), change('k', 1, 'DONE')),
+    asked('holdPlace', 'kept/0', 6400, change('kept', 0, 'HELD'), change('kept', 0, 'HELD')),
+  ];
 }
 
 function operations() {
@@ -36,11 +64,12 @@ function operations() {
     order('first', 'refunded', 2000),
     order('second', 'paid', 4000),
     told('ticketOrderCreate', 5000, { kind: 'order', key: 'sold out', facts: 'absent' }, {}),
+    ...holdOperations(),
   ];
 }
 
 /**
- * A small history with nothing wrong: a replayed deduct, a hold, three notifications, a doubtful stop
+ * A small history with nothing wrong: a replayed deduct, two holds, three notifications, a doubtful stop
  * that a status settled, a seat that was refunded and sold again, and a subscriber to its orders.
  */
 export function soundHistory(): History {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Answer, History } from '../history.ts';
+import { withoutPresentState } from './hold-replays.ts';
 
 const nameOf = ({ kind, key }: { kind: string; key: string }) => `${kind} ${key}`;
 
@@ -26,7 +27,7 @@ export function* checkEffects({ operations, outside, stored }: History) {
 }
 
 function contentOf({ results }: Answer) {
-  return results.map((result) => ({ ...result, duplicated: undefined }));
+  return results.map((result) => ({ ...withoutPresentState(result), duplicated: undefined }));
 }
 
 export function* checkReplays({ operations }: History) {
