@@ -13,7 +13,7 @@ const SYSTEM = [
   'test/contract/{customer-view,stock-clients}.test.ts',
   'test/gateway/limiter.test.ts',
   'test/idempotency/every-mutation.test.ts',
-  'test/inventory/{cutover,histories,op-ids,races}.test.ts',
+  'test/inventory/{booking-races,check,cutover,histories,op-ids,races}.test.ts',
   'test/notifications/{acknowledging,export,health,summaries}.test.ts',
   'test/passengers/upgrade.test.ts',
   'test/platform/{consumers,events,job-failures,jobs}.test.ts',

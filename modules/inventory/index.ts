@@ -13,6 +13,7 @@ import { addHoldGroupSchema } from './schema/hold-groups.ts';
 import { addHoldSchema } from './schema/holds.ts';
 import { addImportSchema } from './schema/import.ts';
 import { addLedgerSchema } from './schema/ledger.ts';
+import { addLedgerCheckSchema } from './schema/ledger-check.ts';
 import { addRemovalSchema } from './schema/removal.ts';
 import { addRestrictionSchema } from './schema/restrictions.ts';
 import { addStockSchema } from './schema/stock.ts';
@@ -49,6 +50,7 @@ export const inventory = defineModule({
     addOccupancySchema(kit);
     const { Hold, ...holdInputs } = addHoldSchema(kit);
     addHoldGroupSchema(kit, Hold, holdInputs);
+    addLedgerCheckSchema(kit);
     addHoldEventSchema(kit, Hold);
     return { StockNight: Night, ...addLedgerSchema(kit, StockOpKind, RefusalCause), Hold };
   },

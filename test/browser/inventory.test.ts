@@ -67,6 +67,19 @@ it('leads from the first steps to a new hotel, and shows what was saved', async 
   await tab.tab('Check');
   await button('Run the check').click();
   await see(page.getByText('All 2 nights agree with the ledger'));
+
+  await hotel.place('damaged', { checkIn: may(2), checkOut: may(3), ttlSeconds: 600 });
+  await on.sql(
+    `update inventory_hold_round set qty = 2, pending_from = null where key = 'damaged'`,
+  );
+  await button('Run the check').click();
+  await see(page.getByText('1 of 2 nights differ'));
+  await see(page.getByText('It would not be released at its expiry'));
+  await page.screenshot({ path: '/tmp/model-check.png' });
+  await link('damaged').click();
+  await see(drawer);
+  await on.sql(`update inventory_hold_round set qty = 1 where key = 'damaged'`);
+  await hotel.releaseHold('damaged');
 });
 
 it('keeps the hotel and the nights across tabs, and downloads what it shows', async () => {

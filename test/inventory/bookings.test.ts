@@ -1,40 +1,9 @@
 import { expect, it } from 'vitest';
 import { deploy, describeOnBoth } from '../support/deployment.ts';
+import { ask, named, stay } from '../support/hold-requests.ts';
 import { Hotel, may } from '../support/hotel.ts';
 import { auditEvents, createKey } from '../support/platform-api.ts';
 
-const HOLD = '{ key round state groupId expiresAt }';
-const REFUSAL =
-  '... on InsufficientStockError { cause date remain key roomTypeId index latestRoundOfKey duplicated }';
-const ONE = `... on HoldChange { duplicated latestRound hold ${HOLD} }`;
-const SEVERAL = `{ duplicated latestRounds holds ${HOLD} }`;
-const SELECTIONS = {
-  holdPlace: `${ONE} ${REFUSAL}`,
-  holdMove: `${ONE} ${REFUSAL}`,
-  holdExtend: ONE,
-  holdConfirm: ONE,
-  holdRelease: ONE,
-  holdPlaceAll: `... on HoldsPlaced ${SEVERAL} ${REFUSAL}`,
-  holdConfirmAll: `... on HoldsChanged ${SEVERAL}`,
-  holdReleaseAll: `... on HoldsChanged ${SEVERAL}`,
-};
-
-async function ask(hotel: Hotel, name: keyof typeof SELECTIONS, input: object) {
-  const type = `H${name.slice(1)}Input`;
-  const query = `mutation ($input: ${type}!) {
-    result: ${name}(input: $input) { __typename ${SELECTIONS[name]} ... on UserError { message } } }`;
-  return (await hotel.client.data(query, { input })).result;
-}
-
-const named = (hotel: Hotel, key: string, round = 0) => ({ hotelId: hotel.id, key, round });
-const stay = (hotel: Hotel, key: string, from: number, to: number, rest?: object) => ({
-  ...named(hotel, key),
-  roomTypeId: 'double',
-  checkIn: may(from),
-  checkOut: may(to),
-  qty: 1,
-  ...rest,
-});
 const conflict = (words: string) => ({
   __typename: 'ConflictError',
   message: expect.stringContaining(words),

@@ -14,41 +14,47 @@ import {
 import { type ReactNode, useState } from 'react';
 import { HotelFilter } from './filters.tsx';
 import { graphql } from './generated/gql.ts';
-import type { LedgerCheckQuery } from './generated/graphql.ts';
+import type { HoldMismatchKind, LedgerCheckQuery } from './generated/graphql.ts';
 
 const TIMEOUT_MS = 600_000;
 
 const CHECK = graphql(`
   query LedgerCheck($hotelId: ID) {
     ledgerCheck(hotelId: $hotelId) {
-      nightsChecked mismatchCount
-      mismatches { hotelId roomTypeId date used held expectedUsed expectedHeld }
+      nightsChecked mismatchCount holdMismatchCount
+      mismatches {
+        hotelId roomTypeId date used held expectedUsed expectedHeld heldByRounds soldBeyondLimit
+      }
+      holdMismatches { kind hotelId key round holdId }
     }
   }
 `);
 
-function CheckResult({
-  ledgerCheck: { nightsChecked, mismatchCount, mismatches },
-}: LedgerCheckQuery): ReactNode {
-  const [checked, wrong] = [figure(nightsChecked), figure(mismatchCount)];
-  if (mismatchCount === 0) {
-    return (
-      <Alert color="green">
-        {t(`All ${checked} nights agree with the ledger.`, `全部 ${checked} 个房晚与流水一致。`)}
-      </Alert>
-    );
+type Findings = LedgerCheckQuery['ledgerCheck'];
+
+function problemOf(kind: HoldMismatchKind): string {
+  switch (kind) {
+    case 'PARTIAL_GROUP':
+      return t('Only part of its group was placed', '所在的组只有一部分占用成功');
+    case 'WRONG_EXPIRY':
+      return t('It would not be released at its expiry', '实际释放时间与过期时间不一致');
   }
+}
+
+function WrongNights(findings: Findings): ReactNode {
+  const checked = figure(findings.nightsChecked);
+  const wrong = figure(findings.mismatchCount - findings.holdMismatchCount);
   return (
     <>
       <Alert color="red">
         {t(
-          `${wrong} of ${checked} nights differ from the ledger.`,
-          `${checked} 个房晚中有 ${wrong} 个与流水不一致。`,
+          `${wrong} of ${checked} nights differ from the ledger or the holds, or sold too much.`,
+          `${checked} 个房晚中有 ${wrong} 个与流水或占用不一致，或超限售出。`,
         )}
       </Alert>
       <Rows
         name={t('Differences', '差异')}
-        rows={mismatches}
+        rows={findings.mismatches}
         empty={null}
         columns={[
           [
@@ -63,8 +69,56 @@ function CheckResult({
           [t('Used by the ledger', '流水已用'), (row) => row.expectedUsed],
           [t('Held', '占用'), (row) => row.held],
           [t('Held by the ledger', '流水占用'), (row) => row.expectedHeld],
+          [t('Held by live holds', '未结束的占用'), (row) => row.heldByRounds],
+          [t('Sold beyond the limit', '超限售出'), (row) => row.soldBeyondLimit],
         ]}
       />
+    </>
+  );
+}
+
+function WrongHolds({ holdMismatchCount, holdMismatches }: Findings): ReactNode {
+  const wrong = figure(holdMismatchCount);
+  return (
+    <>
+      <Alert color="red">
+        {t(
+          `Holds or groups that are stored wrongly: ${wrong}.`,
+          `有 ${wrong} 个占用或组的记录有误。`,
+        )}
+      </Alert>
+      <Rows
+        name={t('Wrong holds', '有误的占用')}
+        rows={holdMismatches}
+        empty={null}
+        columns={[
+          [t('Key', '业务键'), (row) => <Link opens={{ openHold: row.holdId }}>{row.key}</Link>],
+          [t('Hotel', '酒店'), (row) => row.hotelId],
+          [t('Round', '轮次'), (row) => row.round],
+          [t('Problem', '问题'), (row) => problemOf(row.kind)],
+        ]}
+      />
+    </>
+  );
+}
+
+function CheckResult({ ledgerCheck: findings }: LedgerCheckQuery): ReactNode {
+  const { nightsChecked, mismatchCount, holdMismatchCount } = findings;
+  const checked = figure(nightsChecked);
+  if (mismatchCount === 0) {
+    return (
+      <Alert color="green">
+        {t(
+          `All ${checked} nights agree with the ledger, the holds and the restrictions.`,
+          `全部 ${checked} 个房晚与流水、占用和售卖限制一致。`,
+        )}
+      </Alert>
+    );
+  }
+  return (
+    <>
+      {mismatchCount > holdMismatchCount && <WrongNights {...findings} />}
+      {holdMismatchCount > 0 && <WrongHolds {...findings} />}
     </>
   );
 }
@@ -93,8 +147,8 @@ export function Check(): ReactNode {
       ) : (
         <Empty>
           {t(
-            'Run the check to recompute the counts of all room types and nights from the ledger.',
-            '点击“开始对账”，按流水重新计算所有房型、所有日期的用量。',
+            'Run the check to recompute the counts of all room types and nights from the ledger, and to check the holds.',
+            '点击“开始对账”，按流水重新计算所有房型、所有日期的用量，并检查占用。',
           )}
         </Empty>
       )}

@@ -5,12 +5,6 @@ import type { EntryOutcome, OpKind } from '../book.ts';
 import type { LedgerEntry } from '../entities.ts';
 import { namesFromLedger } from '../hold-search.ts';
 import { causeOf } from '../ledger.ts';
-import {
-  checkLedger,
-  type LedgerCheck,
-  MAX_LISTED_MISMATCHES,
-  type Mismatch,
-} from '../ledger-check.ts';
 import { listEntries } from '../lookups.ts';
 import type { RefusalCause } from '../restrictions.ts';
 import type { Inventory } from '../service.ts';
@@ -106,38 +100,6 @@ export function addLedgerSchema(
     }),
   });
 
-  const MismatchType = builder.objectRef<Mismatch>('LedgerMismatch').implement({
-    description: 'A night whose stored counts differ from the sum of its entries.',
-    fields: (t) => ({
-      hotelId: t.exposeID('hotelId', { description: 'The hotel.' }),
-      roomTypeId: t.exposeID('roomTypeId', { description: 'The room type.' }),
-      date: t.expose('date', { type: 'Date', description: 'The night.' }),
-      used: t.exposeInt('used', {
-        nullable: true,
-        description: '`used` as stored. Null if the row is gone.',
-      }),
-      held: t.exposeInt('held', {
-        nullable: true,
-        description: '`held` as stored. Null if the row is gone.',
-      }),
-      expectedUsed: t.exposeInt('expectedUsed', { description: '`used` by the entries.' }),
-      expectedHeld: t.exposeInt('expectedHeld', { description: '`held` by the entries.' }),
-    }),
-  });
-
-  const LedgerCheckType = builder.objectRef<LedgerCheck>('LedgerCheck').implement({
-    description: 'Stored counts compared with the ledger, at one instant.',
-    fields: (t) => ({
-      nightsChecked: t.exposeInt('nightsChecked', { description: 'The nights compared.' }),
-      mismatchCount: t.exposeInt('mismatchCount', { description: 'How many of them differ.' }),
-      mismatches: t.expose('mismatches', {
-        type: [MismatchType],
-        cost: { items: MAX_LISTED_MISMATCHES },
-        description: 'The first 1,000 that differ.',
-      }),
-    }),
-  });
-
   const LedgerEntryConnection = platform.connection(LedgerEntryType);
 
   builder.queryFields((t) => ({
@@ -148,23 +110,6 @@ export function addLedgerSchema(
       access: { role: 'VIEWER', tenants: 'filtered' },
       resolve: (_, { filter, ...page }, { em, caller }) =>
         listEntries(em, { ...filter, hotelId: visibleTenants(caller, filter?.hotelId) }, page),
-    }),
-    ledgerCheck: t.field({
-      type: LedgerCheckType,
-      description:
-        'Recomputes used counts from the entries, in one snapshot, and lists what differs.',
-      args: {
-        hotelId: t.arg.id({
-          required: false,
-          description: 'Default: every hotel that the key may see.',
-        }),
-      },
-      access: { role: 'VIEWER', tenants: 'filtered' },
-      cost: { own: 50_000 },
-      resolve(_, { hotelId }, request) {
-        const hotelIds = visibleTenants(request.caller, hotelId);
-        return request.longRead((em) => checkLedger(em, hotelIds));
-      },
     }),
   }));
 
