@@ -1,125 +1,92 @@
 // The rules of docs/inventory.md in their plainest form, sharing no code with the module.
+import { Calendar, CONFLICT, type Restriction } from './model-calendar.ts';
+import { type HoldStep, Holds } from './model-holds.ts';
+
+type Op = { type: 'deduct' | 'release'; opId: string; room: string; day: number; qty: number };
+
 export type Step =
-  | { type: 'set'; day: number; total: number }
+  | { type: 'set'; room: string; day: number; total: number }
+  | ({ type: 'restrict' } & Restriction)
   | { type: 'switch'; enabled: boolean }
-  | { type: 'deduct' | 'release'; opId: string; day: number; qty: number }
-  | { type: 'place' | 'move'; key: string; round: number; day: number; nights: number; qty: number }
-  | { type: 'releaseHold' | 'confirm'; key: string; round: number };
-
-interface Round {
-  state: string;
-  stay?: string;
-  days: number[];
-  qty: number;
-  moved?: boolean;
-  answers: Record<string, object>;
-}
-
-const CONFLICT = { __typename: 'ConflictError' };
+  | { type: 'wait'; seconds: number }
+  | Op
+  | HoldStep;
 
 export class Model {
-  readonly nights = new Map<number, { total: number; plain: number; held: number }>();
+  /** The names of what has happened, of which model-cases.ts lists those that must. */
+  readonly reached = new Set<string>();
+  readonly #note = (name: string, isReached = true) => {
+    if (isReached) this.reached.add(name);
+  };
+  readonly calendar = new Calendar(this.#note);
+  readonly holds = new Holds(this.calendar, this.#note);
   readonly #ops = new Map<string, { fingerprint: string; answer: object }>();
-  readonly #holds = new Map<string, Round[]>();
-  #enabled = true;
 
+  /** Gives a part of the answer that the API must give. */
   apply(step: Step): object {
+    const answer = this.#answer(step);
+    if ('cause' in answer && 'duplicated' in answer && !answer.duplicated) {
+      this.#note(`${step.type}: ${String(answer.cause)}`);
+    }
+    return answer;
+  }
+
+  #answer(step: Step): object {
     switch (step.type) {
       case 'switch':
-        this.#enabled = step.enabled;
+        this.holds.keepsStock = step.enabled;
         return { value: step.enabled };
-      case 'set': {
-        const night = this.nights.get(step.day) ?? { plain: 0, held: 0 };
-        if (step.total < night.plain + night.held) return CONFLICT;
-        this.nights.set(step.day, { ...night, total: step.total });
-        return { nights: 1 };
-      }
+      case 'wait':
+        this.holds.wait(step.seconds);
+        return {};
+      case 'set':
+        return this.calendar.set(step.room, step.day, step.total);
+      case 'restrict':
+        return this.calendar.restrict(step);
       case 'deduct':
-      case 'release': {
-        const fingerprint = `${step.type} ${step.day} ${step.qty}`;
-        const first = this.#ops.get(step.opId);
-        if (first)
-          return first.fingerprint === fingerprint
-            ? { ...first.answer, duplicated: true }
-            : CONFLICT;
-        const answer = this.#move(step.type, step.day, step.qty);
-        this.#ops.set(step.opId, { fingerprint, answer });
-        return { ...answer, duplicated: false };
-      }
-      case 'move':
-        return this.#moveHold(step);
+      case 'release':
+        return this.#once(step);
       case 'place':
-      case 'releaseHold':
+      case 'placeAll':
+      case 'move':
+      case 'extend':
       case 'confirm':
-        return this.#hold(step);
+      case 'confirmAll':
+      case 'releaseHold':
+      case 'releaseAll':
+        return this.holds.apply(step);
     }
   }
 
-  #remain(day: number) {
-    const night = this.nights.get(day);
-    return night ? night.total - night.plain - night.held : 0;
+  #once(op: Op) {
+    const fingerprint = `${op.type} ${op.room} ${op.day} ${op.qty}`;
+    const first = this.#ops.get(op.opId);
+    if (!first) {
+      const answer = this.#run(op);
+      this.#ops.set(op.opId, { fingerprint, answer });
+      return { ...answer, duplicated: false };
+    }
+    if (first.fingerprint !== fingerprint) return CONFLICT;
+    const wasRestricted = 'cause' in first.answer && first.answer.cause !== 'TOO_FEW_ROOMS';
+    const wouldFit = !this.calendar.refusal(op.room, op.day, op.qty);
+    this.#note("a deduct's refusal outlives its restriction", wasRestricted && wouldFit);
+    return { ...first.answer, duplicated: true };
   }
 
-  #move(type: string, day: number, qty: number) {
-    const night = this.nights.get(day);
-    if (this.#enabled && type === 'deduct' && this.#remain(day) < qty) {
-      return { __typename: 'InsufficientStockError', remain: this.#remain(day) };
+  #run({ type, room, day, qty }: Op) {
+    const { calendar } = this;
+    let changed = 0;
+    if (this.holds.keepsStock && type === 'release') {
+      changed = Math.min(qty, calendar.night(room, day).plain);
+      calendar.book(room, day, 'plain', -changed);
+    } else if (this.holds.keepsStock) {
+      const refusal = calendar.refusal(room, day, qty);
+      if (refusal) return { __typename: 'InsufficientStockError', ...refusal };
+      const asStay = calendar.brokenRule({ room, day, nights: 1, qty });
+      this.#note('a deduct passes over the rules of a stay', asStay !== undefined);
+      changed = qty;
+      calendar.book(room, day, 'plain', changed);
     }
-    const changed = !this.#enabled ? 0 : type === 'deduct' ? qty : Math.min(qty, night?.plain ?? 0);
-    if (night) night.plain += type === 'deduct' ? changed : -changed;
-    return { __typename: 'StockChange', changed, remain: this.#remain(day) };
-  }
-
-  #moveHold(step: Extract<Step, { nights: number }>) {
-    const rounds = this.#holds.get(step.key) ?? [];
-    const [old, next] = rounds.slice(step.round);
-    const stay = `${step.day} ${step.nights} ${step.qty}`;
-    const answer = { hold: { round: step.round + 1, state: 'HELD' } };
-    if (!old) return { __typename: 'NotFoundError' };
-    if (old.moved && next?.stay === stay) return { ...answer, duplicated: true };
-    if (old.state !== 'HELD') return CONFLICT;
-    const takesRooms = this.#enabled || old.days.length > 0;
-    const days = Array.from({ length: takesRooms ? step.nights : 0 }, (_, at) => step.day + at);
-    const own = (day: number) => (old.days.includes(day) ? old.qty : 0);
-    const short = days.find((day) => this.#remain(day) + own(day) < step.qty);
-    if (short) return { __typename: 'InsufficientStockError', remain: this.#remain(short) };
-    for (const day of old.days) this.nights.get(day)!.held -= old.qty;
-    for (const day of days) this.nights.get(day)!.held += step.qty;
-    Object.assign(old, { state: 'DONE', moved: true });
-    const answers = { place: answer, ...(old.answers.confirm && { confirm: answer }) };
-    rounds.push({ state: 'HELD', stay, days, qty: step.qty, answers });
-    return { ...answer, duplicated: false };
-  }
-
-  #hold(step: Extract<Step, { key: string }>) {
-    const rounds = this.#holds.get(step.key) ?? [];
-    this.#holds.set(step.key, rounds);
-    const stay = step.type === 'place' ? `${step.day} ${step.nights} ${step.qty}` : undefined;
-    let round = rounds[step.round];
-    if (!round) {
-      if (step.type === 'confirm') return { __typename: 'NotFoundError' };
-      if (step.round !== rounds.length || rounds.at(-1)?.state === 'HELD') return CONFLICT;
-      round = { state: 'DONE', stay, days: [], qty: 0, answers: {} };
-      rounds.push(round);
-    }
-    if (stay && stay !== round.stay) return CONFLICT;
-    if (round.answers[step.type]) return { ...round.answers[step.type], duplicated: true };
-    if (round.moved || (step.type === 'confirm' && round.state !== 'HELD')) return CONFLICT;
-
-    let refusal: object | undefined;
-    if (step.type === 'place') {
-      const days = this.#enabled
-        ? Array.from({ length: step.nights }, (_, index) => step.day + index)
-        : [];
-      const short = days.find((day) => this.#remain(day) < step.qty);
-      if (short) refusal = { __typename: 'InsufficientStockError', remain: this.#remain(short) };
-      Object.assign(round, short ? { state: 'REFUSED' } : { state: 'HELD', days, qty: step.qty });
-      for (const day of round.days) this.nights.get(day)!.held += round.qty;
-    } else if (step.type === 'releaseHold' && round.state === 'HELD') {
-      round.state = 'DONE';
-      for (const day of round.days) this.nights.get(day)!.held -= round.qty;
-    }
-    round.answers[step.type] = refusal ?? { hold: { round: step.round, state: round.state } };
-    return { ...round.answers[step.type], duplicated: false };
+    return { __typename: 'StockChange', changed, remain: calendar.remain(room, day) };
   }
 }

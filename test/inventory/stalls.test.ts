@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
 import { deploy, describeOnPostgres } from '../support/deployment.ts';
+import { ask, named } from '../support/hold-requests.ts';
 import { Hotel } from '../support/hotel.ts';
+import { overrideSetting } from '../support/platform-api.ts';
 import { sql } from '../support/postgres.ts';
 import { stuckTransaction } from '../support/stuck.ts';
 import { until } from '../support/until.ts';
@@ -19,6 +21,7 @@ const STALL_NEXT_WRITE = `
 const CHANGES = {
   confirm: (hotel: Hotel) => hotel.confirm('k'),
   move: (hotel: Hotel) => hotel.move('k', { qty: 2 }),
+  extension: (hotel: Hotel) => ask(hotel, 'holdExtend', { ...named(hotel, 'k'), ttlSeconds: 600 }),
 };
 
 describeOnPostgres('a hold that expires while an instance stalls', () => {
@@ -27,6 +30,8 @@ describeOnPostgres('a hold that expires while an instance stalls', () => {
   it.each(Object.entries(CHANGES))(
     'does not let a stalled %s win after its repeat was refused',
     async (_, change) => {
+      // It stays pending, so that only the repeat's own write can defeat the stalled one.
+      await overrideSetting([on.a, on.b], 'inventory.compensation.grace_seconds', 600);
       const hotel = await Hotel.stocked(on.a, 5);
       await using stall = await stuckTransaction(on.databaseUrl, 'select pg_advisory_xact_lock(1)');
       await hotel.place('k', { ttlSeconds: 3 });
