@@ -5,6 +5,7 @@ import pg from 'pg';
 import { describe, it } from 'vitest';
 import { errorClassification } from '../../modules/error-classification/index.ts';
 import { gateway } from '../../modules/gateway/index.ts';
+import { looksRounded } from '../../modules/stop-resume/common/rounding.ts';
 import { stopResume } from '../../modules/stop-resume/index.ts';
 import { mutate, TestCarrier } from '../support/carrier.ts';
 import { deploy, describeOnBoth, temporaryFolder } from '../support/deployment.ts';
@@ -43,6 +44,24 @@ describeOnBoth('card and switch files', (kind) => {
       expect(await states()).toEqual([]);
       expect(await importCards(on.b, csv)).toMatchObject(summary);
       expect(await states()).toEqual(['STOPPED', 'ACTIVE', 'UNKNOWN', 'UNKNOWN']);
+    });
+
+    it('take numbers that a spreadsheet wrote out in full, above a totals row', async ({
+      expect,
+    }) => {
+      const { id, code, iccid } = await newFleet(on.a);
+      const card = [1, 2, 3].map(iccid).find((one) => !looksRounded(one))!;
+      const csv = [
+        'ICCID*,运营商（必填）,号码,流量限额【MB】*',
+        `8.${card.slice(1)}E+19,${code},"1,440,000,000,001",500`,
+        '合计,1,,500',
+      ];
+      expect(await importCards(on.a, csv.join('\n'))).toMatchObject({
+        warnings: ['Line 3: passed over as a totals row ("合计").'],
+      });
+      expect(await exportRows(on.a, 'cards', { carrier: id })).toMatchObject([
+        { iccid: card, phone_number: '1440000000001', allowance: '500 MB' },
+      ]);
     });
 
     it('give a state only to cards of which nothing better is known', async ({ expect }) => {

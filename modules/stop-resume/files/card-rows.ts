@@ -22,6 +22,14 @@ interface StagedCard {
 const PRINTED_NUMBER = /^(?:\d[.,]\d{15,}E\+?\d\d|-?922337203685477580[78]|18446744073709551615)$/i;
 /** In thousands, or with decimals. A decimal type does that too, and loses nothing. */
 const FORMATTED_NUMBER = /^(\d{18,22}(?=[.,])|\d{1,3}(?:[.,]\d{3}){5,7})(?:[.,]0+)?$/;
+const SCIENTIFIC = /^(\d)[.,](\d{17,21})E\+?(\d\d)$/i;
+
+/** The digits of an ICCID that was written as a number, if all of them are there. */
+function digitsOf(text: string): string | undefined {
+  const [, first = '', rest, exponent] = SCIENTIFIC.exec(text) ?? [];
+  if (rest?.length === Number(exponent)) return first + rest;
+  return FORMATTED_NUMBER.exec(text)?.[1]?.replaceAll(/\D/g, '');
+}
 
 // A Chinese keyboard may give full-width digits, and web pages add characters that have no width.
 const typedIccid = z
@@ -52,7 +60,7 @@ export class CardRows {
 
   read(row: Row<CardColumn>): StagedCard {
     const { line, cells } = row;
-    const digits = FORMATTED_NUMBER.exec(cells.iccid)?.[1]?.replaceAll(/\D/g, '');
+    const digits = digitsOf(cells.iccid);
     if (digits ? looksRounded(digits) : PRINTED_NUMBER.test(cells.iccid)) {
       const cause =
         'went through a floating-point number, which cannot hold all its digits: keep ICCIDs as ' +

@@ -21,6 +21,8 @@ type CardRow = Row<CardColumn>;
 /** Removes a value. An export marks any true text that begins with # as text. */
 const NONE = /^#none$/i;
 const UNLIMITED = /^(?:unlimited|不限|不限量|无限|无限制)$/i;
+/** No more digits than a spreadsheet keeps. */
+const IN_THOUSANDS = /^[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3}){1,3}$/;
 const LABEL_SEPARATOR = /[;,|；，、]/;
 const ALLOWANCE_COLUMNS: [CardColumn, SizeUnit?][] = [
   ['allowance'],
@@ -35,6 +37,7 @@ const typedNumber = z
   .string()
   // A program that took the column for numbers adds `.0`, and keeps 15 digits.
   .overwrite((text) => normalize(text).replace(/^(\d{1,15})\.0+$/, '$1'))
+  .overwrite((text) => (IN_THOUSANDS.test(text) ? text.replaceAll(/\D/g, '') : text))
   .overwrite((text) => text.replace(/^'/, '').replaceAll(/[\s()\p{Dash}\p{Cf}]/gu, ''))
   .pipe(phoneNumber);
 

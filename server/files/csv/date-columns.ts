@@ -18,7 +18,7 @@ export function readDateColumns(
       line,
     );
   }
-  const texts = dated.map((at) => [at, (cells[at] ?? '').replaceAll(/^'|[*＊]/g, '')] as const);
+  const texts = dated.map((at) => [at, (cells[at] ?? '').replaceAll(/[*＊]/g, '')] as const);
   for (const [, text] of texts) dates.note(line, column, text);
   const places = new Map<string, number>();
   for (const [at, text] of texts) {

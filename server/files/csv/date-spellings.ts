@@ -76,7 +76,11 @@ const PART_OF_DATE = new RegExp(
 
 /** `weekday` counts from Sunday, and is -1 where the text names none. */
 function split(text: string): { rest: string; weekday: number } {
-  const plain = normalize(text).toLowerCase().replaceAll(/\s+/g, ' ').trim();
+  const plain = normalize(text)
+    .toLowerCase()
+    .replaceAll(/^'|\p{Cf}/gu, '')
+    .replaceAll(/\s+/g, ' ')
+    .trim();
   if (plain.length > MAX_DATE_LENGTH) return { rest: '', weekday: -1 };
   const weekday = WEEKDAYS.findIndex((name) => name.test(plain));
   const name = WEEKDAYS[weekday];

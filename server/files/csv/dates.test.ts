@@ -16,6 +16,7 @@ test.each([
   ['Thu 01/05/2031', '2031-05-01'],
   ['Sunday, May 4th, 2031', '2031-05-04'],
   ['2031-05-04 (日)', '2031-05-04'],
+  ["'2031-05-01\u200e", '2031-05-01'],
   ['05.05.2031', '2031-05-05'],
   ['2031-05-01 23:30:00', '2031-05-01'],
   ['2031-05-01T00:00:00.000+08:00', '2031-05-01'],
@@ -44,7 +45,7 @@ test('refuses a date that contradicts the order given', () => {
   );
 });
 
-test.each(['2031-02-29', '2031-13-01', '13/5/31', '47969', '1 Mai 2031', '2031-05-01T23:00Z'])(
+test.each(['2031-02-29', '2031-13-01', '13/5/31', '1 Mai 2031', '2031-05-01T23:00Z'])(
   'refuses "%s"',
   (text) => {
     expect(() => read(text)).toThrow(`Line 7: day "${text}" is not a day that exists`);
@@ -56,6 +57,7 @@ test.each([
   ['20311-05-01', 'has the year 20311'],
   ['13/5/3031', 'has the year 3031'],
   ['231年5月1日', 'has the year 231'],
+  ['47969', "is a spreadsheet's number for a day"],
   ['1-May', 'has no year'],
   ['Fri 2031-05-01', 'names another day of the week'],
 ])('refuses "%s", which %s', (text, cause) => {

@@ -26,6 +26,10 @@ function daysOf({ line, column, text }: DateCell, order: DateOrder | undefined):
   const refusal = (cause: string): FileError => cellError(line, column, text, cause);
   const readings = readingsOf(text).filter((one) => !order || !one.order || one.order === order);
   if (!readings[0]) {
+    // Spreadsheets count days from 1900 or from 1904, and a CSV file does not say which.
+    if (/^\d{5}(?:[.,]\d+)?$/.test(text)) {
+      throw refusal("is a spreadsheet's number for a day: format it as a date, and save again");
+    }
     if (lacksYear(text)) throw refusal('has no year: write dates as YYYY-MM-DD');
     throw refusal(
       `is not a day that exists${order ? ` in the order ${order}` : ''}, ` +

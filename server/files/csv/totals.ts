@@ -47,7 +47,6 @@ export function totalsLabel<Column extends string>(
   if (at !== first && filled.length === after.length) return undefined;
   // A figure straight after the label may be an id, in a row that lacks another cell.
   const isIndented = needed.some((place) => place < at && isBlank(place));
-  const isSparse =
-    isIndented || filled[0] !== after[0] || filled.length * 2 <= after.length;
+  const isSparse = isIndented || filled[0] !== after[0] || filled.length * 2 <= after.length;
   return isSparse && filled.every((place) => says(FIGURE, record[place])) ? record[at] : undefined;
 }

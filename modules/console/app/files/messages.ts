@@ -79,6 +79,8 @@ export const MESSAGES: Catalog = {
       'is not a day that exists with the month first, a four-digit year and no time zone: check the "Date order", or write dates as YYYY-MM-DD',
       '按“月在前”不是存在的日期（年份须为四位，且不带时区）：请检查“日期顺序”，或写成 YYYY-MM-DD',
     ],
+  "is a spreadsheet's number for a day: format it as a date, and save again":
+    '是表格软件的日期序列号：请将其设为日期格式后重新保存',
   'has no year: write dates as YYYY-MM-DD': '缺少年份：请写成 YYYY-MM-DD',
   'has the year {}, which is not from 1900 to 2099: correct the year':
     '的年份是 {0}，不在 1900 到 2099 之间：请更正年份',
