@@ -77,7 +77,7 @@ async function upload(
   const reply = await remote.send(`/imports/${name}`, {
     query: { ...query, progress: true },
     body: Readable.from(bytesOf(path, progress)),
-    type: 'text/csv',
+    type: 'application/octet-stream',
   });
   try {
     for await (const line of createInterface({ input: reply })) {
@@ -96,7 +96,10 @@ async function upload(
 
 /** A command that sends a file to an `importRoute` of a running server, and shows the progress. */
 export function importCommand(name: string, kind: ImportKind): Command {
-  const command = remoteCommand(name, kind.description).argument('<file>', 'a CSV file');
+  const command = remoteCommand(name, kind.description).argument(
+    '<file>',
+    'a workbook (.xlsx) or a CSV file',
+  );
   const queryOf = addFlags(command, optionRulesOf(kind));
   return command.action(async (path: string, flags: Flags) => {
     report(await upload(new Remote(flags), kind.name, path, queryOf(flags)));

@@ -17,7 +17,8 @@ import {
   switchOption,
 } from './options.ts';
 import { DatabaseStage, memoryStage } from './stage.ts';
-import { decodeFile, encodingOption, textAsFile } from './text.ts';
+import { encodingOption, textAsFile } from './text.ts';
+import { uploadedText } from './upload.ts';
 
 const MAX_ROWS = 1_000_000;
 const MAX_AT_ONCE_PER_CALLER = 2;
@@ -52,11 +53,15 @@ const COMMON_OPTIONS: {
   importId: z.ZodType<string | undefined>;
   dryRun: z.ZodType<boolean>;
   encoding: z.ZodType<TextDecoder>;
+  sheet: z.ZodType<string | undefined>;
   dateOrder: z.ZodType<DateOrder | undefined>;
 } = {
   importId: oneLine().optional().describe('your name for this import; a repeat changes nothing'),
   dryRun: switchOption.describe('check the file, and change nothing'),
-  encoding: encodingOption.describe('such as gbk, utf-16 or utf-16be (default: utf-8)'),
+  encoding: encodingOption.describe(
+    'of a text without a byte order mark, such as gbk (default: utf-8)',
+  ),
+  sheet: oneLine().optional().describe("a workbook's sheet (default: the one with the header)"),
   dateOrder: optionOf(DATE_ORDERS).optional().describe('DMY or MDY, for dates such as 03/04/2031'),
 };
 
@@ -129,7 +134,15 @@ export function uploadReader(name: string): StartImport {
     const { importId, dryRun } = options;
     const terms = { name, importId, dryRun, withPreview: dryRun, maxRows: MAX_ROWS, stage };
     const one = new Import(importer, { ...terms, dateOrder: options.dateOrder });
-    await one.read(decodeFile(http.upload(), options.encoding));
+    await one.read(
+      uploadedText(http.upload(), {
+        layout: importer.layout,
+        decoder: options.encoding,
+        sheet: options.sheet,
+        signal: request.signal,
+        warn: (warning) => one.warn(warning),
+      }),
+    );
 
     const applying = reading.move();
     let latest: ImportProgress = { step: 'checking', done: 0, total: 0 };
@@ -142,7 +155,7 @@ export function uploadReader(name: string): StartImport {
   };
 }
 
-/** The route `POST /imports/{name}`, which checks a CSV file and applies all of it or none. */
+/** The route `POST /imports/{name}`, which checks a workbook or CSV file and applies all of it or none. */
 export function importRoute<Rules extends OptionRules, Column extends string>(
   kind: ImportKind<Rules>,
   importerFor: (options: ImportOptions<Rules>, request: RequestContext) => Importer<Column>,

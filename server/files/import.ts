@@ -4,9 +4,11 @@ import { Fault } from '../core/errors/fault.ts';
 import { ConflictError } from '../core/errors/user-errors.ts';
 import { isStorable } from '../core/input-rules.ts';
 import type { Transaction } from '../database/transaction.ts';
+import { refuseUnreadable } from './csv/cell-kinds.ts';
 import type { DateOrder } from './csv/date-spellings.ts';
 import { FileDates } from './csv/file-dates.ts';
 import { FileError, quoted } from './csv/file-error.ts';
+import { textColumns } from './csv/ids.ts';
 import type { Layout } from './csv/layout.ts';
 import { type Listeners, type Row, readRows } from './csv/rows.ts';
 import { FinishedImport, type ImportSummary } from './entities.ts';
@@ -59,7 +61,8 @@ export interface ImportRequest {
 }
 
 /** How the cells were written, for `resolveIds`. It is no part of what an `importId` stands for. */
-function marksOf({ guarded, padded }: Row<string>): string {
+function marksOf(row: Row<string>): string {
+  const [guarded, padded] = [textColumns(row), row.padded];
   if (!guarded && !padded) return '';
   // A column that is not read may have text that the database refuses.
   const storable = padded && Object.entries(padded).filter(([, text]) => isStorable(text));
@@ -80,6 +83,11 @@ export class Import<Column extends string> {
     this.#importer = importer;
     this.#terms = terms;
     this.#problems = new Problems(importer.onlyCompares);
+  }
+
+  /** Adds to the result's warnings. */
+  warn(warning: string): void {
+    this.#warnings.push(warning);
   }
 
   async read(text: AsyncIterable<string>): Promise<void> {
@@ -165,6 +173,7 @@ export class Import<Column extends string> {
   /** As JSON. Undefined for a bad row, which is noted as a problem. */
   #fieldsOf(row: Row<Column>): string | undefined {
     try {
+      refuseUnreadable(row);
       return JSON.stringify(this.#importer.read(row));
     } catch (error) {
       if (!(error instanceof FileError)) throw error;

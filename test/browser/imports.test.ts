@@ -7,6 +7,7 @@ import { afterAll, expect, it } from 'vitest';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { Hotel, may } from '../support/hotel.ts';
 import { createKey } from '../support/platform-api.ts';
+import { dateCell, workbook } from '../support/workbooks.ts';
 import { gone, see, useBrowser } from './tab.ts';
 
 const on = deploy(anyDatabase());
@@ -123,7 +124,7 @@ it("says what is wrong with a file in Chinese, with the form's labels", async ()
   await choose(page);
   await see(problems.getByText('超过 128 MiB 的上限'));
   await choose(page, Uint8Array.of(0x50, 0x4b, 3, 4));
-  await see(problems.getByText('是工作簿'));
+  await see(problems.getByText('工作簿已损坏或不完整'));
 
   const header = 'hotel_id,room_type_id,date,total,note';
   const ambiguous = `${hotel.id},double,03/05/2031,7`;
@@ -152,6 +153,30 @@ it("says what is wrong with a file in Chinese, with the form's labels", async ()
     { total: 5 },
     { date: may(3), total: 7 },
   ]);
+});
+
+it("imports a workbook's chosen sheet, and a UTF-16 text", async () => {
+  const hotel = await Hotel.stocked(on.a, 5);
+  const header = HEADER.split(',');
+  const night = dateCell(may(1));
+  const sheetOf = (name: string, total: number) => ({
+    name,
+    rows: [header, [hotel.id, 'double', night, night, total]],
+  });
+  const tab = await open(on.a, 'page=inventory&tab=import');
+  const { page, button, row } = tab;
+  await page.getByLabel('Mode').selectOption('SET');
+  const text = `\uFEFF${header.join('\t')}\r\n${hotel.id}\tdouble\t${may(1)}\t${may(1)}\t6`;
+  await choose(page, Buffer.from(text, 'utf16le'));
+  await see(row(/5 → 6$/));
+  await choose(page, workbook([sheetOf('Plan', 7), sheetOf('Final', 8)]));
+  await see(page.getByText('name one under "Sheet" above'));
+  await page.getByLabel('Sheet', { exact: true }).fill('Final');
+  await see(row(/5 → 8$/));
+  await button(IMPORT).click();
+  await tab.confirm(IMPORT);
+  await tab.told('good', 'Changed nights: 1');
+  expect(await totalsOf(hotel)).toEqual([8]);
 });
 
 it('takes hotels through a cut-over', async () => {

@@ -180,12 +180,10 @@ describeOnBoth('calendar files', (kind) => {
     const hotel = new Hotel(on.a);
     const sheet = `五月库存\r\n\r\n总数;房型;房型编号;日期;Hotel ID\r\n7;好;double;2031年5月1日;${hotel.id}\r\n;;;;\r\n8;;double;02/05/2031;${hotel.id}\r\n`;
     const utf16 = Buffer.from(`\uFEFF${sheet}`, 'utf16le');
-    expect(await importFile(on.a, 'stock', utf16, SET)).toMatchObject({
-      message: expect.stringContaining('--encoding'),
+    expect(await importFile(on.a, 'stock', utf16, { ...SET, dateOrder: 'dmy' })).toMatchObject({
+      rows: 2,
+      warnings: ['These columns are not read: "房型".'],
     });
-    expect(
-      await importFile(on.a, 'stock', utf16, { ...SET, encoding: 'utf-16', dateOrder: 'dmy' }),
-    ).toMatchObject({ rows: 2, warnings: ['These columns are not read: "房型".'] });
     const gbk = Buffer.concat([
       Buffer.from('d7dccafd', 'hex'),
       Buffer.from(`\thotel_id\troom_type_id\tdate\r9\t${hotel.id}\tdouble\t2031/5/3`),

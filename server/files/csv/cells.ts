@@ -29,13 +29,15 @@ function fromScientific(text: string): number | undefined {
  * follow a comma.
  */
 export function readWholeNumber<Column extends string>(
-  { line, cells }: Row<Column>,
+  { line, cells, kinds }: Row<Column>,
   column: Column,
   min: number,
   max: number = 2 ** 31 - 1,
 ): number {
   const text = cells[column];
-  const plain = normalize(text);
+  // A workbook's number has no groups: its 1.125 is not 1125.
+  const isFraction = kinds?.[column] && kinds[column] !== 'text' && text.includes('.');
+  const plain = isFraction ? '' : normalize(text);
   const [number = fromScientific(plain), other] = [PLAIN_NUMBER, GROUPED_NUMBER].flatMap(
     (spelling) => {
       const digits = spelling.exec(plain)?.[1];
@@ -69,7 +71,7 @@ export function choiceOf<Value extends string>(
  * Reads a cell as an instant in ISO form. Without a zone it could be hours off, so that is refused.
  */
 export function readTime<Column extends string>(
-  { line, cells }: Row<Column>,
+  { line, cells, kinds }: Row<Column>,
   column: Column,
 ): string {
   // PostgreSQL writes 2031-05-01 12:00:00+08.
@@ -86,6 +88,9 @@ export function readTime<Column extends string>(
   const wrongYear = /^\d{3,6}-\d\d-/.test(iso) && !isNever && yearProblem(iso);
   if (wrongYear) throw cellError(line, column, cells[column], wrongYear);
   if (/^[1-9]/.test(time)) return time;
-  const cause = 'must be a time with its zone, such as 2031-05-01T12:00:00+08:00';
+  const cause =
+    kinds?.[column] === 'date'
+      ? "is a spreadsheet's date, which has no time zone: format the column as text, and write times such as 2031-05-01T12:00:00+08:00"
+      : 'must be a time with its zone, such as 2031-05-01T12:00:00+08:00';
   throw cellError(line, column, cells[column], cause);
 }

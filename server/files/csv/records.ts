@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parse } from 'csv-parse';
+import { type CellKind, takeKinds } from './cell-kinds.ts';
 import { FileError } from './file-error.ts';
 import { FormulaCells } from './formula-cells.ts';
 import { dialect, LINE_END } from './header.ts';
@@ -12,6 +13,8 @@ const TURN_BYTES = 2048;
 export interface CsvRecord {
   line: number;
   cells: string[];
+  /** By position, for some cells of a workbook. */
+  kinds?: CellKind[] | undefined;
   /** The cells with the space that the parser took from around those without quotes, if it took any. */
   untrimmed?: string[];
 }
@@ -44,9 +47,11 @@ export async function* parseRecords(
     on_record(found) {
       // The library's types do not follow the option `raw`.
       const { record: cells, raw } = found as unknown as { record: string[]; raw: string };
-      records.push({ line, cells, untrimmed: untrim(cells, raw, header.separator) });
+      const first = line;
       for (const cell of cells) line += cell.match(LINE_END)?.length ?? 0;
       line++;
+      const kinds = takeKinds(cells);
+      records.push({ line: first, cells, kinds, untrimmed: untrim(cells, raw, header.separator) });
       unfinished = 0;
       // The parser builds an error for each record that is not as long as its first, even if told
       // to allow that, and the error costs ten times the parsing. So each is counted as the first.

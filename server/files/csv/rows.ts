@@ -1,3 +1,4 @@
+import type { CellKind } from './cell-kinds.ts';
 import { keyword } from './column-names.ts';
 import { isWeekdayRow, readDateColumns, undatedCell } from './date-columns.ts';
 import { FileDates } from './file-dates.ts';
@@ -8,7 +9,7 @@ import type { Header, Layout } from './layout.ts';
 import { type CsvRecord, parseRecords } from './records.ts';
 import { totalsLabel } from './totals.ts';
 
-const HEADER_SEARCH_LENGTH = 64 * 1024;
+export const HEADER_SEARCH_LENGTH: number = 64 * 1024;
 // They count as no rows, and a file has room for a billion. A spreadsheet has about a million.
 const MAX_SKIPPED_LINES = 2_000_000;
 // What a line of a wide file has beside its dates is read again for each of them.
@@ -24,6 +25,8 @@ export interface Row<Column extends string> {
   guarded?: string[];
   /** The cells that had space around them, with it. A stored id may have it too. */
   padded?: Record<string, string>;
+  /** In a workbook, what a cell is where its text does not tell. */
+  kinds?: Partial<Record<string, CellKind>>;
   /** In a wide file, the date above this row's value, as the header spells it. */
   heading?: string;
   /** What `readDate` knows of the file's other dates. */
@@ -42,6 +45,10 @@ function setCell<Column extends string>(row: Row<Column>, column: Column, cell: 
   const text = cell === '' ? undefined : unguard(cell);
   row.cells[column] = text ?? cell.trim();
   if (text !== undefined) row.guarded = [...(row.guarded ?? []), column];
+}
+
+function setKind(row: Row<string>, column: string, kind: CellKind | undefined): void {
+  if (kind) row.kinds = { ...row.kinds, [column]: kind };
 }
 
 /** Turns the records of one file into rows. */
@@ -66,7 +73,7 @@ class Table<Column extends string> {
   }
 
   /** None for a record without data: an empty one, totals, or the header, which joined files repeat. */
-  rowsOf({ cells: record, line, untrimmed = record }: CsvRecord): Row<Column>[] {
+  rowsOf({ cells: record, line, untrimmed = record, kinds = [] }: CsvRecord): Row<Column>[] {
     const filled = record.findLastIndex((cell) => cell.trim() !== '') + 1;
     if (filled === 0 || this.#takeHeader(record, line)) return [];
     const header = this.#header;
@@ -90,11 +97,12 @@ class Table<Column extends string> {
       const [text, written = text] = [row.cells[column], untrimmed[at]];
       if (text && written !== text && written.trim() === text)
         (row.padded ??= {})[column] = written;
+      if (at >= 0) setKind(row, column, kinds[at]);
     }
-    return header.dated.length > 0 ? this.#unfold(row, record) : [row];
+    return header.dated.length > 0 ? this.#unfold(row, record, kinds) : [row];
   }
 
-  #unfold(shared: Row<Column>, record: string[]): Row<Column>[] {
+  #unfold(shared: Row<Column>, record: string[], kinds: CellKind[]): Row<Column>[] {
     const { wide } = this.#layout;
     if (!wide || isWeekdayRow(record, this.#header)) return [];
     const undated = undatedCell(record, shared.line, this.#header);
@@ -109,6 +117,7 @@ class Table<Column extends string> {
       const cells = { ...shared.cells, [wide.date]: date };
       const row = { ...shared, cells, heading: this.#header.cells[at] ?? date };
       setCell(row, wide.value, cell);
+      setKind(row, wide.value, kinds[at]);
       return row;
     });
   }

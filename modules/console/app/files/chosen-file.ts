@@ -5,15 +5,15 @@ import { bytes } from '../ui/units.ts';
 /** The copy is held in the browser's memory. */
 export const MAX_FILE_BYTES = 128 * 2 ** 20;
 
-const BYTE_ORDER_MARKS: Record<string, string> = { '255,254': 'utf-16le', '254,255': 'utf-16be' };
+/** How .xlsx files begin. */
+const ZIP_SIGNATURE = '80,75,3,4';
 
 export interface ChosenFile {
   name: string;
   content: Blob;
   /** The same for the same bytes. */
   checksum: string;
-  /** What its byte order mark says. */
-  encoding: string | undefined;
+  isWorkbook: boolean;
   readAt: Date;
 }
 
@@ -43,21 +43,11 @@ export async function readFile(file: File): Promise<ChosenFile> {
     );
   });
   const data = new Uint8Array(buffer);
-  const start = data.subarray(0, 4).join();
-  // How .xlsx and .xls files begin.
-  if (start === '80,75,3,4' || start === '208,207,17,224') {
-    throw new Error(
-      t(
-        `${name} is a workbook or an archive: save the sheet as "CSV UTF-8", and choose that file.`,
-        `${name} 是工作簿或压缩包：请将工作表另存为“CSV UTF-8”，再选择该文件。`,
-      ),
-    );
-  }
   return {
     name,
-    content: new Blob([buffer], { type: 'text/csv' }),
+    content: new Blob([buffer], { type: 'application/octet-stream' }),
     checksum: checksumOf(data),
-    encoding: BYTE_ORDER_MARKS[data.subarray(0, 2).join()],
+    isWorkbook: data.subarray(0, 4).join() === ZIP_SIGNATURE,
     readAt: new Date(),
   };
 }

@@ -36,7 +36,7 @@ export function FileChooser(props: {
   return (
     <Input.Wrapper
       id={id}
-      label={t('CSV file', 'CSV 文件')}
+      label={t('Workbook or CSV file', '工作簿（.xlsx）或 CSV 文件')}
       description={`${props.description} ${t(`At most ${limit}.`, `最大 ${limit}。`)}`}
       error={problem}
       errorProps={{ role: 'alert' }}

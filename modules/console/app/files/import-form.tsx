@@ -1,4 +1,5 @@
 import { Alert, Stack } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import { may } from '../api/caller.ts';
 import type { RouteOptions } from '../api/routes.ts';
@@ -15,6 +16,7 @@ import { NewIds } from './new-ids.tsx';
 import { Warnings } from './problems.tsx';
 import type { ImportResult } from './upload.ts';
 
+const TYPING_PAUSE_MS = 500;
 const ENCODINGS: Labels<string> = {
   '': ['UTF-8 or UTF-16', 'UTF-8 或 UTF-16'],
   gb18030: ['GBK (Simplified Chinese)', 'GBK（简体中文）'],
@@ -30,12 +32,14 @@ const DATE_ORDERS: Labels<string> = {
   MDY: ['Month first (12/31)', '月在前（12/31）'],
 };
 
-/** Imports a CSV file through `POST /imports/<name>`, after a dry run and a confirmation. */
+/** Imports a workbook or CSV file through `POST /imports/<name>`, after a dry run and a confirmation. */
 export function ImportForm<Options extends RouteOptions = RouteOptions, Preview = unknown>(
   kind: ImportFormProps<Options, Preview>,
 ): ReactNode {
   const own = useForm(kind.initial ?? ({} as Options));
-  const reading = useForm({ encoding: '', dateOrder: '' });
+  const reading = useForm({ encoding: '', sheet: '', dateOrder: '' });
+  // Each change sends the file for a dry run.
+  const [sheet] = useDebouncedValue(reading.values.sheet.trim(), TYPING_PAUSE_MS);
   const [{ file, imported }, setState] = useState<{
     file?: ChosenFile;
     imported?: Outcome & { result: ImportResult<Preview> };
@@ -53,7 +57,11 @@ export function ImportForm<Options extends RouteOptions = RouteOptions, Preview 
         onChoose={(chosen) => setState({ file: chosen })}
       />
       <FieldRow>
-        {reading.choice('encoding', t('Encoding', '编码'), optionsOf(ENCODINGS))}
+        {file?.isWorkbook
+          ? reading.text('sheet', t('Sheet', '工作表'), {
+              placeholder: t('The one with the header', '含表头的工作表'),
+            })
+          : reading.choice('encoding', t('Encoding', '编码'), optionsOf(ENCODINGS))}
         {kind.hasDates &&
           reading.choice('dateOrder', t('Date order', '日期顺序'), optionsOf(DATE_ORDERS))}
       </FieldRow>
@@ -71,7 +79,7 @@ export function ImportForm<Options extends RouteOptions = RouteOptions, Preview 
         <ImportPreview
           kind={kind}
           file={file}
-          options={{ ...own.values, encoding: file.encoding ?? encoding, dateOrder }}
+          options={{ ...own.values, ...(file.isWorkbook ? { sheet } : { encoding }), dateOrder }}
           onImported={(result) =>
             setState({ imported: { ...outcomeOf(kind, file, result), result } })
           }

@@ -1,7 +1,9 @@
 import type { Catalog } from '../ui/catalog.ts';
+import { WORKBOOK_MESSAGES } from './workbook-messages.ts';
 
 /** What is said of any file. A cause is here without its line, and a cell's without its column. */
 export const MESSAGES: Catalog = {
+  ...WORKBOOK_MESSAGES,
   'Nothing was imported.': '未导入任何内容。',
   'There are {} more problems.': '另有 {0} 个问题。',
   'The file has no row below its header.': '文件的表头下方没有数据行。',
