@@ -55,7 +55,8 @@ export function hotelOperations(api: Api, hotelId: string): HotelOperations {
   const rangeOf = ({ roomType, from, to }: Span) => ({ hotelId, roomTypeId: roomType, from, to });
   return {
     async setTotal(span) {
-      const input = { ranges: [{ ...rangeOf(span), total: span.total }] };
+      // The reader of bookings has already decided which room types are one.
+      const input = { ranges: [{ ...rangeOf(span), total: span.total }], allowSimilarIds: true };
       const { message } = (await api.send<{ message?: string }>(SET, { input })).result;
       if (message) throw new ReplayError(`Cannot stock room type ${span.roomType}: ${message}`);
     },

@@ -115,6 +115,33 @@ describeOnBoth('card lists', (kind) => {
       expect(await problemsOf(file)).toEqual([expect.stringContaining('give --carrier')]);
     });
 
+    it('mend carriers, tenants, pools and references, and refuse damaged ones', async ({
+      expect,
+    }) => {
+      const { id, code, iccid } = await newFleet(on.a);
+      const [pool, tenant, reference] = [await newPool(id), `${code} co`, '1790234567890123457'];
+      const header = 'iccid,carrier,tenant,carrier_reference,pool';
+      const first = await load([
+        header,
+        `${iccid(0)},'${code},${tenant}\u200b,${reference}\u200b,${pool}`,
+      ]);
+      expect(first.newIds.tenants).toEqual({ count: 1, listed: [{ tenantId: tenant }] });
+      expect(await read(iccid(0))).toMatchObject({ tenantId: tenant, carrierReference: reference });
+      const row = `${iccid(0)},${code}\u200b,'${code}  co,\u202a${reference},${pool}\u200b`;
+      expect(await load([header, row])).toMatchObject({ counts: { unchanged: 1 } });
+      const damaged = [
+        `${iccid(0)},${code},,1790234567890120000`,
+        `${iccid(1)},${code},${code} CO`,
+        `${iccid(2)},${code},??`,
+        `${iccid(3)},2-Jan`,
+      ];
+      expect(await problemsOf([header, ...damaged])).toEqual(
+        [`probably "${reference}"`, `looks like "${tenant}"`, 'lost in saving', 'is a date'].map(
+          (part) => expect.stringContaining(part),
+        ),
+      );
+    });
+
     it('take no value from a word for none or a vague column, and warn of a new name', async ({
       expect,
     }) => {

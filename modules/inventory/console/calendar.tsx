@@ -18,6 +18,7 @@ import { HotelFilter, NightFilters, type Nights, RoomFilter, useNights } from '.
 import { graphql } from './generated/gql.ts';
 import { HeatMap } from './heat-map.tsx';
 import { NightDetail } from './night-detail.tsx';
+import { RemoveStock } from './remove-stock.tsx';
 import { type Range, SetTotals } from './set-totals.tsx';
 
 const USUAL_NIGHTS = 28;
@@ -118,6 +119,7 @@ export function Calendar(): ReactNode {
         end={
           <>
             {hotelId && chosen && <ExportButton name="stock" needs="VIEWER" options={options} />}
+            {hotelId && <RemoveStock hotelId={hotelId} room={room} />}
             <SetTotals initial={initial} onSaved={show} />
           </>
         }

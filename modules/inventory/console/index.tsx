@@ -67,6 +67,7 @@ export default function inventory(): ModuleConsole {
     auditActions: {
       holdRelease: { label: t('Hold released', '释放占用'), target: holdOf },
       stockSet: { label: t('Totals set', '设置房量'), target: hotelOf },
+      stockRemove: { label: t('Stock removed', '删除库存'), target: hotelOf },
       stockImport: { label: t('Totals imported', '导入房量'), target: hotelOf },
       ...cutoverAuditActions(),
     },

@@ -1,6 +1,7 @@
 import type { Catalog } from 'ballast/console';
 import { MESSAGES as AVAILABILITY } from './availability/messages.ts';
 import { MESSAGES as FILES } from './files/messages.ts';
+import { MESSAGES as IDS } from './id-messages.ts';
 import { HOLD_STATES } from './labels.ts';
 
 const HOLDS: Catalog = {
@@ -100,6 +101,7 @@ export const MESSAGES: Catalog = {
   ...HOLDS,
   ...STOCK,
   ...FILES,
+  ...IDS,
   ...AVAILABILITY,
   ...SETTINGS,
   ...FIELDS,

@@ -32,7 +32,7 @@ export interface Range {
   to: string;
 }
 
-type Values = Range & { total: string };
+type Values = Range & { total: string; allowSimilarIds: boolean };
 
 function isAmong(options: Option[] | undefined, id: string): boolean {
   return options?.some(({ value }) => value === id) ?? false;
@@ -49,6 +49,7 @@ function Fields({ form }: { form: Form<Values> }): ReactNode {
   const isKnownHotel = isAmong(hotels, hotelId);
   const { data: rooms } = useOptions('room-type', isKnownHotel ? hotelId : undefined);
   const isKnownRoom = isAmong(rooms, roomTypeId);
+  const isAdding = hotelId !== '' && roomTypeId !== '' && !isKnownRoom;
   const own = caller()?.tenantIds;
   const hint = (id: string, isNew: boolean): string =>
     id && isNew
@@ -89,13 +90,21 @@ function Fields({ form }: { form: Form<Values> }): ReactNode {
         required: true,
         max: MAX_TOTAL,
       })}
+      {isAdding &&
+        form.check(
+          'allowSimilarIds',
+          t(
+            'Treat similar ids as different, such as double and Double',
+            '将相似 ID 视为不同，如 double 和 Double',
+          ),
+        )}
     </>
   );
 }
 
-async function save({ total, ...range }: Values): Promise<Outcome> {
+async function save({ total, allowSimilarIds, ...range }: Values): Promise<Outcome> {
   const ranges = [{ ...range, total: Number(total) }];
-  const { nights } = await mutate(SET, { ranges }).catch((error: unknown) => {
+  const { nights } = await mutate(SET, { ranges, allowSimilarIds }).catch((error: unknown) => {
     // Its one conflict is a total below what is used.
     throw atItsField(error, 'total');
   });
@@ -117,7 +126,7 @@ export function SetTotals(props: { initial: Range; onSaved?(saved: Range): void 
       label={t('Set totals', '设置房量')}
       confirm={t('Save', '保存')}
       title={t('Set the total of these nights', '设置以下日期的总房量')}
-      initial={{ ...props.initial, total: '' }}
+      initial={{ ...props.initial, total: '', allowSimilarIds: false }}
       fields={(form) => <Fields form={form} />}
       run={async (values) => {
         const result = await save(values);

@@ -66,7 +66,7 @@ export function roomReader({
   const own = tenantIds && new KnownIds(tenantIds);
   return (row) => {
     const hotel = readIdAsWritten(row, 'hotel_id');
-    const match = own?.match(hotel);
+    const match = own?.match(hotel, { isClosed: true });
     if (match && 'problem' in match && !match.isAmbiguous) {
       throw cellError(row.line, 'hotel_id', hotel, match.problem);
     }

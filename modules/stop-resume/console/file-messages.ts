@@ -40,6 +40,11 @@ export const LIST_MESSAGES: Catalog = {
   'the row has two allowances: keep one of them.': '该行有两个流量限额：请只保留一个。',
   'must be at most {} labels, each one line of up to 64 characters':
     '最多 {0} 个标签，每个为一行，不超过 64 个字符',
+  'tenant {} is new, and looks like {}: spell them alike or, if they are two, give --allow-similar-ids or allowSimilarIds.':
+    [
+      'tenant {0} is new, and looks like {1}: spell them alike or, if they are two, tick "Treat similar ids as different".',
+      '租户 {0} 是新的，但与 {1} 相似：请统一写法；如果确实不同，请勾选“将相似 ID 视为不同”。',
+    ],
   'is the name of no pool: create it first, or remove the column':
     '不是任何流量池的名称：请先创建，或删除该列',
   "is for another carrier's cards: choose another pool": '属于其他运营商：请选择别的流量池',

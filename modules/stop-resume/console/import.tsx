@@ -18,7 +18,8 @@ export function ImportCards(): ReactNode {
         stopping: t('Cards that stop at once', '将立即停机的卡'),
       }}
       changes={['created', 'updated']}
-      initial={{ carrier: '', trustZeros: false }}
+      initial={{ carrier: '', trustZeros: false, allowSimilarIds: false }}
+      newIds={{ tenants: t('New tenants', '新租户') }}
       fields={(form) => (
         <>
           {form.choice(
@@ -38,6 +39,10 @@ export function ImportCards(): ReactNode {
               '接受大量看似被舍入的 ICCID，例如第 15 位之后全为 0 的。',
             ),
           })}
+          {form.check(
+            'allowSimilarIds',
+            t('Treat similar ids as different, such as 1 and 01', '将相似 ID 视为不同，如 1 和 01'),
+          )}
         </>
       )}
       consequence={() =>

@@ -13,6 +13,7 @@ import { StateWords } from './card-states.ts';
 import { createCards, lockCards, TAKES_STATE, updateStates, updateTerms } from './card-writes.ts';
 import type { CarrierNames } from './carrier-names.ts';
 import { checkRounding, unifySpellings } from './iccid-checks.ts';
+import { resolvePools, resolveReferences, resolveTenants } from './id-checks.ts';
 import {
   checkReferences,
   countStops,
@@ -26,6 +27,7 @@ import {
 
 interface Options {
   trustZeros: boolean;
+  allowSimilarIds: boolean;
   carrier?: string | undefined;
   importId?: string | undefined;
 }
@@ -63,6 +65,10 @@ export class CardImport implements Importer<CardColumn> {
     const { given } = this.#rows;
     await unifySpellings(run, this.#rows);
     if (!run.dryRun) await keepCarriers(run, this.#service.gateway);
+    const { allowSimilarIds } = this.#options;
+    if (given.has('tenant_id')) await resolveTenants(run, allowSimilarIds);
+    if (given.has('pool')) await resolvePools(run);
+    if (given.has('carrier_reference')) await resolveReferences(run, allowSimilarIds);
     await checkRepeats(run);
     const rows = await run.count('staged');
     const later = 'staged.iccid = repeated.iccid and line > first_line';

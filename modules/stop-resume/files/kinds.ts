@@ -32,6 +32,9 @@ export const CARD_IMPORT = {
       .optional()
       .describe('the carrier of rows that name none, by code, name or id'),
     trustZeros: switchOption.describe('accept ICCIDs whose last digits look like rounding'),
+    allowSimilarIds: switchOption.describe(
+      'let in new tenants that look like others, and tenants or references that look like a date or number',
+    ),
   },
 } satisfies ImportKind;
 

@@ -1,5 +1,14 @@
 // The cells of a card list that hold its names at the carrier and its terms.
-import { cellError, FileError, normalize, type Row, readId, z } from '../../../server/index.ts';
+import {
+  cellError,
+  FileError,
+  normalize,
+  type Row,
+  readId,
+  readIdAsWritten,
+  tidyId,
+  z,
+} from '../../../server/index.ts';
 import { allowanceBytes, givenTerms, MAX_LABELS } from '../card-terms.ts';
 import { carrierReference, phoneNumber } from '../card-values.ts';
 import { type CardColumn, hasNoValue, NO_VALUE } from './card-columns.ts';
@@ -32,7 +41,12 @@ const ALLOWANCE_COLUMNS: [CardColumn, SizeUnit?][] = [
   ['allowance_gb', 'GB'],
 ];
 
-const tenant = givenTerms.shape.tenantId.unwrap().unwrap();
+const tenantId = givenTerms.shape.tenantId.unwrap().unwrap();
+// What it is stored as must not be reserved either.
+const tenant = tenantId.refine(
+  (id) => tenantId.safeParse(tidyId(id) || id).success,
+  'is not valid',
+);
 const typedNumber = z
   .string()
   // A program that took the column for numbers adds `.0`, and keeps 15 digits.
@@ -56,6 +70,15 @@ function textIn(
   rule?: z.ZodType<string>,
 ): string | null | undefined {
   return cell(row, column, () => readId(row, column, rule));
+}
+
+/** id-checks.ts judges these beside what is stored. */
+function idIn(
+  row: CardRow,
+  column: CardColumn,
+  rule?: z.ZodType<string>,
+): string | null | undefined {
+  return cell(row, column, () => readIdAsWritten(row, column, rule));
 }
 
 function readPhoneNumber(row: CardRow): string | null | undefined {
@@ -112,11 +135,11 @@ function readAllowance(row: CardRow): number | null | undefined {
 export function readTerms(row: CardRow): ListedTerms | undefined {
   const terms = {
     phone_number: readPhoneNumber(row),
-    carrier_reference: textIn(row, 'carrier_reference', carrierReference),
-    tenant_id: textIn(row, 'tenant', tenant),
+    carrier_reference: idIn(row, 'carrier_reference', carrierReference),
+    tenant_id: idIn(row, 'tenant', tenant),
     labels: readLabels(row),
     allowance_bytes: readAllowance(row),
-    pool: textIn(row, 'pool'),
+    pool: idIn(row, 'pool'),
   };
   return Object.values(terms).some((value) => value !== undefined) ? terms : undefined;
 }

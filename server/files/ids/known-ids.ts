@@ -19,6 +19,8 @@ export interface MatchOptions {
   isGuarded?: boolean;
   /** Lets in what may be an honest id. */
   allowSimilarIds?: boolean;
+  /** No new id will be let in, so a refusal does not say how. */
+  isClosed?: boolean;
 }
 
 function named(ids: string[]): string {
@@ -55,7 +57,10 @@ export class KnownIds {
     return same[0] === undefined ? this.#damage(key, options) : { id: same[0] };
   }
 
-  #damage(key: string, { isGuarded, allowSimilarIds }: MatchOptions): IdMatch | undefined {
+  #damage(
+    key: string,
+    { isGuarded, allowSimilarIds, isClosed }: MatchOptions,
+  ): IdMatch | undefined {
     const damage = damageOf(key);
     if (!damage) return undefined;
     const { kind, searches } = damage;
@@ -64,7 +69,8 @@ export class KnownIds {
     const was = searches.map((search) => this.#find(search)).find((ids) => ids.length > 0);
     if (!was && certainty === 'possible') return undefined;
     const problem =
-      damageInWords(kind, was && named(was)) + (certainty === 'certain' ? '' : IF_RIGHT);
+      damageInWords(kind, was && named(was)) +
+      (isClosed || certainty === 'certain' ? '' : IF_RIGHT);
     return was ? { problem } : { problem, looks: kind };
   }
 

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Fault } from '../../core/errors/fault.ts';
+import { guard } from '../csv/formula-guard.ts';
 import type { ImportRun } from '../import-run.ts';
 import { KnownIds } from './known-ids.ts';
 import { idKey, looseIdKey, quotedId, tidyId } from './spelling.ts';
@@ -75,7 +76,9 @@ class Scope {
     if (this.#known.has(padded)) return { id: padded };
     const match = this.#known.match(text, { isGuarded, allowSimilarIds: rules.allowSimilarIds });
     if (match) return match;
-    const id = this.#added.get(idKey(text)) ?? (isGuarded ? text : tidyId(text));
+    // What an export has marked as text comes back as it was, also on another server.
+    const isExported = isGuarded && guard(text) !== text;
+    const id = this.#added.get(idKey(text)) ?? (isExported ? text : tidyId(text));
     this.#added.set(idKey(text), id);
     return { id };
   }

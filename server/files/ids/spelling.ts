@@ -20,6 +20,8 @@ function without(invisible: RegExp, text: string): string {
 export function tidyId(text: string): string {
   if (PLAIN.test(text)) return text;
   const tidy = without(STRAY_INVISIBLE, text);
+  // Composing lengthens a few letters, and an id must stay within its limit.
+  if (tidy.length > text.length) return text;
   return APOSTROPHE_OF_NAME.test(tidy) ? tidy : tidy.replace(APOSTROPHES, '');
 }
 

@@ -1,4 +1,5 @@
 import type { Catalog } from '../ui/catalog.ts';
+import { ID_MESSAGES } from './id-messages.ts';
 import { WORKBOOK_MESSAGES } from './workbook-messages.ts';
 
 /** What is said of any file. A cause is here without its line, and a cell's without its column. */
@@ -60,8 +61,7 @@ export const MESSAGES: Catalog = {
   'is not valid': '无效',
   "is a spreadsheet's error: mend the cell, and save again":
     '是表格软件的错误值：请修正该单元格后重新保存',
-  'is a number that a spreadsheet has rounded into scientific notation, and its digits are lost: format the column as text, and take the ids from their source again':
-    '已被表格软件转成科学计数法，数字已丢失：请将该列设为文本格式，并从来源重新获取',
+  ...ID_MESSAGES,
   'is ambiguous, as it may mean {} or {}: write it in digits alone':
     '有歧义，可能是 {0}，也可能是 {1}：请只用数字书写',
   'is ambiguous, as it may mean {} or {}, and no other date settles it: give the date order (--date-order or dateOrder) as DMY or MDY, or write dates as YYYY-MM-DD':

@@ -24,7 +24,7 @@ import {
   type Range,
   rangeColumns,
 } from './preview.tsx';
-import { similarIdsField } from './stock-import.tsx';
+import { newRoomLabels, similarIdsField } from './stock-import.tsx';
 
 const FILES: Labels<keyof typeof FORMS> = {
   counts: ['Opening counts', '期初数量'],
@@ -42,11 +42,11 @@ type Operation = Change & {
 };
 type Stay = { roomTypeId: string; round: number; checkIn: string; checkOut: string; qty: number };
 type Hold = Change & Stay & { key: string; old: Stay | null };
-type NoOptions = Record<string, never>;
+type Options = { allowSimilarIds: boolean };
 
 function Counts(): ReactNode {
   return (
-    <ImportForm<{ allowSimilarIds: boolean }, Preview<Count>>
+    <ImportForm<Options, Preview<Count>>
       name="cutover-counts"
       description={t(
         'With the columns hotel_id, room_type_id, date, used, and optionally total. Used includes the live holds.',
@@ -57,6 +57,7 @@ function Counts(): ReactNode {
       withoutImportId
       initial={{ allowSimilarIds: false }}
       fields={similarIdsField}
+      newIds={newRoomLabels()}
       counts={{ changed: t('Changed nights', '修改的房晚') }}
       changes={['changed']}
       preview={({ preview }) => (
@@ -76,7 +77,7 @@ function Counts(): ReactNode {
 
 function Operations(): ReactNode {
   return (
-    <ImportForm<NoOptions, Preview<Operation>>
+    <ImportForm<Options, Preview<Operation>>
       name="cutover-operations"
       description={t(
         'With the columns op_id, kind, hotel_id, room_type_id, date, qty, changed, remain, and optionally outcome.',
@@ -85,6 +86,9 @@ function Operations(): ReactNode {
       columns={columnNames()}
       hasDates
       withoutImportId
+      initial={{ allowSimilarIds: false }}
+      fields={similarIdsField}
+      newIds={newRoomLabels()}
       counts={{ added: t('New operations', '新增的操作') }}
       changes={['added']}
       preview={({ preview }) => (
@@ -110,7 +114,7 @@ function stayText({ checkIn, checkOut, qty, round }: Stay): string {
 
 function Holds(): ReactNode {
   return (
-    <ImportForm<NoOptions, Preview<Hold>>
+    <ImportForm<Options, Preview<Hold>>
       name="cutover-holds"
       description={t(
         'With the columns hotel_id, key, round, room_type_id, check_in, check_out, qty, and optionally expires_at.',
@@ -119,6 +123,9 @@ function Holds(): ReactNode {
       columns={columnNames()}
       hasDates
       withoutImportId
+      initial={{ allowSimilarIds: false }}
+      fields={similarIdsField}
+      newIds={newRoomLabels()}
       counts={{ changed: t('New or replaced holds', '新增或替换的占用') }}
       changes={['changed']}
       preview={({ preview }) => (

@@ -17,6 +17,10 @@ export function similarIdsField(form: {
   );
 }
 
+export function newRoomLabels(): Record<string, string> {
+  return { hotels: t('New hotels', '新酒店'), roomTypes: t('New room types', '新房型') };
+}
+
 export function StockImport(): ReactNode {
   return (
     <ImportForm<{ mode: string; allowSimilarIds: boolean }, Preview<Range>>
@@ -27,6 +31,7 @@ export function StockImport(): ReactNode {
       )}
       columns={columnNames()}
       hasDates
+      newIds={newRoomLabels()}
       initial={{ mode: '', allowSimilarIds: false }}
       fields={(form) => (
         <>

@@ -1,0 +1,31 @@
+import { expect, it } from 'vitest';
+import { anyDatabase, deploy } from '../support/deployment.ts';
+import { Hotel, may } from '../support/hotel.ts';
+import { see, useBrowser } from './tab.ts';
+
+const on = deploy(anyDatabase());
+const open = useBrowser();
+
+it('refuses a similar room type until it is meant, and removes it again', async () => {
+  const hotel = await Hotel.stocked(on.a, 5);
+  const tab = await open(on.a, `page=inventory&hotel=${hotel.id}&from=${may(1)}`);
+  const { page, button } = tab;
+  await button('Set totals').click();
+  await tab.fill({ 'Room type': 'Double', Rooms: '3' });
+  await button('Save').click();
+  expect(await tab.errorAt('Room type')).toContain('differs from "double" only in case');
+  await page.screenshot({ path: '/tmp/ids-1.png' });
+  await page.getByLabel('Treat similar ids as different').check();
+  await tab.confirm('Save');
+  await tab.told('good', 'Double is 3');
+
+  await hotel.deduct();
+  await button('Remove stock').click();
+  await button('Remove').click();
+  await see(page.getByText(`has ledger entries on ${may(1)}`));
+  await page.screenshot({ path: '/tmp/ids-2.png' });
+  await tab.fill({ 'Room type': 'Double' });
+  await tab.confirm('Remove');
+  await tab.told('good', `Nights removed from ${hotel.id} · Double: 1.`);
+  expect(await hotel.used()).toEqual([1]);
+});
