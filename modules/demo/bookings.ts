@@ -41,6 +41,30 @@ async function stock(api: Api): Promise<void> {
     await api.ask('stockApply', { ops: ops.slice(start, start + BATCH_OPS) });
 }
 
+/** Some of each restriction. A leak on a full night leaves that night oversold. */
+async function restrict(api: Api): Promise<void> {
+  const nights = (roomTypeId: string, first: number, last = first): object => {
+    return { hotelId: 'harbour', roomTypeId, from: day(first), to: day(last) };
+  };
+  // Those that find the night full are refused. Unlike a guest's hold, the others stay.
+  const ops = count(ROOMS.suite, (index) => {
+    const night = { hotelId: 'harbour', roomTypeId: 'suite', date: day(2) };
+    return { ...night, kind: 'DEDUCT', qty: 1, opId: `wedding-${index}` };
+  });
+  await api.ask('stockApply', { ops });
+  await api.make('stockRestrict', {
+    ranges: [
+      { ...nights('suite', 2), outOfOrder: 1, reason: 'A pipe burst in room 501' },
+      { ...nights('family', 18, 21), closed: true, reason: 'Kept for a school trip' },
+      { ...nights('twin', 22, 26), outOfOrder: 2, reason: 'New carpets' },
+      { ...nights('single', 0, 6), overbooking: 1 },
+      { ...nights('double', 0, 27), weekdays: ['FRIDAY'], minNights: 2 },
+      { ...nights('double', 0, 27), weekdays: ['SATURDAY'], closedToArrival: true },
+      { ...nights('suite', 14), closedToDeparture: true },
+    ],
+  });
+}
+
 /** A hold with two rounds, which a person released: the ledger and the audit trail both lead to it. */
 async function cancelTour(api: Api): Promise<void> {
   const name = { hotelId: 'harbour', key: 'tour-group' };
@@ -71,6 +95,7 @@ async function holdWedding(api: Api): Promise<void> {
 export async function bookRooms(api: Api): Promise<void> {
   await api.configure({ 'inventory.compensation.grace_seconds': 30 });
   await stock(api);
+  await restrict(api);
   await cancelTour(api);
   await holdWedding(api);
   const confirmed: object[] = [];

@@ -104,7 +104,9 @@ it('keeps the hotel and the nights across tabs, and downloads what it shows', as
   await page.getByLabel('Last night').fill(may(2));
   await see(link(`${may(2)}: 4 of 5 left`));
   await gone(link(may(3)));
-  expect((await tab.download()).slice(1)).toEqual([`${hotel.id},double,${may(2)},5,1,1`]);
+  expect((await tab.download()).slice(1)).toEqual([
+    `${hotel.id},double,${may(2)},5,1,1,false,0,0,1,false,false,`,
+  ]);
 
   await tab.tab('Holds');
   await see(row('inside'));

@@ -26,7 +26,13 @@ const MAX_NIGHTS = 92;
 
 const CALENDAR = graphql(`
   query HotelCalendar($hotelId: ID!, $from: Date!, $to: Date!) {
-    hotelCalendar(hotelId: $hotelId, from: $from, to: $to) { roomTypeId nights { date total used held remain } }
+    hotelCalendar(hotelId: $hotelId, from: $from, to: $to) {
+      roomTypeId
+      nights {
+        date total used held remain oversold
+        closed outOfOrder overbooking minNights closedToArrival closedToDeparture reason
+      }
+    }
     stockRoomTypes(hotelId: $hotelId, first: 100) { nodes { roomTypeId firstDate } }
   }
 `);
@@ -57,7 +63,8 @@ function Weeks(props: { hotelId: string; room?: string; days: string[] }): React
     <Loaded load={useLoad(CALENDAR, { hotelId, ...range }, { on })}>
       {({ hotelCalendar, stockRoomTypes }) => {
         const rooms = hotelCalendar.filter(isChosen);
-        if (rooms.length > 0) return <HeatMap rooms={rooms} days={days} />;
+        if (rooms.length > 0)
+          return <HeatMap key={hotelId} hotelId={hotelId} rooms={rooms} days={days} />;
         const first = stockRoomTypes.nodes.find(isChosen)?.firstDate;
         return (
           <Empty>

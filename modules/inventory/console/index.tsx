@@ -13,6 +13,7 @@ import { cutoverAuditActions, cutoverTile } from './files/cutover-overview.tsx';
 import { graphql } from './generated/gql.ts';
 import { KINDS } from './kinds.ts';
 import { MESSAGES } from './messages.ts';
+import { oversoldTile } from './restrictions/overview.ts';
 
 const View = lazy(() => import('./page.tsx'));
 
@@ -52,6 +53,7 @@ export default function inventory(): ModuleConsole {
         to: { page: 'inventory', tab: 'holds', state: 'overdue' },
         read: async () => countOf(await query(OVERDUE, {}), (one) => `${one.hotelId} · ${one.key}`),
       },
+      oversoldTile(),
       cutoverTile(),
     ],
     firstSteps: [
@@ -66,6 +68,7 @@ export default function inventory(): ModuleConsole {
     search: async (text) => (await import('./search.tsx')).search(text),
     auditActions: {
       holdRelease: { label: t('Hold released', '释放占用'), target: holdOf },
+      stockRestrict: { label: t('Restrictions set', '设置销售限制'), target: hotelOf },
       stockSet: { label: t('Totals set', '设置房量'), target: hotelOf },
       stockRemove: { label: t('Stock removed', '删除库存'), target: hotelOf },
       stockImport: { label: t('Totals imported', '导入房量'), target: hotelOf },

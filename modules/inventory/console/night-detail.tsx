@@ -14,11 +14,16 @@ import type { ReactNode } from 'react';
 import { dayOf } from './days.ts';
 import { Entries } from './entries.tsx';
 import { graphql } from './generated/gql.ts';
+import { Restrict } from './restrictions/restrict.tsx';
+import { restrictionsText } from './restrictions/words.ts';
 import { SetTotals } from './set-totals.tsx';
 
 const NIGHT = graphql(`
   query Night($hotelId: ID!, $roomTypeId: ID!, $date: Date!) {
-    stockCalendar(hotelId: $hotelId, roomTypeId: $roomTypeId, from: $date, to: $date) { total used held remain }
+    stockCalendar(hotelId: $hotelId, roomTypeId: $roomTypeId, from: $date, to: $date) {
+      total used held remain oversold
+      closed outOfOrder overbooking minNights closedToArrival closedToDeparture reason
+    }
   }
 `);
 
@@ -33,6 +38,8 @@ function Counts(night: { hotelId: string; roomTypeId: string; date: string }): R
               [t('Used', '已用'), figure(counts.used)],
               [t('Of those, in holds', '其中占用'), figure(counts.held)],
               [t('Left', '剩余'), figure(counts.remain)],
+              [t('Oversold by', '超卖间数'), counts.oversold > 0 && figure(counts.oversold)],
+              [t('Restrictions', '销售限制'), restrictionsText(counts)],
             ]}
           />
         )
@@ -56,6 +63,7 @@ export function NightDetail(): ReactNode {
       <Counts {...night} />
       <Group fz="sm">
         <SetTotals initial={{ hotelId: hotel, roomTypeId: room, from: date, to: date }} />
+        <Restrict hotelId={hotel} area={{ roomTypeIds: [room], from: date, to: date }} />
         <Link to={{ ...view, tab: 'holds' }}>{t('Its holds', '查看占用')}</Link>
         <Link to={{ ...view, tab: 'ledger' }}>{t('Show in the ledger', '在流水中查看')}</Link>
       </Group>

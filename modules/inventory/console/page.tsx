@@ -9,6 +9,7 @@ import { StockImport } from './files/stock-import.tsx';
 import { HoldDetail } from './hold-detail.tsx';
 import { Holds } from './holds.tsx';
 import { Ledger } from './ledger.tsx';
+import { Oversold } from './restrictions/oversold.tsx';
 
 export default function Inventory(): ReactNode {
   const { openHold } = useParams();
@@ -23,6 +24,7 @@ export default function Inventory(): ReactNode {
           ['occupancy', t('Occupancy', '出租率'), <Occupancy />],
           ['ledger', t('Ledger', '流水'), <Ledger />],
           ['holds', t('Holds', '占用'), <Holds />],
+          ['oversold', t('Oversold', '超卖'), <Oversold />],
           may('OPERATOR') && ['import', t('Import', '导入'), <StockImport />],
           ['cutover', t('Cut-over', '迁入'), <Cutovers />],
           ['check', t('Check', '对账'), <Check />],

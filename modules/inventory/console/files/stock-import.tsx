@@ -1,7 +1,8 @@
 import { ImportForm, type Labels, optionsOf, REQUIRED, t } from 'ballast/console';
 import type { ReactNode } from 'react';
+import { type RestrictedRange, restrictionColumns } from '../restrictions/preview.tsx';
 import { columnNames } from './columns.ts';
-import { Changes, ImportedHotels, type Preview, type Range, rangeColumns } from './preview.tsx';
+import { Changes, ImportedHotels, type Preview, rangeColumns } from './preview.tsx';
 
 const MODES: Labels<'SET' | 'ADD'> = {
   SET: ['Set the totals', '覆盖总房量'],
@@ -23,7 +24,7 @@ export function newRoomLabels(): Record<string, string> {
 
 export function StockImport(): ReactNode {
   return (
-    <ImportForm<{ mode: string; allowSimilarIds: boolean }, Preview<Range>>
+    <ImportForm<{ mode: string; allowSimilarIds: boolean }, Preview<RestrictedRange>>
       name="stock"
       description={t(
         'With the columns hotel_id, room_type_id, total, and date or from and to.',
@@ -53,10 +54,17 @@ export function StockImport(): ReactNode {
       consequence={({ mode }) =>
         mode === 'ADD'
           ? t("The file's rooms are added to the totals.", '文件中的房量将累加到现有总房量。')
-          : t("The file's totals replace the present ones.", '文件中的总房量将覆盖现有总房量。')
+          : t(
+              "The file's totals and restrictions replace the present ones.",
+              '文件中的总房量和销售限制将覆盖现有的值。',
+            )
       }
       preview={({ preview }) => (
-        <Changes preview={preview} columns={rangeColumns()} unit={t('Nights', '房晚')} />
+        <Changes<RestrictedRange>
+          preview={preview}
+          columns={[...rangeColumns(), ...restrictionColumns(preview?.changes)]}
+          unit={t('Nights', '房晚')}
+        />
       )}
       after={({ preview }) => <ImportedHotels preview={preview} />}
     />
