@@ -70,8 +70,8 @@ export function auditOfRestrictions(action: string, nights: NightChange[]): Audi
       action,
       target: hotelId,
       tenantId: hotelId,
-      before: { ranges: rangesAt('before') },
-      after: { ranges: rangesAt('after') },
+      before: { restrictions: rangesAt('before') },
+      after: { restrictions: rangesAt('after') },
     };
   });
 }

@@ -29,6 +29,8 @@ export interface Importer<Column extends string> {
   layout: Layout<Column>;
   /** The SQL columns of `staged`, which `read` fills by name. It also has `line` and `marks`. */
   stagedColumns: string;
+  /** Is told, before their rows, which columns a header has. */
+  onHeader?(columns: Column[]): void;
   /** Throws `FileError` for a bad row. */
   read(row: Row<Column>): object;
   /** Refuses what it must, and counts what `write` would do. It changes nothing. */
@@ -149,7 +151,10 @@ export class Import<Column extends string> {
         await flush();
     };
     const listeners: Listeners<Column> = {
-      onHeader: ({ ignored }) => unread.addColumns(ignored),
+      onHeader: ({ ignored, positions }) => {
+        unread.addColumns(ignored);
+        this.#importer.onHeader?.(positions.flatMap(([column, at]) => (at < 0 ? [] : [column])));
+      },
       onTotalsRow: (line, label) => unread.addTotalsRow(line, label),
       onBadRow: (error) => {
         this.#countRow();

@@ -82,6 +82,9 @@ async function seed(): Promise<void> {
   const range = { ...given.stockRoomTypes, roomTypeId: 'twin', from: may(1), to: may(1), total: 1 };
   await run('stockSet', { ranges: [range] });
   await run('stockSet');
+  const full = await Hotel.stocked(on.a, 1, 1);
+  await full.apply([{}, { date: may(2) }]);
+  await full.restrict({ to: may(2), outOfOrder: 1, reason: 'Oversold' });
 }
 
 beforeAll(async () => {

@@ -167,7 +167,7 @@ describeOnBoth('calendar files', (kind) => {
     });
     expect(await importFile(client, 'stock', fileOf(own, 4), SET)).toMatchObject({ status: 200 });
     expect((await exportFile(client, 'stock')).lines.slice(1)).toEqual([
-      `${own.id},double,${may(1)},4,0,0`,
+      `${own.id},double,${may(1)},4,0,0,false,0,0,1,false,false,`,
     ]);
     expect(await exportFile(client, 'ledger', { hotelId: other.id })).toMatchObject({
       status: 403,
@@ -221,7 +221,7 @@ describeOnBoth('calendar files', (kind) => {
     await hotel.set(...types.map((roomTypeId) => ({ roomTypeId, to: '2032-04-30', total: 3 })));
     const { text, lines } = await exportFile(on.a, 'stock', { hotelId: hotel.id });
     expect(lines).toHaveLength(1 + types.length * 366);
-    expect(lines).toContain(`'${hotel.id},'@sum(1),${may(1)},3,0,0`);
+    expect(lines).toContain(`'${hotel.id},'@sum(1),${may(1)},3,0,0,false,0,0,1,false,false,`);
     expect(await importFile(on.b, 'stock', text, SET)).toMatchObject({
       counts: { nights: types.length * 366, created: 0, changed: 0 },
     });

@@ -71,6 +71,11 @@ it("prints what the example of customers' cards shows", () =>
     section('docs/examples.md', 'Helpers') + section('docs/card-customers.md', 'Example'),
   ));
 
+it('prints what the example of restrictions shows', () =>
+  expectAsShown(
+    section('docs/examples.md', 'Helpers') + section('docs/restrictions.md', 'Example'),
+  ));
+
 it('prints what the example of card usage shows', () =>
   expectAsShown(section('docs/examples.md', 'Helpers') + section('docs/card-usage.md', 'Example')));
 it('prints what the example of allowances shows', () =>

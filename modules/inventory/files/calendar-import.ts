@@ -4,25 +4,32 @@ import {
   type DateOrder,
   type Importer,
   type ImportRun,
-  readWholeNumber,
 } from '../../../server/index.ts';
 import { type Night, nightKey } from '../book.ts';
 import { publishChanges, type StockChanges } from '../changes.ts';
 import { MAX_TOTAL } from '../inputs.ts';
 import { AS_NIGHT, mayHaveTotalSql, NIGHT_ORDER } from '../night-sql.ts';
 import { auditOfTotals } from '../totals.ts';
+import { CalendarRows } from './calendar-rows.ts';
 import {
   COUNT_NAMES,
   NIGHT_COLUMNS,
   NIGHT_IN_WORDS,
   ROOM_COLUMNS,
-  readNights,
   roomReader,
   STAGED_ROOM,
   TOTAL_NAMES,
 } from './columns.ts';
-import { limitNights, STAGED_NIGHTS } from './nights.ts';
+import { limitNights } from './nights.ts';
 import { previewNights } from './preview.ts';
+import { RESTRICTION_COLUMNS, RULE_COLUMNS } from './restriction-cells.ts';
+import {
+  GIVEN_RESTRICTIONS,
+  PREVIEWED_RESTRICTIONS,
+  planRestrictions,
+  refuseLifting,
+  writeRestrictions,
+} from './restriction-import.ts';
 import { admitRooms } from './rooms.ts';
 
 export const IMPORT_MODES = ['SET', 'ADD'] as const;
@@ -39,6 +46,7 @@ const COLUMNS = {
   ...ROOM_COLUMNS,
   ...NIGHT_COLUMNS,
   total: [...TOTAL_NAMES, ...COUNT_NAMES],
+  ...RESTRICTION_COLUMNS,
 };
 
 /** SQL for the total that a night ends with, from the stored one and the file's. */
@@ -60,10 +68,24 @@ function refuseMisfits(run: ImportRun, mode: ImportMode, nights: string): Promis
   );
 }
 
+async function planTotals(run: ImportRun, mode: ImportMode): Promise<void> {
+  // What stays as it is takes no lock, so a calendar that is sent every hour holds up no sale.
+  await run.derive(
+    'changing',
+    `select line, ${NIGHT_ORDER}, given, total as old_total, total is null as is_new
+     from night left join inventory_stock using (${NIGHT_ORDER})
+     where total is distinct from ${outcome(mode, 'total', 'given')}`,
+    NIGHT_ORDER,
+  );
+  await refuseMisfits(run, mode, 'changing');
+}
+
 async function check(
   run: ImportRun,
   { mode, allowSimilarIds, maxNights }: CalendarTerms,
+  rows: CalendarRows,
 ): Promise<Record<string, number>> {
+  run.warnings.push(...rows.warnings);
   await limitNights(run, maxNights);
   await admitRooms(run, allowSimilarIds);
   // Two files that each lock only what they change could otherwise leave a mix of both.
@@ -72,7 +94,8 @@ async function check(
     'night',
     `select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,
             min(line) as line, max(line) as last_line, min(total) <> max(total) as differs
-     from ${STAGED_NIGHTS} group by ${NIGHT_ORDER}`,
+            ${rows.hasRestrictions ? `, ${GIVEN_RESTRICTIONS}` : ''}
+     from ${rows.nights} group by ${NIGHT_ORDER}`,
     NIGHT_ORDER,
   );
   if (mode === 'SET') {
@@ -86,15 +109,8 @@ async function check(
     const repeated = await run.count('night where line < last_line');
     if (repeated > 0) run.warnings.push(`Nights on several lines get their sum: ${repeated}.`);
   }
-  // What stays as it is takes no lock, so a calendar that is sent every hour holds up no sale.
-  await run.derive(
-    'changing',
-    `select line, ${NIGHT_ORDER}, given, total as old_total, total is null as is_new
-     from night left join inventory_stock using (${NIGHT_ORDER})
-     where total is distinct from ${outcome(mode, 'total', 'given')}`,
-    NIGHT_ORDER,
-  );
-  await refuseMisfits(run, mode, 'changing');
+  if (rows.hasRestrictions && mode === 'ADD') await refuseLifting(run);
+  await (rows.setsRestrictions ? planRestrictions(run) : planTotals(run, mode));
   return {
     nights: await run.count('night'),
     created: await run.count('changing where is_new'),
@@ -102,10 +118,16 @@ async function check(
   };
 }
 
-function write(run: ImportRun, mode: ImportMode, changes: StockChanges): Promise<void> {
+function write(
+  run: ImportRun,
+  mode: ImportMode,
+  rows: CalendarRows,
+  changes: StockChanges,
+): Promise<void> {
   const { transaction, caller } = run;
   const total = outcome(mode, 'stored.total', 'excluded.total');
   return run.inChunks('changing', async (chunk, size) => {
+    if (rows.setsRestrictions && (await writeRestrictions(run, chunk, changes))) return;
     const before = await transaction.query<Night>(
       `select locked.* from ${chunk} cross join lateral (
          select ${AS_NIGHT} from inventory_stock
@@ -146,6 +168,7 @@ export function calendarImporter(
   changes: StockChanges,
 ): Importer<keyof typeof COLUMNS> {
   const readRoom = roomReader(caller);
+  const rows = new CalendarRows(terms.mode === 'ADD');
   return {
     variant: terms.mode,
     layout: {
@@ -155,19 +178,24 @@ export function calendarImporter(
         ['hotel_id', 'room_type_id', 'total', 'date'],
         ['hotel_id', 'room_type_id', 'total', 'from', 'to'],
       ],
+      standIns: { total: RULE_COLUMNS },
     },
-    stagedColumns: `${STAGED_ROOM}, first date, last date, total int`,
-    read: (row) => ({
-      ...readRoom(row),
-      ...readNights(row, terms.dateOrder ?? undefined),
-      total: readWholeNumber(row, 'total', 0, MAX_TOTAL),
-    }),
-    check: (run) => check(run, terms),
+    get stagedColumns() {
+      return `${STAGED_ROOM}, ${rows.stagedColumns}`;
+    },
+    onHeader: (columns) => rows.onHeader(columns),
+    read: (row) => ({ ...readRoom(row), ...rows.read(row, terms.dateOrder ?? undefined) }),
+    check: (run) => check(run, terms, rows),
     preview: (run) =>
-      previewNights(run, {
-        oldTotal: 'old_total',
-        total: `(${outcome(terms.mode, 'old_total', 'given')})::int`,
-      }),
-    write: (run) => write(run, terms.mode, changes),
+      previewNights(
+        run,
+        rows.setsRestrictions
+          ? PREVIEWED_RESTRICTIONS
+          : {
+              oldTotal: 'old_total',
+              total: `(${outcome(terms.mode, 'old_total', 'given')})::int`,
+            },
+      ),
+    write: (run) => write(run, terms.mode, rows, changes),
   };
 }

@@ -20,6 +20,7 @@ import { holdsTable } from './holds-export.ts';
 import * as kinds from './kinds.ts';
 import { MAX_FILE_NIGHTS } from './nights.ts';
 import { occupancyRoute } from './occupancy-export.ts';
+import { RULES } from './restriction-cells.ts';
 
 function importRoutes({ changes, holdEvents }: Inventory): Route[] {
   return [
@@ -60,6 +61,8 @@ function exportRoutes({ settings }: Inventory): Route[] {
           total: 'total',
           used: 'used',
           held: 'held',
+          ...RULES,
+          reason: 'reason',
         },
       };
     }),

@@ -72,7 +72,7 @@ export function addImportSchema({ builder, platform, service }: SchemaKit<Invent
       return {
         nights: count('nights', 'The nights that the file covers.'),
         created: count('created', 'Those that had no stock before.'),
-        changed: count('changed', 'Those that had another total.'),
+        changed: count('changed', 'Those that had another total, or other restrictions.'),
         newHotelIds: t.idList({
           description: 'The first 200 hotels that had no stock before.',
           resolve: ({ newIds }) =>

@@ -84,6 +84,10 @@ export function matchHeader<Column extends string>(
   const places = new Map(columns.map((one) => [one, placesOf(headings, namesOf(layout, one))]));
   const lacks = (column: Column): boolean => places.get(column)?.length === 0;
   if (columns.every(lacks)) return nearest;
+  // Not for a column whose heading is only unclear: its values would be passed over.
+  const hasStandIn = (column: Column): boolean =>
+    !(layout.standIns?.[column] ?? []).every(lacks) &&
+    !headings.some(({ parts: [first = ''] }) => namesOf(layout, column).includes(first));
 
   const { wide } = layout;
   const named = new Set([...places.values()].flat());
@@ -96,7 +100,7 @@ export function matchHeader<Column extends string>(
     ...(dates.length > 0 ? wideNeeds(layout) : []).map((needs) => ({ needs, dated: dates })),
   ];
   for (const { needs, dated } of forms) {
-    const missing = needs.filter(lacks);
+    const missing = needs.filter((column) => lacks(column) && !hasStandIn(column));
     if (missing.length === 0) {
       const isSum = (column: Column): boolean =>
         column === wide?.value || isSumColumn(cells[places.get(column)?.[0] ?? -1] ?? '');

@@ -4,6 +4,8 @@ export interface Layout<Column extends string> {
   columns: Record<Column, readonly string[]>;
   /** A header must name all the columns of one of these lists. */
   needs: readonly (readonly NoInfer<Column>[])[];
+  /** A needed column may be absent if the header has one of these. */
+  standIns?: Partial<Record<NoInfer<Column>, readonly NoInfer<Column>[]>>;
   /** A sentence on what else would do, for a header that lacks only this column. */
   advice?: Partial<Record<NoInfer<Column>, string>>;
   /**
