@@ -14,7 +14,6 @@ import { type Page, type PageRequest, readPage, sortKey } from '../../server/pub
 import { consecutiveDays, daysBetween } from './dates.ts';
 import { ifPartsAreValid, isStayLength, STAY_LENGTH } from './inputs.ts';
 import { REMAIN } from './night-sql.ts';
-import { LOADING_HOTELS } from './op-ids-sql.ts';
 
 export const MAX_NAMED_HOTELS = 1000;
 /** A page is first sought among this many room types for each offer that it needs. */
@@ -56,6 +55,8 @@ interface Stretch {
 
 interface Found {
   offers: StockOffer[];
+  /** What was read to find them. */
+  stretch: Stretch;
   /** Of the whole stretch, however few of its offers were asked for. */
   count: number;
 }
@@ -68,8 +69,7 @@ const IS_IN_STRETCH = `
 
 // It keeps the nights that can be sold, and the day of departure only if that forbids the stay.
 // The dates are a list, as a range would keep the index from jumping to a hotel within each.
-const OFFERS = `
-  select hotel_id as "hotelId", room_type_id as "roomTypeId", remain, count(*) over ()::int as count
+const FROM_OFFERS = `
   from (
     select hotel_id, room_type_id, min(${REMAIN}) as remain from inventory_stock
     where date = any($6::text[]::date[]) and ${IS_IN_STRETCH}
@@ -80,11 +80,15 @@ const OFFERS = `
     group by hotel_id, room_type_id
     having count(*) = $9::int and max(date) < $8::text::date
   ) as offer
-  where not exists (select ${LOADING_HOTELS} = offer.hotel_id)
-  order by hotel_id, room_type_id limit $11`;
+  where hotel_id not in (select hotel_id from inventory_cutover where state = 'LOADING')`;
 
 function parametersOf({ hotelIds }: StockSearch, { after, upTo }: Stretch): unknown[] {
   return [hotelIds, after?.[0], after?.[1], upTo?.[0], upTo?.[1]].map((value) => value ?? null);
+}
+
+function stayOf({ checkIn, checkOut, qty }: StockSearch): unknown[] {
+  const nights = daysBetween(checkIn, checkOut);
+  return [consecutiveDays(checkIn, nights + 1), checkIn, checkOut, nights, qty];
 }
 
 async function offersIn(
@@ -93,14 +97,21 @@ async function offersIn(
   stretch: Stretch,
   limit: number,
 ): Promise<Found> {
-  const { checkIn, checkOut, qty } = search;
-  const nights = daysBetween(checkIn, checkOut);
-  const dates = consecutiveDays(checkIn, nights + 1);
-  const offers = await query<StockOffer & { count: number }>(em, OFFERS, [
+  const offers = await query<StockOffer & { count: number }>(
+    em,
+    `select hotel_id as "hotelId", room_type_id as "roomTypeId", remain, count(*) over ()::int as count
+     ${FROM_OFFERS} order by hotel_id, room_type_id limit $11`,
+    [...parametersOf(search, stretch), ...stayOf(search), limit],
+  );
+  return { offers, stretch, count: offers[0]?.count ?? 0 };
+}
+
+async function countIn(em: EntityManager, search: StockSearch, stretch: Stretch): Promise<number> {
+  const [row] = await query<{ count: number }>(em, `select count(*)::int as count ${FROM_OFFERS}`, [
     ...parametersOf(search, stretch),
-    ...[dates, checkIn, checkOut, nights, qty, limit],
+    ...stayOf(search),
   ]);
-  return { offers, count: offers[0]?.count ?? 0 };
+  return row?.count ?? 0;
 }
 
 /** The room type that is `steps` further on, of those with stock on the first night, if there is one. */
@@ -120,19 +131,18 @@ async function positionAhead(
   return row && [row.hotelId, row.roomTypeId];
 }
 
-/** Reads all the rest only if the nearest room types do not fill the page, and then also counts it. */
+/** Reads all the rest only if the nearest room types do not fill the page. */
 async function offersAfter(
   em: EntityManager,
   search: StockSearch,
   after: Position | undefined,
   limit: number,
-): Promise<{ offers: StockOffer[]; countToEnd?: number }> {
+): Promise<Found> {
   const upTo = await positionAhead(em, search, after, limit * ROOM_TYPES_PER_OFFER);
   const near = await offersIn(em, search, { after, upTo }, limit);
-  if (!upTo) return { offers: near.offers, countToEnd: near.count };
-  if (near.count >= limit) return { offers: near.offers };
+  if (!upTo || near.count >= limit) return near;
   const far = await offersIn(em, search, { after: upTo }, limit - near.count);
-  return { offers: [...near.offers, ...far.offers], countToEnd: near.count + far.count };
+  return { offers: [...near.offers, ...far.offers], stretch: { after }, count: near.count + far.count };
 }
 
 export function searchStock(
@@ -142,18 +152,20 @@ export function searchStock(
 ): Promise<Page<StockOffer>> {
   const asked = parse(stockSearch, input);
   const search = { ...asked, hotelIds: visibleTenants(caller, asked.hotelIds) };
-  let page: { after?: Position; countToEnd?: number } | undefined;
+  let page: Found | undefined;
 
   async function read(limit: number, after: Position | undefined): Promise<StockOffer[]> {
-    const { offers, countToEnd } = await offersAfter(em, search, after, limit);
-    page ??= { after, countToEnd };
-    return offers;
+    const found = await offersAfter(em, search, after, limit);
+    page ??= found;
+    return found.offers;
   }
   // What the page has counted is not read again.
   async function count(): Promise<number> {
-    const { after, countToEnd } = page ?? {};
-    if (countToEnd === undefined) return (await offersIn(em, search, {}, 1)).count;
-    return countToEnd + (after ? (await offersIn(em, search, { upTo: after }, 1)).count : 0);
+    if (!page) return countIn(em, search, {});
+    const { after, upTo } = page.stretch;
+    const before = after ? await countIn(em, search, { upTo: after }) : 0;
+    const beyond = upTo ? await countIn(em, search, { after: upTo }) : 0;
+    return before + page.count + beyond;
   }
 
   const keys = { hotelId: sortKey.text, roomTypeId: sortKey.text };

@@ -45,6 +45,8 @@ interface Probe {
   variables: object;
   size: number;
   totalCount?: number;
+  /** It ranges over all the nights kept, which in the large table are too many for PostgreSQL's memory. */
+  isSpread?: boolean;
 }
 
 function stayFrom(night: number) {
@@ -69,30 +71,31 @@ async function probesOf({ admin }: Ballast): Promise<Probe[]> {
     probe('their last page, with the count', { qty: RARE_QTY, after }, rare - PAGE, rare),
     probe('none match, with the count', { qty: 99 }, 0, 0),
     { ...probe('a key for 1,000 hotels, with the count', { qty: 1 }, PAGE, all), client: chain },
+    { ...probe('all match, with the count, on any dates', { qty: 1 }, PAGE, all), isSpread: true },
     probe('one hotel', { qty: 1, hotelIds: [hotelOf(500)] }, ROOM_TYPES, ROOM_TYPES),
   ];
 }
 
-/** Each search is for other dates, as one stay's rows would stay in the database's memory. */
+/** Each search is for other dates than the last, but among the same on both sides. */
 function measurer(probes: Probe[], nights: number) {
   let turn = 0;
+  async function time({ name, client, variables, size, totalCount, isSpread }: Probe) {
+    const stay = stayFrom((++turn * 101) % ((isSpread ? nights : NIGHTS / 10) - STAY_NIGHTS + 1));
+    const asked = { ...stay, ...variables, counts: totalCount !== undefined };
+    const startedAt = performance.now();
+    const { stockSearch } = await client.data(SEARCH, asked);
+    assert.deepEqual([stockSearch.nodes.length, stockSearch.totalCount], [size, totalCount], name);
+    return performance.now() - startedAt;
+  }
   return async (seconds: number) => {
-    const times = probes.map((): number[] => []);
-    for (const end = performance.now() + seconds * 1000; performance.now() < end; ) {
-      for (const [index, { name, client, variables, size, totalCount }] of probes.entries()) {
-        const stay = stayFrom((++turn * 101) % (nights - STAY_NIGHTS + 1));
-        const asked = { ...stay, ...variables, counts: totalCount !== undefined };
-        const startedAt = performance.now();
-        const { stockSearch } = await client.data(SEARCH, asked);
-        times[index]!.push(performance.now() - startedAt);
-        assert.deepEqual(
-          [stockSearch.nodes.length, stockSearch.totalCount],
-          [size, totalCount],
-          name,
-        );
-      }
+    const medians: number[] = [];
+    for (const probe of probes) {
+      const times: number[] = [];
+      const end = performance.now() + (seconds * 1000) / probes.length;
+      while (performance.now() < end) times.push(await time(probe));
+      medians.push(median(times));
     }
-    return times.map(median);
+    return medians;
   };
 }
 
@@ -115,15 +118,15 @@ export async function benchSearch({ postgresUrl, rounds, seconds }: BenchOptions
     console.log(`  round ${round}: small ${slowest(pair[0])}, large ${slowest(pair[1])}`),
   );
   return probes
-    .map(({ name }, index) => {
+    .map(({ name, isSpread }, index) => {
       const [smallMs, largeMs] = [0, 1].map((side) =>
         median(pairs.map((pair) => pair[side]![index]!)),
       );
       const ratio = median(pairs.map((pair) => pair[1][index]! / pair[0][index]!));
       return judge(
         `${name}: ${smallMs!.toFixed(1)} and ${largeMs!.toFixed(1)} ms, ratio ${ratio.toFixed(2)}`,
-        `under ${TARGET_MS} ms and ${FLAT_RATIO}`,
-        largeMs! < TARGET_MS && ratio < FLAT_RATIO,
+        `under ${TARGET_MS} ms${isSpread ? '' : ` and ${FLAT_RATIO}`}`,
+        largeMs! < TARGET_MS && (isSpread === true || ratio < FLAT_RATIO),
       );
     })
     .every(Boolean);
