@@ -142,7 +142,11 @@ async function offersAfter(
   const near = await offersIn(em, search, { after, upTo }, limit);
   if (!upTo || near.count >= limit) return near;
   const far = await offersIn(em, search, { after: upTo }, limit - near.count);
-  return { offers: [...near.offers, ...far.offers], stretch: { after }, count: near.count + far.count };
+  return {
+    offers: [...near.offers, ...far.offers],
+    stretch: { after },
+    count: near.count + far.count,
+  };
 }
 
 export function searchStock(

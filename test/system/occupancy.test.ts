@@ -11,6 +11,8 @@ it('sums 500,000 nights, and refuses more', async () => {
   );
   const sums = (to: string) =>
     `{ occupancy(from: "2031-01-01", to: "${to}", period: RANGE, groupBy: ALL) { sold rate } }`;
-  expect(await on.a.data(sums('2032-05-14'))).toEqual({ occupancy: [{ sold: 500_000, rate: 0.5 }] });
+  expect(await on.a.data(sums('2032-05-14'))).toEqual({
+    occupancy: [{ sold: 500_000, rate: 0.5 }],
+  });
   expect(await on.a.errorCode(sums('2032-05-15'))).toBe('LIMIT_EXCEEDED');
 });
