@@ -75,7 +75,6 @@ it('leads from the first steps to a new hotel, and shows what was saved', async 
   await button('Run the check').click();
   await see(page.getByText('1 of 2 nights differ'));
   await see(page.getByText('It would not be released at its expiry'));
-  await page.screenshot({ path: '/tmp/model-check.png' });
   await link('damaged').click();
   await see(drawer);
   await on.sql(`update inventory_hold_round set qty = 1 where key = 'damaged'`);
