@@ -42,6 +42,7 @@ function Cell(props: { here: Params; room: string; night: Night; tabIndex: numbe
     <a
       className="heat"
       data-level={level}
+      data-marks={marks.join(' ') || undefined}
       title={name}
       aria-label={name}
       tabIndex={props.tabIndex}
@@ -49,7 +50,6 @@ function Cell(props: { here: Params; room: string; night: Night; tabIndex: numbe
       {...linkTo({ ...props.here, openRoom: room, openNight: date })}
     >
       {text}
-      {marks.length > 0 && <span className="heat-marks">{marks.join(' ')}</span>}
     </a>
   );
 }
