@@ -14,7 +14,6 @@ it('refuses a similar room type until it is meant, and removes it again', async 
   await tab.fill({ 'Room type': 'Double', Rooms: '3' });
   await button('Save').click();
   expect(await tab.errorAt('Room type')).toContain('differs from "double" only in case');
-  await page.screenshot({ path: '/tmp/ids-1.png' });
   await page.getByLabel('Treat similar ids as different').check();
   await tab.confirm('Save');
   await tab.told('good', 'Double is 3');
@@ -23,7 +22,6 @@ it('refuses a similar room type until it is meant, and removes it again', async 
   await button('Remove stock').click();
   await button('Remove').click();
   await see(page.getByText(`has ledger entries on ${may(1)}`));
-  await page.screenshot({ path: '/tmp/ids-2.png' });
   await tab.fill({ 'Room type': 'Double' });
   await tab.confirm('Remove');
   await tab.told('good', `Nights removed from ${hotel.id} · Double: 1.`);

@@ -147,7 +147,6 @@ it("says what is wrong with a file in Chinese, with the form's labels", async ()
   await see(page.getByText('以下列不会被读取："note"。'));
   await see(tab.row('大床'));
   await see(page.getByText(`${hotel.id} · Double、${hotel.id} · 大床`));
-  await page.screenshot({ path: '/tmp/ids-3.png' });
   await tab.button('导入文件').click();
   await tab.confirm('导入文件');
   await tab.told('warn', '但有警告');
