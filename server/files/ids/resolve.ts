@@ -23,7 +23,7 @@ export interface IdColumn {
   /** What a message calls such an id. */
   noun: string;
   /** For a column that is not staged under its name: SQL for its text, and for an UPDATE's SET. */
-  staged?: { value: string; set(id: string): string };
+  staged?: { value: string; set: (id: string) => string };
   /** SQL for what the id of a staged row is unique within. */
   scope?: string;
   /** The FROM and WHERE that find a row with this id, by an index. Both arguments are SQL. */
