@@ -164,7 +164,7 @@ it("imports a workbook's chosen sheet, and a UTF-16 text", async () => {
     name,
     rows: [header, [hotel.id, 'double', night, night, total]],
   });
-  const tab = await open(on.a, 'page=inventory&tab=import');
+  const tab = await open(on.a, 'page=inventory&tab=import', { expects: /400/ });
   const { page, button, row } = tab;
   await page.getByLabel('Mode').selectOption('SET');
   const text = `\uFEFF${header.join('\t')}\r\n${hotel.id}\tdouble\t${may(1)}\t${may(1)}\t6`;
