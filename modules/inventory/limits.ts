@@ -1,6 +1,6 @@
 // How totals and restrictions are written, whoever changes them.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ConflictError, type Transaction } from '../../server/index.ts';
+import type { Transaction } from '../../server/index.ts';
 import { withShortLocks } from '../../server/public/database.ts';
 import { Book, type Night, type NightName, nightKey } from './book.ts';
 import { createNights, lockNights, saveLimits } from './book-sql.ts';
@@ -18,13 +18,6 @@ export interface NightChange {
 
 export function isChanged({ before, after, isNew }: NightChange): boolean {
   return isNew || before.total !== after.total || changedRestrictions(before, after).length > 0;
-}
-
-/** `cause` continues a sentence about the night. */
-export function nightConflict({ hotelId, roomTypeId }: NightName, cause: string): ConflictError {
-  return new ConflictError(
-    `Room type ${roomTypeId} of hotel ${hotelId} ${cause}. No night was changed.`,
-  );
 }
 
 /**

@@ -1,6 +1,7 @@
 import {
   auditAll,
   type Caller,
+  ConflictError,
   NotFoundError,
   parse,
   type Transaction,
@@ -12,7 +13,7 @@ import { existingNights, inLockOrder } from './book-sql.ts';
 import type { StockChanges } from './changes.ts';
 import { consecutiveDays, weekdayOf } from './dates.ts';
 import { nightsIn } from './inputs.ts';
-import { changeLimits, inChunks, isChanged, nightConflict } from './limits.ts';
+import { changeLimits, inChunks, isChanged } from './limits.ts';
 import { auditOfRestrictions } from './restrict-audit.ts';
 import { type RestrictionRange, restrictionRanges } from './restrict-inputs.ts';
 import {
@@ -93,9 +94,9 @@ function restricted(night: Night, { change, index }: Target): Night {
   }
   if (takesTooManyOut(night, after)) {
     const { outOfOrder } = restrictionsOf(after);
-    throw nightConflict(
-      night,
-      `has ${night.total} rooms on ${night.date}, so ${outOfOrder} cannot be out of order`,
+    throw new ConflictError(
+      `Room type ${night.roomTypeId} of hotel ${night.hotelId} ` +
+        `has ${night.total} rooms on ${night.date}, so ${outOfOrder} cannot be out of order. No night was changed.`,
     );
   }
   return after;

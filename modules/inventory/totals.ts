@@ -2,6 +2,7 @@ import {
   type AuditedChange,
   auditAll,
   type Caller,
+  ConflictError,
   parse,
   type Transaction,
 } from '../../server/index.ts';
@@ -11,7 +12,7 @@ import { inLockOrder } from './book-sql.ts';
 import type { StockChanges } from './changes.ts';
 import { addDays, consecutiveDays } from './dates.ts';
 import { nightsIn, type StockRange, stockRanges } from './inputs.ts';
-import { changeLimits, inChunks, nightConflict } from './limits.ts';
+import { changeLimits, inChunks } from './limits.ts';
 import { mayHaveTotal } from './restrictions.ts';
 import { admitRanges } from './similar-ids.ts';
 
@@ -53,9 +54,9 @@ export function auditOfTotals(action: string, before: Target[], after: Target[])
 
 export function withTotal(night: Night, { total }: { total: number }): Night {
   if (mayHaveTotal(night, total)) return { ...night, total };
-  throw nightConflict(
-    night,
-    `has ${night.used} used on ${night.date}, so its total cannot be ${total}`,
+  throw new ConflictError(
+    `Room type ${night.roomTypeId} of hotel ${night.hotelId} ` +
+      `has ${night.used} used on ${night.date}, so its total cannot be ${total}. No night was changed.`,
   );
 }
 

@@ -1,8 +1,8 @@
 // What the calendar's import does beyond totals. A file that has only those never gets here.
-import { auditAll, type ImportRun } from '../../../server/index.ts';
+import { auditAll, ConflictError, type ImportRun } from '../../../server/index.ts';
 import type { Night, NightName } from '../book.ts';
 import type { StockChanges } from '../changes.ts';
-import { changeLimits, nightConflict } from '../limits.ts';
+import { changeLimits } from '../limits.ts';
 import { mayHaveTotalSql, NIGHT_ORDER } from '../night-sql.ts';
 import { auditOfRestrictions } from '../restrict-audit.ts';
 import {
@@ -145,8 +145,10 @@ interface Target extends NightName {
 function imported(night: Night, { total, change }: Target): Night {
   const after = { ...night, restrictions: restrictionsAfter(night, change ?? {}) };
   if (lacksReason(after)) {
-    const cause = `lost its reason on ${night.date} during the import: add one to the file`;
-    throw nightConflict(night, cause);
+    throw new ConflictError(
+      `Room type ${night.roomTypeId} of hotel ${night.hotelId} ` +
+        `lost its reason on ${night.date} during the import: add one to the file. No night was changed.`,
+    );
   }
   return total === null ? after : withTotal(after, { total });
 }

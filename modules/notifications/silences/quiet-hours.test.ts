@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { WEEKDAYS } from '../../../server/index.ts';
-import { isQuiet, nextChange, type QuietHours, WEEKDAYS, type Weekday } from './quiet-hours.ts';
+import { WEEKDAYS, type Weekday } from '../../../server/index.ts';
+import { isQuiet, nextChange, type QuietHours } from './quiet-hours.ts';
 
 const STEP_MS = 15 * 60_000;
 const NIGHT = { from: '22:00', to: '07:00', timeZone: 'Europe/Berlin' };
