@@ -17,7 +17,7 @@ export function day(ahead: number): string {
 function shareSold(ahead: number): number {
   const isWeekend = [5, 6].includes(new Date(day(ahead)).getUTCDay());
   const usual = Math.max(0.75 - ahead / 60, 0.1, 0.7 - Math.abs(ahead - 75) / 20);
-  return Math.min(1, usual + (isWeekend ? 0.3 : 0) + (Math.random() - 0.5) * 0.3);
+  return Math.min(0.9, usual + (isWeekend ? 0.3 : 0) + (Math.random() - 0.5) * 0.3);
 }
 
 async function stock(api: Api): Promise<void> {

@@ -194,8 +194,8 @@ describeOnBoth('availability', (kind) => {
     await hotel.place('stay', { checkIn: '2033-01-02', checkOut: '2033-01-04', qty: 2 });
     await hotel.restrict({ from: '2033-01-03', outOfOrder: 3, reason: 'Leak' });
     const rows = async (variables: object) =>
-      (await occupancy(on.b, { ...range, hotelIds: [hotel.id], ...variables })).map(
-        ({ hotelId: _, ...row }) => Object.values(row),
+      (await occupancy(on.b, { ...range, hotelIds: [hotel.id], ...variables })).map((row) =>
+        Object.values(row).slice(1),
       );
 
     expect(await rows({ period: 'WEEK' })).toEqual([
