@@ -15,6 +15,10 @@ export function demoCommand(): Command {
       console.log(
         `This one shows what a customer with SIM cards sees:\n\n  ${running.customerLink}\n`,
       );
+      console.log(
+        'A list of bookings for Inventory, Reconciliation. As its time, give any minute after this one:' +
+          `\n\n  ${running.orderList}\n`,
+      );
       console.log('All its data is made up. Ctrl-C ends it, and leaves nothing behind.');
       await signalled;
     });

@@ -11,6 +11,7 @@ import { reportFailures } from './failures.ts';
 import { runFleet } from './fleet.ts';
 import { runOffice } from './office.ts';
 import { acknowledgeWarnings } from './on-call.ts';
+import { writeOrderList } from './order-list.ts';
 import { addCarrierThatGoesDown } from './outage.ts';
 import { addSigningCarrier } from './protocol.ts';
 import { sellTickets } from './rush.ts';
@@ -21,7 +22,7 @@ import { raiseStorms } from './storm.ts';
 /** It reads no variable, so it cannot find a configured database, store or relay. */
 export async function startDemo(
   port: string,
-): Promise<AsyncDisposable & { link: string; customerLink: string }> {
+): Promise<AsyncDisposable & { link: string; customerLink: string; orderList: string }> {
   await using started = new AsyncDisposableStack();
   const folder = await mkdtemp(join(tmpdir(), 'ballast-demo-'));
   started.defer(() => rm(folder, { recursive: true, force: true }));
@@ -40,6 +41,7 @@ export async function startDemo(
   const api = started.use(new Api(server.url, token));
   await bookRooms(api);
   await beginCutover(api);
+  const orderList = await writeOrderList(api, folder);
   await reportFailures(api, outsideParties);
   await raiseStorms(api, outsideParties);
   await addSilences(api);
@@ -53,5 +55,6 @@ export async function startDemo(
   return Object.assign(started.move(), {
     link: `${server.url}/#token=${token}`,
     customerLink: `${server.url}/?page=cards#token=${customerToken}`,
+    orderList,
   });
 }

@@ -1,4 +1,4 @@
-import { Command, exportCommand, importCommand } from '../../server/index.ts';
+import { Command, comparisonCommand, exportCommand, importCommand } from '../../server/index.ts';
 import {
   beginCommand,
   cancelCommand,
@@ -8,6 +8,8 @@ import {
 } from './cutover/cli.ts';
 import * as kinds from './files/kinds.ts';
 import { occupancyExport } from './files/occupancy-export.ts';
+import { reconciliation } from './reconcile/kind.ts';
+import { reportOf } from './reconcile/report.ts';
 
 export function inventoryCommands(): Command[] {
   return [
@@ -20,7 +22,8 @@ export function inventoryCommands(): Command[] {
       .addCommand(exportCommand('export', kinds.ledgerExport)),
     new Command('holds')
       .description('export and reconcile the holds of a running server')
-      .addCommand(exportCommand('export', kinds.holdsExport)),
+      .addCommand(exportCommand('export', kinds.holdsExport))
+      .addCommand(comparisonCommand('reconcile', reconciliation, reportOf)),
     new Command('occupancy')
       .description('export the occupancy of a running server')
       .addCommand(exportCommand('export', occupancyExport)),

@@ -38,7 +38,7 @@ export interface Comparison<Details, Row> {
 /** How one file is read and compared. It is made afresh for each. */
 export interface Comparer<Column extends string, Details, Row>
   extends Omit<Importer<Column>, 'variant' | 'onlyCompares' | 'check' | 'preview' | 'write'> {
-  /** Works on the temporary table `staged`, which may be empty, and changes nothing else. */
+  /** Works on the temporary table `staged`, and changes nothing else. */
   compare(run: ImportRun): Promise<Comparison<Details, Row>>;
 }
 
@@ -81,8 +81,11 @@ class StoredCsv implements AsyncDisposable {
   }
 
   async *text(): AsyncGenerator<string> {
-    await using _ = this;
-    for await (const line of this.lines()) yield (JSON.parse(line) as { csv: string }).csv;
+    try {
+      for await (const line of this.lines()) yield (JSON.parse(line) as { csv: string }).csv;
+    } finally {
+      await this[Symbol.asyncDispose]();
+    }
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -24,8 +24,10 @@ const CHUNK_ROWS = 2000;
 export interface Importer<Column extends string> {
   /** What changes the meaning of the rows, such as a mode. Part of what an `importId` stands for. */
   variant?: string;
-  /** Set by `comparisonRoute`. To a comparison, a file without rows says that there is nothing. */
+  /** Set by `comparisonRoute`. */
   onlyCompares?: boolean;
+  /** What to say to a file without rows. With null, such a file is valid. */
+  refusalIfEmpty?: string | null;
   layout: Layout<Column>;
   /** The SQL columns of `staged`, which `read` fills by name. It also has `line` and `marks`. */
   stagedColumns: string;
@@ -167,8 +169,8 @@ export class Import<Column extends string> {
       if (waiting.areDue) for await (const earlier of waiting.release()) await take(earlier);
     }
     for await (const earlier of waiting.release()) await take(earlier);
-    if (this.#rows === 0 && !this.#importer.onlyCompares)
-      throw new FileError('The file has no row below its header.');
+    const { refusalIfEmpty = 'The file has no row below its header.' } = this.#importer;
+    if (this.#rows === 0 && refusalIfEmpty) throw new FileError(refusalIfEmpty);
     const mixedOrders = dates.confirm();
     this.#warnings.push(...unread.warnings, ...(mixedOrders ? [mixedOrders] : []));
     await flush();

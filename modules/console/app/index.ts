@@ -55,6 +55,7 @@ export {
   useLoad,
   useRead,
 } from './api/use-load.ts';
+export { ComparisonForm } from './files/comparison-form.tsx';
 export { ImportForm } from './files/import-form.tsx';
 export type { ImportFormProps } from './files/import-kind.ts';
 export type { ImportResult } from './files/upload.ts';

@@ -3,6 +3,7 @@ import { MESSAGES as AVAILABILITY } from './availability/messages.ts';
 import { MESSAGES as FILES } from './files/messages.ts';
 import { MESSAGES as IDS } from './id-messages.ts';
 import { HOLD_STATES } from './labels.ts';
+import { MESSAGES as RECONCILIATION } from './reconcile/messages.ts';
 import { MESSAGES as RESTRICTIONS } from './restrictions/messages.ts';
 
 const HOLDS: Catalog = {
@@ -103,6 +104,7 @@ export const MESSAGES: Catalog = {
   ...STOCK,
   ...FILES,
   ...IDS,
+  ...RECONCILIATION,
   ...AVAILABILITY,
   ...RESTRICTIONS,
   ...SETTINGS,

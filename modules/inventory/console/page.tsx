@@ -9,6 +9,7 @@ import { StockImport } from './files/stock-import.tsx';
 import { HoldDetail } from './hold-detail.tsx';
 import { Holds } from './holds.tsx';
 import { Ledger } from './ledger.tsx';
+import { Reconciliation } from './reconcile/reconciliation.tsx';
 import { Oversold } from './restrictions/oversold.tsx';
 
 export default function Inventory(): ReactNode {
@@ -27,6 +28,7 @@ export default function Inventory(): ReactNode {
           ['oversold', t('Oversold', '超卖'), <Oversold />],
           may('OPERATOR') && ['import', t('Import', '导入'), <StockImport />],
           ['cutover', t('Cut-over', '迁入'), <Cutovers />],
+          ['reconciliation', t('Reconciliation', '订单核对'), <Reconciliation />],
           ['check', t('Check', '对账'), <Check />],
         ]}
       />

@@ -11,7 +11,7 @@ import {
   readWholeNumber,
   type Topic,
 } from '../../../server/index.ts';
-import { QTY_NAMES, ROOM_COLUMNS, roomReader, STAGED_ROOM } from '../files/columns.ts';
+import { ROOM_COLUMNS, roomReader, STAGED_ROOM, STAY_COLUMNS } from '../files/columns.ts';
 import { previewRows } from '../files/preview.ts';
 import { listRooms } from '../files/rooms.ts';
 import type { HoldEvent } from '../hold-events.ts';
@@ -23,38 +23,8 @@ const MAX_ROUND = 1_000_000;
 
 const COLUMNS = {
   ...ROOM_COLUMNS,
-  key: [
-    'hold_key',
-    'booking',
-    'booking_id',
-    '订单号',
-    '预订号',
-    '业务键',
-    '订单编号',
-    '订单ID',
-    '预订编号',
-  ],
+  ...STAY_COLUMNS,
   round: ['轮次'],
-  check_in: [
-    'arrival',
-    '入住日期',
-    '入住',
-    '入住时间',
-    '到店日期',
-    '抵店日期',
-    'check_in_date',
-    'arrival_date',
-  ],
-  check_out: [
-    'departure',
-    '离店日期',
-    '离店',
-    '离店时间',
-    '退房日期',
-    'check_out_date',
-    'departure_date',
-  ],
-  qty: QTY_NAMES,
   expires_at: ['expires', 'expiry', '过期时间', '到期时间'],
 };
 type Column = keyof typeof COLUMNS;

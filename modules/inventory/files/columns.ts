@@ -51,18 +51,28 @@ export const QTY_NAMES = words(
   'quantity rooms 数量 房间数 间数 房间数量 预订间数 房数 房間數 數量',
 );
 
+/** A hold's key, and its stay. */
+export const STAY_COLUMNS = {
+  key: words(
+    'hold_key booking booking_id 订单号 预订号 业务键 订单编号 订单ID 预订编号',
+    'booking_number booking_no booking_ref booking_reference order_id order_number order_no',
+    'reservation_id reservation_number reservation_no 预订单号 訂單號 confirmation_number 确认号',
+  ),
+  check_in: words('arrival 入住日期 入住 入住时间 到店日期 抵店日期 check_in_date arrival_date'),
+  check_out: words('departure 离店日期 离店 离店时间 退房日期 check_out_date departure_date'),
+  qty: QTY_NAMES,
+};
+
 export const STAGED_ROOM = 'hotel_id text collate "C", room_type_id text collate "C"';
 
 /** SQL for a message about the row's night. */
 export const NIGHT_IN_WORDS = `format('room type %s of hotel %s on %s', room_type_id, hotel_id, date)`;
 
-/**
- * Makes a reader of a row's hotel and room type, which refuses a hotel that is not the caller's.
- * It gives them as they are written: `resolveRooms` must follow.
- */
-export function roomReader({
-  tenantIds,
-}: Caller): (row: Row<keyof typeof ROOM_COLUMNS>) => { hotel_id: string; room_type_id: string } {
+/** Makes a reader of a row's hotel as it is written, which refuses one that is not the caller's. */
+export function hotelReader(
+  { tenantIds }: Caller,
+  undone: 'imported' | 'compared',
+): (row: Row<'hotel_id'>) => string {
   const own = tenantIds && new KnownIds(tenantIds);
   return (row) => {
     const hotel = readIdAsWritten(row, 'hotel_id');
@@ -71,11 +81,22 @@ export function roomReader({
       throw cellError(row.line, 'hotel_id', hotel, match.problem);
     }
     if (own && !match) {
-      const cause = 'is not among the tenants of this key. Nothing was imported';
+      const cause = `is not among the tenants of this key. Nothing was ${undone}`;
       throw new Fault('FORBIDDEN', cellError(row.line, 'hotel_id', hotel, cause).message);
     }
-    return { hotel_id: hotel, room_type_id: readIdAsWritten(row, 'room_type_id') };
+    return hotel;
   };
+}
+
+/** Makes a reader of a row's hotel and room type as they are written: `resolveRooms` must follow. */
+export function roomReader(
+  caller: Caller,
+): (row: Row<keyof typeof ROOM_COLUMNS>) => { hotel_id: string; room_type_id: string } {
+  const readHotel = hotelReader(caller, 'imported');
+  return (row) => ({
+    hotel_id: readHotel(row),
+    room_type_id: readIdAsWritten(row, 'room_type_id'),
+  });
 }
 
 /** The first and last night of a row that has either a `date`, or `from` and `to`. */

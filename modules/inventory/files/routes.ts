@@ -1,4 +1,5 @@
 import {
+  comparisonRoute,
   exportRoute,
   importRoute,
   type Route,
@@ -14,6 +15,8 @@ import { operationsImporter } from '../cutover/operations.ts';
 import { LedgerEntry, StockNight } from '../entities.ts';
 import { causeOf } from '../ledger.ts';
 import { entryConditions } from '../lookups.ts';
+import { reconciliation } from '../reconcile/kind.ts';
+import { reconciler } from '../reconcile/reconciler.ts';
 import type { Inventory } from '../service.ts';
 import { calendarImporter } from './calendar-import.ts';
 import { holdsTable } from './holds-export.ts';
@@ -99,5 +102,8 @@ function exportRoutes({ settings }: Inventory): Route[] {
 }
 
 export function fileRoutes(inventory: Inventory): Route[] {
-  return [...importRoutes(inventory), ...exportRoutes(inventory), occupancyRoute()];
+  const reconcile = comparisonRoute(reconciliation, (options, { caller }) =>
+    reconciler(options, caller),
+  );
+  return [...importRoutes(inventory), ...exportRoutes(inventory), occupancyRoute(), reconcile];
 }

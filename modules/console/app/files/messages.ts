@@ -6,6 +6,7 @@ import { WORKBOOK_MESSAGES } from './workbook-messages.ts';
 export const MESSAGES: Catalog = {
   ...WORKBOOK_MESSAGES,
   'Nothing was imported.': '未导入任何内容。',
+  'Nothing was compared.': '未核对任何内容。',
   'There are {} more problems.': '另有 {0} 个问题。',
   'The file has no row below its header.': '文件的表头下方没有数据行。',
   'These columns are not read: {}.': '以下列不会被读取：{0}。',

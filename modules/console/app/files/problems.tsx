@@ -11,7 +11,7 @@ const PLACE =
 const CELL = /^(\w+) ("(?:[^"\\]|\\.)*") (.*)\.$/;
 const OF_COLUMNS = /^(There is no header|the header lacks|\w+ is empty:)/;
 const UNNAMED = /^There are (\d+) more problems\.$/;
-const ENDING = 'Nothing was imported.';
+const ENDING = /Nothing was (imported|compared)\.$/;
 
 type Columns = Record<string, string>;
 
@@ -41,17 +41,20 @@ function lineText(line: string, columns: Columns = {}): string {
 
 /** Whether the file was refused for what its lines say. */
 export function namesProblems(error: Error): boolean {
-  return error.message.endsWith(ENDING);
+  return ENDING.test(error.message);
 }
 
 export function FileProblems({ error, columns }: { error: Error; columns?: Columns }): ReactNode {
-  const lines = error.message.slice(0, -ENDING.length).trimEnd().split('\n');
+  const lines = error.message.replace(ENDING, '').trimEnd().split('\n');
   const unnamed = Number(UNNAMED.exec(lines.at(-1) ?? '')?.[1] ?? 0);
   const named = unnamed > 0 ? lines.slice(0, -1) : lines;
   const hidden = unnamed + Math.max(0, named.length - SHOWN_PROBLEMS);
   const texts = named.slice(0, SHOWN_PROBLEMS).map((line) => lineText(line, columns));
+  const title = error.message.endsWith('compared.')
+    ? t('This file cannot be compared', '无法核对此文件')
+    : t('This file cannot be imported', '无法导入此文件');
   return (
-    <Alert color="red" p="sm" title={t('This file cannot be imported', '无法导入此文件')}>
+    <Alert color="red" p="sm" title={title}>
       <Stack gap={4}>
         {texts.map((text) => (
           <Text key={text} size="sm" className="verbatim">

@@ -11,13 +11,17 @@ import { bytes } from './units.ts';
 // Browsers read the file some time after the click.
 const KEPT_MS = 60_000;
 
+export function saveFile(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+}
+
 async function download(name: string, options: RouteOptions): Promise<Outcome> {
   const response = await callRoute(`exports/${name}`, options);
   // An export that fails cuts its connection, so no part of a file is saved.
   const file = await response.blob().catch(() => Promise.reject(noAnswer()));
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement('a'), { href, download: `${name}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+  saveFile(file, `${name}.csv`);
   const size = bytes(file.size);
   return outcome.done(t(`Downloaded ${name}.csv (${size}).`, `已下载 ${name}.csv（${size}）。`));
 }

@@ -16,10 +16,7 @@ const NIGHT_IN_CHINESE = '酒店 {1} 的房型 {0} 在 {2}';
 const BEGIN = 'run "ballast cutover begin" for it first';
 
 const CALENDAR: Catalog = {
-  'is not among the tenants of this key': [
-    'is not a hotel that you may change',
-    '不是您有权修改的酒店',
-  ],
+  'is not among the tenants of this key': ['is not one of your hotels', '不是您有权使用的酒店'],
   'the row has both a date and a range: keep one of them.':
     '该行同时有日期和日期范围，请只保留一种。',
   'must not be before from, {}': [
