@@ -32,7 +32,6 @@ it('reconciles a list for a viewer, links to the holds, and downloads the result
   await see(row(/unheld.*Never held/));
   expect(await row('longer').locator('mark').allInnerTexts()).toEqual([may(3), may(2)]);
   await tab.checkAccessibility();
-  await page.screenshot({ path: '/tmp/rec-en.png', fullPage: true });
   expect(await tab.download()).toHaveLength(4);
   await tab.link('orphan').click();
   await see(tab.drawer.getByText('Hold orphan'));
@@ -56,5 +55,4 @@ it('says in Chinese what is wrong with a list', async () => {
   await page.getByLabel('清单生成时间').fill('2999-01-01T01:00');
   await button('开始核对').click();
   await see(page.getByText(/清单生成时间.*不能晚于当前时间/));
-  await page.screenshot({ path: '/tmp/rec-zh.png', fullPage: true });
 });
