@@ -69,7 +69,7 @@ function stayOf(one: Finding, side: Side): ReactNode {
 
 function keyOf({ key, holdId, similarKey }: Finding): ReactNode {
   return (
-    <span className="verbatim">
+    <span>
       {holdId ? <Link opens={{ openHold: holdId }}>{key}</Link> : key}
       {similarKey && t(` (may be ${similarKey})`, `（可能是 ${similarKey}）`)}
     </span>
