@@ -9,7 +9,7 @@ import {
 } from '../../server/public/database.ts';
 import { type Book, type Night, type NightName, nightKey, nightKeys } from './book.ts';
 import type { RoundName } from './inputs.ts';
-import { AS_COUNTS, AS_NIGHT } from './night-sql.ts';
+import { AS_COUNTS, AS_NIGHT, usedAtChangeSql } from './night-sql.ts';
 import { followingScope, LOADING_HOTELS } from './op-ids-sql.ts';
 import { restrictionsOf } from './restrictions.ts';
 import type { Round } from './rounds.ts';
@@ -220,10 +220,11 @@ const SAVE_ROUNDS = `
 // The nights are locked, so none is inserted. The proposed row must still pass the table's check.
 const SAVE_NIGHTS_AND_ENTRIES = `
   with nights as (
-    insert into inventory_stock (hotel_id, room_type_id, date, used, held, total)
+    insert into inventory_stock as stored (hotel_id, room_type_id, date, used, held, total)
     select *, used from json_to_recordset($1::text::json)
       as night("hotelId" text, "roomTypeId" text, date date, used int, held int)
-    on conflict (hotel_id, room_type_id, date) do update set used = excluded.used, held = excluded.held
+    on conflict (hotel_id, room_type_id, date) do update set used = excluded.used, held = excluded.held,
+      used_at_change = ${usedAtChangeSql('stored', 'excluded.used')}
   )
   insert into inventory_entry (op_id, kind, outcome, hotel_id, room_type_id, date, qty, changed, remain,
     cause, caller, hold_id, reach_id, op_scope)

@@ -15,6 +15,8 @@ const PAGE_SIZE = 100;
 // A round whose night is locked is left for the next run, so that it keeps no other waiting.
 const LOCK_WAIT_MS = 0;
 const SLACK_SECONDS = 60;
+// No hold can end in the middle of a cut-over, and trying would keep other hotels' holds waiting.
+const IS_NOT_LOADING = `hotel_id not in (select hotel_id from inventory_cutover where state = 'LOADING')`;
 
 /** How long a release may be pending before the job should have finished it. */
 export function overdueAfterSeconds(
@@ -43,6 +45,7 @@ export function compensationJob(
           {
             pendingFrom: { $lte: raw('now() - make_interval(secs => ?)', [settings.graceSeconds]) },
           },
+          { [raw(IS_NOT_LOADING)]: [] },
           // After a restore, a hold that looks expired may have lost its confirmation.
           outbound.isPaused ? { state: 'RELEASE_PENDING' } : {},
         ],
@@ -67,8 +70,8 @@ export function compensationJob(
     name: 'inventory.compensation',
     everySeconds: () => settings.intervalSeconds,
     async hasWork() {
-      const sql =
-        'select from inventory_hold_round where pending_from <= now() order by pending_from limit 1';
+      const sql = `select from inventory_hold_round where pending_from <= now() and ${IS_NOT_LOADING}
+                   order by pending_from limit 1`;
       return (await query(database.fork(), sql)).length > 0;
     },
     async run(_data, signal) {

@@ -22,7 +22,10 @@ export const StockNight = defineEntity({
     closedToArrival: p.boolean().default(false),
     closedToDeparture: p.boolean().default(false),
     reason: p.text().nullable(),
-    /** `used` when the total or the restrictions last changed. No sale takes it above both this and its limit. */
+    /**
+     * `used` when the total or the restrictions last changed, lowered by releases while it is above the
+     * night's limit. No sale takes `used` above both this and that limit.
+     */
     usedAtChange: p.integer().default(0),
   },
   indexes: [

@@ -44,7 +44,7 @@ export class InsufficientStockError extends UserError {
   readonly duplicated: boolean;
   /** Unset for a deduct. */
   readonly hold?: RefusedHold;
-  /** Of the key that was asked for. Unset for a deduct, and for several holds. */
+  /** Of the key that was asked for or, among several, of the one that did not fit. Unset for a deduct. */
   readonly latestRound?: number;
 
   constructor(

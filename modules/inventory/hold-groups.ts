@@ -12,6 +12,7 @@ import {
   changeOf,
   frozenRefusal,
   type HoldChange,
+  latestRoundOf,
   refusalToBegin,
   refusalToReplay,
 } from './holds.ts';
@@ -51,7 +52,8 @@ function answer(book: Book, rounds: Round[], duplicated: boolean): PlaceAllResul
   if (!refused) return joined(rounds.map((round) => changeOf(book, round, duplicated)));
   const { refusal, hold } = frozenRefusal(refused);
   const index = rounds.findIndex(({ key }) => key === hold.key);
-  return new InsufficientStockError(refusal, duplicated, { hold: { ...hold, index } });
+  const latestRound = latestRoundOf(book, rounds[index] ?? refused);
+  return new InsufficientStockError(refusal, duplicated, { hold: { ...hold, index }, latestRound });
 }
 
 function replay(book: Book, lines: Placement[], first: Round): PlaceAllResult {

@@ -79,7 +79,7 @@ export function begin(book: Book, name: RoundName, facts: Partial<Round>): Round
   return round;
 }
 
-function latestRoundOf(book: Book, round: Round): number {
+export function latestRoundOf(book: Book, round: Round): number {
   return (book.latestRound(round) ?? round).round;
 }
 

@@ -40,7 +40,7 @@ export interface LedgerCheck {
 const IN_HOTELS = '($1::text[] is null or hotel_id = any($1))';
 const IS_LIVE = `state in ('HELD', 'RELEASE_PENDING')`;
 
-// What was used when its limits last changed may stay, however low they were set.
+// What was used when its limits last changed may stay until it is released, however low they were set.
 const STOCK = `
   select ${NIGHT_ORDER}, used, held,
          used - greatest(used_at_change, case when closed then 0 else ${CAPACITY} end) as beyond

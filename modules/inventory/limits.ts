@@ -28,7 +28,7 @@ export async function changeLimits<Target extends NightName>(
   transaction: Transaction,
   changes: StockChanges,
   targets: Target[],
-  change: (night: Night, target: Target) => Night,
+  change: (night: Night, target: Target, isNew: boolean) => Night,
 ): Promise<NightChange[]> {
   const created = new Set((await createNights(transaction, targets)).map(nightKey));
   const book = new Book();
@@ -36,7 +36,8 @@ export async function changeLimits<Target extends NightName>(
   const nights = targets.flatMap((target) => {
     const before = book.night(target);
     if (!before) return [];
-    return { before, after: change(before, target), isNew: created.has(nightKey(target)) };
+    const isNew = created.has(nightKey(target));
+    return { before, after: change(before, target, isNew), isNew };
   });
   const changed = nights.filter(isChanged).map(({ after }) => after);
   await saveLimits(transaction, changed);

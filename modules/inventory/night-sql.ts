@@ -15,8 +15,12 @@ export const AS_COUNTS = `total, used, held, ${RESTRICTIONS} as restrictions`;
 
 export const AS_NIGHT = `hotel_id as "hotelId", room_type_id as "roomTypeId", date, ${AS_COUNTS}`;
 
+function capacitySql(prefix: string): string {
+  return `greatest(${prefix}total + ${prefix}overbooking - ${prefix}out_of_order, 0)`;
+}
+
 /** How many rooms may be used while the night is open. */
-export const CAPACITY = 'greatest(total + overbooking - out_of_order, 0)';
+export const CAPACITY: string = capacitySql('');
 
 /** What may still be sold. */
 export const REMAIN = `case when closed then 0 else greatest(${CAPACITY} - used, 0) end`;
@@ -27,6 +31,16 @@ export const IS_OVERSOLD = `used_at_change > ${CAPACITY} and used > ${CAPACITY}`
 /** SQL for whether the stored night `night` may be given this total. */
 export function mayHaveTotalSql(night: string, total: string): string {
   return `(${total} >= ${night}.total or ${total} + ${night}.overbooking >= ${night}.used)`;
+}
+
+/**
+ * SQL for the `used_at_change` of the stored night `night` once it has this `used`: rooms freed above
+ * its limit may not be sold again. On other nights it stays, as changing it writes to the indexes.
+ */
+export function usedAtChangeSql(night: string, used: string): string {
+  const mark = `${night}.used_at_change`;
+  return `case when ${night}.closed or ${mark} > ${capacitySql(`${night}.`)}
+          then least(${mark}, ${used}) else ${mark} end`;
 }
 
 /** SQL for what an entry adds to its night. */

@@ -13,7 +13,8 @@ import { withShortLocks } from '../../server/public/database.ts';
 import type { Night, NightName } from './book.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { ifPartsAreValid, MAX_NIGHTS_SET } from './inputs.ts';
-import { NIGHT_ORDER } from './night-sql.ts';
+import { AS_NIGHT, NIGHT_ORDER } from './night-sql.ts';
+import { restrictionsAsRanges } from './restrict-audit.ts';
 import { asRanges } from './totals.ts';
 
 const removal = z
@@ -30,17 +31,15 @@ const removal = z
   });
 type Removal = z.output<typeof removal>;
 
-type Found = NightName & { total: number; used: number };
-
 const NIGHTS = `json_to_recordset($2::text::json) as night("roomTypeId" text, date date)`;
 
 async function findNights(
   transaction: Transaction,
   { hotelId, roomTypeId, from, to }: Removal,
   locking: '' | 'for update',
-): Promise<Found[]> {
-  const nights = await transaction.query<Found>(
-    `select hotel_id as "hotelId", room_type_id as "roomTypeId", date, total, used from inventory_stock
+): Promise<Night[]> {
+  const nights = await transaction.query<Night>(
+    `select ${AS_NIGHT} from inventory_stock
      where hotel_id = $1 ${roomTypeId ? 'and room_type_id = $4' : ''}
        and date between $2::text::date and $3::text::date
      order by ${NIGHT_ORDER} limit ${MAX_NIGHTS_SET + 1} ${locking}`,
@@ -99,7 +98,7 @@ async function refuseLoadedHolds(
   );
 }
 
-async function deleteNights(transaction: Transaction, terms: Removal): Promise<Found[]> {
+async function deleteNights(transaction: Transaction, terms: Removal): Promise<Night[]> {
   const { hotelId } = terms;
   // A load writes entries and holds without locking their nights, but it does lock this row.
   const [cutover] = await transaction.query<{ state: string }>(
@@ -142,7 +141,7 @@ export async function removeStock(
     action: 'stockRemove',
     target: hotelId,
     tenantId: hotelId,
-    before: { ranges: asRanges(nights) },
+    before: { ranges: asRanges(nights), restrictions: restrictionsAsRanges(nights) },
     after: null,
   });
   return nights.length;

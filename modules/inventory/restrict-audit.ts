@@ -1,4 +1,5 @@
 import { type AuditedChange, WEEKDAYS, type Weekday } from '../../server/index.ts';
+import type { Night } from './book.ts';
 import { addDays, daysBetween, weekdayOf } from './dates.ts';
 import type { NightChange } from './limits.ts';
 import { changedRestrictions, type Restrictions, restrictionsOf } from './restrictions.ts';
@@ -52,6 +53,22 @@ function asRanges(nights: Values[]): object[] {
   });
 }
 
+function valuesOf(night: Night, names: (keyof Restrictions)[]): Values {
+  const values = Object.fromEntries(names.map((name) => [name, restrictionsOf(night)[name]]));
+  return { roomTypeId: night.roomTypeId, date: night.date, values };
+}
+
+/** All the restrictions that these nights of one hotel have. The nights must be sorted. */
+export function restrictionsAsRanges(nights: Night[]): object[] {
+  return asRanges(
+    nights
+      .filter(({ restrictions }) => restrictions)
+      .map((night) =>
+        valuesOf(night, changedRestrictions(night, { ...night, restrictions: null })),
+      ),
+  );
+}
+
 /** A row for each hotel, with only the restrictions that changed. The nights must be sorted. */
 export function auditOfRestrictions(action: string, nights: NightChange[]): AuditedChange[] {
   const changed = nights
@@ -59,13 +76,7 @@ export function auditOfRestrictions(action: string, nights: NightChange[]): Audi
     .filter(({ names }) => names.length > 0);
   return [...Map.groupBy(changed, ({ after }) => after.hotelId)].map(([hotelId, own]) => {
     const rangesAt = (side: 'before' | 'after'): object[] =>
-      asRanges(
-        own.map(({ names, [side]: night }) => ({
-          roomTypeId: night.roomTypeId,
-          date: night.date,
-          values: Object.fromEntries(names.map((name) => [name, restrictionsOf(night)[name]])),
-        })),
-      );
+      asRanges(own.map(({ names, [side]: night }) => valuesOf(night, names)));
     return {
       action,
       target: hotelId,

@@ -20,9 +20,11 @@ import {
   lacksReason,
   oversoldOf,
   type RestrictionChange,
+  reasonAfter,
   restrictionsAfter,
   restrictionsOf,
   takesTooManyOut,
+  withoutOverbooking,
 } from './restrictions.ts';
 
 export interface Restricted {
@@ -50,7 +52,9 @@ function targetsOf(ranges: RestrictionRange[]): Target[] {
       const earlier = targets.get(nightKey(night));
       targets.set(nightKey(night), {
         ...night,
-        change: earlier ? { ...earlier.change, ...change } : change,
+        change: earlier
+          ? { ...earlier.change, ...change, reason: reasonAfter(earlier.change, change) }
+          : change,
         index: earlier && !decidesReason ? earlier.index : index,
       });
     }
@@ -78,16 +82,19 @@ async function requireRoomTypes(
   );
 }
 
-/** Lifting a restriction makes no row for a night that has none. */
+/** Lifting a restriction, or overbooking, makes no row for a night that has none. */
 async function worthARow(transaction: Transaction, targets: Target[]): Promise<Target[]> {
-  const lifts = new Set(targets.filter(({ change }) => !restrictionsAfter(undefined, change)));
+  const lifts = new Set(
+    targets.filter(({ change }) => !restrictionsAfter(undefined, withoutOverbooking(change))),
+  );
   if (lifts.size === 0) return targets;
   const stored = new Set((await existingNights(transaction, [...lifts])).map(nightKey));
   return targets.filter((target) => !lifts.has(target) || stored.has(nightKey(target)));
 }
 
-function restricted(night: Night, { change, index }: Target): Night {
-  const after = { ...night, restrictions: restrictionsAfter(night, change) };
+function restricted(night: Night, { change, index }: Target, isNew: boolean): Night {
+  const allowed = isNew ? withoutOverbooking(change) : change;
+  const after = { ...night, restrictions: restrictionsAfter(night, allowed) };
   if (lacksReason(after)) {
     const message = 'is needed to take rooms out of order';
     throw new ValidationError([{ path: ['ranges', String(index), 'reason'], message }]);

@@ -82,6 +82,23 @@ export function mayHaveTotal(night: Counts, total: number): boolean {
   return total >= night.total || total + restrictionsOf(night).overbooking >= night.used;
 }
 
+/** Rooms that are out of order have a reason of their own, which no other restriction gives or takes. */
+export function reasonAfter(
+  before: RestrictionChange,
+  change: RestrictionChange,
+): RestrictionChange['reason'] {
+  if (!before.outOfOrder && change.outOfOrder) return change.reason;
+  const isAboutOthers =
+    change.outOfOrder === undefined &&
+    RESTRICTION_NAMES.some((name) => name !== 'reason' && change[name] !== undefined);
+  return before.outOfOrder && isAboutOthers ? before.reason : (change.reason ?? before.reason);
+}
+
+/** For a night that has neither a row nor a total: overbooking would sell rooms that nobody has stocked. */
+export function withoutOverbooking(change: RestrictionChange): RestrictionChange {
+  return { ...change, overbooking: 0 };
+}
+
 /** Null if none is left. A reason goes away with the night's last restriction. */
 export function restrictionsAfter(
   night: Counts | undefined,
@@ -89,7 +106,7 @@ export function restrictionsAfter(
 ): Restrictions | null {
   const after = { ...restrictionsOf(night), ...change };
   after.minNights = Math.max(after.minNights, 1);
-  after.reason ||= null;
+  after.reason = reasonAfter(restrictionsOf(night), change) || null;
   const restricts = (name: keyof Restrictions): boolean =>
     name !== 'reason' && after[name] !== UNRESTRICTED[name];
   return RESTRICTION_NAMES.some(restricts) ? after : null;

@@ -115,6 +115,7 @@ describeOnBoth('bookings', (kind) => {
     const refusal = { cause: 'TOO_FEW_ROOMS', date: may(2), remain: 1, key: 'b', index: 1 };
     expect(await ask(hotel, 'holdPlaceAll', { holds })).toMatchObject({
       ...refusal,
+      latestRoundOfKey: 0,
       duplicated: false,
     });
     expect([await hotel.used(), await hotel.stateOf('a')]).toEqual([[0, 0], 'REFUSED']);
@@ -128,6 +129,8 @@ describeOnBoth('bookings', (kind) => {
       latestRounds: [1, 1],
     });
     expect(await hotel.used()).toEqual([2, 4]);
+    await hotel.move('b', { round: 1, qty: 1 });
+    expect(await ask(hotel, 'holdPlaceAll', { holds })).toMatchObject({ latestRoundOfKey: 2 });
   });
 
   it('refuses a group that is empty, too large, of two hotels, or has a key twice', async () => {

@@ -77,6 +77,14 @@ describeOnBoth('ledgerCheck', (kind) => {
         { date: may(3), soldBeyondLimit: 1 },
       ],
     });
+
+    const resold = await Hotel.stocked(on.a, 10, 10);
+    await resold.place('k', { checkOut: may(3), qty: 10 });
+    await resold.restrict({ closed: true }, { from: may(2), outOfOrder: 5, reason: 'Flood' });
+    await resold.move('k', { qty: 6 });
+    expect(await check(resold)).toEqual(CLEAN);
+    await on.sql('update inventory_stock set used = 10 where hotel_id = $1', [resold.id]);
+    expect((await check(resold)).mismatches).toMatchObject(Array(2).fill({ soldBeyondLimit: 4 }));
   });
 
   it("finds a group that is not all or none, within the caller's hotels", async () => {

@@ -239,11 +239,21 @@ describeOnBoth('a cut-over', (kind) => {
   });
 
   it('lets a migrated hold expire', async () => {
-    const hotel = await begun();
+    const [hotel, neighbour] = [await begun(), await Hotel.stocked(on.a, 1)];
     await load(hotel, 'counts', [`${may(1)},1,1`]);
-    await load(hotel, 'holds', [`old,0,${may(1)},${may(2)},1,2020-01-01 08:00:00+08`]);
-    await step(hotel, 'Complete');
+    const stay = `double,${may(1)},${may(2)},1`;
+    const { warnings } = await importFile(on.a, 'cutover-holds', [
+      'hotel_id,key,round,room_type_id,check_in,check_out,qty,expires_at,state,status',
+      `${hotel.id},old,0,${stay},2020-01-01 08:00:00+08,Texas,paid`,
+      `${hotel.id},refused,0,${stay},,REFUSED,`,
+      `${hotel.id},early,0,,,,,,,done`,
+    ]);
+    expect(warnings).toContainEqual(expect.stringMatching(/^Rows passed over.*: 2\.$/));
     await overrideSetting([on.a, on.b], 'inventory.compensation.interval_seconds', 1);
+    await neighbour.place('cart', { ttlSeconds: 1 });
+    await expect.poll(() => neighbour.used()).toEqual([0]);
+    expect(await hotel.used()).toEqual([1]);
+    expect(await step(hotel, 'Complete')).toMatchObject({ holds: 1 });
     await expect.poll(() => hotel.used()).toEqual([0]);
   });
 

@@ -125,9 +125,12 @@ export class Calendar {
       night.total > 0 && outOfOrder > night.total && outOfOrder > night.outOfOrder;
     if (before.some(lacksRooms)) return CONFLICT;
     const restricts = Object.entries(limits).some(
-      ([name, value]) => value !== NO_LIMITS[name as keyof Limits],
+      ([name, value]) => name !== 'overbooking' && value !== NO_LIMITS[name as keyof Limits],
     );
-    const after = before.map((night) => ({ ...night, ...limits }));
+    const after = before.map((night) => {
+      const hasRow = this.#nights.has(`${room} ${night.day}`);
+      return { ...night, ...limits, ...(!hasRow && { overbooking: 0 }) };
+    });
     for (const night of after) {
       const name = `${room} ${night.day}`;
       if (restricts || this.#nights.has(name)) this.#nights.set(name, night);

@@ -137,7 +137,9 @@ export class Holds {
     if (!('rounds' in outcome)) return outcome;
     const { rounds, refusal, duplicated } = outcome;
     if (refusal) {
-      return { ...REFUSED, ...refusal, index: rounds.map(keyOf).indexOf(refusal.key), duplicated };
+      const index = rounds.map(keyOf).indexOf(refusal.key);
+      const latestRoundOfKey = this.latest(refusal.key)!.round;
+      return { ...REFUSED, ...refusal, index, latestRoundOfKey, duplicated };
     }
     const shown = rounds.map((round) => this.#shown(type, round, duplicated));
     const latestRounds = shown.map(({ latestRound }) => latestRound);

@@ -135,6 +135,9 @@ describeOnBoth('reconciliation', (kind) => {
       different: ['misdated STAY check_in check_out'],
     });
     expect(result.counts.outsideWindow).toBe(1);
+    expect(listed(await reconcile(fileOf(hotel, 'coming', 'misdated', 'pa\u200bst')))).toEqual({
+      different: ['past STAY check_in check_out'],
+    });
     expect(
       listed(await reconcile(file, { firstDate: '2020-03-02', lastDate: '2020-03-02' })),
     ).toEqual({

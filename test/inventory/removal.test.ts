@@ -20,6 +20,7 @@ describeOnBoth('removing stock', (kind) => {
   it('takes a range, a room type or a hotel, audits it, and tells subscribers', async () => {
     const hotel = await Hotel.stocked(on.a, 5, 5, 7);
     await hotel.set({ roomTypeId: 'duoble', to: may(2), total: 3 });
+    await hotel.restrict({ roomTypeId: 'duoble', closed: true, reason: 'Fair' });
     const { eventCursor } = await on.a.data('{ eventCursor }');
     using stream = STREAMING.SSE(
       on.b,
@@ -33,7 +34,12 @@ describeOnBoth('removing stock', (kind) => {
         [1, 2].map((day) => ({ roomTypeId: 'duoble', date: may(day), total: 0, remain: 0 })),
       );
     expect(await auditEvents(on.a, { tenantId: hotel.id, action: 'stockRemove' })).toMatchObject([
-      { before: { ranges: [{ roomTypeId: 'duoble', from: may(1), to: may(2), total: 3 }] } },
+      {
+        before: {
+          ranges: [{ roomTypeId: 'duoble', from: may(1), to: may(2), total: 3 }],
+          restrictions: [{ from: may(1), to: may(1), closed: true, reason: 'Fair' }],
+        },
+      },
     ]);
     expect(await remove(hotel, { from: may(2), to: may(2) })).toMatchObject({ nights: 1 });
     expect((await hotel.calendar()).map(({ date }) => date)).toEqual([may(1), may(3)]);

@@ -132,6 +132,14 @@ describeOnBoth('restrictions in files', (kind) => {
     ])
       expect(message).toMatch(cause);
     expect(await nightsOf(hotel)).toEqual(before);
+
+    await hotel.restrict({ outOfOrder: 1, reason: 'Leak' });
+    await load(hotel, 'from,to,closed,reason', [`${may(1)},${may(2)},yes,Fair`]);
+    expect((await nightsOf(hotel)).slice(0, 2)).toMatchObject([
+      { closed: true, reason: 'Leak' },
+      { closed: true, reason: 'Fair' },
+    ]);
+    expect((await load(hotel, 'date,ooo', [`${may(2)},1`])).message).toContain('needs a reason');
   });
 
   it('count with the overbooking that a night has, or gets in the same row', async () => {
@@ -147,6 +155,13 @@ describeOnBoth('restrictions in files', (kind) => {
     });
     expect(await nightsOf(hotel)).toMatchObject([{ total: 3, oversold: 2 }]);
     expect(await hotel.check()).toMatchObject({ mismatchCount: 0 });
+
+    const unstocked = [`${may(2)},,2,`, `${may(3)},,2,y`, `${may(4)},0,2,`];
+    await load(hotel, 'date,total,overbooking,cta', unstocked);
+    expect((await nightsOf(hotel)).slice(1)).toMatchObject([
+      { date: may(3), overbooking: 0, closedToArrival: true, remain: 0 },
+      { date: may(4), overbooking: 2, remain: 2 },
+    ]);
   });
 
   it('are never added, nor lifted by a file that adds', async () => {

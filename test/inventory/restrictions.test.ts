@@ -89,15 +89,30 @@ describeOnBoth('restrictions', (kind) => {
   it('are kept on a night whose total comes later, and a lifting makes no night', async () => {
     const hotel = await Hotel.stocked(on.a, 5);
     await hotel.restrict(
-      { to: may(9), closed: false },
+      { to: may(9), closed: false, overbooking: 9 },
       { from: may(2), outOfOrder: 8, reason: 'Paint' },
     );
-    expect(await nightsOf(hotel)).toMatchObject([{ total: 5 }, { total: 0, outOfOrder: 8 }]);
+    expect(await nightsOf(hotel)).toMatchObject([
+      { total: 5, overbooking: 9 },
+      { total: 0, outOfOrder: 8, overbooking: 0, remain: 0 },
+    ]);
     await hotel.set({ from: may(2), total: 5 });
     // Neither the total that is too low now, nor a missing reason, stands in the way.
     expect(await hotel.restrict({ from: may(2), minNights: 2 })).toMatchObject({ changed: 1 });
     await hotel.restrict({ from: may(2), outOfOrder: 2 });
     expect((await nightsOf(hotel))[1]).toMatchObject({ remain: 3, reason: 'Paint' });
+
+    await hotel.restrict({ to: may(2), closed: true, reason: 'Fair' });
+    expect(await nightsOf(hotel)).toMatchObject([{ reason: 'Fair' }, { reason: 'Paint' }]);
+    expect(await hotel.restrict({ outOfOrder: 1 })).toMatchObject({
+      issues: [{ path: ['ranges', '0', 'reason'] }],
+    });
+    await hotel.restrict(
+      { outOfOrder: 1, reason: 'Leak' },
+      { minNights: 2, reason: 'Fair' },
+      { from: may(2), reason: 'Carpets' },
+    );
+    expect(await nightsOf(hotel)).toMatchObject([{ reason: 'Leak' }, { reason: 'Carpets' }]);
   });
 
   it('keep a closed night closed whatever is released, and freeze the refusal', async () => {

@@ -4,6 +4,7 @@ import {
   type DateOrder,
   type Importer,
   type ImportRun,
+  keyword,
   type Row,
   readDate,
   readId,
@@ -26,8 +27,14 @@ const COLUMNS = {
   ...STAY_COLUMNS,
   round: ['轮次'],
   expires_at: ['expires', 'expiry', '过期时间', '到期时间'],
+  // Two columns, as a file may have both.
+  state: [],
+  status: ['状态'],
 };
 type Column = keyof typeof COLUMNS;
+
+// Only Ballast's own words: in another system's file, such a column may mean anything.
+const NOT_HELD = new Set(['REFUSED', 'RELEASE_PENDING', 'DONE'].map(keyword));
 
 const STAY = 'room_type_id, check_in, check_out, qty';
 
@@ -41,8 +48,22 @@ const REST_WARNING =
   'If your callers go on using the REST routes, load no holds: a plain release spares what holds ' +
   'have taken, so only holdRelease would free these rooms.';
 
+function isNotHeld({ cells }: Row<Column>): boolean {
+  return [cells.state, cells.status].some((word) => NOT_HELD.has(keyword(word)));
+}
+
+/** Such rows are staged without a hotel. */
+async function passOverNotHeld(run: ImportRun): Promise<void> {
+  const rows = 'staged where hotel_id is null';
+  const count = await run.count(rows);
+  if (count === 0) return;
+  await run.transaction.query(`delete from ${rows}`);
+  run.warnings.push(`Rows passed over, as they are REFUSED, RELEASE_PENDING or DONE: ${count}.`);
+}
+
 async function check(run: ImportRun, allowSimilarIds: boolean): Promise<Record<string, number>> {
   run.warnings.push(REST_WARNING);
+  await passOverNotHeld(run);
   await listRooms(run, { allowSimilarIds });
   await findHotels(run);
   await run.derive(
@@ -129,13 +150,16 @@ export function holdsImporter(
     },
     stagedColumns: `${STAGED_ROOM}, key text collate "C", round int, check_in date, check_out date,
       qty int, expires_at timestamptz`,
-    read: (row) => ({
-      ...readRoom(row),
-      key: readId(row, 'key'),
-      round: readWholeNumber(row, 'round', 0, MAX_ROUND),
-      ...readStay(row, dateOrder),
-      expires_at: row.cells.expires_at === '' ? null : readTime(row, 'expires_at'),
-    }),
+    read: (row) =>
+      isNotHeld(row)
+        ? { hotel_id: null }
+        : {
+            ...readRoom(row),
+            key: readId(row, 'key'),
+            round: readWholeNumber(row, 'round', 0, MAX_ROUND),
+            ...readStay(row, dateOrder),
+            expires_at: row.cells.expires_at === '' ? null : readTime(row, 'expires_at'),
+          },
     check: (run) => check(run, allowSimilarIds),
     preview: (run) => previewRows(run, PREVIEWED, 'check_in'),
     write: (run) => write(run, holdEvents),

@@ -4,7 +4,7 @@ import { ConflictError, type Topic, type Transaction } from '../../../server/ind
 import type { Night } from '../book.ts';
 import { AS_ROUND, withDates } from '../book-sql.ts';
 import { type HoldEvent, holdEvent, publishHoldEvents } from '../hold-events.ts';
-import { AS_NIGHT, MOVED, NIGHT_ORDER, REMAIN } from '../night-sql.ts';
+import { AS_NIGHT, MOVED, NIGHT_ORDER, REMAIN, usedAtChangeSql } from '../night-sql.ts';
 import type { Round } from '../rounds.ts';
 
 const HOLDS_PER_DELETE = 5000;
@@ -92,7 +92,8 @@ export function unload(transaction: Transaction, hotelId: string): Promise<Night
     `with entries as (
        delete from inventory_entry where hotel_id = $1 and (loaded or outcome = 'OPENING') returning *
      )
-     update inventory_stock set used = used - opened
+     update inventory_stock as stored
+     set used = used - opened, used_at_change = ${usedAtChangeSql('stored', 'used - opened')}
      from (select room_type_id as type, date as day, opened
            from (${openingByNight('entries')}) as opening) as night
      where (${NIGHT_ORDER}) = ($1, type, day) returning ${AS_NIGHT}`,

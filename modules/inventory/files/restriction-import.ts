@@ -10,6 +10,7 @@ import {
   type RestrictionChange,
   restrictionsAfter,
   UNRESTRICTED,
+  withoutOverbooking,
 } from '../restrictions.ts';
 import { auditOfTotals, withTotal } from '../totals.ts';
 import { NIGHT_IN_WORDS } from './columns.ts';
@@ -38,13 +39,26 @@ export const GIVEN_RESTRICTIONS = `
   ${each((one) => `min(${one}::int) <> max(${one}::int)`, ' or ')} or min(reason) <> max(reason)
     as contradicts`;
 
+/** Only a night that has a total, stored or given, gets overbooking. */
+function mergedSql(column: Rule): string {
+  const value = `coalesce(given_${column}, old_${column})`;
+  if (column !== 'overbooking') return value;
+  return `case when coalesce(given, total) is null then 0 else ${value} end`;
+}
+
+// `reasonAfter` in SQL. A file gives no reason without a restriction.
+const REASON_AFTER = `case
+  when old_out_of_order = 0 and given_out_of_order > 0 then given_reason
+  when old_out_of_order > 0 and given_out_of_order is null then reason
+  else coalesce(given_reason, reason) end`;
+
 // `restrictionsAfter` in SQL, for each night of the file.
 const PLANNED = `night left join inventory_stock using (${NIGHT_ORDER}),
   lateral (select ${each((one, none) => `coalesce(${one}, ${none}) as old_${one}`)},
                   reason as old_reason) as stored,
-  lateral (select ${each((one) => `coalesce(given_${one}, old_${one}) as new_${one}`)}) as merged,
+  lateral (select ${each((one) => `${mergedSql(one)} as new_${one}`)}) as merged,
   lateral (select case when ${each((one, none) => `new_${one} <> ${none}`, ' or ')}
-                  then coalesce(given_reason, reason) end as new_reason) as reasoned,
+                  then ${REASON_AFTER} end as new_reason) as reasoned,
   lateral (select (${each((one) => `new_${one}`)}, new_reason)
                   is distinct from (${each((one) => `old_${one}`)}, old_reason) as restricts) as compared`;
 
@@ -142,8 +156,10 @@ interface Target extends NightName {
 }
 
 /** The night may have changed since the check, which locked nothing. */
-function imported(night: Night, { total, change }: Target): Night {
-  const after = { ...night, restrictions: restrictionsAfter(night, change ?? {}) };
+function imported(night: Night, { total, change }: Target, isNew: boolean): Night {
+  const given = change ?? {};
+  const allowed = isNew && total === null ? withoutOverbooking(given) : given;
+  const after = { ...night, restrictions: restrictionsAfter(night, allowed) };
   if (lacksReason(after)) {
     throw new ConflictError(
       `Room type ${night.roomTypeId} of hotel ${night.hotelId} ` +

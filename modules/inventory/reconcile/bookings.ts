@@ -4,11 +4,13 @@ import {
   cellError,
   type DateOrder,
   type Importer,
+  idKey,
   looseIdKey,
   type Row,
   readDate,
   readIdAsWritten,
   readWholeNumber,
+  tidyId,
 } from '../../../server/index.ts';
 import { daysBetween } from '../dates.ts';
 import { hotelReader, ROOM_COLUMNS, STAGED_ROOM, STAY_COLUMNS } from '../files/columns.ts';
@@ -44,7 +46,7 @@ const COLUMNS = {
 export type Column = keyof typeof COLUMNS;
 
 export const STAGED_BOOKING = `${STAGED_ROOM}, key text collate "C", is_live boolean,
-  check_in date, check_out date, nights int, qty int`;
+  tidy_key text, bare_key text, check_in date, check_out date, nights int, qty int`;
 
 export function layoutOf({ hotelId }: ReconcileOptions): Importer<Column>['layout'] {
   const start: Column[] = [
@@ -85,6 +87,13 @@ function readStay(row: Row<Column>, order: DateOrder | undefined): object {
   return { check_in: checkIn, check_out: checkOut, qty };
 }
 
+/** With the forms that it may be stored in, if they are others. */
+function readKey(row: Row<Column>): object {
+  const key = readIdAsWritten(row, 'key');
+  const bare = idKey(key);
+  return bare === key ? { key } : { key, tidy_key: tidyId(key), bare_key: bare };
+}
+
 /** Of a cancelled booking it reads only the name, and of another hotel's nothing. */
 export function bookingReader(
   options: ReconcileOptions & { dateOrder?: DateOrder | undefined },
@@ -99,7 +108,7 @@ export function bookingReader(
     if (hotelId && named !== '' && looseIdKey(named) !== chosen) return { hotel_id: null };
     const name = {
       hotel_id: hotelId && named === '' ? hotelId : readHotel(row),
-      key: readIdAsWritten(row, 'key'),
+      ...readKey(row),
     };
     if (!isLive(row)) return { ...name, is_live: false };
     const room = readIdAsWritten(row, 'room_type_id');

@@ -9,8 +9,9 @@ export function isWithin(table: string, { firstDate, lastDate }: Scope): string 
 }
 
 /**
- * Makes the table `hold`: the latest round of each key that the file names, or that has a stay in
- * the scope. It is one statement, and so one snapshot. Nothing later reads a hold again.
+ * Makes the table `hold`: the latest round of each key that the file names, as written or cleaned, or
+ * that has a stay in the scope. It is one statement, and so one snapshot.
+ * Nothing later reads a hold again.
  */
 export async function readHolds(run: ImportRun, scope: Scope): Promise<void> {
   // The index has only the departure, which is at most the longest stay after the arrival.
@@ -27,7 +28,9 @@ export async function readHolds(run: ImportRun, scope: Scope): Promise<void> {
             else 'RELEASED' end as ending,
        greatest(created_at, confirmed_at, extended_at, ended_at) as changed_at
      from (
-       select hotel_id, key from staged
+       select hotel_id, form collate "C" as key
+       from staged, lateral (values (key), (tidy_key), (bare_key), (marks -> 'padded' ->> 'key')) as forms(form)
+       where form is not null
        union
        select hotel_id, key from hotel cross join lateral (
          select key from inventory_hold_round as stay

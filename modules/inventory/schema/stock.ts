@@ -106,7 +106,8 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       // Under the name that `HoldChange` has, a document could not select both: only this one is nullable.
       latestRoundOfKey: t.exposeInt('latestRound', {
         nullable: true,
-        description: "The key's latest round now. Null except for `holdPlace` and `holdMove`.",
+        description:
+          "The key's latest round now. For `holdPlaceAll`, that of the hold that did not fit. Null for a deduct.",
       }),
       duplicated: t.exposeBoolean('duplicated', DUPLICATED),
     }),
