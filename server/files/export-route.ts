@@ -18,6 +18,8 @@ export interface ExportKind<Rules extends OptionRules = OptionRules> {
 export interface Table<Row> {
   /** Each column's name in the file, with the property that it shows. */
   columns: Record<string, keyof Row>;
+  /** The columns of ids, beside those whose names end in `_id`. */
+  idColumns?: readonly string[];
   pages: AsyncIterable<Row[]>;
 }
 
@@ -29,14 +31,24 @@ export function csvHeaders(name: string): Record<string, string> {
   };
 }
 
-export async function* csvOf<Row>({ columns, pages }: Table<Row>): AsyncGenerator<string> {
+export async function* csvOf<Row>({
+  columns,
+  idColumns,
+  pages,
+}: Table<Row>): AsyncGenerator<string> {
   const properties = Object.values(columns);
+  const isId = Object.keys(columns).map(
+    (name) => name.endsWith('_id') || idColumns?.includes(name) === true,
+  );
   yield BYTE_ORDER_MARK + csvLines([Object.keys(columns)]);
   for await (const page of pages) {
     for (let start = 0; start < page.length; start += STEP_ROWS) {
       await yieldToOthers();
       const rows = page.slice(start, start + STEP_ROWS);
-      yield csvLines(rows.map((row) => properties.map((property) => row[property] as Cell)));
+      yield csvLines(
+        rows.map((row) => properties.map((property) => row[property] as Cell)),
+        isId,
+      );
     }
   }
 }

@@ -182,6 +182,20 @@ describeOnBoth('a cut-over', (kind) => {
     expect(await hotel.hold('stay')).toBeNull();
   });
 
+  it('refuses a similar room type in operations and holds, until it is meant', async () => {
+    const hotel = await begun();
+    await importFile(on.a, 'cutover-counts', [HEADERS.counts, `${hotel.id},007,${may(1)},1,5`]);
+    for (const [part, row] of [
+      ['operations', `${hotel.id}-sold,deduct,${may(1)},1,1,4,`],
+      ['holds', `stay,1,${may(1)},${may(2)},1,`],
+    ] as const) {
+      const send = (options = {}) =>
+        importFile(on.a, `cutover-${part}`, [HEADERS[part], `${hotel.id},7,${row}`], options);
+      expect((await send()).message).toContain('"7" is new, and looks like "007"');
+      expect(await send({ allowSimilarIds: true })).toMatchObject({ rows: 1 });
+    }
+  });
+
   it('refuses files that contradict themselves or the ledger', async () => {
     const [hotel, other] = [await begun(), await Hotel.stocked(on.a, 1)];
     await other.deduct({ opId: other.id });

@@ -217,6 +217,7 @@ describeOnBoth('calendar files', (kind) => {
       '大床房',
       '1E+5',
       '#N/A',
+      '2-Jan',
     ];
     await hotel.set(...types.map((roomTypeId) => ({ roomTypeId, to: '2032-04-30', total: 3 })));
     const { text, lines } = await exportFile(on.a, 'stock', { hotelId: hotel.id });
@@ -224,6 +225,10 @@ describeOnBoth('calendar files', (kind) => {
     expect(lines).toContain(`'${hotel.id},'@sum(1),${may(1)},3,0,0,false,0,0,1,false,false,`);
     expect(await importFile(on.b, 'stock', text, SET)).toMatchObject({
       counts: { nights: types.length * 366, created: 0, changed: 0 },
+    });
+    const elsewhere = text.replaceAll(hotel.id, `${hotel.id}-copy`);
+    expect(await importFile(on.b, 'stock', elsewhere, { ...SET, dryRun: true })).toMatchObject({
+      counts: { created: types.length * 366 },
     });
 
     await hotel.deduct({ roomTypeId: '-2', opId: `+${hotel.id}` });

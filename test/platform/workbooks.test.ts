@@ -5,8 +5,11 @@ import { writeXlsx } from 'hucre';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { refuseUnreadable } from '../../server/files/csv/cell-kinds.ts';
 import { FileError } from '../../server/files/csv/file-error.ts';
+import { findHeader } from '../../server/files/csv/header.ts';
 import { readRows } from '../../server/files/csv/rows.ts';
 import { uploadedText } from '../../server/files/upload.ts';
+import { HalfReadDates } from '../../server/files/workbook/half-read-dates.ts';
+import type { Cell as ReadCell } from '../../server/files/workbook/numbers.ts';
 import { type Row, readDate, readId, readTime, readWholeNumber } from '../../server/index.ts';
 import {
   dateCell,
@@ -177,6 +180,26 @@ describe('a sheet', () => {
     );
     const typed = await read(workbook([table(...half, ['a', dateCell('2031-05-14')])]));
     expect(typed.rows).toHaveLength(3);
+  });
+
+  it('is refused if those halves are in two columns, or in a later block of dates', () => {
+    const [swapped, left] = [{ text: '2031-01-05', kind: 'date' }, { text: '31/05/2031' }] as const;
+    const layout = {
+      columns: { id: [], from: [], to: [] },
+      needs: [['id', 'from', 'to']],
+      wide: { date: 'from', value: 'to' },
+    } as const;
+    for (const header of ['id,from,to', 'id,2031-04-29,2031-04-30']) {
+      const dates = new HalfReadDates(findHeader(header, layout));
+      dates.note({
+        number: 3,
+        cells: new Map<number, ReadCell>([
+          [1, swapped],
+          [2, left],
+        ]),
+      });
+      expect(() => dates.check()).toThrow('Line 3: the date 2031-01-05 may have');
+    }
   });
 
   it('is read as another program writes it', async () => {

@@ -55,14 +55,17 @@ export async function resolveRooms(run: ImportRun, rules: IdRules = {}): Promise
   };
 }
 
-/** Like `resolveRooms`, and lists what is new in the import's result. */
-export async function listRooms(run: ImportRun, rules: IdRules): Promise<void> {
-  const { hotels, roomTypes } = await resolveRooms(run, rules);
+/** Like `resolveRooms`, but refuses similar ids, and lists what is new in the import's result. */
+export async function listRooms(
+  run: ImportRun,
+  rules: Pick<IdRules, 'allowSimilarIds'>,
+): Promise<void> {
+  const { hotels, roomTypes } = await resolveRooms(run, { ...rules, refusesSimilar: true });
   run.listNew('hotels', hotels);
   run.listNew('roomTypes', roomTypes);
 }
 
-/** Like `listRooms`, for a file that adds stock: it also refuses similar ids. */
+/** Like `listRooms`, for a file that adds stock: it first locks the ids that are new. */
 export async function admitRooms(run: ImportRun, allowSimilarIds: boolean): Promise<void> {
   if (!run.dryRun) {
     const hotels = await run.transaction.query<{ id: string }>(
@@ -73,5 +76,5 @@ export async function admitRooms(run: ImportRun, allowSimilarIds: boolean): Prom
     const ids = hotels.map(({ id }) => id);
     if (ids.length > 0) await run.waitingLong(() => lockNewIds(run.transaction, ids));
   }
-  await listRooms(run, { allowSimilarIds, refusesSimilar: true });
+  await listRooms(run, { allowSimilarIds });
 }

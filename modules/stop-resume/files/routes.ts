@@ -49,6 +49,7 @@ export function fileRoutes(service: StopResume): Route[] {
         };
         return {
           columns: cardColumnsFor(caller),
+          idColumns: ['tenant', 'pool', 'carrier_reference'],
           pages: cardPages(em, narrowedTo(caller, filter), carriers),
         };
       },

@@ -83,6 +83,16 @@ test('writes any text so that it begins no formula, and reads it back unchanged'
   );
 });
 
+test.each(['2-Jan', '10,023', '2031-01-02', '179023456789012000'])(
+  'marks %s as text only in a column of ids, and reads it back',
+  async (id) => {
+    const written = csvLines([[id, id]], [true]);
+    expect(written.replaceAll('"', '')).toBe(`'${id},${id}\r\n`);
+    const others = csvLines([[`'${id}`, 1]]) + csvLines([[`'${id}`, 1]], [true]);
+    expect(await firstCells(`id,n\n${written}${others}`)).toEqual([id, `'${id}`, `'${id}`]);
+  },
+);
+
 test.each(['#N/A', '#REF!', '#DIV/0!', '#NAME?', '####'])('refuses the error %s as an id', (id) => {
   expect(() => readId({ line: 2, cells: { id } }, 'id')).toThrow("a spreadsheet's error");
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { normalize } from '../../core/input-rules.ts';
+import { GROUPED } from '../ids/damage.ts';
 import { keyword } from './column-names.ts';
 import { cellError } from './file-error.ts';
 import type { Row } from './rows.ts';
@@ -13,7 +14,6 @@ const PLAIN_NUMBER = /^(\d+)(?:[.,]0+)?$/;
 const SCIENTIFIC = /^(\d{1,20})(?:[.,](\d{1,20}))?E([+-]?\d{1,3})$/i;
 // From here on a spreadsheet writes an exponent of its own accord, and drops digits.
 const FIRST_ROUNDED = 1e11;
-const GROUPED_NUMBER = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?$/;
 
 /** Undefined unless it is exactly whole. The digits decide, as a float would round a fraction away. */
 function fromScientific(text: string): number | undefined {
@@ -38,12 +38,10 @@ export function readWholeNumber<Column extends string>(
   // A workbook's number has no groups: its 1.125 is not 1125.
   const isFraction = kinds?.[column] && kinds[column] !== 'text' && text.includes('.');
   const plain = isFraction ? '' : normalize(text);
-  const [number = fromScientific(plain), other] = [PLAIN_NUMBER, GROUPED_NUMBER].flatMap(
-    (spelling) => {
-      const digits = spelling.exec(plain)?.[1];
-      return digits ? Number(digits.replaceAll(/\D/g, '')) : [];
-    },
-  );
+  const [number = fromScientific(plain), other] = [PLAIN_NUMBER, GROUPED].flatMap((spelling) => {
+    const digits = spelling.exec(plain)?.[1];
+    return digits ? Number(digits.replaceAll(/\D/g, '')) : [];
+  });
   if (other !== undefined) {
     const cause = `is ambiguous, as it may mean ${number} or ${other}: write it in digits alone`;
     throw cellError(line, column, text, cause);

@@ -41,6 +41,15 @@ export function headingOf(cell: string): Heading {
   return { whole, parts: parts.filter((part) => part !== '') };
 }
 
+/** A cell as keywords without its harmless units, whether those are in brackets or only words. */
+export function withoutUnits(cell: string): string[] {
+  return [cell, cell.replaceAll(/\s+/g, '/')].map((text) =>
+    headingOf(text)
+      .parts.filter((part) => !HARMLESS.has(part))
+      .join(''),
+  );
+}
+
 /**
  * How surely a heading names a column that has these names: the lower the surer, and `Infinity` if
  * it does not. A name as it stands outranks the same name with additions.

@@ -35,10 +35,18 @@ export function readDateColumns(
   return new Map([...places].map(([date, at]) => [at, date]));
 }
 
-/** The second line of a header, with the day of the week under each date. */
-export function isWeekdayRow(record: string[], { needed, dated }: Header<string>): boolean {
+/** The second line of a header, with the day of the week under each date, or the date shown as that. */
+export function isWeekdayRow(
+  record: string[],
+  { needed, cells }: Header<string>,
+  dateColumns: Map<number, string>,
+): boolean {
   return (
-    needed.every((at) => !record[at]?.trim()) && dated.every((at) => isWeekday(record[at] ?? ''))
+    needed.every((at) => !record[at]?.trim()) &&
+    dateColumns.entries().every(([at, date]) => {
+      const cell = record[at] ?? '';
+      return cell === date || cell === cells[at] || isWeekday(cell);
+    })
   );
 }
 

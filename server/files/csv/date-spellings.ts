@@ -66,13 +66,19 @@ const SPELLINGS = (
   ] satisfies [string, DateOrder?][]
 ).map(([form, order]) => ({ pattern: new RegExp(`^${form}$`), order }));
 
-const MONTH_NAME = `(?:${MONTHS.map((name) => `${name}|${name.slice(0, 3)}`).join('|')}|sept)`;
+/** A pattern for the name of a month, in lower case. */
+export const MONTH_NAME: string = `(?:${MONTHS.map((name) => `${name}|${name.slice(0, 3)}`).join('|')}|sept)`;
 const WITHOUT_YEAR = new RegExp(
   String.raw`^(?:(?:\d\d?|${MONTH_NAME})(?:${GAP}| ?月 ?))?${DAY}(?: ?[日号]|\.|${GAP}${MONTH_NAME})?$`,
 );
 const PART_OF_DATE = new RegExp(
-  String.raw`^\d+$|\d[-/.]\d|\d ?[年月日号]|\d[-/., ]*${MONTH_NAME}\b|\b${MONTH_NAME}[-/., ]*\d`,
+  String.raw`^\d+$|\d[-/.]\d|\d ?[年月日号]|\d[-/., ]*${MONTH_NAME}\b|\b${MONTH_NAME}[-/., ]*\d|\d${MONTH_NAME}\d`,
 );
+
+/** From 1, for a name in lower case or its beginning. 0 for any other text. */
+export function monthNumber(name: string): number {
+  return MONTHS.findIndex((month) => month.startsWith(name)) + 1;
+}
 
 /** `weekday` counts from Sunday, and is -1 where the text names none. */
 function split(text: string): { rest: string; weekday: number } {
@@ -94,7 +100,7 @@ export function readingsOf(text: string): Reading[] {
   return SPELLINGS.flatMap(({ pattern, order }) => {
     const { year, month, day } = pattern.exec(rest)?.groups ?? {};
     if (!year || !month || !day) return [];
-    const number = Number(month) || MONTHS.findIndex((name) => name.startsWith(month)) + 1;
+    const number = Number(month) || monthNumber(month);
     const inYear = `-${String(number).padStart(2, '0')}-${day.padStart(2, '0')}`;
     if (!isCalendarDate((year.length === 4 ? year : '2000') + inYear)) return [];
     const date = year + inYear;

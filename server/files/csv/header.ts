@@ -102,10 +102,9 @@ export function matchHeader<Column extends string>(
   for (const { needs, dated } of forms) {
     const missing = needs.filter((column) => lacks(column) && !hasStandIn(column));
     if (missing.length === 0) {
-      const isSum = (column: Column): boolean =>
-        column === wide?.value || isSumColumn(cells[places.get(column)?.[0] ?? -1] ?? '');
+      // A wide file's rows are its filled cells, so a line without one would lose any other value.
       for (const column of dated.length > 0 ? columns : []) {
-        if (!needs.includes(column) && isSum(column)) places.set(column, []);
+        if (!needs.includes(column)) places.set(column, []);
       }
       const needed = needs.flatMap((column) => places.get(column) ?? []).sort((a, b) => a - b);
       const names = headings.map(({ whole }) => whole);

@@ -62,6 +62,7 @@ describe('a column for each date', () => {
     'Mon 5/12/2031,Tue 5/13/2031',
     '2031年5月12日（周一）,2031年5月13日星期二',
     '"Monday, May 12, 2031","13 May 2031\nTue"',
+    '12MAY2031,13MAY2031',
   ])('gives a row for each filled cell under %s', async (dates) => {
     expect(await read(`hotel,room,${dates},Total,5月合计`, 'h,a,4,0,4,4', 'h,b,,7,7,7')).toEqual({
       rows: ['h a 2031-05-12 4', 'h a 2031-05-13 0', 'h b 2031-05-13 7'],
@@ -74,6 +75,22 @@ describe('a column for each date', () => {
     const may = ['hotel,room,2031-05-01', ',,Thu', 'h,a,4'];
     const { rows } = await read(...may, 'June', 'hotel,room,2031-06-01,2031-06-02', 'h,a,5,6');
     expect(rows).toEqual(['h a 2031-05-01 4', 'h a 2031-06-01 5', 'h a 2031-06-02 6']);
+  });
+
+  test('passes over a line that repeats the dates, as a workbook shows weekdays', async () => {
+    const { rows } = await read(
+      'hotel,room,2031-05-01,2 May 2031',
+      ',,2031-05-01,2031-05-02',
+      'h,a,4',
+    );
+    expect(rows).toEqual(['h a 2031-05-01 4']);
+  });
+
+  test('names an optional column as not read', async () => {
+    expect(await read('hotel,room,2031-05-01,bytes', 'h,a,,5', 'h,b,4,5')).toMatchObject({
+      rows: ['h b 2031-05-01 4'],
+      ignored: ['bytes'],
+    });
   });
 
   test.each([
@@ -103,6 +120,11 @@ describe('a totals row', () => {
     ['hotel,total,room,date', '总计,11,,'],
     ['hotel,room,2031-05-01', 'Total,,11'],
     ['hotel,room,2031-05-01', 'h,Subtotal,11'],
+    ['hotel,room,2031-05-01', 'h1,合计(间),11'],
+    ['hotel,room,2031-05-01', 'h1,Total rooms,11'],
+    ['hotel,room,2031-05-01', 'h1,Total (per night),11'],
+    ['hotel,room,2031-05-01', 'h1,h1 Total,11'],
+    ['hotel,room,2031-05-01', 'East Inn,East Inn 汇总,11'],
   ])('under %s is passed over: %s', async (header, row) => {
     expect(await read(header, row)).toMatchObject({ rows: [], totals: [2] });
   });
@@ -115,6 +137,7 @@ describe('a totals row', () => {
     [`${LONG},note`, 'h,a,,4,Total'],
     ['hotel,room,2031-05-01', 'Total,101,4'],
     ['hotel,room,2031-05-01', 'h,Total Suite,4'],
+    ['hotel,room,2031-05-01', 'h,Spa Total,4'],
   ])('under %s is not: %s', async (header, row) => {
     expect(await read(header, row)).toMatchObject({ rows: [expect.any(String)], totals: [] });
   });

@@ -10,7 +10,7 @@ export interface Layout<Column extends string> {
   advice?: Partial<Record<NoInfer<Column>, string>>;
   /**
    * Lets a file have a column for each date in place of these two. Each filled cell under a date is
-   * then a row, with that date and the cell as its value.
+   * then a row, with that date and the cell as its value. Optional columns are not read there.
    */
   wide?: { date: NoInfer<Column>; value: NoInfer<Column> };
   /** A column that never holds a word, so that "Total" in it marks even a full row as a totals row. */

@@ -33,6 +33,26 @@ test.each([
   ]);
 });
 
+test('keeps the space around a cell only where a stored id could have it', async () => {
+  const text = `hotel_id,total\n" h1",5\n"h2${' '.repeat(600)}",6`;
+  expect((await read(text)).map((row) => row.padded)).toEqual([{ hotel_id: ' h1' }, undefined]);
+});
+
+test('takes no row for totals that fills one of the forms', async () => {
+  const layout = {
+    columns: { room: [], date: [], from: [], to: [], total: [], closed: [] },
+    needs: [
+      ['room', 'date', 'total'],
+      ['room', 'from', 'to', 'total'],
+    ],
+    standIns: { total: ['closed'] },
+  } as const;
+  const stay = 'Total Wellness Suite,,2031-05-01,2031-05-03';
+  const text = `room,date,from,to,total,closed\n${stay},4\n${stay},,yes\nTotal,,,,4`;
+  const rows = await Array.fromAsync(readRows(Readable.from([text]), layout));
+  expect(rows.map((row) => row.line)).toEqual([2, 3]);
+});
+
 test('numbers lines as an editor does', async () => {
   const rows = await read('Title\r\nhotel_id,total,note\r\n\r\nh1,5,"two\r\nlines"\r\nh2,6\r\n');
   expect(rows.map((row) => row.line)).toEqual([4, 6]);

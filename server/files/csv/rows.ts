@@ -1,3 +1,4 @@
+import { MAX_ID_LENGTH } from '../ids/spelling.ts';
 import type { CellKind } from './cell-kinds.ts';
 import { keyword } from './column-names.ts';
 import { isWeekdayRow, readDateColumns, undatedCell } from './date-columns.ts';
@@ -95,7 +96,8 @@ class Table<Column extends string> {
     for (const [column, at] of header.positions) {
       setCell(row, column, at < 0 ? '' : (record[at] ?? ''));
       const [text, written = text] = [row.cells[column], untrimmed[at]];
-      if (text && written !== text && written.trim() === text)
+      // A longer one is no stored id, and a wide file would copy it for each date.
+      if (text && written !== text && written.length <= MAX_ID_LENGTH && written.trim() === text)
         (row.padded ??= {})[column] = written;
       if (at >= 0) setKind(row, column, kinds[at]);
     }
@@ -104,7 +106,7 @@ class Table<Column extends string> {
 
   #unfold(shared: Row<Column>, record: string[], kinds: CellKind[]): Row<Column>[] {
     const { wide } = this.#layout;
-    if (!wide || isWeekdayRow(record, this.#header)) return [];
+    if (!wide || isWeekdayRow(record, this.#header, this.#dateColumns)) return [];
     const undated = undatedCell(record, shared.line, this.#header);
     if (undated) return this.#refuse(undated);
     if (Object.values(shared.cells).join('').length > MAX_SHARED_LENGTH) {

@@ -1,7 +1,8 @@
 // What a spreadsheet does to an id beyond repair, and how to find the id that it was.
 import { readAsDate, traceAsDate } from './date-traces.ts';
 
-export type DamageKind = 'error' | 'scientific' | 'rounded' | 'grouped' | 'date' | 'lost';
+export type DamageKind =
+  'error' | 'scientific' | 'rounded' | 'grouped' | 'date' | 'lost' | 'number';
 
 export interface Damage {
   kind: DamageKind;
@@ -29,7 +30,10 @@ const MAX_PRINTED_DIGITS = 17;
 // Of true ids with this many digits, one in a thousand ends in the zeros that rounding leaves.
 const EVIDENT_LENGTH = 18;
 const LONG_NUMBER = /^[1-9]\d{15,}$/;
-const GROUPED = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?$/;
+export const GROUPED: RegExp = /^([1-9]\d{0,2}([.,'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0+)?$/;
+const NUMERIC = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:E[+-]?\d+)?$/i;
+/** Leading zeros and a final point are left to the rule of similar ids. */
+const WHOLE = /^\d+(?:\.0*)?$/;
 /** The last is what U+FFFD becomes in GBK. */
 const LOST = /\?\?|^\?$|\ufffd|锟斤拷/;
 
@@ -124,6 +128,17 @@ export function damageOf(text: string): Damage | undefined {
   return lost(text) ?? scientific(text) ?? rounded(text) ?? grouped(text) ?? date(text);
 }
 
+function traceAsNumber(id: string): string | undefined {
+  return NUMERIC.test(id) && !WHOLE.test(id) ? String(Number(id)) : undefined;
+}
+
+/** Whatever else it may be, a plain number may be what is left of 1.10, 12E3 or +101. */
+export function numberDamageOf(text: string): Damage | undefined {
+  if (!NUMERIC.test(text)) return undefined;
+  const searches = [{ name: 'number', traceOf: traceAsNumber, traces: [text] }];
+  return { kind: 'number', certainty: 'possible', searches };
+}
+
 const AS_TEXT = 'format the column as text, and take the ids from their source again';
 
 const WORDS: Record<DamageKind, [cause: string, advice: string]> = {
@@ -135,6 +150,7 @@ const WORDS: Record<DamageKind, [cause: string, advice: string]> = {
   rounded: ['is a number that a spreadsheet has rounded, and its last digits are lost', AS_TEXT],
   grouped: ['is a number that a spreadsheet has grouped in thousands', AS_TEXT],
   date: ['is a date that a spreadsheet has made of an id', AS_TEXT],
+  number: ['is a number that a spreadsheet has made of an id', AS_TEXT],
   lost: [
     'has characters that were lost in saving',
     'take the ids from their source again, and save the file as UTF-8 or as a workbook',

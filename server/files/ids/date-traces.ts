@@ -1,7 +1,7 @@
 // A spreadsheet takes 1-2 or MAR1 for a date, and keeps only its numbers, in an order of its own.
+import { MONTH_NAME, monthNumber } from '../csv/date-spellings.ts';
 
-const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
-const MONTH = `(?<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`;
+const MONTH = `(?<name>${MONTH_NAME})`;
 const DAY_FIRST = new RegExp(
   `^(?<day>\\d\\d?)[-./ ]{0,2}${MONTH}(?:[-./ ](?<year>\\d{2,4}))?$`,
   'i',
@@ -37,7 +37,7 @@ function traceOf(...numbers: (string | number)[]): string {
 function withNamedMonth(text: string): Day | undefined {
   const { name, day, year } = (DAY_FIRST.exec(text) ?? MONTH_FIRST.exec(text))?.groups ?? {};
   if (!name) return undefined;
-  return { month: MONTHS.indexOf(name.slice(0, 3).toLowerCase()) + 1, day, year };
+  return { month: monthNumber(name.toLowerCase()), day, year };
 }
 
 /** With no day, 5-2031 becomes the first of its month. */

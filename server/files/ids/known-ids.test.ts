@@ -63,10 +63,16 @@ const POSSIBLE: [string, string, string][] = [
   ['1-2', '1/2/31', 'date'],
   ['1-2', '47850', 'date'],
   ['Café', 'Caf?', 'lost'],
+  ['1.10', '1.1', 'number'],
+  ['12E3', '12000', 'number'],
+  ['45E3', '45000', 'number'],
+  ['+101', '101', 'number'],
 ];
 
 test.each([...EVIDENT, ...POSSIBLE])('tells that %s became %s', (id, cell, cause) => {
-  expect(problemOf(['double', id], cell)).toMatch(new RegExp(`${cause}.*probably "${id}":`));
+  const problem = problemOf(['double', id], cell);
+  expect(problem).toContain(cause);
+  expect(problem).toContain(`probably "${id}":`);
 });
 
 test('refuses evident damage with no stored id, and lets in what may be honest', () => {

@@ -1,4 +1,11 @@
-import { type DamageKind, damageInWords, damageOf, type Search } from './damage.ts';
+import {
+  type Damage,
+  type DamageKind,
+  damageInWords,
+  damageOf,
+  numberDamageOf,
+  type Search,
+} from './damage.ts';
 import { idKey, quotedId } from './spelling.ts';
 
 const MAX_NAMED = 3;
@@ -54,14 +61,14 @@ export class KnownIds {
         isAmbiguous: true,
       };
     }
-    return same[0] === undefined ? this.#damage(key, options) : { id: same[0] };
+    if (same[0] !== undefined) return { id: same[0] };
+    return this.#judge(damageOf(key), options) ?? this.#judge(numberDamageOf(key), options);
   }
 
-  #damage(
-    key: string,
+  #judge(
+    damage: Damage | undefined,
     { isGuarded, allowSimilarIds, isClosed }: MatchOptions,
   ): IdMatch | undefined {
-    const damage = damageOf(key);
     if (!damage) return undefined;
     const { kind, searches } = damage;
     const certainty = isGuarded && kind !== 'lost' ? 'possible' : damage.certainty;

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Fault } from '../../core/errors/fault.ts';
-import { guard } from '../csv/formula-guard.ts';
+import { guardId } from '../csv/formula-guard.ts';
 import type { ImportRun } from '../import-run.ts';
 import { KnownIds } from './known-ids.ts';
 import { idKey, looseIdKey, quotedId, tidyId } from './spelling.ts';
@@ -77,7 +77,7 @@ class Scope {
     const match = this.#known.match(text, { isGuarded, allowSimilarIds: rules.allowSimilarIds });
     if (match) return match;
     // What an export has marked as text comes back as it was, also on another server.
-    const isExported = isGuarded && guard(text) !== text;
+    const isExported = isGuarded && guardId(text) !== text;
     const id = this.#added.get(idKey(text)) ?? (isExported ? text : tidyId(text));
     this.#added.set(idKey(text), id);
     return { id };

@@ -1,6 +1,9 @@
 // When two texts are one id, and when they only look alike. Each rule takes in the one before it.
 import { normalize } from '../../core/input-rules.ts';
 
+/** In UTF-16 units: an id has up to 256 code points. */
+export const MAX_ID_LENGTH = 512;
+
 const PLAIN = /^[!-&(-~]+$/;
 const SPACES = /\p{White_Space}+/gu;
 const INVISIBLE = /[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;

@@ -1,5 +1,5 @@
 // A spreadsheet that expects the month first makes 5 January of 01/05/2031, and leaves 13/05/2031 as
-// text. Each cell then looks sound, and only the column as a whole shows what has happened.
+// text. Each cell then looks sound, and only the dates together show what has happened.
 import { FileError, quoted } from '../csv/file-error.ts';
 import type { Header } from '../csv/layout.ts';
 import type { Cell } from './numbers.ts';
@@ -20,7 +20,11 @@ interface Evidence {
 export class HalfReadDates {
   readonly #header: Header<string>;
   readonly #ofHeader: Evidence = {};
+  /** The dates of all the blocks of a wide sheet, whose later headers may stand in any row. */
+  readonly #ofBlocks: Evidence = {};
   readonly #ofColumns: Map<number, Evidence>;
+  /** One column may have only the swapped dates, and another only those that were left. */
+  readonly #ofAllColumns: Evidence = {};
 
   constructor(header: Header<string>) {
     this.#header = header;
@@ -30,14 +34,23 @@ export class HalfReadDates {
   note({ number, cells }: SheetRow): void {
     const { line, dated } = this.#header;
     if (number === line) for (const at of dated) add(this.#ofHeader, cells.get(at), number);
+    const [firstDated] = dated;
+    if (number >= line && firstDated !== undefined) {
+      for (const [at, cell] of cells) if (at >= firstDated) add(this.#ofBlocks, cell, number);
+    }
     if (number <= line) return;
-    for (const [at, evidence] of this.#ofColumns) add(evidence, cells.get(at), number);
+    for (const [at, evidence] of this.#ofColumns) {
+      add(evidence, cells.get(at), number);
+      add(this.#ofAllColumns, cells.get(at), number);
+    }
   }
 
   check(): void {
     for (const { swappable, leftOver, isRuledOut } of [
       this.#ofHeader,
+      this.#ofBlocks,
       ...this.#ofColumns.values(),
+      this.#ofAllColumns,
     ]) {
       if (isRuledOut || !swappable || !leftOver) continue;
       throw new FileError(

@@ -14,6 +14,7 @@ const DAMAGES: [cause: string, inChinese: string, advice?: [string, string]][] =
     '已被表格软件舍入，末尾数字已丢失',
   ],
   ['is a number that a spreadsheet has grouped in thousands', '已被表格软件加上千位分隔符'],
+  ['is a number that a spreadsheet has made of an id', '已被表格软件转成数字'],
   ['is a date that a spreadsheet has made of an id', '已被表格软件转成日期'],
   [
     'has characters that were lost in saving',
