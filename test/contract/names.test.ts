@@ -38,6 +38,7 @@ const TRIMMED: Record<string, string | null> = {
   'classificationRuleUpdate.operations[]': 'ClassificationRule.operations',
   'failureReport.stage': 'FailureReported.notification.stage',
   'holdRelease.note': null,
+  'holdReleaseAll.note': null,
   'limitGroupCreate.code': 'LimitGroup.code',
   'limitGroupCreate.highPriorityOperations[]': 'LimitGroup.highPriorityOperations',
   'limitGroupCreate.name': 'LimitGroup.name',
