@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { ConflictError } from '../../server/index.ts';
 import { Book, nightKey } from './book.ts';
-import { confirm, finish, place, release } from './holds.ts';
+import { confirm } from './hold-expiry.ts';
+import { finish, release } from './hold-release.ts';
+import { place } from './holds.ts';
 
 const night = { hotelId: 'h', roomTypeId: 'r', date: '2031-05-01' };
 const first = { hotelId: 'h', key: 'k', round: 0 };

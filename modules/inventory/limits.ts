@@ -28,7 +28,7 @@ export async function changeLimits<Target extends NightName>(
   transaction: Transaction,
   changes: StockChanges,
   targets: Target[],
-  change: (night: Night, target: Target, isNew: boolean) => Night,
+  change: (night: Night, target: Target) => Night,
 ): Promise<NightChange[]> {
   const created = new Set((await createNights(transaction, targets)).map(nightKey));
   const book = new Book();
@@ -37,7 +37,7 @@ export async function changeLimits<Target extends NightName>(
     const before = book.night(target);
     if (!before) return [];
     const isNew = created.has(nightKey(target));
-    return { before, after: change(before, target, isNew), isNew };
+    return { before, after: change(before, target), isNew };
   });
   const changed = nights.filter(isChanged).map(({ after }) => after);
   await saveLimits(transaction, changed);

@@ -24,7 +24,7 @@ import {
   restrictionsAfter,
   restrictionsOf,
   takesTooManyOut,
-  withoutOverbooking,
+  withinStock,
 } from './restrictions.ts';
 
 export interface Restricted {
@@ -85,15 +85,15 @@ async function requireRoomTypes(
 /** Lifting a restriction, or overbooking, makes no row for a night that has none. */
 async function worthARow(transaction: Transaction, targets: Target[]): Promise<Target[]> {
   const lifts = new Set(
-    targets.filter(({ change }) => !restrictionsAfter(undefined, withoutOverbooking(change))),
+    targets.filter(({ change }) => !restrictionsAfter(undefined, withinStock(undefined, change))),
   );
   if (lifts.size === 0) return targets;
   const stored = new Set((await existingNights(transaction, [...lifts])).map(nightKey));
   return targets.filter((target) => !lifts.has(target) || stored.has(nightKey(target)));
 }
 
-function restricted(night: Night, { change, index }: Target, isNew: boolean): Night {
-  const allowed = isNew ? withoutOverbooking(change) : change;
+function restricted(night: Night, { change, index }: Target): Night {
+  const allowed = withinStock(night, change);
   const after = { ...night, restrictions: restrictionsAfter(night, allowed) };
   if (lacksReason(after)) {
     const message = 'is needed to take rooms out of order';

@@ -94,9 +94,16 @@ export function reasonAfter(
   return before.outOfOrder && isAboutOthers ? before.reason : (change.reason ?? before.reason);
 }
 
-/** For a night that has neither a row nor a total: overbooking would sell rooms that nobody has stocked. */
-export function withoutOverbooking(change: RestrictionChange): RestrictionChange {
-  return { ...change, overbooking: 0 };
+/** On a night with no rooms, more overbooking would sell what nobody has stocked. */
+export function withinStock(
+  night: Counts | undefined,
+  change: RestrictionChange,
+): RestrictionChange {
+  if (night?.total || !change.overbooking) return change;
+  return {
+    ...change,
+    overbooking: Math.min(change.overbooking, restrictionsOf(night).overbooking),
+  };
 }
 
 /** Null if none is left. A reason goes away with the night's last restriction. */

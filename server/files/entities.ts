@@ -12,7 +12,7 @@ export interface ImportSummary {
   rows: number;
   counts: Record<string, number>;
   warnings: string[];
-  /** By kind, such as `hotels`. */
+  /** By kind, such as `tenants`. */
   newIds?: Record<string, NewIds>;
 }
 

@@ -128,8 +128,9 @@ export class Calendar {
       ([name, value]) => name !== 'overbooking' && value !== NO_LIMITS[name as keyof Limits],
     );
     const after = before.map((night) => {
-      const hasRow = this.#nights.has(`${room} ${night.day}`);
-      return { ...night, ...limits, ...(!hasRow && { overbooking: 0 }) };
+      const changed = { ...night, ...limits };
+      const most = night.total > 0 ? Infinity : night.overbooking;
+      return { ...changed, overbooking: Math.min(changed.overbooking, most) };
     });
     for (const night of after) {
       const name = `${room} ${night.day}`;

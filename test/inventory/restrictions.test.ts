@@ -96,6 +96,7 @@ describeOnBoth('restrictions', (kind) => {
       { total: 5, overbooking: 9 },
       { total: 0, outOfOrder: 8, overbooking: 0, remain: 0 },
     ]);
+    expect(await hotel.restrict({ to: may(9), overbooking: 9 })).toMatchObject({ changed: 0 });
     await hotel.set({ from: may(2), total: 5 });
     // Neither the total that is too low now, nor a missing reason, stands in the way.
     expect(await hotel.restrict({ from: may(2), minNights: 2 })).toMatchObject({ changed: 1 });

@@ -61,12 +61,12 @@ describeOnBoth('settings', (kind) => {
   it('audit each of many concurrent changes against the one before it', async () => {
     const key = 'inventory.compensation.grace_seconds';
     await Promise.all(
-      [1, 2, 3, 4, 5, 6].map((value) => setSetting(value % 2 ? on.a : on.b, key, value)),
+      [2, 3, 4, 5, 6, 7].map((value) => setSetting(value % 2 ? on.a : on.b, key, value)),
     );
     const events = await auditEvents(on.a, { target: key });
     expect(events.map(({ before }) => before)).toEqual([
       ...events.slice(1).map(({ after }) => after),
-      { value: 10 },
+      { value: 1 },
     ]);
   });
 

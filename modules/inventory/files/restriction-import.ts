@@ -10,7 +10,7 @@ import {
   type RestrictionChange,
   restrictionsAfter,
   UNRESTRICTED,
-  withoutOverbooking,
+  withinStock,
 } from '../restrictions.ts';
 import { auditOfTotals, withTotal } from '../totals.ts';
 import { NIGHT_IN_WORDS } from './columns.ts';
@@ -39,11 +39,11 @@ export const GIVEN_RESTRICTIONS = `
   ${each((one) => `min(${one}::int) <> max(${one}::int)`, ' or ')} or min(reason) <> max(reason)
     as contradicts`;
 
-/** Only a night that has a total, stored or given, gets overbooking. */
+/** For overbooking, it is `withinStock` in SQL. */
 function mergedSql(column: Rule): string {
   const value = `coalesce(given_${column}, old_${column})`;
   if (column !== 'overbooking') return value;
-  return `case when coalesce(given, total) is null then 0 else ${value} end`;
+  return `case when given is null and coalesce(total, 0) = 0 then least(${value}, old_overbooking) else ${value} end`;
 }
 
 // `reasonAfter` in SQL. A file gives no reason without a restriction.
@@ -156,9 +156,9 @@ interface Target extends NightName {
 }
 
 /** The night may have changed since the check, which locked nothing. */
-function imported(night: Night, { total, change }: Target, isNew: boolean): Night {
+function imported(night: Night, { total, change }: Target): Night {
   const given = change ?? {};
-  const allowed = isNew && total === null ? withoutOverbooking(given) : given;
+  const allowed = total === null ? withinStock(night, given) : given;
   const after = { ...night, restrictions: restrictionsAfter(night, allowed) };
   if (lacksReason(after)) {
     throw new ConflictError(

@@ -34,7 +34,7 @@ function isSubtotal(cell: string, group: string): boolean {
   );
 }
 
-/** The label of a totals row. Undefined for any other, such as the full row of a hotel named Total. */
+/** The label of a totals row. Undefined for any other, such as the full row whose id is Total. */
 export function totalsLabel<Column extends string>(
   record: string[],
   { needed, positions, dated }: Header<Column>,

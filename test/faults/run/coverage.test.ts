@@ -7,7 +7,9 @@ import { Tally } from './tally.ts';
 it('names the work, faults and outcomes that a run never had', () => {
   const history = soundHistory();
   history.subscribers[0]!.resumes = 0;
-  history.operations[1]!.answers[0]!.results = [{ __typename: 'NotFoundError' }];
+  for (const { answers } of history.operations.filter(({ kind }) => kind === 'holdPlace')) {
+    for (const answer of answers) answer.results = [{ __typename: 'NotFoundError' }];
+  }
   const evidence = new Tally<FaultKind>();
   evidence.add('instance killed', 3);
   evidence.add('instance paused', 0);
