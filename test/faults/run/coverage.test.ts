@@ -7,7 +7,7 @@ import { Tally } from './tally.ts';
 it('names the work, faults and outcomes that a run never had', () => {
   const history = soundHistory();
   history.subscribers[0]!.resumes = 0;
-  for (const { answers } of history.operations.filter(({ kind }) => kind === 'holdPlace')) {
+  for (const { answers } of history.operations.filter(({ kind }) => kind !== 'stockDeduct')) {
     for (const answer of answers) answer.results = [{ __typename: 'NotFoundError' }];
   }
   const evidence = new Tally<FaultKind>();
