@@ -38,7 +38,7 @@ const INTERNALS: Record<string, string> = {
 /** These take fixes without a release of Ballast, and `graphql` must be shared with plugins. */
 const PUBLIC_API_ONLY =
   `@exodus/bytes @opentelemetry/api commander cron-parser csv-parse csv-stringify dataloader fast-xml-parser graphql hucre ipaddr.js jose lru-cache
-  nodemailer pino prom-client re2js sax ws yauzl zod`.split(/\s+/);
+  nodemailer pino prom-client re2js sax ws yaml yauzl zod`.split(/\s+/);
 
 it('says of every dependency whether Ballast reaches into it', () => {
   expect(Object.keys(dependencies).sort()).toEqual(
