@@ -96,6 +96,7 @@ export {
 } from './platform/module.ts';
 export { type AuditedChange, audit, auditAll } from './services/audit/audit.ts';
 export type { Topic } from './services/events/events.ts';
+export { type PublicTopic, publicTopic } from './services/events/public-topic.ts';
 export { Deferral } from './services/jobs/deferral.ts';
 export { defineJob, jobName } from './services/jobs/job.ts';
 export { OutsideCallsPaused } from './services/outside-calls/paused.ts';

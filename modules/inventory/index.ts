@@ -4,6 +4,7 @@ import { inventoryCommands } from './cli.ts';
 import { Cutover, HoldRound, LedgerEntry, StockNight, StoredReach } from './entities.ts';
 import { expose } from './exposed.ts';
 import { fileRoutes } from './files/routes.ts';
+import { publicEvents } from './public-events.ts';
 import { stockRoutes } from './routes.ts';
 import { addOccupancySchema, addSearchSchema } from './schema/availability.ts';
 import { addCalendarSchema } from './schema/calendar.ts';
@@ -54,6 +55,7 @@ export const inventory = defineModule({
     addHoldEventSchema(kit, Hold);
     return { StockNight: Night, ...addLedgerSchema(kit, StockOpKind, RefusalCause), Hold };
   },
+  publicEvents,
   jobs: (service) => [service.compensation],
   routes: (service) => [...stockRoutes(service), ...fileRoutes(service)],
   stop: (service) => service.drain(),

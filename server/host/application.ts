@@ -26,6 +26,7 @@ import type { AccessSettings } from '../services/access/settings.ts';
 import { Alerts } from '../services/alerts/alerts.ts';
 import { Consumers } from '../services/consumers/consumers.ts';
 import { Events } from '../services/events/events.ts';
+import { PublicEvents } from '../services/events/public-events.ts';
 import { Guards } from '../services/guard/guards.ts';
 import { assertSoundSchedule } from '../services/jobs/cron.ts';
 import type { Job } from '../services/jobs/job.ts';
@@ -65,6 +66,7 @@ export class Application {
   readonly metrics: Metrics = new Metrics();
   readonly tracer: Tracer = new Tracer();
   readonly events: Events = new Events(this.database);
+  readonly publicEvents: PublicEvents = new PublicEvents();
   readonly vault: Vault = new Vault();
   readonly stopping: AbortController = new AbortController();
   readonly chains: RuleChains = new RuleChains();
@@ -140,6 +142,7 @@ export class Application {
         events: {
           topic: (name, options) => events.topic(name, options),
           consume: (topic, consumer) => this.consumers.declare(module.name, topic, consumer),
+          public: this.publicEvents,
         },
         chain: (name, description) => this.chains.declare(name, description),
         guard: (name, options) => this.guards.declare(name, options),
@@ -158,6 +161,10 @@ export class Application {
       this.#services.set(module, service);
       exposed.set(module, module.expose ? module.expose(service) : service);
       if (module.onAlert) alerts.sinks.push(module.onAlert.bind(module, service));
+    }
+    for (const module of this.modules) {
+      const topics = module.publicEvents?.(this.serviceOf(module)) ?? [];
+      for (const topic of topics) this.publicEvents.declare(module.name, topic);
     }
     this.limits = this.serviceOf(platform).limits;
     this.schema = this.#assembleSchema(pothos);

@@ -20,6 +20,8 @@ import type { Transaction } from '../database/transaction.ts';
 import type { Alert } from '../services/alerts/alerts.ts';
 import type { Consumer } from '../services/consumers/runner.ts';
 import type { Events, ReadableTopic } from '../services/events/events.ts';
+import type { PublicEvents } from '../services/events/public-events.ts';
+import type { PublicTopic } from '../services/events/public-topic.ts';
 import type { Guard, GuardOptions } from '../services/guard/guard.ts';
 import type { Job } from '../services/jobs/job.ts';
 import type { Jobs } from '../services/jobs/jobs.ts';
@@ -54,6 +56,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   events: Pick<Events, 'topic'> & {
     /** Declares a durable consumer of this module's or another's topic. Call it in `create`. */
     consume<Data>(topic: ReadableTopic<Data>, consumer: Consumer<NoInfer<Data>>): void;
+    /** The public topics of all modules, and their events. Not for use in `create`. */
+    public: Omit<PublicEvents, 'declare'>;
   };
   /** Declares a rule chain. Call it in `create`; `name` is `<module>.<name>`. */
   chain: <Subject>(name: string, description: string) => RuleChain<Subject>;
@@ -137,6 +141,8 @@ interface Hooks<Service> {
   /** Yoga, Envelop and `aroundMutation` plugins. They see the operations of every module. */
   plugins?(service: Service): AnyPlugin[];
   routes?(service: Service): (Route | OpenRoute)[];
+  /** The forms in which other services get its events, each made by `publicTopic`. */
+  publicEvents?(service: Service): PublicTopic[];
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;
   /** For `ballast doctor`, which calls no `start` and loads no mirror. Write and send nothing. */

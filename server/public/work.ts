@@ -15,6 +15,12 @@ export { WorkerPool, type WorkerPoolOptions } from '../services/background/worke
 export { WriteBuffer, type WriteBufferOptions } from '../services/background/write-buffer.ts';
 export type { Consumer } from '../services/consumers/runner.ts';
 export type { ReadableTopic } from '../services/events/events.ts';
+export type {
+  EventSelection,
+  EventTopic,
+  PublicEventPage,
+} from '../services/events/public-events.ts';
+export type { LimitedReader, PublicEvent } from '../services/events/public-topic.ts';
 export type { FeedEvent } from '../services/events/tail.ts';
 export type { DeferringError } from '../services/jobs/deferral.ts';
 export type { Job, JobFailure, JobName, JobRun } from '../services/jobs/job.ts';

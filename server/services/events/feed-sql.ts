@@ -3,7 +3,7 @@ import type { EntityManager } from '../../database/store.ts';
 
 export const NOTICE_CHANNEL = 'ballast_feed';
 const SEQUENCE_LIMIT = 5000;
-const READ_LIMIT = 500;
+export const READ_LIMIT = 500;
 // Bounds the work of one read for a subscriber that wants few of the events.
 export const READ_WINDOW = 50_000;
 const PRUNE_LIMIT = 10_000;
@@ -93,7 +93,7 @@ export async function readFeed(em: EntityManager): Promise<FeedState> {
 export async function readEvents(
   em: EntityManager,
   after: number,
-  interest?: EventFilter,
+  interest?: Pick<EventFilter, 'tenantIds'> & { topic: string | readonly string[] },
   limit: number = READ_LIMIT,
 ): Promise<EventRange<EventRow> & { feed: FeedState }> {
   const rows = await query<FeedState & EventRow>(
@@ -102,10 +102,15 @@ export async function readEvents(
        select position::float8, topic, tenant_id as "tenantId", data, created_at as "createdAt"
        from platform_event as stored
        where stored.position > $1::bigint and stored.position <= $1::bigint + ${READ_WINDOW}
-         and ($2::text is null or topic = $2) and ($3::text[] is null or tenant_id = any($3))
+         and ($2::text[] is null or topic = any($2))
+         and ($3::text[] is null or tenant_id = any($3))
        order by stored.position limit ${limit}
      ) as event on true order by event.position`,
-    [after, interest?.topic ?? null, interest?.tenantIds ? [...interest.tenantIds] : null],
+    [
+      after,
+      interest ? [interest.topic].flat() : null,
+      interest?.tenantIds ? [...interest.tenantIds] : null,
+    ],
   );
   const feed = rows[0] as FeedState;
   const events = rows.filter(({ position }) => position !== null);
