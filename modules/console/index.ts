@@ -17,17 +17,26 @@ export const webConsole = defineModule({
   start: (site) => site.warnOfUnbuilt(),
   examine: (site) => site.unbuilt(),
   routes: (site) => [
-    { method: 'GET', path: '/', access: 'open', title: 'Console', handle: () => site.page() },
+    {
+      method: 'GET',
+      path: '/',
+      access: 'open',
+      docs: false,
+      title: 'Console',
+      handle: () => site.page(),
+    },
     {
       method: 'GET',
       path: '/assets/{name}',
       access: 'open',
+      docs: false,
       handle: ({ params, headers }) => site.asset(params, headers['accept-encoding']),
     },
     {
       method: 'GET',
       path: '/assets/{module}/{name}',
       access: 'open',
+      docs: false,
       handle: ({ params, headers }) => site.asset(params, headers['accept-encoding']),
     },
   ],

@@ -3,6 +3,7 @@ import type { RouteReply, RouteRequest } from '../../server/public/http.ts';
 import type { OpKind } from './book.ts';
 import { InsufficientStockError } from './errors.ts';
 import type { StockOp } from './inputs.ts';
+import { stockRouteDocs } from './route-docs.ts';
 import { MISSING_NAME, messageOf } from './route-messages.ts';
 import type { Inventory } from './service.ts';
 
@@ -43,6 +44,7 @@ export function stockRoutes(inventory: Inventory): Route[] {
     method: 'POST',
     path: `/internal/resource/hotels/{hotelId}/room-types/{roomTypeId}/${action}`,
     access: { role: 'SERVICE', tenants: ({ hotelId = '' }) => hotelId },
+    docs: stockRouteDocs(kind),
     tokenHeader: () => inventory.settings.tokenHeader,
     async handle(request, { caller }) {
       const { hotelId = '', roomTypeId = '' } = request.params;

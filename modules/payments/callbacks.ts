@@ -1,10 +1,27 @@
-import { Fault, isUuid } from '../../server/index.ts';
-import { type OpenRoute } from '../../server/public/http.ts';
+import { Fault, isUuid, z } from '../../server/index.ts';
+import type { OpenRoute, RouteDocs } from '../../server/public/http.ts';
 import type { Counter } from '../../server/public/work.ts';
 import { Payment } from './entities.ts';
 import { type CallbackRefusal, callbackPath, type PaymentProvider } from './providers/provider.ts';
 import type { Context } from './settings.ts';
 import type { Trades } from './trades.ts';
+
+function callbackDocs(provider: string): RouteDocs {
+  const failure = { 'text/plain': z.literal('failure') };
+  return {
+    summary: `Take a callback of the payment provider ${provider}`,
+    description: 'Only the provider calls it. A repeated callback changes nothing.',
+    body: { '*/*': z.string().describe("The provider's signed message, in its own format.") },
+    replies: {
+      200: {
+        description: 'What it says is stored.',
+        content: { 'text/plain': z.literal('success') },
+      },
+      400: { description: 'It is not genuine, or fits no payment.', content: failure },
+      default: { description: 'It was not taken, and should be sent again.', content: failure },
+    },
+  };
+}
 
 /** Takes providers' callbacks, which anyone can send. */
 export class Callbacks {
@@ -48,6 +65,7 @@ export class Callbacks {
       method: 'POST',
       path: callbackPath(provider.mark),
       access: 'open',
+      docs: callbackDocs(provider.mark),
       handle: async ({ body }) =>
         (await this.accept(provider, body))
           ? { status: 200, text: 'success' }

@@ -11,7 +11,7 @@ import { conventionBreaches } from '../api/schema/conventions.ts';
 import { readConfig } from '../config/config.ts';
 import { messageOf } from '../core/errors/inspect.ts';
 import { StartupError } from '../core/errors/startup-error.ts';
-import { printModuleSchema } from '../host/application.ts';
+import { printModuleSchema, printOpenApi } from '../host/application.ts';
 import { type Project, withModulesOn } from '../host/project.ts';
 
 function readSchema(file: string): GraphQLSchema {
@@ -39,15 +39,19 @@ function check(current: GraphQLSchema, file: string, exact: boolean): string {
 }
 
 export function schemaCommand(project: Project): Command {
-  const print = (): string =>
-    printModuleSchema(withModulesOn(project, readConfig(process.env).modules));
+  const modulesOn = (): Project => withModulesOn(project, readConfig(process.env).modules);
+  const print = (): string => printModuleSchema(modulesOn());
   const command = new Command('schema').description(
-    'print or check the GraphQL schema of the modules that are on; it reads no database',
+    'print or check the API of the modules that are on; it reads no database',
   );
   command
     .command('print')
     .description('print the GraphQL schema, sorted')
     .action(() => void process.stdout.write(print()));
+  command
+    .command('openapi')
+    .description('print the OpenAPI document of the plain HTTP routes')
+    .action(() => void process.stdout.write(printOpenApi(modulesOn())));
   command
     .command('check')
     .description("fail if the schema breaks a saved one's clients or Ballast's conventions")

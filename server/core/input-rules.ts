@@ -40,7 +40,8 @@ export const storableText: z.ZodString = z
 /** A zod rule for a day that exists, written as YYYY-MM-DD. */
 export const calendarDate: z.ZodString = z
   .string(IMPOSSIBLE_DATE)
-  .refine(isCalendarDate, IMPOSSIBLE_DATE);
+  .refine(isCalendarDate, IMPOSSIBLE_DATE)
+  .meta({ format: 'date' });
 
 function limitToLine(rule: z.ZodString, maxLength: number): z.ZodString {
   const pattern = new RegExp(`^[^\\n\\v\\f\\r\\x85\\u2028\\u2029]{1,${maxLength}}$`, 'u');
@@ -107,7 +108,10 @@ export function normalize(text: string, form: 'NFC' | 'NFKC' | 'NFKD' = 'NFKC'):
 /** A zod rule for an integer from `min` to `max`. */
 export function wholeNumber(min: number, max: number = 2 ** 31 - 1): z.ZodNumber {
   const message = `must be a whole number from ${min} to ${max}`;
-  return z.number(message).refine((n) => Number.isInteger(n) && n >= min && n <= max, message);
+  return z
+    .number(message)
+    .refine((n) => Number.isInteger(n) && n >= min && n <= max, message)
+    .meta({ type: 'integer', minimum: min, maximum: max });
 }
 
 /**

@@ -1,4 +1,5 @@
 // A file that is read as an import's is, and then only compared with what is stored.
+import type { z } from 'zod';
 import type { RequestContext } from '../api/request-context.ts';
 import type { Route, RouteReply, RouteRequest } from '../api/transport/route.ts';
 import { query } from '../database/query.ts';
@@ -12,18 +13,23 @@ import {
   NDJSON_HEADERS,
   news,
   optionRulesOf,
+  progressOption,
   type ReadingOptions,
   uploadReader,
 } from './import-route.ts';
 import type { ImportRun } from './import-run.ts';
 import { type OptionRules, type OptionsOf, readOptions, switchOption } from './options.ts';
+import { comparisonDocs } from './route-docs.ts';
 import { DatabaseStage } from './stage.ts';
 
 /** A kind of file that can be compared, through `POST /comparisons/{name}` and a command. */
 export type ComparisonKind<Rules extends OptionRules = OptionRules> = Omit<
   ImportKind<Rules>,
   'withoutImportId'
->;
+> & {
+  /** The fields of the comparer's `details`, for the OpenAPI document. */
+  details?: Record<string, z.ZodType>;
+};
 
 /** What a `Comparer` found. */
 export interface Comparison<Details, Row> {
@@ -126,7 +132,11 @@ export function comparisonRoute<Rules extends OptionRules, Column extends string
   ) => Comparer<Column, Details, Row>,
 ): Route {
   const { name, access } = kind;
-  const rules = { ...comparisonRulesOf(kind), progress: switchOption, csv: switchOption };
+  const rules = {
+    ...comparisonRulesOf(kind),
+    progress: progressOption,
+    csv: switchOption.describe('answer with all that it finds, as CSV'),
+  };
   const start = uploadReader(name);
 
   async function handle(http: RouteRequest, request: RequestContext): Promise<RouteReply> {
@@ -156,5 +166,6 @@ export function comparisonRoute<Rules extends OptionRules, Column extends string
     return { status: 200, headers: NDJSON_HEADERS, stream: lines() };
   }
 
-  return { method: 'POST', path: `/comparisons/${name}`, access, streams: true, handle };
+  const docs = comparisonDocs(kind, rules);
+  return { method: 'POST', path: `/comparisons/${name}`, access, docs, streams: true, handle };
 }

@@ -4,6 +4,7 @@ import type { Access } from '../core/caller.ts';
 import { yieldToOthers } from '../core/sharing/share.ts';
 import { BYTE_ORDER_MARK, type Cell, csvLines } from './csv/write.ts';
 import { type OptionRules, type OptionsOf, readOptions } from './options.ts';
+import { exportDocs } from './route-docs.ts';
 
 const STEP_ROWS = 200;
 
@@ -58,7 +59,7 @@ export async function* csvOf<Row>({
  * refusal, as nothing has been sent by then.
  */
 export function exportRoute<Rules extends OptionRules, Row>(
-  { name, access, options }: ExportKind<Rules>,
+  { name, description, access, options }: ExportKind<Rules>,
   tableFor: (
     options: OptionsOf<Rules>,
     request: RequestContext,
@@ -68,6 +69,7 @@ export function exportRoute<Rules extends OptionRules, Row>(
     method: 'GET',
     path: `/exports/${name}`,
     access,
+    docs: exportDocs({ name, description }, options),
     streams: true,
     handle: async ({ query }, request) => ({
       status: 200,

@@ -16,6 +16,7 @@ import {
   readOptions,
   switchOption,
 } from './options.ts';
+import { importDocs } from './route-docs.ts';
 import { DatabaseStage, memoryStage } from './stage.ts';
 import { encodingOption, textAsFile } from './text.ts';
 import { uploadedText } from './upload.ts';
@@ -64,6 +65,10 @@ const COMMON_OPTIONS: {
   sheet: oneLine().optional().describe("a workbook's sheet (default: the one with the header)"),
   dateOrder: optionOf(DATE_ORDERS).optional().describe('DMY or MDY, for dates such as 03/04/2031'),
 };
+
+export const progressOption: z.ZodType<boolean> = switchOption.describe(
+  'answer with lines of JSON: the progress, and then the result or an error',
+);
 
 export type ReadingOptions = OptionsOf<typeof COMMON_OPTIONS>;
 
@@ -161,7 +166,7 @@ export function importRoute<Rules extends OptionRules, Column extends string>(
   importerFor: (options: ImportOptions<Rules>, request: RequestContext) => Importer<Column>,
 ): Route {
   const { name, access } = kind;
-  const rules = { ...optionRulesOf(kind), progress: switchOption };
+  const rules = { ...optionRulesOf(kind), progress: progressOption };
   const start = uploadReader(name);
 
   async function handle(http: RouteRequest, request: RequestContext): Promise<RouteReply> {
@@ -180,5 +185,6 @@ export function importRoute<Rules extends OptionRules, Column extends string>(
     return { status: 200, headers: NDJSON_HEADERS, stream: lines() };
   }
 
-  return { method: 'POST', path: `/imports/${name}`, access, streams: true, handle };
+  const docs = importDocs(kind, rules);
+  return { method: 'POST', path: `/imports/${name}`, access, docs, streams: true, handle };
 }

@@ -1,4 +1,6 @@
 import { type GraphQLSchema, printSchema } from 'graphql';
+import { type OwnedRoute, openApiDocument } from '../api/openapi/document.ts';
+import { openApiRoute } from '../api/openapi/route.ts';
 import type { LimitSettings } from '../api/operations/limit-settings.ts';
 import type { Plugin } from '../api/operations/plugin.ts';
 import { checkedPlugins } from '../api/operations/plugin-check.ts';
@@ -93,6 +95,7 @@ export class Application {
   readonly plugins: Plugin[];
   /** Set once the server listens, or when mounted by the first request. */
   listeningUrl: string | undefined;
+  readonly #ownedRoutes: OwnedRoute[];
   readonly #services = new Map<Module, unknown>();
 
   constructor(project: Project, log: Logger, config: Config = readConfig({})) {
@@ -180,11 +183,25 @@ export class Application {
         checkedPlugins(module.name, module.plugins?.(this.serviceOf(module)) ?? []),
       ),
     ];
-    this.routes = this.#collect(
-      'route',
-      (module, service) => module.routes?.(service).map((route) => ofModule(module.name, route)),
-      ({ method, path }) => `${method} ${path.replaceAll(/\{.*?\}/g, '{}')}`,
+    // Like the schema, it is for a key of any module.
+    const description = openApiRoute(
+      () => this.describeRoutes(),
+      () => new URL(config.publicUrl ?? this.#whereItListens(config)).pathname,
     );
+    this.#ownedRoutes = this.#collect(
+      'route',
+      (module, service) =>
+        [
+          ...(module === platform ? [description] : []),
+          ...(module.routes?.(service) ?? []).map((route) => ofModule(module.name, route)),
+        ].map((route) => ({ owner: module.name, route })),
+      ({ route }) => `${route.method} ${route.path.replaceAll(/\{.*?\}/g, '{}')}`,
+    );
+    this.routes = this.#ownedRoutes.map(({ route }) => route);
+  }
+
+  describeRoutes(): object {
+    return openApiDocument(this.#ownedRoutes);
   }
 
   serviceOf<Service>(module: Module<Service, unknown, unknown>): Service {
@@ -235,4 +252,10 @@ export class Application {
 /** The sorted SDL of the platform with these modules. */
 export function printModuleSchema(project: Project): string {
   return `${printSchema(new Application(project, createLogger('silent')).schema)}\n`;
+}
+
+/** The OpenAPI document of the platform with these modules. */
+export function printOpenApi(project: Project): string {
+  const document = new Application(project, createLogger('silent')).describeRoutes();
+  return `${JSON.stringify(document, null, 2)}\n`;
 }

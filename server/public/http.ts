@@ -4,6 +4,7 @@ export type {
   RouteReply,
   RouteRequest,
 } from '../api/transport/route.ts';
+export type { RouteDocs } from '../api/transport/route-docs.ts';
 export { isBaseUrl, isPlainHttpUrl } from '../core/input-rules.ts';
 export { charsetOf, knownCharset } from '../services/outbound/charset.ts';
 export type {

@@ -40,7 +40,7 @@ afterAll(() => project[Symbol.dispose]());
 describe('the packed file, installed in an empty folder', () => {
   it('holds no test or source, and brings no build tool', () => {
     const files = filesIn('node_modules/ballast');
-    expect(files).toEqual(expect.arrayContaining(['schema.graphql', 'README.md']));
+    expect(files).toEqual(expect.arrayContaining(['schema.graphql', 'openapi.json', 'README.md']));
     expect(files.filter((file) => /\.test\.|^(test|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual(
       [],
     );

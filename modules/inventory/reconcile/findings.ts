@@ -14,16 +14,19 @@ export const LISTS = {
 
 export type FindingKind = keyof typeof LISTS;
 
-export type Reason =
-  | 'NOT_LISTED'
-  | 'CANCELLED'
-  | 'NEVER_PLACED'
-  | 'REFUSED'
-  | 'RELEASED'
-  | 'EXPIRED'
-  | 'STAY'
-  | 'REPEATED'
-  | 'BOOKED';
+export const REASONS = [
+  'NOT_LISTED',
+  'CANCELLED',
+  'NEVER_PLACED',
+  'REFUSED',
+  'RELEASED',
+  'EXPIRED',
+  'STAY',
+  'REPEATED',
+  'BOOKED',
+] as const;
+
+export type Reason = (typeof REASONS)[number];
 
 /** A booking, its hold, or both. The parts of the side that is missing are null. */
 export interface Finding {

@@ -5,6 +5,7 @@ import {
   switchOption,
   z,
 } from '../../../server/index.ts';
+import { details } from './reply-schema.ts';
 
 const ZONED_TIME = z.iso.datetime({ offset: true });
 const TIME_RULE = 'must be a time with its zone, such as 2031-05-01T12:00:00+08:00';
@@ -39,6 +40,7 @@ export const reconciliation = {
     liveStatuses: words.describe('your own words for a live booking, with commas between'),
     cancelledStatuses: words.describe('your own words for a cancelled booking'),
   },
+  details,
 } satisfies ComparisonKind;
 
 export type ReconcileOptions = z.output<z.ZodObject<typeof reconciliation.options>>;

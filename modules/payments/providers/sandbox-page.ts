@@ -1,4 +1,5 @@
-import type { OpenRoute, RouteReply } from '../../../server/public/http.ts';
+import { z } from '../../../server/index.ts';
+import type { OpenRoute, RouteDocs, RouteReply } from '../../../server/public/http.ts';
 import type { Callbacks } from '../callbacks.ts';
 import type { Payment } from '../entities.ts';
 import { toDecimal } from '../money.ts';
@@ -11,6 +12,21 @@ const ENDINGS: Record<Trade['state'], string> = {
   PAID: '<p>This payment is paid.</p>',
   CLOSED: '<p>This payment is closed.</p>',
 };
+
+const PAGE = { 'text/html': z.string() };
+
+function docsOf(summary: string, replies: RouteDocs['replies']): RouteDocs {
+  return {
+    summary,
+    description:
+      "It is the `payUrl` of a sandbox payment, for the payer's browser. No money moves.",
+    params: { token: z.string().describe("The payment's signed id.") },
+    replies: {
+      ...replies,
+      404: { description: 'There is no such pay page.', content: { 'text/plain': z.string() } },
+    },
+  };
+}
 
 function escapeHtml(text: string): string {
   return text.replaceAll(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -48,6 +64,9 @@ export function sandboxRoutes(sandbox: Sandbox, callbacks: Callbacks): OpenRoute
     {
       ...route,
       method: 'GET',
+      docs: docsOf("Show the sandbox's pay page", {
+        200: { description: 'The payment and its state.', content: PAGE },
+      }),
       async handle({ params: { token = '' } }) {
         const payment = await sandbox.paymentOf(token);
         return payment ? page(200, payment, (await sandbox.query(payment)).state) : NOT_FOUND;
@@ -56,6 +75,10 @@ export function sandboxRoutes(sandbox: Sandbox, callbacks: Callbacks): OpenRoute
     {
       ...route,
       method: 'POST',
+      docs: docsOf('Pay in the sandbox', {
+        303: { description: 'It is paid.', headers: { Location: "The payment's return URL." } },
+        409: { description: 'The payment is closed.', content: PAGE },
+      }),
       async handle({ params: { token = '' } }) {
         const payment = await sandbox.paymentOf(token);
         if (!payment) return NOT_FOUND;

@@ -3,6 +3,7 @@ import type { Access } from '../../core/caller.ts';
 import type { Fault } from '../../core/errors/fault.ts';
 import type { UserError } from '../../core/errors/user-errors.ts';
 import type { RequestContext } from '../request-context.ts';
+import type { RouteDocs } from './route-docs.ts';
 
 export type RouteParams = Record<string, string>;
 
@@ -39,6 +40,8 @@ export interface Route {
   /** Such as `/shops/{shopId}/orders`. */
   path: string;
   access: Required<Access<RouteParams>>;
+  /** What the OpenAPI document says beside its path and role. `false` leaves it out, as for a page's files. */
+  docs?: RouteDocs | false;
   /** Its request or reply may be long. It is cut off when the server stops, and `signal` aborts. */
   streams?: boolean;
   /** Names a header that may carry the bare token, in place of `Authorization`. */
