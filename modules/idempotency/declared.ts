@@ -8,12 +8,12 @@ import {
   StrategyRegistry,
   type Transaction,
 } from '../../server/index.ts';
-import { type FieldRules } from '../../server/public/graphql.ts';
+import { didNothing, type FieldRules } from '../../server/public/graphql.ts';
 import { traceWait } from '../../server/public/work.ts';
 import { canonical } from './canonical.ts';
 import type { ClaimRequest, Claims, Duplicate, HeldClaim } from './claims.ts';
 import type { Declaration, IdempotencyKind } from './declaration.ts';
-import { didNothing, inProgress, outcomeUnknown, StillRunning } from './errors.ts';
+import { inProgress, outcomeUnknown, StillRunning } from './errors.ts';
 import { besideTheWork, inOneTransaction, type Work, type WorkScope } from './protect.ts';
 
 const REPLAY_WAIT_MS = 10_000;

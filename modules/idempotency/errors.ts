@@ -1,6 +1,4 @@
 import { ConflictError, type ErrorCode, Fault, UserError } from '../../server/index.ts';
-import { isLockTimeout, LockTimeoutFault } from '../../server/public/database.ts';
-import { type FieldRules } from '../../server/public/graphql.ts';
 
 const IN_PROGRESS: ErrorCode = {
   code: 'IN_PROGRESS',
@@ -52,14 +50,4 @@ export function keyReused(): Fault {
 
 export function isPassingRefusal(answer: unknown): boolean {
   return answer instanceof UserError && answer.isPassing;
-}
-
-/** Whether an error shows that nothing took effect. */
-export function didNothing(
-  error: unknown,
-  commitsItself: FieldRules<object>['commitsItself'],
-): boolean {
-  // It undoes one transaction, and not a call or a commit that came before.
-  if (error instanceof LockTimeoutFault || isLockTimeout(error)) return commitsItself !== 'once';
-  return (error instanceof UserError || error instanceof Fault) && error.changedNothing;
 }

@@ -1,6 +1,7 @@
 import { Fault, UserError } from '../../server/index.ts';
 import {
   type DocumentNode,
+  didNothing,
   type ExecutionResult,
   GraphQLError,
   type GraphQLFormattedError,
@@ -11,7 +12,7 @@ import {
 } from '../../server/public/graphql.ts';
 import { canonical } from './canonical.ts';
 import type { Claims, Duplicate } from './claims.ts';
-import { didNothing, inProgress, isPassingRefusal, keyReused, outcomeUnknown } from './errors.ts';
+import { inProgress, isPassingRefusal, keyReused, outcomeUnknown } from './errors.ts';
 import { besideTheWork, type Effect, inOneTransaction, type Work } from './protect.ts';
 import type { Settings } from './settings.ts';
 
@@ -32,11 +33,12 @@ export function parseKey(given: unknown): string {
   );
 }
 
-function keyOf({ http, extensions }: Mutation): string | undefined {
+function keyOf({ http, extensions, repeat }: Mutation): string | undefined {
   const given = [
     http?.header('idempotency-key'),
     extensions.idempotencyKey,
     extensions['Idempotency-Key'],
+    repeat?.key,
   ];
   if (given.every((one) => one == null)) return undefined;
   const [key, other] = new Set(given.filter((one) => one != null).map(parseKey));
@@ -99,7 +101,7 @@ export class HeaderPlugin implements Plugin {
     mutation: Mutation,
     run: () => Promise<ExecutionResult>,
   ): Promise<ExecutionResult> {
-    const { context, document, operationName, variables } = mutation;
+    const { context, document, operationName, variables, repeat } = mutation;
     const fields = mutation.rootFields();
     const isOneTransaction = fields.length === 1 && !fields[0]?.rules.commitsItself;
     const claim = await this.#claims.claim(context.em, {
@@ -110,9 +112,11 @@ export class HeaderPlugin implements Plugin {
       label: key,
       actor: context.caller.actor,
       freesOnLoss: isOneTransaction || areRepeatable(fields),
-      expirySeconds: this.#settings.headerExpirySeconds,
+      // A key that expired between two attempts would let both take effect.
+      expirySeconds: Math.max(this.#settings.headerExpirySeconds, repeat?.seconds ?? 0),
     });
     if ('state' in claim) return this.#answerRepeat(mutation, claim);
+    if (repeat) repeat.isCovered = true;
 
     const work: Work<ExecutionResult> = {
       async run(transaction) {

@@ -86,6 +86,7 @@ export async function startInstance<Opened extends Stoppable & { url?: string }>
     subscriptions,
     metrics,
     tracer: application.tracer,
+    currentCursor: () => application.events.currentCursor(),
     log,
     problems: () => problemsOf(application),
   });

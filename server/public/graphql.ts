@@ -22,7 +22,8 @@ export {
   /** Writes a parsed document as text, in one standard form. */
   print,
 } from 'graphql';
-export type { Mutation, Plugin, PluginContext } from '../api/operations/plugin.ts';
+export type { Mutation, Plugin, PluginContext, RepeatPlan } from '../api/operations/plugin.ts';
+export { didNothing } from '../api/operations/repeats.ts';
 export type { RootOutcome } from '../api/request-context.ts';
 export { type FieldRules, rulesOf } from '../api/schema/builder.ts';
 export { asResult, errorClassesOf } from '../api/schema/results.ts';

@@ -12,6 +12,7 @@ interface Import {
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const sources = globSync('{server,modules,migrations}/**/!(*.test).{ts,tsx}', { cwd: ROOT });
 const SHELL = 'modules/console/app/';
+const CLIENT = 'server/client/';
 const PAGES = /^modules\/[^/]+\/console\//;
 /** What a module's server code and its pages both use. */
 const COMMON = /^modules\/[^/]+\/common\//;
@@ -30,6 +31,7 @@ const imports = found.filter(
 );
 /** Of `server/`, from the bottom up. The package's entries are above them all. */
 const LAYERS = [
+  'client',
   'core',
   'config',
   'database',
@@ -76,6 +78,7 @@ function isAllowedInPages({ from, to }: Import, dependencies: Map<string, string
 }
 
 function isAllowed({ from, to }: Import, dependencies: Map<string, string[]>) {
+  if (to === `${CLIENT}index.ts`) return !COMMON.test(from) && !PAGES.test(from);
   // What runs in the browser has its packages bundled, and knows the server by its schema alone.
   if (from.startsWith(SHELL)) return to.startsWith(SHELL) || !/\.tsx?$/.test(to);
   if (PAGES.test(from)) return isAllowedInPages({ from, to }, dependencies);
@@ -133,6 +136,13 @@ describe('import boundaries', () => {
   it('let each layer of the host import only those below it', () => {
     expect(sources.filter((path) => path.startsWith('server/') && heightOf(path) < 0)).toEqual([]);
     expect(imports.filter(goesUp)).toEqual([]);
+  });
+
+  it('let the client import nothing of the server or of Node', () => {
+    const outside = imports.filter(
+      ({ from, to }) => from.startsWith(CLIENT) && !to.startsWith(CLIENT),
+    );
+    expect(new Set(outside.map(({ to }) => to))).toEqual(new Set(['graphql', 'graphql-ws']));
   });
 
   it('keep each module to its own tables', () => {

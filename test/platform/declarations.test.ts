@@ -74,7 +74,7 @@ describe("a module's declarations", () => {
   it('let pages read its headers, and none of a module that is off', async () => {
     const { headers } = await on.a.post('/till', '', { origin: PAGE });
     expect(headers.get('access-control-expose-headers')).toBe(
-      'Content-Disposition, Retry-After, Till-Number, WWW-Authenticate, X-Request-Id',
+      'Ballast-Changed-Nothing, Content-Disposition, Retry-After, Till-Number, WWW-Authenticate, X-Request-Id',
     );
   });
 

@@ -84,6 +84,7 @@ export function addHoldGroupSchema(
     },
     checksOwnInput: true,
     commitsItself: 'repeatable',
+    hasOwnId: true,
   } as const;
 
   builder.mutationFields((t) => ({

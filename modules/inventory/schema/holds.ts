@@ -190,6 +190,7 @@ export function addHoldSchema(
     holdPlace: t.field({
       ...rules,
       commitsItself: 'repeatable',
+      hasOwnId: true,
       type: HoldPlaceResult,
       description:
         'Takes all nights of a stay or none. A round can begin once the one before is DONE or REFUSED.',
@@ -199,6 +200,7 @@ export function addHoldSchema(
     holdMove: t.field({
       ...rules,
       commitsItself: 'repeatable',
+      hasOwnId: true,
       type: HoldMoveResult,
       description:
         'Changes the stay of a HELD round as the next round, in one step, and keeps its expiry. ' +
@@ -219,6 +221,7 @@ export function addHoldSchema(
     holdConfirm: t.field({
       ...rules,
       commitsItself: 'repeatable',
+      hasOwnId: true,
       type: HoldConfirmResult,
       description: 'Removes the expiry of a HELD round. Once it has expired, this is a conflict.',
       args: platform.inputArg(HoldConfirmInput),
@@ -227,6 +230,7 @@ export function addHoldSchema(
     holdRelease: t.field({
       ...rules,
       commitsItself: 'repeatable',
+      hasOwnId: true,
       type: HoldReleaseResult,
       description:
         'Frees exactly what a round took. Arriving before its place, it closes that round. ' +

@@ -128,6 +128,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
         access: { role: 'SERVICE', tenants: ({ input }) => input.hotelId },
         checksOwnInput: true,
         commitsItself: 'repeatable',
+        hasOwnId: true,
         resolve: (_, { input }, { caller }) =>
           service.applyOne({ kind, ...input }, undefined, caller),
       }),
@@ -148,6 +149,7 @@ export function addStockSchema({ builder, platform, service }: SchemaKit<Invento
       cost: { rows: ({ input }) => Math.min(input.ops.length, MAX_BATCH_OPS) },
       checksOwnInput: true,
       commitsItself: 'repeatable',
+      hasOwnId: true,
       resolve: (_, { input }, { caller }) => service.applyMany(input.ops, undefined, caller),
     }),
   );

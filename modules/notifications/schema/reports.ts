@@ -95,6 +95,7 @@ export function addReportSchema(
       description: 'Queues notifications of a final failure, once for each tenant and execution.',
       args: platform.inputArg(Input),
       commitsItself: 'repeatable',
+      hasOwnId: true,
       access: { role: 'SERVICE', tenants: ({ input }) => input.tenantId },
       resolve: (_, { input }, { caller }) =>
         service.reports.report(input, { isLimited: caller.tenantIds !== null }),
@@ -143,6 +144,7 @@ export function addReportSchema(
       description: "Queues a team's own message, once for each tenant and `messageId`.",
       args: platform.inputArg(MessageInput),
       commitsItself: 'repeatable',
+      hasOwnId: true,
       access: { role: 'SERVICE', tenants: ({ input }) => input.tenantId },
       resolve: (_, { input }, { caller }) =>
         service.reports.send(input, { isLimited: caller.tenantIds !== null }),

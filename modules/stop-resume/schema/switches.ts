@@ -278,6 +278,7 @@ export function addSwitchSchema(kit: SchemaKit<StopResume>, types: StopResumeTyp
           'its result unless it must wait; the others answer QUEUED.',
         args: platform.inputArg(Input),
         commitsItself: 'repeatable',
+        hasOwnId: true,
         access: { role: 'SERVICE', tenants: 'filtered' },
         async resolve(_, { input }, context) {
           const { switches } = service;

@@ -128,6 +128,7 @@ function addBuying(
       args: platform.inputArg(Input),
       access: SELL,
       commitsItself: 'repeatable',
+      hasOwnId: true,
       resolve: (_, { input }, { em, caller }) => service.buying.buy(em, caller, input),
     }),
   );

@@ -18,6 +18,7 @@ import { missingToken } from '../../services/access/authenticator.ts';
 import type { Credential } from '../../services/access/credential.ts';
 import { type DisconnectSignal, RequestContext } from '../request-context.ts';
 import type { RequestTrace } from '../request-trace.ts';
+import { Resumption } from '../schema/resumption.ts';
 import type { Admission } from './admission.ts';
 import type { Costs } from './cost.ts';
 import { asksForData, type Documents, InvalidRequest, type PreparedDocument } from './documents.ts';
@@ -34,6 +35,7 @@ import {
   rootFieldsOf,
 } from './plugin.ts';
 import { eventsWithin, executeEvent, executeQuery } from './reads.ts';
+import { assertCovered, changedNothing, repeatPlanOf } from './repeats.ts';
 import { type ResultStream, resultStream } from './result-stream.ts';
 import type { SharedSubscriptionResults } from './shared-results.ts';
 import type { Subscriptions } from './subscriptions.ts';
@@ -70,6 +72,7 @@ export interface Engine {
   /** Undefined if a plugin could make two subscribers' results differ. */
   sharedResults: SharedSubscriptionResults | undefined;
   errors: ErrorPresenter;
+  currentCursor: () => Promise<string>;
 }
 
 interface Checked {
@@ -113,6 +116,7 @@ export class Operation {
   #query: string | undefined;
   #prepared: PreparedDocument | undefined;
   #checked: Checked | undefined;
+  #mutation: ValidatedExecutionArgs | undefined;
 
   constructor(
     engine: Engine,
@@ -127,6 +131,16 @@ export class Operation {
     this.context = caller
       ? new RequestContext(engine.database, caller, request.trace, request.disconnected)
       : {};
+  }
+
+  get mayBeRepeated(): boolean {
+    return this.#sent.extensions?.repeat != null;
+  }
+
+  /** Whether it is certain that this request has taken no effect so far. */
+  get changedNothing(): boolean {
+    const { rootOutcomes } = this.context as RequestContext;
+    return !this.#mutation || changedNothing(rootOutcomes, this.#mutation);
   }
 
   async run(params: GraphqlParams): Promise<OperationResult> {
@@ -207,6 +221,8 @@ export class Operation {
     const execute = async (): Promise<ExecutionResult> => this.#masked(await resolve());
     if (!caller) return execute();
     if (args.operation.operation !== 'mutation') return queue.run(caller.id, cost, execute);
+    this.#mutation = args;
+    const repeat = repeatPlanOf(this.#sent.extensions?.repeat, args);
     const mutation: Mutation = {
       context: this.context as RequestContext,
       document: given.document,
@@ -214,11 +230,15 @@ export class Operation {
       variables: args.variableValues.coerced,
       extensions: this.#sent.extensions ?? {},
       http: this.request.http,
+      repeat,
       rootFields: () => rootFieldsOf(args),
     };
     const wrapped = plugins.reduceRight(
       (run, plugin) => () => plugin.aroundMutation?.(mutation, run) ?? run(),
-      execute,
+      async () => {
+        assertCovered(repeat);
+        return await execute();
+      },
     );
     // Group commit has connections of its own, and an outside call holds none while it waits.
     return commitsItself(args) ? wrapped() : queue.run(caller.id, 0, wrapped);
@@ -235,7 +255,9 @@ export class Operation {
     const { args: checked } = this.#checkedAlready(given) ?? (await this.#checkArguments(given));
     const { caller } = this;
     if (!caller) throw missingToken();
-    const { subscriptions, sharedResults, admission } = this.#engine;
+    const { subscriptions, sharedResults, admission, currentCursor } = this.#engine;
+    const resume = this.#sent.extensions?.resume;
+    const resumption = resume == null ? undefined : new Resumption(resume, currentCursor);
     const { trace, disconnect } = this.request;
     const subscription = subscriptions.open(caller, disconnect);
     // A fresh context for each event, or its entity manager would serve stale rows and grow.
@@ -244,18 +266,21 @@ export class Operation {
       rootValue,
       contextValue: (this.context as RequestContext).renewed(subscription),
     });
-    const source = await createSourceEventStream(args());
+    const source = await createSourceEventStream(args(resumption));
     if (!(Symbol.asyncIterator in source)) {
       subscription.abort();
       return this.#masked(source);
     }
-    const execute = async (event: unknown): Promise<ExecutionResult> =>
-      this.#masked(await executeEvent(args(event)));
-    const asked = [this.#query, given.operationName, given.variableValues];
+    const execute = async (event: unknown): Promise<ExecutionResult> => {
+      const result = this.#masked(await executeEvent(args(event)));
+      return resumption?.withCursor(result, event) ?? result;
+    };
+    const asked = [this.#query, given.operationName, given.variableValues, Boolean(resumption)];
     const resultOf = sharedResults?.join(asked, caller, subscription.signal, execute) ?? execute;
     const share = admission.openShare(caller, trace);
     share.signal = subscription.signal;
     return resultStream(eventsWithin(share, source), subscription, {
+      opening: resumption?.opening(),
       async event(event) {
         if (share.isSpent) await share.nextStep();
         return share.run(() => resultOf(event));

@@ -28,6 +28,7 @@ import { PerCallerQueue } from './per-caller-queue.ts';
 import { PersistedQueries } from './persisted-queries.ts';
 import type { Plugin } from './plugin.ts';
 import { needsYoga } from './plugin-check.ts';
+import { CHANGED_NOTHING_HEADER } from './repeats.ts';
 import { RECEIVED_PER_MS, sizeRefusal, waitsToBeParsed } from './request-length.ts';
 import { SharedSubscriptionResults } from './shared-results.ts';
 import type { Subscriptions } from './subscriptions.ts';
@@ -44,6 +45,7 @@ export interface OperationParts {
   errorCodes: ErrorCodes;
   metrics: Metrics;
   tracer: Tracer;
+  currentCursor: () => Promise<string>;
 }
 
 function noteOutcome(span: Span, result: OperationResult, caller: Credential | undefined): void {
@@ -123,6 +125,8 @@ export class Operations {
     const ms = performance.now() - started;
     const field = operation?.field ?? 'none';
     const code = 'errors' in result ? result.errors?.[0]?.extensions.code : undefined;
+    if ('errors' in result || operation?.mayBeRepeated)
+      request.http?.setHeader(CHANGED_NOTHING_HEADER, String(operation?.changedNothing ?? true));
     this.#durations.observe({ field }, ms / 1000);
     request.trace.logOutcome(field, caller?.id, code, Math.round(ms));
     const { span } = request.trace;

@@ -1,6 +1,7 @@
 import {
   type DocumentNode,
   type ExecutionResult,
+  type FieldNode,
   type GraphQLField,
   Kind,
   type OperationDefinitionNode,
@@ -17,6 +18,16 @@ export interface HttpExchange {
   setHeader(name: string, value: string): void;
 }
 
+/** A caller's word that it may send a mutation again, which has no id of its own. */
+export interface RepeatPlan {
+  /** The idempotency key of each of its attempts. */
+  readonly key: string;
+  /** For how long the attempts may come. */
+  readonly seconds: number;
+  /** Set by the plugin that lets only one of them take effect. Otherwise the host runs none. */
+  isCovered: boolean;
+}
+
 /** A mutation that is authenticated, valid and within the limits. None of its fields has run yet. */
 export interface Mutation {
   readonly context: RequestContext;
@@ -28,6 +39,8 @@ export interface Mutation {
   readonly extensions: Readonly<Record<string, unknown>>;
   /** Undefined over graphql-ws. */
   readonly http: HttpExchange | undefined;
+  /** From the request extension `repeat`. */
+  readonly repeat: RepeatPlan | undefined;
   rootFields(): { name: string; rules: FieldRules<object> }[];
 }
 
@@ -48,10 +61,15 @@ export type Plugin = YogaPlugin<PluginContext, PluginContext> & MutationHooks;
 /** As in Yoga's own list, a published plugin may be typed for a context of its own. */
 export type AnyPlugin = Plugin | object;
 
+interface RootSelection {
+  field: GraphQLField<unknown, unknown>;
+  node: FieldNode;
+}
+
 /** Once for each name in the response, and also those that a directive will skip. */
-export function rootFieldsOf(args: ValidatedExecutionArgs): ReturnType<Mutation['rootFields']> {
+export function rootSelectionsOf(args: ValidatedExecutionArgs): RootSelection[] {
   const defined = args.schema.getMutationType()?.getFields() ?? {};
-  const found = new Map<string, GraphQLField<unknown, unknown>>();
+  const found = new Map<string, RootSelection>();
   const collect = (set: SelectionSetNode | undefined): void => {
     for (const node of set?.selections ?? []) {
       if (node.kind === Kind.INLINE_FRAGMENT) collect(node.selectionSet);
@@ -59,12 +77,16 @@ export function rootFieldsOf(args: ValidatedExecutionArgs): ReturnType<Mutation[
         collect(args.fragmentDefinitions[node.name.value]?.selectionSet);
       else {
         const field = defined[node.name.value];
-        if (field) found.set((node.alias ?? node.name).value, field);
+        if (field) found.set((node.alias ?? node.name).value, { field, node });
       }
     }
   };
   collect(args.operation.selectionSet);
-  return Array.from(found.values(), (field) => ({ name: field.name, rules: rulesOf(field) }));
+  return [...found.values()];
+}
+
+export function rootFieldsOf(args: ValidatedExecutionArgs): ReturnType<Mutation['rootFields']> {
+  return rootSelectionsOf(args).map(({ field }) => ({ name: field.name, rules: rulesOf(field) }));
 }
 
 const commitsItselfByOperation = new WeakMap<OperationDefinitionNode, boolean>();

@@ -7,6 +7,8 @@ export interface ResultStream extends AsyncIterableIterator<ExecutionResult, voi
 }
 
 interface Presenter {
+  /** Sent before the first event. */
+  opening?: ExecutionResult;
   event(payload: unknown): Promise<ExecutionResult>;
   failure(error: unknown): ExecutionResult;
 }
@@ -33,6 +35,7 @@ export function resultStream(
 
   async function* generate(): AsyncGenerator<ExecutionResult, void, void> {
     try {
+      if (present.opening) yield present.opening;
       for (;;) {
         signal.throwIfAborted();
         const step = await new Promise<IteratorResult<unknown>>((resolve, reject) => {

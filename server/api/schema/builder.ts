@@ -35,6 +35,12 @@ export interface FieldRules<Args> {
    * call: no plugin wraps it in one. `repeatable` if running it twice does no harm, else `once`.
    */
   commitsItself?: 'once' | 'repeatable';
+  /**
+   * For a mutation whose input names the operation, as an `opId` does, so that a repeat changes
+   * nothing. `ballast/client` then repeats it without an idempotency key. A function is for an
+   * optional id.
+   */
+  hasOwnId?: boolean | ((args: Args) => boolean);
 }
 
 declare global {

@@ -14,6 +14,7 @@ import { rulesOf } from './builder.ts';
 import type { Owners } from './owners.ts';
 import { withPacing } from './pacing.ts';
 import { asResult, errorClassesOf } from './results.ts';
+import { withResumption } from './resumption.ts';
 
 type Field = GraphQLField<unknown, RequestContext, object>;
 type Resolver = GraphQLFieldResolver<unknown, RequestContext, object>;
@@ -70,7 +71,8 @@ export function guardFields(schema: GraphQLSchema, owners: Owners): void {
         );
       }
       const owner = owners.moduleBehind(type.name, field.name);
-      if (field.subscribe) field.subscribe = withChecks(field, owner, field.subscribe);
+      if (field.subscribe)
+        field.subscribe = withChecks(field, owner, withResumption(field, field.subscribe));
       const guarded = withTypedErrors(
         field,
         withChecks(field, owner, field.resolve ?? defaultFieldResolver),

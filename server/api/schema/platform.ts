@@ -89,6 +89,7 @@ export function addPlatformTypes(builder: Builder): Platform {
         after: t.string({
           required: false,
           description: "An event's `cursor`, or one from `eventCursor`. Default: from now on.",
+          extensions: { isFeedCursor: true },
         }),
       }));
     },

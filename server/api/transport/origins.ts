@@ -6,6 +6,7 @@ const PREFLIGHT_SECONDS = 600;
 
 /** The host's own response headers that pages of other origins may read, with their meanings. */
 export const HOST_HEADERS: Record<string, string> = {
+  'Ballast-Changed-Nothing': '`true` if it is certain that a GraphQL request took no effect',
   'Content-Disposition': "an export's file name",
   'Retry-After': 'the seconds to wait before repeating the request',
   'WWW-Authenticate': '`Bearer`, with status 401',

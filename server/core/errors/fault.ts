@@ -20,6 +20,11 @@ const FAULTS = {
     meaning: 'the feed cannot resume from that cursor',
   },
   LIMIT_EXCEEDED: { status: 413, retryable: false, meaning: 'the request is too large' },
+  NOT_REPEATABLE: {
+    status: 412,
+    retryable: false,
+    meaning: 'the caller would repeat a mutation, and this instance cannot make that safe',
+  },
   RATE_LIMITED: {
     status: 429,
     retryable: true,
