@@ -95,6 +95,14 @@ export {
   type SchemaKit,
 } from './platform/module.ts';
 export { type AuditedChange, audit, auditAll } from './services/audit/audit.ts';
+export { ConfigSecret, configSecret } from './services/configuration/secret.ts';
+export {
+  type ConfigContext,
+  type ConfigPlan,
+  type ConfigSection,
+  configSection,
+  type StoredItem,
+} from './services/configuration/section.ts';
 export type { Topic } from './services/events/events.ts';
 export { type PublicTopic, publicTopic } from './services/events/public-topic.ts';
 export { Deferral } from './services/jobs/deferral.ts';

@@ -4,6 +4,7 @@ import { loadProject, type Project, projectConfigOf } from '../host/project.ts';
 import type { Module } from '../platform/module.ts';
 import { backupCommand, markRestoredCommand, restoreCommand } from './backup/command.ts';
 import { addModuleCommands } from './commands.ts';
+import { configCommand } from './config/command.ts';
 import { devCommand } from './dev/command.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { helpForEveryCommand } from './help.ts';
@@ -31,6 +32,7 @@ function rescueCommands(): Command[] {
     restoreCommand(),
     markRestoredCommand(),
     outsideCallsCommand(),
+    configCommand(),
     keyCommand(),
     secretKeyCommand(),
   ];
@@ -72,5 +74,5 @@ export async function runCli(builtIn: readonly Module[]): Promise<never> {
     console.error(error instanceof StartupError ? error.message : error);
     return exit(1);
   }
-  return exit(0);
+  return exit(Number(process.exitCode ?? 0));
 }

@@ -60,10 +60,10 @@ export class Remote {
     this.#token = token.trim();
   }
 
-  /** The body of a reply with the status 200. */
+  /** The body of a reply with the status 200, or with one that is among `answers`. */
   async send(
     path: string,
-    options: { query?: object; body?: string | Readable; type?: string },
+    options: { query?: object; body?: string | Readable; type?: string; answers?: number[] },
   ): Promise<Dispatcher.ResponseData['body']> {
     const { query, body, type } = options;
     const reply = await request(this.#url + path, {
@@ -77,7 +77,7 @@ export class Remote {
         `Ballast did not answer at ${this.#url} (${messageOf(error)}): start it, or give --url.`,
       );
     });
-    if (reply.statusCode === 200) return reply.body;
+    if (reply.statusCode === 200 || options.answers?.includes(reply.statusCode)) return reply.body;
     const refusal = (await reply.body.json().catch(() => null)) as {
       message?: string;
       errors?: { message: string }[];

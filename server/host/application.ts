@@ -26,6 +26,7 @@ import { Authenticator } from '../services/access/authenticator.ts';
 import { JwtVerifier } from '../services/access/oidc/verifier.ts';
 import type { AccessSettings } from '../services/access/settings.ts';
 import { Alerts } from '../services/alerts/alerts.ts';
+import { Configuration } from '../services/configuration/configuration.ts';
 import { Consumers } from '../services/consumers/consumers.ts';
 import { Events } from '../services/events/events.ts';
 import { PublicEvents } from '../services/events/public-events.ts';
@@ -53,7 +54,7 @@ function ofDependencies(module: Module, made: Map<Module, unknown>): Record<stri
 
 /** Keeps out keys that are limited to other modules. */
 function ofModule(name: string, route: Route | OpenRoute): Route | OpenRoute {
-  if (route.access === 'open') return route;
+  if (route.access === 'open' || route.forAnyModule) return route;
   const handle: Route['handle'] = (request, context) => {
     requireModule(context.caller, name);
     return route.handle(request, context);
@@ -82,6 +83,7 @@ export class Application {
   readonly alerts: Alerts;
   readonly jobs: Jobs;
   readonly consumers: Consumers;
+  readonly configuration: Configuration;
   readonly migrator: Migrator;
   /** In the order of their dependencies. */
   readonly modules: Module[];
@@ -177,6 +179,13 @@ export class Application {
       ({ name }) => name,
     );
     for (const job of this.declaredJobs) assertSoundSchedule(job);
+    const sections = this.#collect(
+      'configuration section',
+      (module, service) =>
+        module.configuration?.(service).map((section) => ({ module: module.name, section })),
+      ({ section }) => section.name,
+    );
+    this.configuration = new Configuration(this.settings, sections);
     this.plugins = [
       ...checkedPlugins('the configuration', plugins),
       ...this.modules.flatMap((module) =>

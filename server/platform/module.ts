@@ -18,6 +18,7 @@ import type { ModuleRedis } from '../database/redis/redis.ts';
 import type { Entity, EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Alert } from '../services/alerts/alerts.ts';
+import type { ConfigSection } from '../services/configuration/section.ts';
 import type { Consumer } from '../services/consumers/runner.ts';
 import type { Events, ReadableTopic } from '../services/events/events.ts';
 import type { PublicEvents } from '../services/events/public-events.ts';
@@ -143,6 +144,8 @@ interface Hooks<Service> {
   routes?(service: Service): (Route | OpenRoute)[];
   /** The forms in which other services get its events, each made by `publicTopic`. */
   publicEvents?(service: Service): PublicTopic[];
+  /** Its sections of the file of `ballast config`. */
+  configuration?(service: Service): ConfigSection[];
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;
   /** For `ballast doctor`, which calls no `start` and loads no mirror. Write and send nothing. */

@@ -10,6 +10,7 @@ import { ApiKey, ReplacedToken } from '../services/access/entities.ts';
 import { type AccessSettings, accessSettings } from '../services/access/settings.ts';
 import type { Alerts } from '../services/alerts/alerts.ts';
 import { AuditEvent } from '../services/audit/entities.ts';
+import type { Configuration } from '../services/configuration/configuration.ts';
 import { keptSecondsOf } from '../services/consumers/absence.ts';
 import type { Consumers } from '../services/consumers/consumers.ts';
 import { EventConsumer } from '../services/consumers/entities.ts';
@@ -32,6 +33,7 @@ import { addAuditSchema } from './audit-schema.ts';
 import { authConfigRoute } from './auth-config-route.ts';
 import { addCallerSchema } from './caller-schema.ts';
 import { addChainSchema } from './chain-schema.ts';
+import { configurationRoutes } from './configuration-routes.ts';
 import { examineConsumers } from './consumer-findings.ts';
 import { addConsumerSchema } from './consumer-schema.ts';
 import { addEventSchema } from './event-schema.ts';
@@ -52,6 +54,8 @@ interface HostParts {
   outsideCalls: OutsideCalls;
   /** Set only after this module has been made, as it is one of them. */
   modules: readonly Module[];
+  /** Set later too. */
+  configuration: Configuration;
 }
 
 interface PlatformService {
@@ -118,7 +122,7 @@ export function platformModule(
     },
     jobs: (service) => service.jobs,
     examine: (service, { hasDatabase }) => (hasDatabase ? service.examine() : []),
-    routes: () => [authConfigRoute(oidc)],
+    routes: () => [authConfigRoute(oidc), ...configurationRoutes(() => host.configuration)],
     upkeep: () => host.authenticator.lastUse.start(),
   });
 }

@@ -42,6 +42,8 @@ export interface Route {
   access: Required<Access<RouteParams>>;
   /** What the OpenAPI document says beside its path and role. `false` leaves it out, as for a page's files. */
   docs?: RouteDocs | false;
+  /** It lets in keys that are limited to other modules, and checks them itself. */
+  forAnyModule?: boolean;
   /** Its request or reply may be long. It is cut off when the server stops, and `signal` aborts. */
   streams?: boolean;
   /** Names a header that may carry the bare token, in place of `Authorization`. */
@@ -52,7 +54,8 @@ export interface Route {
 }
 
 /** A route that needs no token, such as a vendor's callback. It must check its callers itself. */
-export interface OpenRoute extends Omit<Route, 'access' | 'handle' | 'streams' | 'tokenHeader'> {
+export interface OpenRoute
+  extends Omit<Route, 'access' | 'handle' | 'streams' | 'tokenHeader' | 'forAnyModule'> {
   access: 'open';
   /** 64 KiB by default, and 4 MiB at most. Anybody may make the server hold this much. */
   maxBodyBytes?: number;

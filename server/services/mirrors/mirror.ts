@@ -14,6 +14,7 @@ export class Mirror<Value> {
   readonly name: string;
   readonly #database: Database;
   readonly #refresh: () => Promise<void>;
+  readonly #refreshedAfter = new WeakSet<Transaction>();
   #loaded: { value: Value } | undefined;
 
   constructor(database: Database, name: string, load: (em: EntityManager) => Promise<Value>) {
@@ -38,8 +39,13 @@ export class Mirror<Value> {
   /** Puts a transaction's changes in force: here before it returns, and everywhere within 2 s. */
   async changed(transaction: Transaction): Promise<void> {
     await recordChange(transaction, this.name);
-    // If this fails, the poll brings it up to date as it does the other instances.
-    transaction.afterCommit(() => this.#refresh().catch(() => {}));
+    transaction.afterCommit(async () => {
+      // One load serves all the changes of a transaction.
+      if (this.#refreshedAfter.has(transaction)) return;
+      this.#refreshedAfter.add(transaction);
+      // If this fails, the poll brings it up to date as it does the other instances.
+      await this.#refresh().catch(() => {});
+    });
   }
 
   /** For the host. Waking the loop loads it again. */

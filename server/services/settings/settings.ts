@@ -25,6 +25,11 @@ interface SettingOwner {
   checkSettings?(values: SettingValues<SettingMap>): string | undefined;
 }
 
+interface ChangeOptions {
+  /** It skips `checkSettings`: the caller asks `problemOf` once it has made all its changes. */
+  isOneOfMany?: boolean;
+}
+
 /** The settings of all modules. Values are read from memory, and follow the database. */
 export class Settings {
   readonly #database: Database;
@@ -73,18 +78,32 @@ export class Settings {
     return this.#valuesOf(module, await readStored(em));
   }
 
+  /** The valid values that are stored, by their keys, as they were given. */
+  async readAsSet({ em }: Transaction): Promise<Map<string, unknown>> {
+    const stored = [...(await readStored(em))];
+    return new Map(
+      stored.filter(([key, value]) => this.#states.get(key)?.rule.safeParse(value).success),
+    );
+  }
+
+  /** What is wrong with a module's stored values together, if anything. */
+  async problemOf(transaction: Transaction, module: string): Promise<string | undefined> {
+    return this.#owners.get(module)?.checkSettings?.(await this.read(transaction, module));
+  }
+
   async set(
     transaction: Transaction,
     caller: Caller,
     key: string,
     value: unknown,
+    options: ChangeOptions = {},
   ): Promise<SettingState> {
     const declared = this.#find(key);
     requireModule(caller, declared.module);
     const next = { ...declared, value: parse(declared.rule, value, ['value']), isDefault: false };
     const problem = await declared.check?.(next.value, transaction);
     if (problem) throw ValidationError.at('value', problem);
-    await this.#recordChange(transaction, caller, 'settingSet', next);
+    await this.#recordChange(transaction, caller, 'settingSet', next, options);
     await transaction.query(
       `insert into platform_setting (key, value) values ($1, $2::text::jsonb)
        on conflict (key) do update set value = excluded.value`,
@@ -93,13 +112,18 @@ export class Settings {
     return next;
   }
 
-  async reset(transaction: Transaction, caller: Caller, key: string): Promise<SettingState> {
+  async reset(
+    transaction: Transaction,
+    caller: Caller,
+    key: string,
+    options: ChangeOptions = {},
+  ): Promise<SettingState> {
     const next = this.#resolve(this.#find(key), new Map());
     requireModule(caller, next.module);
     const problem = await next.check?.(next.value, transaction);
     if (problem)
       throw ValidationError.at('key', `cannot go back to its default: the value ${problem}`);
-    await this.#recordChange(transaction, caller, 'settingReset', next);
+    await this.#recordChange(transaction, caller, 'settingReset', next, options);
     await transaction.em.nativeDelete(StoredSetting, { key });
     return next;
   }
@@ -109,11 +133,12 @@ export class Settings {
     caller: Caller,
     action: string,
     next: SettingState,
+    { isOneOfMany }: ChangeOptions,
   ): Promise<void> {
     // There may be no row to lock, yet each change must be audited against the one before it.
     await transaction.query(`select pg_advisory_xact_lock(hashtext('platform_setting'))`);
     const stored = await readStored(transaction.em);
-    this.#assertConsistent(next, stored);
+    if (!isOneOfMany) this.#assertConsistent(next, stored);
     const previous = this.#resolve(next, stored);
     await audit(transaction, caller, {
       action,
