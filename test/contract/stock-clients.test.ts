@@ -135,8 +135,8 @@ async function planOf({ text, values }: { text: string; values?: unknown[] }): P
       await transaction.query(`set local enable_${step} = off`);
     return transaction.query<Untyped>(`explain (costs off) ${text}`, values);
   });
-  // Each direction reads other months of a partitioned table.
-  const plan = rows.map((row) => row['QUERY PLAN'].replaceAll(/_\d{4}_\d\d/g, '')).join('\n');
+  // Each direction reads other partitions: early in a month, the default one too.
+  const plan = rows.map((row) => row['QUERY PLAN'].replaceAll(/_\d{4}_\d\d|_default/g, '')).join('\n');
   return [...new Set(plan.match(/\bSort$|Seq Scan|(?<= using )\w+/gm))].sort();
 }
 
@@ -170,7 +170,7 @@ describe('every connection', () => {
 
   it('that has no timeOrder is sorted by something else', () => {
     const others = `skipped stoppedCards stoppedCards cardCarriers cardPools cards carrierStatsList carriers channels classificationRulePreview
-      classificationRules cutovers holds limitGroups notificationRoutes notificationTenants stockHotels stockRoomTypes stockSearch
+      classificationRules cutovers holds limitGroups notificationRoutes notificationTenants oversoldNights stockHotels stockRoomTypes stockSearch
       unmatchedMessages`;
     expect(connections.filter(({ isByTime }) => !isByTime).map(({ field }) => field.name)).toEqual(
       others.split(/\s+/),
