@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundledModules } from '../modules/index.ts';
-import { printModuleSchema, printOpenApi } from '../server/host/application.ts';
+import { printConfigSchema, printModuleSchema, printOpenApi } from '../server/host/application.ts';
 import { apiPage } from './api-reference.ts';
 import { ROOT } from './build.ts';
 import { referencePage } from './reference.ts';
@@ -9,6 +9,7 @@ import { promisedSurface, releasedSurface, SURFACE_FILE } from './surface.ts';
 
 writeFileSync(join(ROOT, 'schema.graphql'), printModuleSchema(bundledModules));
 writeFileSync(join(ROOT, 'openapi.json'), printOpenApi(bundledModules));
+writeFileSync(join(ROOT, 'ballast.schema.json'), printConfigSchema(bundledModules));
 writeFileSync(join(ROOT, 'docs/reference.md'), referencePage());
 
 // This only adds, so that what has been taken away goes on failing its test.

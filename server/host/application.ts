@@ -268,3 +268,9 @@ export function printOpenApi(project: Project): string {
   const document = new Application(project, createLogger('silent')).describeRoutes();
   return `${JSON.stringify(document, null, 2)}\n`;
 }
+
+/** The JSON Schema of the configuration file, for the platform with these modules. */
+export function printConfigSchema(project: Project): string {
+  const { jsonSchema } = new Application(project, createLogger('silent')).configuration;
+  return `${JSON.stringify(jsonSchema, null, 2)}\n`;
+}

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Route, RouteReply } from '../api/transport/route.ts';
 import { Fault } from '../core/errors/fault.ts';
 import { parse } from '../core/input-rules.ts';
@@ -7,14 +6,7 @@ import type { Configuration } from '../services/configuration/configuration.ts';
 import { pathText } from '../services/configuration/problems.ts';
 import type { Report } from '../services/configuration/report.ts';
 import { SectionForbidden } from '../services/configuration/submission.ts';
-
-const sections = z.record(z.string(), z.unknown(), 'must be an object of sections');
-const exportRequest = z.strictObject({ previous: sections.default({}) });
-const submission = z.strictObject({
-  configuration: sections,
-  secrets: z.record(z.string(), z.string()).default({}),
-  prune: z.boolean().default(false),
-});
+import { configurationDocs, exportRequest, submission } from './configuration-docs.ts';
 
 function isTooDeep(value: unknown, depth = 0): boolean {
   if (typeof value !== 'object' || value === null) return false;
@@ -52,6 +44,7 @@ export function configurationRoutes(configuration: () => Configuration): Route[]
     path: `/configuration/${action}`,
     access: { role: 'OPERATOR', tenants: 'filtered' },
     forAnyModule: true,
+    docs: configurationDocs[action],
     async handle({ body }, request) {
       try {
         return replyOf(await configuration()[action](request, parse(submission, readJson(body))));
@@ -65,12 +58,14 @@ export function configurationRoutes(configuration: () => Configuration): Route[]
     {
       method: 'GET',
       path: '/configuration/schema',
+      docs: configurationDocs.schema,
       ...reading,
       handle: async () => ({ status: 200, body: configuration().jsonSchema }),
     },
     {
       method: 'POST',
       path: '/configuration/export',
+      docs: configurationDocs.export,
       ...reading,
       async handle({ body }, request) {
         if (request.caller.role === 'VIEWER' && body.length > LIMITS.viewerBodyLength) {

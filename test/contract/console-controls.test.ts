@@ -11,6 +11,8 @@ import { ROOT } from '../support/process.ts';
 
 /** What has no control, and why. */
 const WITHOUT_CONTROL: Record<string, string> = {
+  '/configuration/apply':
+    'it applies a file in git, with secrets from the environment of a command',
   stockImport: 'the import form sends the same file to /imports/stock, which takes larger ones',
 };
 
@@ -44,7 +46,9 @@ const work = new Set([
   ...Object.values(schema.getMutationType()!.getFields())
     .filter((field) => ['OPERATOR', 'ADMIN'].includes(rulesOf(field).access!.role))
     .map(({ name }) => name),
-  ...routes.map(({ path }) => path).filter((path) => /^\/(im|ex)ports\//.test(path)),
+  ...routes
+    .map(({ path }) => path)
+    .filter((path) => /^\/((im|ex)ports\/|configuration\/apply)/.test(path)),
 ]);
 
 it('has a control for each OPERATOR or ADMIN mutation, import and export, or says why not', () => {

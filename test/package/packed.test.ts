@@ -40,7 +40,14 @@ afterAll(() => project[Symbol.dispose]());
 describe('the packed file, installed in an empty folder', () => {
   it('holds no test or source, and brings no build tool', () => {
     const files = filesIn('node_modules/ballast');
-    expect(files).toEqual(expect.arrayContaining(['schema.graphql', 'openapi.json', 'README.md']));
+    expect(files).toEqual(
+      expect.arrayContaining([
+        'schema.graphql',
+        'openapi.json',
+        'ballast.schema.json',
+        'README.md',
+      ]),
+    );
     expect(files.filter((file) => /\.test\.|^(test|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual(
       [],
     );

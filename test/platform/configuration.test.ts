@@ -66,7 +66,10 @@ describeOnPostgres('configuration', () => {
 
   it('applies nothing of a file with one refusal, in the database or in memory', async () => {
     const { saved } = service();
-    const sound = { shelves: [{ code: 'a' }], settings: { 'depot.level.low': 7, 'depot.level.high': 8 } };
+    const sound = {
+      shelves: [{ code: 'a' }],
+      settings: { 'depot.level.low': 7, 'depot.level.high': 8 },
+    };
     const file = { ...sound, tags: [{ shelf: 'b', text: 'top' }] };
     for (const send of [diff, apply]) {
       const reply = await send(file);
@@ -83,7 +86,12 @@ describeOnPostgres('configuration', () => {
     const file = { shelves: [{ code: 'a' }], tags: [{ shelf: 'a', text: 'once' }] };
     const { a, b } = deployment;
     const replies = await Promise.all([a, b, a, b].map((client) => apply(file, {}, client)));
-    expect(replies.map(({ changes }) => String(changes.length)).sort()).toEqual(['0', '0', '0', '2']);
+    expect(replies.map(({ changes }) => String(changes.length)).sort()).toEqual([
+      '0',
+      '0',
+      '0',
+      '2',
+    ]);
     expect(await exported()).toMatchObject(file);
   });
 
@@ -111,14 +119,28 @@ describeOnPostgres('configuration', () => {
       expect.stringMatching(/^tags.0: would be gone/),
     ]);
     expect(await exported()).toMatchObject(file);
-    expect(summary(await apply(EMPTY, { prune: true }))).toEqual(['remove tags a/top', 'remove shelves a']);
+    expect(summary(await apply(EMPTY, { prune: true }))).toEqual([
+      'remove tags a/top',
+      'remove shelves a',
+    ]);
     expect(await deployment.sql('select code from depot_shelf')).toEqual([{ code: 'floor' }]);
   });
 
   it('makes a change that waits for another, such as a removal', async () => {
-    await apply({ shelves: [{ code: 'b', slots: ['x'] }, { code: 'old', slots: ['y'] }] });
-    const shelves = [{ code: 'a', slots: ['x'] }, { code: 'b', slots: ['y'] }];
-    expect(problems(await apply({ shelves }))).toEqual(['shelves.0: x is on b.', 'shelves.1: y is on old.']);
+    await apply({
+      shelves: [
+        { code: 'b', slots: ['x'] },
+        { code: 'old', slots: ['y'] },
+      ],
+    });
+    const shelves = [
+      { code: 'a', slots: ['x'] },
+      { code: 'b', slots: ['y'] },
+    ];
+    expect(problems(await apply({ shelves }))).toEqual([
+      'shelves.0: x is on b.',
+      'shelves.1: y is on old.',
+    ]);
     expect(await apply({ shelves }, { prune: true })).toMatchObject({ status: 200 });
     expect((await exported()).shelves).toEqual(shelves);
   });
@@ -137,7 +159,11 @@ describeOnPostgres('configuration', () => {
     const shelf = (layout: object) => [{ code: 'a', layout }];
     await apply({ tags: [tag('a'), tag('b'), tag('a'), late], shelves: shelf({ x: 1, y: null }) });
     const file = { tags: [late, tag('b'), tag('a'), tag('a')], shelves: shelf({ y: null, x: 1 }) };
-    expect(summary(await apply(file))).toEqual(['update shelves a', 'move tags floor/a', 'move tags floor/a']);
+    expect(summary(await apply(file))).toEqual([
+      'update shelves a',
+      'move tags floor/a',
+      'move tags floor/a',
+    ]);
     expect((await exported()).tags).toEqual([tag('b'), tag('a'), tag('a'), late]);
     expect((await diff(file)).changes).toEqual([]);
   });
@@ -154,7 +180,11 @@ describeOnPostgres('configuration', () => {
       await post(deployment.a, 'apply', '{"secrets": hunter6'),
     ];
     expect(replies.map(({ status }) => status)).toEqual([200, 200, 200, 422, 422, 422, 400]);
-    expect(replies.slice(0, 3).map(summary)).toEqual([['create shelves a'], [], ['update shelves a']]);
+    expect(replies.slice(0, 3).map(summary)).toEqual([
+      ['create shelves a'],
+      [],
+      ['update shelves a'],
+    ]);
     expect(problems(replies[3])).toEqual([expect.stringContaining('needs the variable PIN')]);
     expect(JSON.stringify([replies, await exported(), await audited()])).not.toContain('hunter');
   });
@@ -172,26 +202,38 @@ describeOnPostgres('configuration', () => {
   });
 
   it('keeps each section to the keys that its mutations take', async () => {
-    const [ours, theirs] = ['ours', 'theirs'].map((tenantId) => ({ shelf: 'a', text: tenantId, tenantId }));
+    const [ours, theirs] = ['ours', 'theirs'].map((tenantId) => ({
+      shelf: 'a',
+      text: tenantId,
+      tenantId,
+    }));
     const shelves = [locked('a', 'PIN')];
     await apply({ shelves, tags: [ours, theirs] }, { secrets: { PIN: 'right' } });
     const operator = await keyFor({ role: 'OPERATOR' });
     const guess = (PIN: string) => diff({ shelves }, { secrets: { PIN } }, operator);
     expect(await guess('right')).toMatchObject({ status: 403 });
     expect(await guess('right')).toEqual(await guess('wrong'));
-    expect(await post(await keyFor({ role: 'VIEWER' }), 'export', {})).toMatchObject({ leftOut: ['shelves'] });
+    expect(await post(await keyFor({ role: 'VIEWER' }), 'export', {})).toMatchObject({
+      leftOut: ['shelves'],
+    });
 
     const limited = await keyFor({ role: 'ADMIN', tenantIds: ['theirs'] });
     expect(await exported(limited)).toEqual({ tags: [theirs] });
     expect(await apply({ settings: {} }, {}, limited)).toMatchObject({ status: 403 });
     expect(await apply({ tags: [ours] }, {}, limited)).toMatchObject({ status: 422 });
-    expect(summary(await apply({ tags: [] }, { prune: true }, limited))).toEqual(['remove tags a/theirs']);
+    expect(summary(await apply({ tags: [] }, { prune: true }, limited))).toEqual([
+      'remove tags a/theirs',
+    ]);
 
     await apply({ settings: { 'depot.level.low': 7, 'depot.level.high': 8 } });
     const ofPlatform = await keyFor({ role: 'ADMIN', modules: ['platform'] });
     expect(await exported(ofPlatform)).toEqual({ settings: {} });
-    expect(await apply({ settings: {} }, { prune: true }, ofPlatform)).toMatchObject({ changes: [] });
-    expect(await apply({ settings: { 'depot.level.low': 7 } }, {}, ofPlatform)).toMatchObject({ status: 422 });
+    expect(await apply({ settings: {} }, { prune: true }, ofPlatform)).toMatchObject({
+      changes: [],
+    });
+    expect(await apply({ settings: { 'depot.level.low': 7 } }, {}, ofPlatform)).toMatchObject({
+      status: 422,
+    });
     const ofDepot = await keyFor({ role: 'ADMIN', modules: ['depot'] });
     expect((await apply({ settings: {} }, { prune: true }, ofDepot)).changes).toHaveLength(2);
   });

@@ -16,8 +16,15 @@ export function configFile(text?: string | Buffer) {
     /** In the output, the file is called FILE. */
     async run({ url, token }: Client, command: string, env: Env = {}) {
       const args = ['config', ...command.split(' '), path];
-      const ended = await runBallast(args, { BALLAST_URL: url, BALLAST_TOKEN: token ?? '', ...env });
-      return { code: ended.code, lines: ended.output.replaceAll(path, 'FILE').trimEnd().split('\n') };
+      const ended = await runBallast(args, {
+        BALLAST_URL: url,
+        BALLAST_TOKEN: token ?? '',
+        ...env,
+      });
+      return {
+        code: ended.code,
+        lines: ended.output.replaceAll(path, 'FILE').trimEnd().split('\n'),
+      };
     },
     [Symbol.dispose]: folder[Symbol.dispose],
   };

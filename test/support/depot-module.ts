@@ -122,7 +122,13 @@ const tags = configSection({
 });
 
 const level = (name: string, usual: number) =>
-  setting.integer({ key: `depot.level.${name}`, default: usual, min: 0, max: 99, description: name });
+  setting.integer({
+    key: `depot.level.${name}`,
+    default: usual,
+    min: 0,
+    max: 99,
+    description: name,
+  });
 
 export const depot = defineModule({
   name: 'depot',

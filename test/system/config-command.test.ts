@@ -66,11 +66,16 @@ describe('ballast config', () => {
   it('applies a file as people save it, and exports it for another deployment', async () => {
     using file = configFile(AS_SAVED);
     expect(await file.run(staging.a, 'apply', env)).toMatchObject({ code: 0 });
-    expect((await file.run(staging.a, 'export')).lines).toContain('  FRONT_PIN  (shelves: 007, lock.pin)');
+    expect((await file.run(staging.a, 'export')).lines).toContain(
+      '  FRONT_PIN  (shelves: 007, lock.pin)',
+    );
     expect(file.read()).toBe(EXPORTED);
     expect(await file.run(production.a, 'diff', env)).toMatchObject({ code: 1 });
     expect((await file.run(production.a, 'apply', env)).lines.at(-1)).toBe('Changes applied: 4.');
-    expect(await file.run(production.a, 'diff --prune', env)).toEqual({ code: 0, lines: ['No differences.'] });
+    expect(await file.run(production.a, 'diff --prune', env)).toEqual({
+      code: 0,
+      lines: ['No differences.'],
+    });
 
     file.write('shelves:\n  - { code: 007, label: no, lock: { pin: { env: FRONT_PIN } } }');
     expect(await file.run(production.a, 'diff', { FRONT_PIN: 'hunter3' })).toEqual({
@@ -104,7 +109,9 @@ describe('ballast config', () => {
       ],
     });
     file.write('tags:\n  - text: top\n    shelf: nowhere');
-    expect((await file.run(staging.a, 'diff')).lines).toContain('FILE:3: tags[0].shelf: must be the code of a shelf');
+    expect((await file.run(staging.a, 'diff')).lines).toContain(
+      'FILE:3: tags[0].shelf: must be the code of a shelf',
+    );
   }, 120_000);
 
   it('exits 2 from a diff that could not compare everything', async () => {
@@ -116,7 +123,9 @@ describe('ballast config', () => {
       'The comparison is not complete.',
     ]);
     expect(await file.run(staging.a, 'diff --prun', env)).toMatchObject({ code: 2 });
-    expect(await file.run(new Client(staging.a.url, 'wrong'), 'diff', env)).toMatchObject({ code: 2 });
+    expect(await file.run(new Client(staging.a.url, 'wrong'), 'diff', env)).toMatchObject({
+      code: 2,
+    });
   }, 120_000);
 
   it('does not export over a file that it cannot read, and writes the schema', async () => {
@@ -124,7 +133,11 @@ describe('ballast config', () => {
     expect(await file.run(staging.a, 'export')).toMatchObject({ code: 1 });
     expect(file.read()).toBe('shelves: [');
     expect(await file.run(staging.a, 'schema')).toMatchObject({ code: 0 });
-    expect(Object.keys(JSON.parse(file.read()).properties)).toEqual(['shelves', 'tags', 'settings']);
+    expect(Object.keys(JSON.parse(file.read()).properties)).toEqual([
+      'shelves',
+      'tags',
+      'settings',
+    ]);
     expect(existsSync(`${file.path}.part`)).toBe(false);
   }, 120_000);
 });

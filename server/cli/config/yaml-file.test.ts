@@ -8,7 +8,18 @@ const shape = new Shape({ properties: { pin: { type: 'object', writeOnly: true }
 const read = (text: string): YamlFile => new YamlFile(text, shape);
 
 it('reads back whatever an export wrote, with the order of its keys', async () => {
-  const awkward = fc.constantFrom('<<', 'no', '007', '~', '', ' a\n b \n', '#', '*a', '1e3', '\u2028');
+  const awkward = fc.constantFrom(
+    '<<',
+    'no',
+    '007',
+    '~',
+    '',
+    ' a\n b \n',
+    '#',
+    '*a',
+    '1e3',
+    '\u2028',
+  );
   const text = fc.oneof(awkward, fc.string(), fc.string({ unit: 'binary' }));
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(

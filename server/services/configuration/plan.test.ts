@@ -10,7 +10,9 @@ const byRank = (items: unknown[]): unknown[] => items.toSorted((a, b) => rankOf(
 it('reaches the order of the file by moves alone, and moves nothing that has it', async () => {
   const orders = fc
     .array(fc.nat(5))
-    .chain((all) => fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })));
+    .chain((all) =>
+      fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })),
+    );
   const converges = fc.asyncProperty(orders, async ([stored, file]) => {
     const present = stored.map((item, at) => ({ id: String(at), key: String(item % 3), item }));
     const wanted = file.map((item) => ({ key: String(item % 3), item, path: [] }));

@@ -17,6 +17,7 @@ function alternativesOf(root: JsonSchema, schema: Given, depth = 0): JsonSchema[
 
 /** What the file's JSON Schema says of one place in it. Both the server and the command ask. */
 export class Shape {
+  readonly #inner = new Map<string | number, Shape>();
   readonly #root: JsonSchema;
   readonly #alternatives: JsonSchema[];
 
@@ -42,6 +43,15 @@ export class Shape {
   }
 
   at(step: string | number): Shape {
+    // A long list, or an alias, asks about one place many times.
+    const isPlainList = this.#alternatives.every(({ items }) => !Array.isArray(items));
+    const place = typeof step === 'number' && isPlainList ? 0 : step;
+    const inner = this.#inner.get(place) ?? this.#find(place);
+    this.#inner.set(place, inner);
+    return inner;
+  }
+
+  #find(step: string | number): Shape {
     if (typeof step === 'number') {
       const lists = this.#allowing('array');
       return new Shape(

@@ -43,6 +43,7 @@ export function auditActions(): Record<string, AuditAction> {
     eventConsumerRemove: { label: t('Consumer removed', '移除事件消费者') },
     outsideCallsPause: { label: t('Outside calls paused', '暂停对外调用'), ...calls },
     outsideCallsResume: { label: t('Outside calls resumed', '恢复对外调用'), ...calls },
+    configurationApply: { label: t('Configuration file applied', '应用配置文件') },
     secretKeyRotate: { label: t('Encryption key rotated', '轮换加密密钥') },
     secretKeyRetire: { label: t('Old encryption keys retired', '停用旧的加密密钥') },
   };
