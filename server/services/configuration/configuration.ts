@@ -180,7 +180,7 @@ export class Configuration {
     });
   }
 
-  /** A removal may take things of other sections with it, as a carrier does its limit groups. */
+  /** A removal may take things of other sections with it: those that belong to it. */
   async #watch(
     parts: Part[],
     { transaction, caller }: ConfigContext,

@@ -51,7 +51,7 @@ function isPlainKey(key: string): boolean {
   return /^[A-Za-z][\w.-]{0,99}$/.test(key);
 }
 
-/** Such as `carriers[2].protocol`. */
+/** Such as `tills[2].lock`. */
 export function pathText(path: Path): string {
   const steps = path.map((step) =>
     typeof step === 'number' ? `[${step}]` : `.${isPlainKey(step) ? step : '(key)'}`,

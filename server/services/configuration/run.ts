@@ -8,7 +8,7 @@ import type { ConfigContext } from './section.ts';
 import type { Task } from './submission.ts';
 import { isMapping, type Path } from './values.ts';
 
-// A change may wait for another, as when an operation moves between two limit groups.
+// A change may wait for another, as when a unique value moves from one item to the next.
 const MAX_ROUNDS = 20;
 
 function problemsOf(error: unknown, path: Path, prefix: string): Problem[] {

@@ -19,7 +19,7 @@ function withoutArgument(error: unknown): never {
   throw new ValidationError(error.issues.map((one) => ({ ...one, path: one.path.slice(1) })));
 }
 
-/** Each setting is an item, which a reset removes. They come last, as one may name a channel. */
+/** Each setting is an item, which a reset removes. They come last, as one may name an item. */
 export function settingsPart(settings: Settings, after: string[]): Part {
   const TOGETHER = { isOneOfMany: true };
   return {
