@@ -9,6 +9,7 @@ import { passengers } from './passengers/index.ts';
 import { payments } from './payments/index.ts';
 import { stopResume } from './stop-resume/index.ts';
 import { ticketing } from './ticketing/index.ts';
+import { webhooks } from './webhooks/index.ts';
 
 export { demo } from './demo/index.ts';
 export {
@@ -22,6 +23,7 @@ export {
   stopResume,
   ticketing,
   webConsole,
+  webhooks,
 };
 
 /** The modules that are on by default. */
@@ -35,5 +37,6 @@ export const bundledModules: Module[] = [
   passengers,
   payments,
   ticketing,
+  webhooks,
   webConsole,
 ];

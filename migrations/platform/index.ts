@@ -8,6 +8,7 @@ import { mirrorsAndInstances } from './0006-mirrors-and-instances.ts';
 import { clock } from './0007-clock.ts';
 import { consumersAndSchedules } from './0008-consumers-and-schedules.ts';
 import { auditByTargetAndActor } from './0009-audit-by-target-and-actor.ts';
+import { forwarders } from './0010-forwarders.ts';
 
 export const migrations: Migration[] = [
   keysSettingsAndAudit,
@@ -19,4 +20,5 @@ export const migrations: Migration[] = [
   clock,
   consumersAndSchedules,
   auditByTargetAndActor,
+  forwarders,
 ];

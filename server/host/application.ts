@@ -105,9 +105,19 @@ export class Application {
     const { database, clock, metrics, events, vault } = this;
     const alerts = new Alerts(database, log);
     this.alerts = alerts;
-    this.consumers = new Consumers({ database, clock, metrics, events, alerts, log });
     this.outbound = new Outbound(config.outboundAllow);
     this.outsideCalls = new OutsideCalls(this, alerts, log);
+    const { publicEvents, mirrors, outsideCalls: outbound } = this;
+    const forwarding = { publicEvents, mirrors, outbound };
+    this.consumers = new Consumers({
+      database,
+      clock,
+      metrics,
+      events,
+      alerts,
+      log,
+      ...forwarding,
+    });
     this.redis = config.redis && new Redis(config.redis, log);
     this.settings = new Settings(database, log);
     const access = (): AccessSettings => this.serviceOf(platform).accessSettings;
@@ -147,6 +157,8 @@ export class Application {
         events: {
           topic: (name, options) => events.topic(name, options),
           consume: (topic, consumer) => this.consumers.declare(module.name, topic, consumer),
+          forwarders: (name, options) =>
+            this.consumers.declareForwarders(module.name, name, options),
           public: this.publicEvents,
         },
         chain: (name, description) => this.chains.declare(name, description),

@@ -1,5 +1,5 @@
 import type { EntityManager } from '../database/store.ts';
-import { absenceNotice, isOff } from '../services/consumers/absence.ts';
+import { absenceNotice, isListed, isOff } from '../services/consumers/absence.ts';
 import { readStatuses } from '../services/consumers/positions-sql.ts';
 import { troubleOf } from '../services/consumers/runner.ts';
 import type { Finding } from './finding.ts';
@@ -11,7 +11,7 @@ export async function examineConsumers(
   em: EntityManager,
   { isDeclared, keptSeconds }: { isDeclared: (name: string) => boolean; keptSeconds: number },
 ): Promise<Finding[]> {
-  return (await readStatuses(em)).map((status): Finding => {
+  return (await readStatuses(em)).filter(isListed).map((status): Finding => {
     const subject = `consumer ${status.name}`;
     if (isOff(status)) {
       return { level: 'warning', subject, message: absenceNotice(status, keptSeconds) };

@@ -4,7 +4,7 @@ import type { Platform } from '../api/schema/platform.ts';
 import { requireModule } from '../core/caller.ts';
 import { ConflictError, NotFoundError } from '../core/errors/user-errors.ts';
 import type { EntityManager } from '../database/store.ts';
-import { isOff } from '../services/consumers/absence.ts';
+import { isListed, isOff } from '../services/consumers/absence.ts';
 import type { Consumers } from '../services/consumers/consumers.ts';
 import {
   type Intervention,
@@ -36,7 +36,7 @@ function readable(_key: string, value: unknown): unknown {
 }
 
 async function failedEventOf(status: Status, { em, caller }: RequestContext): Promise<unknown> {
-  if (status.failureCount === 0 || status.missedUntil) return null;
+  if (status.failureCount === 0 || status.missedUntil || status.groupName) return null;
   requireModule(caller, status.topic.split('.')[0] ?? '');
   const [event] = (await readNext(em, status, 1)).events;
   return event ? JSON.parse(JSON.stringify(event, readable)) : null;
@@ -125,9 +125,9 @@ export function addConsumerSchema(
     t.field({
       type: [ConsumerType],
       description:
-        'Every consumer that has a position, by name: also those of modules that are off.',
+        "Every consumer that has a position, by name: also those of modules that are off. A module's forwarders are listed only while they are OFF.",
       access: { role: 'VIEWER', tenants: 'none' },
-      resolve: (_, _args, { em }) => readStatuses(em),
+      resolve: async (_, _args, { em }) => (await readStatuses(em)).filter(isListed),
     }),
   );
 

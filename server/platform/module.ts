@@ -19,6 +19,8 @@ import type { Entity, EntityManager } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import type { Alert } from '../services/alerts/alerts.ts';
 import type { ConfigSection } from '../services/configuration/section.ts';
+import type { ForwarderOptions } from '../services/consumers/forwarding/forwarder.ts';
+import type { Forwarders } from '../services/consumers/forwarding/forwarders.ts';
 import type { Consumer } from '../services/consumers/runner.ts';
 import type { Events, ReadableTopic } from '../services/events/events.ts';
 import type { PublicEvents } from '../services/events/public-events.ts';
@@ -57,6 +59,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   events: Pick<Events, 'topic'> & {
     /** Declares a durable consumer of this module's or another's topic. Call it in `create`. */
     consume<Data>(topic: ReadableTopic<Data>, consumer: Consumer<NoInfer<Data>>): void;
+    /** Declares a group of consumers that are made at run time, and send outside. Call it in `create`. */
+    forwarders(name: string, options: ForwarderOptions): Forwarders;
     /** The public topics of all modules, and their events. Not for use in `create`. */
     public: Omit<PublicEvents, 'declare'>;
   };

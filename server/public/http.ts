@@ -19,3 +19,11 @@ export type {
   OutboundResult,
 } from '../services/outbound/outbound.ts';
 export { retryAfterSeconds } from '../services/outbound/retry-after.ts';
+export {
+  makeWebhookSecret,
+  newWebhookSecret,
+  type OldWebhookSecret,
+  overlappingSecrets,
+  secretOverlapSeconds,
+  webhookHeaders,
+} from '../services/outbound/standard-webhooks.ts';

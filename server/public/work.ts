@@ -13,6 +13,14 @@ export type { ModuleTracer, WorkOptions, WorkSpan } from '../core/tracing/tracer
 export type { Alert } from '../services/alerts/alerts.ts';
 export { WorkerPool, type WorkerPoolOptions } from '../services/background/worker-pool.ts';
 export { WriteBuffer, type WriteBufferOptions } from '../services/background/write-buffer.ts';
+export type {
+  ForwardDestination,
+  ForwarderNotice,
+  ForwarderOptions,
+  ForwarderStatus,
+  ForwardFailure,
+} from '../services/consumers/forwarding/forwarder.ts';
+export type { Forwarders } from '../services/consumers/forwarding/forwarders.ts';
 export type { Consumer } from '../services/consumers/runner.ts';
 export type { ReadableTopic } from '../services/events/events.ts';
 export type {

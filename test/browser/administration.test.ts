@@ -178,8 +178,8 @@ it('leads from the overview to a failed job and to held-up consumers, and frees 
   behaviours.set('bad', () => Promise.reject(new Error('No such booking.')));
   const hotel = await Hotel.stocked(on.a, 2);
   for (const key of ['bad', 'good']) await hotel.place(key);
-  await on.sql(`insert into platform_event_consumer (name, topic, position, absent_seconds)
-    values ('gone.holds', 'inventory.holds', 0, 600)`);
+  await on.sql(`insert into platform_event_consumer (name, topics, position, absent_seconds)
+    values ('gone.holds', '{inventory.holds}', 0, 600)`);
 
   const tab = await open(on.a, '');
   const { page, row, button, dialog } = tab;

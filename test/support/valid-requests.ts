@@ -101,8 +101,8 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
   }
 
   async function stoppedConsumer() {
-    const insert = `insert into platform_event_consumer (name, topic, position, failure_count, absent_seconds, missed_until)
-      values ($1, 'gone.topic', 0, 1, 600, now()) returning name`;
+    const insert = `insert into platform_event_consumer (name, topics, position, failure_count, absent_seconds, missed_until)
+      values ($1, '{gone.topic}', 0, 1, 600, now()) returning name`;
     return (await on.sql(insert, [`gone.${unique()}`]))[0];
   }
 

@@ -1,11 +1,12 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { webhookHeaders } from '../../../server/public/http.ts';
 import { contentOf, failureText } from '../content.ts';
 import { dingtalk, feishu, wecom } from './bots.ts';
 import type { ChannelKind, Mentions, Message } from './kind.ts';
 import { relay } from './relay.ts';
 import { slack } from './slack.ts';
-import { signWebhook, webhook } from './webhook.ts';
+import { webhook } from './webhook.ts';
 
 const URL_OF_BOT = 'https://bot.invalid/send';
 const NOW = new Date(1_700_000_000_000);
@@ -41,8 +42,13 @@ describe('signatures', () => {
   it('match the published example of Standard Webhooks', () => {
     const secret = 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw';
     expect(
-      signWebhook(secret, 'msg_p5jXN8AQM9LWM0D4loKWxJek', '1614265330', '{"test": 2432232314}'),
-    ).toBe('v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=');
+      webhookHeaders(
+        [secret],
+        'msg_p5jXN8AQM9LWM0D4loKWxJek',
+        1_614_265_330_000,
+        '{"test": 2432232314}',
+      ),
+    ).toMatchObject({ 'webhook-signature': 'v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=' });
   });
 
   it("match the example of DingTalk's scheme", () => {

@@ -1,21 +1,17 @@
-import { createHmac } from 'node:crypto';
 import { z } from '../../../server/index.ts';
-import { retryAfterSeconds } from '../../../server/public/http.ts';
+import {
+  newWebhookSecret,
+  retryAfterSeconds,
+  webhookHeaders,
+} from '../../../server/public/http.ts';
 import { bodyWithin } from './fit.ts';
 import type { ChannelKind, Message } from './kind.ts';
 import { judgeFailure } from './replies.ts';
 
 const MAX_BODY_BYTES = 20_000;
-/** As Standard Webhooks asks. */
-const MIN_SECRET_BYTES = 24;
 
 function keyOf(secret: string): string {
   return secret.replace(/^whsec_/, '');
-}
-
-export function signWebhook(secret: string, id: string, seconds: string, body: string): string {
-  const hmac = createHmac('sha256', Buffer.from(keyOf(secret), 'base64'));
-  return `v1,${hmac.update(`${id}.${seconds}.${body}`).digest('base64')}`;
 }
 
 function payloadOf(message: Message, content: string): object {
@@ -43,25 +39,13 @@ export const webhook: ChannelKind = {
       .pipe(z.base64('must be whsec_ and then Base64').min(1, 'must not be empty'))
       .nullish(),
   }),
-  newSecretRule: z
-    .string()
-    .refine(
-      (secret) => Buffer.from(keyOf(secret), 'base64').length >= MIN_SECRET_BYTES,
-      `must have at least ${MIN_SECRET_BYTES} bytes: make one with openssl rand -base64 32`,
-    ),
+  newSecretRule: newWebhookSecret,
   signsWithOldSecrets: true,
   request(message, { url, secret, oldSecrets = [] }, now) {
     const { id } = message;
     const body = bodyWithin(MAX_BODY_BYTES, message.content, (text) => payloadOf(message, text));
-    const seconds = String(Math.floor(now.getTime() / 1000));
     const secrets = secret ? [secret, ...oldSecrets.map((old) => old.secret)] : [];
-    const signatures = secrets.map((one) => signWebhook(one, id, seconds, body)).join(' ');
-    const headers = {
-      'webhook-id': id,
-      'webhook-timestamp': seconds,
-      ...(signatures && { 'webhook-signature': signatures }),
-    };
-    return { url, headers, body };
+    return { url, headers: webhookHeaders(secrets, id, now.getTime(), body), body };
   },
   judge(answer) {
     if (answer.status < 300) return { outcome: 'ACCEPTED' };

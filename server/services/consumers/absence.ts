@@ -11,6 +11,11 @@ export function isOff({ absentSeconds }: Pick<ConsumerState, 'absentSeconds'>): 
   return absentSeconds >= OFF_AFTER_SECONDS;
 }
 
+/** A forwarder's own module shows it, to those who may see it, unless that is off. */
+export function isListed(state: Pick<ConsumerState, 'absentSeconds' | 'groupName'>): boolean {
+  return state.groupName === null || isOff(state);
+}
+
 /** For how long events are kept for one that is absent. One that runs must never lose any. */
 export function keptSecondsOf(settings: { absentConsumerSeconds: number }): number {
   return Math.max(settings.absentConsumerSeconds, OFF_AFTER_SECONDS);

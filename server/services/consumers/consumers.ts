@@ -3,12 +3,22 @@ import { type Stoppable, startLoop, stopAll } from '../../core/loop.ts';
 import type { Metrics } from '../../core/metrics.ts';
 import type { StoreClock } from '../../database/clock.ts';
 import { parseCursor } from '../events/cursor.ts';
-import type { Events, ReadableTopic } from '../events/events.ts';
+import type { ReadableTopic } from '../events/events.ts';
+import type { ForwarderOptions } from './forwarding/forwarder.ts';
+import { ForwarderGroup, type ForwarderParts } from './forwarding/forwarders.ts';
 import * as sql from './positions-sql.ts';
 import { type Consumer, Runner, type RunnerParts } from './runner.ts';
 
 // The feed wakes a consumer. The poll finds what a dead instance left, and other topics' events.
 const POLL_MS = 5000;
+const WAITS = [
+  'retry_at',
+  'lease_ends_at',
+  'failing_since',
+  'failing_alerted_at',
+  'behind_alerted_at',
+  'missed_alerted_at',
+];
 
 interface Declared {
   name: string;
@@ -16,8 +26,7 @@ interface Declared {
   consumer: Consumer<unknown>;
 }
 
-interface Parts extends RunnerParts {
-  events: Events;
+interface Parts extends RunnerParts, ForwarderParts {
   clock: StoreClock;
   metrics: Metrics;
 }
@@ -27,12 +36,13 @@ export class Consumers {
   readonly #parts: Parts;
   readonly #declared = new Map<string, Declared>();
   readonly #runners = new Map<string, Runner>();
+  readonly #groups = new Map<string, ForwarderGroup>();
   #opened: { epoch: string; at: Date } | undefined;
   #statuses: sql.Status[] = [];
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    parts.clock.track({ table: 'platform_event_consumer', waits: ['retry_at'] });
+    parts.clock.track({ table: 'platform_event_consumer', waits: WAITS });
     const gauge = (name: string, help: string, read: (status: sql.Status) => number): void =>
       parts.metrics.gaugeBy(name, help, 'consumer', () =>
         this.#statuses.map((status) => [status.name, read(status)]),
@@ -51,19 +61,21 @@ export class Consumers {
 
   declare<Data>(module: string, topic: ReadableTopic<Data>, consumer: Consumer<Data>): void {
     const { name } = consumer;
-    if (this.#opened) throw new Error(`Declare the consumer ${name} in create().`);
-    if (!name.startsWith(`${module}.`)) {
-      throw new StartupError(`Rename the consumer "${name}", so that it begins with "${module}.".`);
-    }
-    if (this.#declared.has(name)) {
-      throw new StartupError(`${module} declares the consumer ${name} twice: rename one of them.`);
-    }
+    this.#assertNew(module, name);
     this.#declared.set(name, { name, topic: topic.name, consumer });
     topic.watch(() => this.wake(name));
   }
 
+  declareForwarders(module: string, name: string, options: ForwarderOptions): ForwarderGroup {
+    this.#assertNew(module, name);
+    const group = new ForwarderGroup(this.#parts, name, options);
+    this.#groups.set(name, group);
+    return group;
+  }
+
+  /** Whether a module that is on has a consumer, or a group of forwarders, of this name. */
   isDeclared(name: string): boolean {
-    return this.#declared.has(name);
+    return this.#declared.has(name) || this.#groups.has(name);
   }
 
   wake(name: string): void {
@@ -87,6 +99,21 @@ export class Consumers {
   }
 
   work(): Stoppable {
+    const works = [this.#runDeclared(), ...[...this.#groups.values()].map((group) => group.work())];
+    return { stop: () => stopAll(works) };
+  }
+
+  #assertNew(module: string, name: string): void {
+    if (this.#opened) throw new Error(`Declare the consumer ${name} in create().`);
+    if (!name.startsWith(`${module}.`)) {
+      throw new StartupError(`Rename the consumer "${name}", so that it begins with "${module}.".`);
+    }
+    if (this.isDeclared(name)) {
+      throw new StartupError(`${module} declares the consumer ${name} twice: rename one of them.`);
+    }
+  }
+
+  #runDeclared(): Stoppable {
     if (this.#declared.size === 0) return { stop: async () => {} };
     for (const { name, consumer } of this.#declared.values()) {
       this.#runners.set(name, new Runner(consumer, this.#parts));

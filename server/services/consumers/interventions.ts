@@ -24,6 +24,8 @@ async function lock({ transaction, name }: Intervention): Promise<sql.ConsumerSt
 
 async function lockFailing(step: Intervention): Promise<sql.ConsumerState> {
   const state = await lock(step);
+  if (state.groupName)
+    throw new ConflictError("This consumer is one of a group: use its module's own mutations.");
   if (state.failureCount === 0) throw new ConflictError('This consumer is not failing.');
   step.transaction.afterCommit(() => step.consumers.wake(step.name));
   return state;
@@ -64,11 +66,11 @@ export async function skipEvent(step: Intervention, cursor: string): Promise<voi
 
 export async function removeConsumer(step: Intervention): Promise<void> {
   const state = await lock(step);
-  if (step.consumers.isDeclared(step.name) || !isOff(state)) {
+  if (step.consumers.isDeclared(state.groupName ?? step.name) || !isOff(state)) {
     throw new ConflictError(
       'This consumer is in use: turn its module off on every instance, and wait until it is OFF.',
     );
   }
-  await sql.remove(step.transaction, step.name);
+  await (state.groupName ? sql.abandon : sql.remove)(step.transaction, step.name);
   await record(step, 'eventConsumerRemove', state, null);
 }

@@ -2,11 +2,14 @@ import { query } from '../../database/query.ts';
 import type { EntityManager } from '../../database/store.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import type { FeedPosition } from '../events/cursor.ts';
-import { READ_WINDOW } from '../events/feed-sql.ts';
+import { IS_FOR_CONSUMER, READ_WINDOW } from '../events/feed-sql.ts';
 
 export interface ConsumerState extends Required<FeedPosition> {
   name: string;
+  /** Those of a forwarder are joined by commas. */
   topic: string;
+  /** Null unless it is a forwarder. */
+  groupName: string | null;
   /** Where reading begins: nothing that it needs lies between `position` and here. */
   readFrom: number;
   failureCount: number;
@@ -25,16 +28,31 @@ export interface Status extends ConsumerState {
   lagSeconds: number;
 }
 
-const READ_FROM = 'greatest(consumer.position, feed.pruned_position)';
+// More than any setting lets events be kept for.
+const REMOVED_ABSENCE_SECONDS = 1_000_000_000;
+
+export const READ_FROM = 'greatest(consumer.position, feed.pruned_position)';
+
+/** Its next event, if one look finds it. Join it as `waiting` for `LAG_SECONDS`. */
+export const FIRST_WAITING = `
+  select event.position, event.created_at from platform_event as event
+  where event.position > ${READ_FROM} and event.position <= ${READ_FROM} + ${READ_WINDOW}
+    and ${IS_FOR_CONSUMER}
+  order by event.position limit 1`;
+
+export const LAG_SECONDS =
+  'greatest(extract(epoch from clock_timestamp() - waiting.created_at), 0)::float8';
 
 const STANDING = `
-  consumer.name, consumer.topic, feed.epoch, consumer.position::float8, batch_offset as "offset",
+  consumer.name, array_to_string(topics, ', ') as topic, group_name as "groupName",
+  feed.epoch, consumer.position::float8, batch_offset as "offset",
   ${READ_FROM}::float8 as "readFrom", failure_count as "failureCount", problem, retry_at as "retryAt",
   coalesce(retry_at <= clock_timestamp(), consumer.position < feed.last_position) as "isDue",
   ceil(extract(epoch from retry_at - clock_timestamp()) * 1000)::float8 as "retryInMs",
   absent_seconds as "absentSeconds", missed_until as "missedUntil"`;
 
-const CONSUMERS = 'platform_event_consumer as consumer cross join platform_event_feed as feed';
+export const CONSUMERS =
+  'platform_event_consumer as consumer cross join platform_event_feed as feed';
 
 /**
  * Stores a consumer that is new, at the feed's end or else before the first event from `since` on.
@@ -47,15 +65,15 @@ export async function register(
 ): Promise<string | undefined> {
   await query(
     em,
-    `insert into platform_event_consumer (name, topic, position)
-     select $1, $2, coalesce(
+    `insert into platform_event_consumer (name, topics, position)
+     select $1, array[$2::text], coalesce(
        (select min(position) - 1 from platform_event
         where $3::text is not null and created_at >= $3::text::timestamptz), last_position)
      from platform_event_feed where not exists (select from platform_event_consumer where name = $1)
      on conflict do nothing`,
     [name, topic, since?.toISOString() ?? null],
   );
-  const sql = 'select topic from platform_event_consumer where name = $1';
+  const sql = 'select topics[1] as topic from platform_event_consumer where name = $1';
   const [stored] = await query<{ topic: string }>(em, sql, [name]);
   return stored?.topic;
 }
@@ -64,13 +82,10 @@ export async function register(
 export function readStatuses(em: EntityManager, names?: string[]): Promise<Status[]> {
   return query<Status>(
     em,
-    `select ${STANDING}, coalesce((
-       select greatest(extract(epoch from clock_timestamp() - created_at), 0)::float8
-       from platform_event as event
-       where event.position > ${READ_FROM} and event.position <= ${READ_FROM} + ${READ_WINDOW}
-         and event.topic = consumer.topic
-       order by event.position limit 1), 0) as "lagSeconds"
-     from ${CONSUMERS} where $1::text[] is null or name = any($1) order by name`,
+    `select ${STANDING}, ${LAG_SECONDS} as "lagSeconds"
+     from ${CONSUMERS} left join lateral (${FIRST_WAITING}) as waiting on true
+     where ($1::text[] is null or name = any($1)) and absent_seconds < ${REMOVED_ABSENCE_SECONDS}
+     order by name`,
     [names ?? null],
   );
 }
@@ -125,6 +140,14 @@ export async function retryNow(transaction: Transaction, name: string): Promise<
 
 export async function remove(transaction: Transaction, name: string): Promise<void> {
   await transaction.query('delete from platform_event_consumer where name = $1', [name]);
+}
+
+/** No event is kept for it. Its row stays, so that its module, if that comes back, sees the loss. */
+export async function abandon(transaction: Transaction, name: string): Promise<void> {
+  await transaction.query(
+    `update platform_event_consumer set absent_seconds = ${REMOVED_ABSENCE_SECONDS} where name = $1`,
+    [name],
+  );
 }
 
 export async function markPresent(em: EntityManager, names: string[]): Promise<void> {

@@ -31,5 +31,7 @@ export const EventFeed = defineEntity({
     epoch: column.identifier().primary(),
     lastPosition: p.bigint('string'),
     prunedPosition: p.bigint('string'),
+    /** The latest time of a deleted event. */
+    prunedUntil: column.timestamp().nullable(),
   },
 });

@@ -90,7 +90,7 @@ function isOneOf(value: unknown, wanted: unknown): boolean {
 export class Events {
   readonly #database: Database;
   readonly #tail = new Tail();
-  readonly #watchers: { topic: string; callback(): void }[] = [];
+  readonly #watchers = new Set<{ wants(row: sql.EventRow): boolean; callback(): void }>();
   readonly #now: () => Promise<sql.FeedState>;
   #reader: Loop | undefined;
   #hasPending = false;
@@ -118,8 +118,15 @@ export class Events {
         transaction.afterCommit(() => this.#notePending());
       },
       subscribe: (following) => this.#subscribe(name, following),
-      watch: (callback) => void this.#watchers.push({ topic: name, callback }),
+      watch: (callback) => void this.watch(({ topic }) => topic === name, callback),
     };
+  }
+
+  /** Calls back soon after any instance has published such a row, until the result is called. */
+  watch(wants: (row: sql.EventRow) => boolean, callback: () => void): () => void {
+    const watcher = { wants, callback };
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
   }
 
   async currentCursor(): Promise<string> {
@@ -163,7 +170,7 @@ export class Events {
     if (isLost) tail.restart(feed.epoch, feed.lastPosition);
     else tail.append(events);
     for (const watcher of this.#watchers) {
-      if (isLost || events.some(({ topic }) => topic === watcher.topic)) watcher.callback();
+      if (isLost || events.some((row) => watcher.wants(row))) watcher.callback();
     }
     if (feed.hasPending) this.#notePending();
     return upTo >= feed.lastPosition;
@@ -198,7 +205,7 @@ export class Events {
       }
       // One event may wake a thousand subscriptions of one caller.
       await yieldToOthers();
-      const stretch = await this.#since({ epoch, position }, interest);
+      const stretch = await this.since({ epoch, position }, interest);
       position = stretch.upTo;
       const isCaughtUp = position >= tail.head;
       for (const part of partsOf(stretch.events)) {
@@ -214,10 +221,8 @@ export class Events {
     }
   }
 
-  async #since(
-    place: FeedPosition,
-    interest: sql.EventFilter,
-  ): Promise<sql.EventRange<StoredEvent>> {
+  /** The next stretch of rows, from memory if they are there. It throws CURSOR_EXPIRED at a gap. */
+  async since(place: FeedPosition, interest: sql.RowFilter): Promise<sql.EventRange<StoredEvent>> {
     const tail = this.#tail;
     const recent = place.epoch === tail.epoch && tail.since(place.position, interest);
     if (recent) return recent;

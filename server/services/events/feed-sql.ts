@@ -29,6 +29,9 @@ export interface EventFilter {
   tenantIds: ReadonlySet<string> | null;
 }
 
+/** Like `EventFilter`, for one topic or several. */
+export type RowFilter = Pick<EventFilter, 'tenantIds'> & { topic: string | readonly string[] };
+
 /** All the wanted events after some position, as far as `upTo`. */
 export interface EventRange<Event> {
   events: Event[];
@@ -93,7 +96,7 @@ export async function readFeed(em: EntityManager): Promise<FeedState> {
 export async function readEvents(
   em: EntityManager,
   after: number,
-  interest?: Pick<EventFilter, 'tenantIds'> & { topic: string | readonly string[] },
+  interest?: RowFilter,
   limit: number = READ_LIMIT,
 ): Promise<EventRange<EventRow> & { feed: FeedState }> {
   const rows = await query<FeedState & EventRow>(
@@ -118,11 +121,14 @@ export async function readEvents(
   return { feed, events, upTo };
 }
 
-const IS_UNHANDLED = 'consumer.topic = event.topic and consumer.position < event.position';
+export const IS_FOR_CONSUMER = `event.topic = any(consumer.topics)
+  and (consumer.tenant_ids is null or event.tenant_id = any(consumer.tenant_ids))`;
+const IS_UNHANDLED = `${IS_FOR_CONSUMER} and consumer.position < event.position`;
 
 /**
  * Deletes some of the oldest events that are past the retention, and that no consumer waits for.
- * One that has been absent for too long loses its events, and is marked. Says whether it found any.
+ * One that has been absent or behind for too long loses its events, and is marked. Says whether it
+ * found any.
  */
 export async function prune(
   em: EntityManager,
@@ -135,19 +141,21 @@ export async function prune(
     `with oldest as (
        select position, created_at > now() - make_interval(secs => $1) or exists (
          select from platform_event_consumer as consumer
-         where ${IS_UNHANDLED} and absent_seconds < $2) as stays
+         where ${IS_UNHANDLED} and absent_seconds < $2
+           and coalesce(event.created_at >= gives_up_before, true)) as stays
        from platform_event as event order by position limit ${PRUNE_LIMIT}
      ), deleted as (
        delete from platform_event where position <= (
          select coalesce(min(position) filter (where stays) - 1, max(position)) from oldest)
-       returning position, topic, created_at
+       returning position, topic, tenant_id, created_at
      ), missed as (
        update platform_event_consumer as consumer
        set missed_until = (select max(created_at) from deleted as event where ${IS_UNHANDLED})
        where exists (select from deleted as event where ${IS_UNHANDLED})
      )
      update platform_event_feed
-     set pruned_position = greatest(pruned_position, (select max(position) from deleted))
+     set pruned_position = greatest(pruned_position, (select max(position) from deleted)),
+         pruned_until = greatest(pruned_until, (select max(created_at) from deleted))
      where exists (select from deleted) returning 1`,
     [retentionSeconds, absentConsumerSeconds],
   );

@@ -129,6 +129,11 @@ export class PublicEvents {
     return { topics, tenantIds, seesAllTenants: !caller.tenantIds };
   }
 
+  /** Whether a module that is on gives the events of this stored topic a public form. */
+  hasFormOf(storedName: string): boolean {
+    return this.#byStoredName.has(storedName);
+  }
+
   /** The names under which the events of these public topics are stored. */
   storedNamesOf(topics: readonly string[]): string[] {
     return topics.flatMap((name) => this.#byName.get(name)?.storedName ?? []);

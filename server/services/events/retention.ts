@@ -5,6 +5,7 @@ import { countAbsence, keptSecondsOf } from '../consumers/absence.ts';
 import type { Job } from '../jobs/job.ts';
 import { type SettingValues, setting } from '../settings/declaration.ts';
 import { prune } from './feed-sql.ts';
+import { mayPrune } from './history-sql.ts';
 
 const DAY_SECONDS = 86_400;
 const LONGEST_PAUSE_SECONDS = 60;
@@ -37,7 +38,12 @@ export function retentionJob(
       const keptSeconds = keptSecondsOf(settings);
       await countAbsence(parts, everySeconds(), keptSeconds);
       await runInChunks(
-        () => prune(parts.database.fork(), settings.retentionSeconds, keptSeconds),
+        () =>
+          parts.database.transaction(
+            async (transaction) =>
+              (await mayPrune(transaction)) &&
+              prune(transaction.em, settings.retentionSeconds, keptSeconds),
+          ),
         signal,
       );
     },

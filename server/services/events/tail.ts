@@ -1,6 +1,6 @@
 import { cursorOf, type FeedPosition, positionAfter } from './cursor.ts';
 import { decodeRow } from './encoding.ts';
-import type { EventFilter, EventRange, EventRow } from './feed-sql.ts';
+import type { EventFilter, EventRange, EventRow, RowFilter } from './feed-sql.ts';
 
 const MAX_EVENTS = 10_000;
 const MAX_CHARACTERS = 4 * 1024 * 1024;
@@ -38,12 +38,11 @@ export class StoredEvent {
       return Object.freeze({ cursor, at, tenantId, data });
     });
   }
+}
 
-  matches({ topic, tenantIds }: EventFilter): boolean {
-    const { row } = this;
-    if (row.topic !== topic) return false;
-    return !tenantIds || (row.tenantId !== null && tenantIds.has(row.tenantId));
-  }
+export function isWanted(row: EventRow, { topic, tenantIds }: RowFilter): boolean {
+  if (typeof topic === 'string' ? row.topic !== topic : !topic.includes(row.topic)) return false;
+  return !tenantIds || (row.tenantId !== null && tenantIds.has(row.tenantId));
 }
 
 interface Waiter {
@@ -88,10 +87,10 @@ export class Tail {
   }
 
   /** Undefined if some of them are no longer in memory. */
-  since(position: number, interest: EventFilter): EventRange<StoredEvent> | undefined {
+  since(position: number, interest: RowFilter): EventRange<StoredEvent> | undefined {
     const start = this.#events.length - (this.head - position);
     if (start < 0) return undefined;
-    const events = this.#events.slice(start).filter((event) => event.matches(interest));
+    const events = this.#events.slice(start).filter(({ row }) => isWanted(row, interest));
     return { events, upTo: Math.max(this.head, position) };
   }
 
