@@ -3,8 +3,13 @@ import { globSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROOT } from './build.ts';
 
-// The first two are generated, and the third links to tests as evidence.
-const NO_GUIDES = ['docs/api.md', 'docs/reference.md', 'docs/guarantees.md'];
+// The first three are generated, and the last links to tests as evidence.
+const NO_GUIDES = [
+  'docs/api.md',
+  'docs/reference.md',
+  'docs/event-catalogue.md',
+  'docs/guarantees.md',
+];
 const TEMPLATES = 'server/cli/scaffold/*.ts';
 const CODE = /^```ts\n.*?^```|`[^`\n]+`/gms;
 const LINK = /\]\(\.\.\/((?:modules|test\/support|test\/package)\/[^)#]+)\)/g;

@@ -6,6 +6,7 @@ import { createProgram } from '../server/cli/cli.ts';
 import { createLogger } from '../server/core/logger.ts';
 import { Application } from '../server/host/application.ts';
 import { ROOT } from './build.ts';
+import { eventLines } from './event-catalogue.ts';
 import { packageEntries } from './exports.ts';
 import { ALL_VARIABLE_NAMES } from './reference.ts';
 import { shownNames } from './shown-names.ts';
@@ -56,7 +57,10 @@ function commandLines(command: Command, parents: string[] = []): string[] {
 /** All that a program outside can use, beside the schema: one line for each thing. */
 export function surface(isWanted: (exported: string) => boolean = () => true): string[] {
   const all = [...bundledModules, demo];
-  const { settings, routes } = new Application(bundledModules, createLogger('silent'));
+  const { settings, routes, publicEvents } = new Application(
+    bundledModules,
+    createLogger('silent'),
+  );
   return [
     ...exportLines(isWanted),
     ...[...exposedMembers()].flatMap(([name, members]) =>
@@ -66,6 +70,7 @@ export function surface(isWanted: (exported: string) => boolean = () => true): s
     ...ALL_VARIABLE_NAMES.map((name) => `variable ${name}`),
     ...all.map(({ name }) => `module ${name}`),
     ...routes.map(({ method, path }) => `route ${method} ${path}`),
+    ...eventLines(publicEvents.topics),
     ...settings.list().map(({ key, type }) => `setting ${key} ${type}`),
   ].sort();
 }

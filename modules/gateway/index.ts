@@ -13,6 +13,7 @@ import {
 import { expose } from './exposed.ts';
 import { limiterEntities } from './limiter/entities.ts';
 import { WindowPace } from './limiter/pace-entity.ts';
+import { publicEvents } from './public-events.ts';
 import { QuotaCount, QuotaRefusal } from './quotas/entities.ts';
 import { sandboxCommand } from './sandbox/command.ts';
 import { addCallSchema } from './schema/calls.ts';
@@ -93,6 +94,7 @@ export const gateway = defineModule({
     const { Carrier, CarrierConnection, LimitGroup } = types;
     return { Carrier, CarrierConnection, LimitGroup };
   },
+  publicEvents,
   jobs: (service) => [service.expiry],
   commands: () => [sandboxCommand()],
   work: (service) => service.work(),

@@ -5,6 +5,7 @@ import { Acknowledgement, PendingEscalation } from './acknowledging/entities.ts'
 import { BulkAction, Channel, Notification, NotificationAttempt, QueuedAlert } from './entities.ts';
 import { notificationExportRoute, notificationsCommand } from './export.ts';
 import { expose } from './exposed.ts';
+import { publicEvents } from './public-events.ts';
 import { NotificationRoute } from './routing/entities.ts';
 import { addAcknowledgementSchema } from './schema/acknowledgements.ts';
 import { addAcknowledgingSchema } from './schema/acknowledging.ts';
@@ -78,4 +79,5 @@ export const notifications = defineModule({
   examine: (service, examination) => service.examiner.examine(examination),
   onAlert: (service, alert, transaction) => service.alerts.queue(transaction, alert),
   stop: (service) => service.reports.drain(),
+  publicEvents,
 });

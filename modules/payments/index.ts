@@ -7,6 +7,7 @@ import { closeJob } from './jobs/close.ts';
 import { overdueJob } from './jobs/overdue.ts';
 import { refundJob } from './jobs/refund.ts';
 import { sandboxRoutes } from './providers/sandbox-page.ts';
+import { publicEvents } from './public-events.ts';
 import { addPaymentSchema } from './schema/payments.ts';
 import { addProviderSchema } from './schema/providers.ts';
 import { Payments } from './service.ts';
@@ -39,6 +40,7 @@ export const payments = defineModule({
     addProviderSchema(kit);
     return addPaymentSchema(kit);
   },
+  publicEvents,
   jobs: (service) => [closeJob(service), refundJob(service), overdueJob(service)],
   examine,
   routes: ({ providers, callbacks, sandbox }) => [

@@ -12,6 +12,7 @@ import { fileRoutes } from './files/routes.ts';
 import { HistoryEntry } from './history/entity.ts';
 import { PollingRule } from './polling/entities.ts';
 import { Pool } from './pools/entity.ts';
+import { publicEvents } from './public-events.ts';
 import { SwitchRecord } from './records/entity.ts';
 import { SwitchReport } from './reports/entity.ts';
 import { addAllowanceSchema } from './schema/allowances.ts';
@@ -84,6 +85,7 @@ export const stopResume = defineModule({
   },
   routes: fileRoutes,
   commands: fileCommands,
+  publicEvents,
   jobs: (service) => service.jobs(),
   start: (service) => service.records.start(),
   work(service) {

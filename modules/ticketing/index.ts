@@ -5,6 +5,7 @@ import { passengers } from '../passengers/index.ts';
 import { payments } from '../payments/index.ts';
 import { Order, Run, RunClass, RunStop, SeatLeg, Ticket } from './entities.ts';
 import { expose } from './exposed.ts';
+import { publicEvents } from './public-events.ts';
 import { addCheckoutSchema } from './schema/checkout.ts';
 import { addOrderSchema } from './schema/orders.ts';
 import { addRunSchema } from './schema/runs.ts';
@@ -36,6 +37,7 @@ export const ticketing = defineModule({
     addCheckoutSchema(kit, { ...types, TicketOrder });
     return { TrainRun: runTypes.TrainRun, TicketOrder };
   },
+  publicEvents,
   jobs: (service) => service.checkout.jobs(),
   stop: (service) => service.sales.drain(),
 });

@@ -16,6 +16,7 @@ import type { Consumers } from '../services/consumers/consumers.ts';
 import { EventConsumer } from '../services/consumers/entities.ts';
 import { EventFeed, PendingEvent, SequencedEvent } from '../services/events/entities.ts';
 import type { Events } from '../services/events/events.ts';
+import type { PublicEvents } from '../services/events/public-events.ts';
 import { eventSettings, retentionJob } from '../services/events/retention.ts';
 import { Instance, Timeline } from '../services/failover/entities.ts';
 import { InheritedJob, JobAlert, JobSchedule, JobSchema } from '../services/jobs/entities.ts';
@@ -41,6 +42,7 @@ import type { Finding } from './finding.ts';
 import { addJobSchema } from './job-schema.ts';
 import { defineModule, type Module } from './module.ts';
 import { addOutsideCallSchema } from './outside-call-schema.ts';
+import { addPublicEventSchema } from './public-event-schema.ts';
 import { addSettingSchema } from './setting-schema.ts';
 
 interface HostParts {
@@ -48,6 +50,7 @@ interface HostParts {
   authenticator: Authenticator;
   alerts: Alerts;
   events: Events;
+  publicEvents: PublicEvents;
   consumers: Consumers;
   chains: RuleChains;
   jobs: Jobs;
@@ -115,6 +118,7 @@ export function platformModule(
       addApiKeySchema(builder, platform, RoleType, new ApiKeys(host.authenticator, modulesOn));
       addAuditSchema(builder, platform);
       addEventSchema(builder, host.events);
+      addPublicEventSchema(builder, host);
       addConsumerSchema(builder, platform, host.consumers);
       addJobSchema(builder, platform, host.jobs);
       addChainSchema(builder, host.chains);

@@ -23,6 +23,8 @@ const FOR_ANY_MODULE = [
   'caller',
   'modules',
   'eventCursor',
+  'eventTopics',
+  'events',
   'settings',
   'settingSet',
   'settingReset',

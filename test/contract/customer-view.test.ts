@@ -13,6 +13,7 @@ import { everyPath, isClosed } from '../support/every-path.ts';
 import { exportFile } from '../support/files.ts';
 import { startFleet } from '../support/fleet.ts';
 import { keyWith } from '../support/keys-api.ts';
+import { pullAll } from '../support/public-events.ts';
 import { STREAMING } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 
@@ -212,6 +213,17 @@ it.each(rootsOf('subscription').map((field) => [field.name, field] as const))(
     }
   },
 );
+
+it('shows a customer no secret in the events that it pulls, but its own bulk', async () => {
+  const asked = { after: start, topics: ['stop-resume.card', 'stop-resume.request'] };
+  const own = await pullAll(customer, { ...asked, first: 7 });
+  // The event of a card's arrival has its counter of that moment, as the card had.
+  expect(secretsIn(own).filter((one) => one !== String(EARLIER_BYTES))).toEqual([]);
+  expect(new Set(own.flatMap(({ data }) => data.bulkId ?? []))).toEqual(new Set([ids[1]]));
+  expect(own.map(({ data }) => data.iccid)).toContain(lastCard);
+  const ofTenant = await pullAll(reseller, { ...asked, tenantIds: [OWN] });
+  expect(secretsIn(ofTenant)).toEqual(expect.arrayContaining([fleet.iccids[3], ids[0]]));
+});
 
 it.each(EXPORTS)('shows a customer no secret in the export of %s', async (name) => {
   const [own, whole] = [await exportFile(customer, name), await exportFile(reseller, name)];

@@ -13,7 +13,7 @@ const exported = entries.flatMap(({ specifier, names }) =>
   names.map((one) => ({ ...one, specifier })),
 );
 
-describe('the exports, commands, variables, routes and setting keys', () => {
+describe('the exports, commands, variables, routes, setting keys and public events', () => {
   it('have lost nothing that was released', () => {
     expect([...released.difference(current)]).toEqual([]);
   });

@@ -71,6 +71,9 @@ it("prints what the example of customers' cards shows", () =>
     section('docs/examples.md', 'Helpers') + section('docs/card-customers.md', 'Example'),
   ));
 
+it('prints what the example of public events shows', () =>
+  expectAsShown(section('docs/examples.md', 'Helpers') + section('docs/events.md', 'Example')));
+
 it('prints what the example of restrictions shows', () =>
   expectAsShown(
     section('docs/examples.md', 'Helpers') + section('docs/restrictions.md', 'Example'),

@@ -3,9 +3,12 @@ import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, inject, it } from 'vitest';
+import { bundledModules } from '../../modules/index.ts';
 import { Channel } from '../../modules/notifications/entities.ts';
 import { notifications } from '../../modules/notifications/index.ts';
 import { restoreFrom } from '../../server/cli/backup/command.ts';
+import { createLogger } from '../../server/core/logger.ts';
+import { Application } from '../../server/host/application.ts';
 import { query, type RunningServer, readConfig } from '../../server/index.ts';
 import { ask, withKeptRules } from '../kept/answers.ts';
 import { type Expected, readCompressed } from '../kept/files.ts';
@@ -20,6 +23,7 @@ import { createKey, readSetting } from '../support/platform-api.ts';
 import { sql } from '../support/postgres.ts';
 import { type Env, ROOT } from '../support/process.ts';
 import { ICCID, restCarrier } from '../support/protocol-carriers.ts';
+import { expectToFit, publicTopicsOf } from '../support/public-events.ts';
 import { registerPassenger, Train } from '../support/railway.ts';
 import { startReceiver } from '../support/receiver.ts';
 
@@ -167,6 +171,30 @@ describe.each(releases)('the kept data of %s', (release) => {
       await using store = await createStore('PostgreSQL', { empty: true });
       await sql(store.url, readCompressed(file('postgres.sql.br')).toString());
       await expectToOpen(store.env, file('postgres.json.br'), 'COPY_NOTICED');
+    });
+
+    // With no server, which would delete them as past their retention.
+    it('has events that fit the public forms of today', async () => {
+      await using store = await createStore('PostgreSQL', { empty: true });
+      await sql(store.url, readCompressed(file('postgres.sql.br')).toString());
+      const rows = await sql(
+        store.url,
+        `select position::int, topic, tenant_id as "tenantId", data, created_at as "createdAt"
+         from platform_event order by 1`,
+      );
+      const application = new Application(bundledModules, createLogger('silent'));
+      const events = [...application.publicEvents.convert(rows, { epoch: '', position: 0 })];
+      expectToFit(publicTopicsOf(application), events);
+      expect(events.map(({ type }) => type)).toEqual(
+        expect.arrayContaining([
+          'inventory.stock',
+          'notifications.notification',
+          'stop-resume.card',
+          'stop-resume.request',
+          'ticketing.order',
+          'ticketing.seats',
+        ]),
+      );
     });
 
     it('opens as a backup', async () => {

@@ -257,8 +257,10 @@ export class Operation {
     if (!caller) throw missingToken();
     const { subscriptions, sharedResults, admission, currentCursor } = this.#engine;
     const resume = this.#sent.extensions?.resume;
-    const resumption = resume == null ? undefined : new Resumption(resume, currentCursor);
-    const { trace, disconnect } = this.request;
+    const { trace, disconnect, http } = this.request;
+    const lastEventId = http?.header('last-event-id');
+    const resumption =
+      http || resume != null ? new Resumption({ resume, lastEventId }, currentCursor) : undefined;
     const subscription = subscriptions.open(caller, disconnect);
     // A fresh context for each event, or its entity manager would serve stale rows and grow.
     const args = (rootValue?: unknown): ValidatedSubscriptionArgs => ({
@@ -275,12 +277,12 @@ export class Operation {
       const result = this.#masked(await executeEvent(args(event)));
       return resumption?.withCursor(result, event) ?? result;
     };
-    const asked = [this.#query, given.operationName, given.variableValues, Boolean(resumption)];
+    const asked = [this.#query, given.operationName, given.variableValues, resume != null];
     const resultOf = sharedResults?.join(asked, caller, subscription.signal, execute) ?? execute;
     const share = admission.openShare(caller, trace);
     share.signal = subscription.signal;
     return resultStream(eventsWithin(share, source), subscription, {
-      opening: resumption?.opening(),
+      resumption,
       async event(event) {
         if (share.isSpent) await share.nextStep();
         return share.run(() => resultOf(event));

@@ -1,14 +1,15 @@
 import type { ExecutionResult } from 'graphql';
 import { Fault } from '../../core/errors/fault.ts';
+import type { Resumption } from '../schema/resumption.ts';
 import type { Subscription } from './subscriptions.ts';
 
 export interface ResultStream extends AsyncIterableIterator<ExecutionResult, void, void> {
+  resumption?: Resumption;
   return(): Promise<IteratorResult<ExecutionResult, void>>;
 }
 
 interface Presenter {
-  /** Sent before the first event. */
-  opening?: ExecutionResult;
+  resumption: Resumption | undefined;
   event(payload: unknown): Promise<ExecutionResult>;
   failure(error: unknown): ExecutionResult;
 }
@@ -23,6 +24,7 @@ export function resultStream(
   present: Presenter,
 ): ResultStream {
   const { signal } = subscription;
+  const { resumption } = present;
   const events = source[Symbol.asyncIterator]();
   let interrupt: ((reason: unknown) => void) | undefined;
   const close = (): void => {
@@ -35,7 +37,8 @@ export function resultStream(
 
   async function* generate(): AsyncGenerator<ExecutionResult, void, void> {
     try {
-      if (present.opening) yield present.opening;
+      const opening = resumption?.opening();
+      if (opening) yield opening;
       for (;;) {
         signal.throwIfAborted();
         const step = await new Promise<IteratorResult<unknown>>((resolve, reject) => {
@@ -44,6 +47,7 @@ export function resultStream(
         });
         if (step.done) return;
         const result = await present.event(step.value);
+        resumption?.pass(step.value);
         subscription.stalledSince = performance.now();
         yield result;
         subscription.stalledSince = undefined;
@@ -62,5 +66,5 @@ export function resultStream(
     subscription.abort();
     return finish();
   };
-  return results;
+  return Object.assign(results, { resumption });
 }

@@ -162,10 +162,35 @@ export function addSchema(kit: SchemaKit<{ items: Items; idempotency: Idempotenc
 `;
 }
 
+const publicEvents = (
+  name: string,
+): string => `import { type PublicTopic, publicTopic, z } from 'ballast';
+import type { Items } from './service.ts';
+
+/** What other services get, by webhook or from the query \`events\`. */
+export function publicEvents(items: Items): PublicTopic[] {
+  return [
+    publicTopic({
+      name: '${name}.item',
+      description: 'An item was stored.',
+      source: items.created,
+      access: { role: 'VIEWER', tenants: 'filtered' },
+      schema: z.object({
+        itemId: z.string().describe('Its id.'),
+        text: z.string().describe('What it says.'),
+      }),
+      // Name each field, so that a column which is added later stays private.
+      toPublic: ({ data }) => ({ itemId: data.id, text: data.text }),
+    }),
+  ];
+}
+`;
+
 const manifest = (name: string): string => `import { defineModule } from 'ballast';
 import { idempotency } from 'ballast/modules/idempotency';
 import { Item } from './entities.ts';
 import { migrations } from './migrations/index.ts';
+import { publicEvents } from './public-events.ts';
 import { addSchema } from './schema.ts';
 import { Items, settings } from './service.ts';
 
@@ -179,6 +204,7 @@ export const ${variableOf(name)} = defineModule({
   create: (context) => ({ items: new Items(context), ...context.deps }),
   // Passed by its name alone, it would be checked before TypeScript has inferred the service.
   schema: (kit) => addSchema(kit),
+  publicEvents: ({ items }) => publicEvents(items),
 });
 `;
 
@@ -211,6 +237,9 @@ test('stores an item once, however often it is asked to, and tells subscribers',
   const list = '{ list: ${field}s(tenantId: "t1") { totalCount } }';
   assert.deepEqual(await client.data(list), { list: { totalCount: 1 } });
   assert.deepEqual(await events.next(), { created: { item: { id: result.id } } });
+
+  const pulled = await client.data('{ events(topics: ["${name}.item"]) { nodes { data } } }');
+  assert.deepEqual(pulled.events.nodes, [{ data: { itemId: result.id, text: 'hello' } }]);
 });
 `;
 }
@@ -234,6 +263,7 @@ export function moduleFiles(name: string): Record<string, string> {
     'entities.ts': entities(name),
     'service.ts': service(name),
     'schema.ts': schema(name),
+    'public-events.ts': publicEvents(name),
     ...pageFiles(name),
     [`${name}.test.ts`]: test(name),
     [`migrations/${migration.name}.ts`]: migrationSource(migration, 'ballast'),

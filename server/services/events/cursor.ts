@@ -27,6 +27,10 @@ export function cursorOf({ epoch, position, offset }: FeedPosition): string {
   return offset ? `${epoch}.${position}.${offset}` : `${epoch}.${position}`;
 }
 
+export function isCursor(text: string): boolean {
+  return CURSOR.test(text);
+}
+
 export function parseCursor(cursor: string): FeedPosition {
   const [, epoch, position, offset] = CURSOR.exec(cursor) ?? [];
   if (epoch)

@@ -1,24 +1,15 @@
-import type { ExecutionResult } from 'graphql';
-import type { FetchAPI } from 'graphql-yoga';
+import type { Framing } from './framed-response.ts';
 
 // As Apollo's router sends them.
 const HEARTBEAT_MS = 5000;
 const PART_HEADERS = '\r\nContent-Type: application/json; charset=utf-8\r\n\r\n';
-
-/** One way to send a subscription's results as the parts of a multipart reply. */
-interface Framing {
-  contentType: string;
-  start: string;
-  heartbeat(): string;
-  result(result: ExecutionResult): string;
-  end(): string;
-}
 
 /** Apollo's multipart HTTP protocol: a result is a `payload`, and a heartbeat an empty object. */
 function apolloFraming(): Framing {
   const part = (body: object): string => `${PART_HEADERS}${JSON.stringify(body)}\r\n--graphql`;
   return {
     contentType: 'multipart/mixed; boundary="graphql"; subscriptionSpec=1.0',
+    heartbeatMs: HEARTBEAT_MS,
     start: `\r\n--graphql${part({})}`,
     heartbeat: () => part({}),
     result(result) {
@@ -49,6 +40,7 @@ function incrementalFraming(): Framing {
   };
   return {
     contentType: 'multipart/mixed; boundary="-"',
+    heartbeatMs: HEARTBEAT_MS,
     start: '\r\n---',
     heartbeat: () => write(' '),
     result: finishPart,
@@ -57,33 +49,7 @@ function incrementalFraming(): Framing {
 }
 
 /** A subscription as a multipart reply, in the protocol that the `Accept` header names. */
-export function multipartResponse(
-  results: AsyncIterable<ExecutionResult>,
-  accept: string,
-  { ReadableStream, Response }: FetchAPI,
-): Response {
+export function multipartFraming(accept: string): Framing {
   const isApollo = /multipart\/mixed[^,]*;\s*subscriptionSpec=/i.test(accept);
-  const framing = isApollo ? apolloFraming() : incrementalFraming();
-  const iterator = results[Symbol.asyncIterator]();
-  let heartbeat: NodeJS.Timeout | undefined;
-  const body = new ReadableStream<Uint8Array>({
-    start(controller) {
-      controller.enqueue(Buffer.from(framing.start));
-      const beat = (): void => controller.enqueue(Buffer.from(framing.heartbeat()));
-      heartbeat = setInterval(beat, HEARTBEAT_MS);
-    },
-    async pull(controller) {
-      const { done, value } = await iterator.next();
-      if (!done) return controller.enqueue(Buffer.from(framing.result(value)));
-      clearInterval(heartbeat);
-      controller.enqueue(Buffer.from(framing.end()));
-      controller.close();
-    },
-    async cancel() {
-      clearInterval(heartbeat);
-      await iterator.return?.();
-    },
-  });
-  const headers = { 'content-type': framing.contentType, 'cache-control': 'no-cache' };
-  return new Response(body, { headers });
+  return isApollo ? apolloFraming() : incrementalFraming();
 }

@@ -6,7 +6,11 @@ import type { ResultStream } from '../../operations/result-stream.ts';
 import type { RequestTrace } from '../../request-trace.ts';
 import { refusalOf } from '../exchange.ts';
 import { type Call, callOf, isOverSocket } from './call.ts';
-import { multipartResponse } from './multipart.ts';
+import { type Framing, framedResponse } from './framed-response.ts';
+import { multipartFraming } from './multipart.ts';
+import { eventStreamFraming, isToldAsEvent } from './server-sent-events.ts';
+
+const EVENT_STREAM = /text\/(event-stream|\*)/i;
 
 /** Masks what plugins have thrown or added. A reply in which nothing ran gets its HTTP status. */
 export function presented(
@@ -91,21 +95,30 @@ export function useResults(errors: ErrorPresenter): Plugin {
         Symbol.asyncIterator in given
           ? mapped(given, call, (one) => withoutHttp(present(one)))
           : present(given);
+      const { resumption } = call.stream ?? (given as Partial<ResultStream>);
       call.result = shown;
       event.setResult(shown as typeof result);
       const accept = request.headers.get('accept') ?? '*/*';
+      const stream = (results: ResultStream | ExecutionResult[], framing: Framing): void =>
+        event.setResultProcessor(
+          (_, fetchAPI) => framedResponse(results, framing, fetchAPI),
+          framing.contentType.replace(/;.*/, ''),
+        );
       if (isOverSocket(call)) {
         const body = Symbol.asyncIterator in shown ? {} : withoutHttp(shown);
         event.setResultProcessor(
           (_, { Response }) => (call.standIn = Response.json(body)),
           'application/json',
         );
-      } else if (Symbol.asyncIterator in shown && takesMultipart(accept)) {
-        // Yoga has none for subscriptions, and its own would have no heartbeat.
-        event.setResultProcessor(
-          (_, fetchAPI) => multipartResponse(shown, accept, fetchAPI),
-          'multipart/mixed',
-        );
+      } else if (Symbol.asyncIterator in shown) {
+        // Yoga has no multipart for subscriptions, and its server-sent events have no ids.
+        if (takesMultipart(accept)) stream(shown, multipartFraming(accept));
+        else if (EVENT_STREAM.test(accept)) stream(shown, eventStreamFraming(resumption));
+      } else if (
+        EVENT_STREAM.test(accept) &&
+        isToldAsEvent(shown, request.headers.get('last-event-id'))
+      ) {
+        stream([withoutHttp(shown)], eventStreamFraming(undefined));
       }
     },
   };
