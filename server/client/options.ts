@@ -34,6 +34,8 @@ export interface MutateOptions extends CallOptions {
    * that would ignore it refuses the mutation, with NOT_REPEATABLE.
    */
   idempotencyKey?: string;
+  /** Whether it does no harm to run twice, as a dry run. It is then repeated with no key. */
+  repeatable?: boolean;
 }
 
 /** The options of `BallastClient.route`. Here the deadline only ends the repeating. */
@@ -46,6 +48,8 @@ export interface RouteOptions extends CallOptions {
   body?: RequestInit['body'] | (() => RequestInit['body']);
   /** Whether it does no harm to run twice. Default: true for GET. */
   repeatable?: boolean;
+  /** Statuses whose reply is given, like a success's, and not thrown. */
+  answers?: readonly number[];
 }
 
 /** The options of `BallastClient.subscribe`. */

@@ -81,9 +81,13 @@ export class Requests {
   }
 
   query(request: GraphqlRequest, options: CallOptions): Promise<unknown> {
+    return this.#repeatFreely(request, options, false);
+  }
+
+  #repeatFreely(request: GraphqlRequest, options: CallOptions, writes: boolean): Promise<unknown> {
     return new Attempts(this.#servers, {
       ...options,
-      writes: false,
+      writes,
       send: (attempt) => {
         attempt.sending(true);
         return this.#post(attempt, request, options);
@@ -93,6 +97,8 @@ export class Requests {
 
   async mutate(request: GraphqlRequest, options: MutateOptions): Promise<unknown> {
     const { idempotencyKey: ownKey } = options;
+    if (options.repeatable && ownKey === undefined)
+      return await this.#repeatFreely(request, options, true);
     const key = ownKey ?? randomKey();
     // No key is kept for ever.
     const deadlineMs = options.deadlineMs === Infinity ? DAY_MS : (options.deadlineMs ?? 60_000);

@@ -55,18 +55,23 @@ export function callRoute(
   const target = targetOf(path, options.query);
   const send = async (attempt: Attempt): Promise<{ value: Response } | Failure> => {
     const { url, token, signal } = attempt;
+    const content = typeof body === 'function' ? body() : body;
+    const isLarge = isStream(content) || content instanceof Blob;
     const init = {
       method,
       headers: headersOf(token, options.headers),
-      body: typeof body === 'function' ? body() : body,
+      body: content,
       duplex: 'half',
-      redirect: 'manual',
+      // With any other pair of these, Node's fetch keeps a copy of the whole body in memory.
+      redirect: isLarge ? 'error' : 'manual',
+      window: null,
       signal,
     } as const;
     attempt.sending(options.repeatable ?? method === 'GET');
     try {
       const response = await fetch(url + target, init);
-      return response.ok ? { value: response } : await failureOf(url, response);
+      const isAnswer = response.ok || options.answers?.includes(response.status);
+      return isAnswer ? { value: response } : await failureOf(url, response);
     } catch (error) {
       return lostAnswer(url, error);
     }

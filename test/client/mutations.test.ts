@@ -43,6 +43,14 @@ describe('a mutation of the client', () => {
     expect(await countOf(name)).toBe(1);
   });
 
+  it('is repeated with no key if its caller says that this does no harm', async () => {
+    using proxy = await cuttingProxy(on.a.url);
+    const name = randomUUID();
+    proxy.loseAnswers('tallyAdd');
+    await clientOf(proxy.url).mutate(ADD, { name }, { repeatable: true });
+    expect(await countOf(name)).toBe(2);
+  });
+
   it('goes without a key if it has an id of its own, also behind aliases and fragments', async () => {
     using proxy = await cuttingProxy(on.a.url);
     const client = clientOf(proxy.url);
@@ -301,6 +309,7 @@ describe("the client's reads", () => {
       outcomeUnknown: true,
     });
     expect(await countOf(name)).toBe(2);
+    expect((await client.route('/nothing', { answers: [404] })).status).toBe(404);
     expect(await failureOf(client.route('/nothing'))).toMatchObject({
       code: 'NOT_FOUND',
       status: 404,
