@@ -84,6 +84,7 @@ const PRODUCT: Step[] = [
       'scripts/build-console.ts',
       'modules/console/*.ts',
       'modules/*/common/*.ts',
+      'server/client/*.ts',
       ...[SHELL, ...PAGES].map((source) => `${source}/**/*.*`),
     ],
     outputs: ['dist/console'],
@@ -94,7 +95,11 @@ const PRODUCT: Step[] = [
   },
   {
     name: 'the types of ballast/console',
-    inputs: [`${SHELL}/{index.ts,{api,modules,ui}/*}`, 'modules/{,console/}tsconfig*.json'],
+    inputs: [
+      `${SHELL}/{index.ts,{api,modules,ui}/*}`,
+      'server/client/*.ts',
+      'modules/{,console/}tsconfig*.json',
+    ],
     outputs: ['dist/console-types'],
     make: (folder) =>
       tool('tsc', ['--project', 'modules/console/tsconfig.types.json', '--outDir', folder]),

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BallastClient } from '../../server/client/index.ts';
 
 export interface Answer {
   __typename: string;
@@ -14,22 +15,18 @@ function inputTypeOf(field: string): string {
 /** The demo's way in: the public API, as any caller has it. Disposing of it ends the traffic. */
 export class Api implements AsyncDisposable {
   readonly url: string;
-  readonly #token: string;
+  readonly #client: BallastClient;
   readonly #stopping = new AbortController();
   readonly #loops: Promise<void>[] = [];
 
   constructor(url: string, token: string) {
     this.url = url;
-    this.#token = token;
+    this.#client = new BallastClient({ url, token, signal: this.#stopping.signal });
     setMaxListeners(0, this.#stopping.signal);
   }
 
   async post<Reply>(path: string, body: string, type: string): Promise<Reply> {
-    const headers = { authorization: `Bearer ${this.#token}`, 'content-type': type };
-    const { signal } = this.#stopping;
-    signal.throwIfAborted();
-    const response = await fetch(this.url + path, { method: 'POST', headers, body });
-    if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+    const response = await this.#client.route(path, { body, headers: { 'content-type': type } });
     return (await response.json()) as Reply;
   }
 
@@ -44,11 +41,9 @@ export class Api implements AsyncDisposable {
   ): Promise<Answer & More> {
     const query = `mutation ($input: ${inputType}!) {
       result: ${field}(input: $input) { __typename ... on UserError { message } ${selection} } }`;
-    const { data, errors } = await this.post<{
-      data: { result: Answer & More };
-      errors?: { message: string }[];
-    }>('/graphql', JSON.stringify({ query, variables: { input } }), 'application/json');
-    if (errors) throw new Error(`${field}: ${errors[0]?.message}`);
+    const data = await this.#client
+      .mutate<{ result: Answer & More }>(query, { input })
+      .catch((cause: Error) => Promise.reject(new Error(`${field}: ${cause.message}`, { cause })));
     if (data.result.__typename === 'ValidationError')
       throw new Error(`${field}: ${data.result.message}`);
     return data.result;

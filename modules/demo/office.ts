@@ -46,6 +46,7 @@ export const office = defineModule({
 /** Leaves a request in doubt, a key that soon expires, and one whose old token still works. */
 export async function runOffice(api: Api): Promise<void> {
   const query = 'mutation { invoiceSend(number: "INV-1042") }';
+  // As a plain request: the client would add a key of its own, and leave that in doubt too.
   await api.post('/graphql', JSON.stringify({ query }), 'application/json');
   const expiresAt = new Date(Date.now() + 30_000);
   await api.make('apiKeyCreate', { name: 'Auditor', role: 'VIEWER', expiresAt });

@@ -51,18 +51,17 @@ export const cancelCommand = (): Command =>
 export function statusCommand(): Command {
   return remoteCommand('status', 'list the cut-overs, and what each has loaded').action(
     async (flags: RemoteFlags) => {
-      const remote = new Remote(flags);
-      let after: string | null = null;
-      do {
-        const { cutovers }: StatusPage = await remote.graphql(
-          `query ($after: String) { cutovers(first: 100, after: $after) {
-            nodes { ${FIELDS} } pageInfo { hasNextPage endCursor } } }`,
-          { after },
-        );
-        if (cutovers.nodes.length === 0) console.log('No cut-over has begun.');
-        cutovers.nodes.forEach(show);
-        after = cutovers.pageInfo.hasNextPage ? cutovers.pageInfo.endCursor : null;
-      } while (after);
+      const cutovers = new Remote(flags).paginate(
+        `query ($after: String) { cutovers(first: 100, after: $after) {
+          nodes { ${FIELDS} } pageInfo { hasNextPage endCursor } } }`,
+        (data: StatusPage) => data.cutovers,
+      );
+      let isEmpty = true;
+      for await (const cutover of cutovers) {
+        show(cutover);
+        isEmpty = false;
+      }
+      if (isEmpty) console.log('No cut-over has begun.');
     },
   );
 }

@@ -1,9 +1,13 @@
-import type { FormattedExecutionResult } from 'graphql';
+import {
+  type BallastClient,
+  type CallOptions,
+  ClientError,
+} from '../../../../server/client/index.ts';
 import type { Operation } from './document.ts';
 import { type Issue, Refusal, RequestError } from './errors.ts';
 import { withKey } from './idempotency-keys.ts';
 import { atPace } from './pace.ts';
-import { ENDPOINT, lifeline, reloadViews, socket, token } from './socket.ts';
+import { client, lifeline, reloadViews, token, tokenLifetime } from './socket.ts';
 import { Store } from './store.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -19,41 +23,39 @@ export function noAnswer(): RequestError {
   return new RequestError('Ballast did not answer.', 'NETWORK', true);
 }
 
-function dataOf<Data>({ data, errors }: FormattedExecutionResult, bearer?: string): Data {
-  const [first] = errors ?? [];
-  if (!first && !data) throw noAnswer();
-  if (!first) return data as Data;
-  const { code, retryable, retryAfterSeconds = 1, issues = [] } = first.extensions ?? {};
-  const seconds = Number(retryAfterSeconds);
-  const failure = new RequestError(first.message, String(code), retryable === true, seconds);
-  failure.issues = issues as Issue[];
-  // The refusal of an earlier token says nothing of the present one.
-  if (code === 'UNAUTHENTICATED' && bearer === token.get()) tokenRefusal.set(failure);
-  throw failure;
+/** In the server's own words, which the catalogs translate. The client adds advice to them. */
+function requestErrorOf(error: ClientError): RequestError {
+  const { code, status, retryable, retryAfterSeconds, errors, data } = error;
+  const isForeign = code === 'BAD_RESPONSE' && status !== undefined;
+  if (isForeign || ['NETWORK', 'TIMEOUT', 'ABORTED'].includes(code)) return noAnswer();
+  const first = errors.find(({ extensions }) => extensions?.code === code);
+  const { message } = first ?? (data as { message: string } | undefined) ?? error;
+  const failure = new RequestError(message, code, retryable, retryAfterSeconds);
+  failure.issues = (first?.extensions?.issues ?? []) as Issue[];
+  return failure;
 }
 
-/** It has no cache, and shares no request: every view shows what the server says now. */
-async function send<Data>(
-  operation: Operation<unknown, never>,
-  variables: unknown,
-  { key, timeoutMs = TIMEOUT_MS }: { key?: string; timeoutMs?: number },
-): Promise<Data> {
-  const bearer = token.get();
-  const reply = await fetch(ENDPOINT, {
-    method: 'POST',
-    headers: {
-      accept: 'application/graphql-response+json',
-      'content-type': 'application/json',
-      authorization: `Bearer ${bearer}`,
-      ...(key && { 'idempotency-key': key }),
-    },
-    body: JSON.stringify({ query: operation.toString(), variables }),
-    // Ends a request that hangs, and one that was under way when the connection was lost.
-    signal: AbortSignal.any([lifeline(), AbortSignal.timeout(timeoutMs)]),
-  })
-    .then((response) => response.json() as Promise<FormattedExecutionResult>)
-    .catch(() => Promise.reject(noAnswer()));
-  return dataOf(reply, bearer);
+/** Makes a request in its turn. Nothing is cached or shared: every view shows what the server says now. */
+export function call<Result>(
+  request: (ballast: BallastClient) => Promise<Result>,
+  isUrgent = false,
+): Promise<Result> {
+  return atPace(() => {
+    const bearer = token.get();
+    return request(client()).catch((error: unknown) => {
+      if (!(error instanceof ClientError)) throw error;
+      const failure = requestErrorOf(error);
+      // The refusal of an earlier token says nothing of the present one.
+      if (failure.code === 'UNAUTHENTICATED' && bearer && bearer === token.get())
+        tokenRefusal.set(failure);
+      throw failure;
+    });
+  }, isUrgent);
+}
+
+/** Ends a request that hangs, and one that was under way when the connection was lost. */
+function within(timeoutMs = TIMEOUT_MS): CallOptions {
+  return { deadlineMs: timeoutMs, attemptTimeoutMs: timeoutMs, signal: lifeline() };
 }
 
 /** Runs a query once. To keep a view current, use `useLoad`. */
@@ -62,7 +64,7 @@ export function query<Data, Variables>(
   variables: NoInfer<Variables>,
   timeoutMs?: number,
 ): Promise<Data> {
-  return atPace(() => send<Data>(operation, variables, { timeoutMs }));
+  return call((ballast) => ballast.query(operation, variables, within(timeoutMs)));
 }
 
 function successOf<Result extends Answer>({ result }: { result: Result }): Success<Result> {
@@ -79,8 +81,10 @@ export function mutate<Result extends Answer, Input>(
   operation: Mutation<Result, Input>,
   input: NoInfer<Input>,
 ): Promise<Success<Result>> {
-  return withKey(JSON.stringify([operation.toString(), input]), async (key) =>
-    successOf(await atPace(() => send<{ result: Result }>(operation, { input }, { key }), true)),
+  const send = (idempotencyKey: string | undefined): Promise<{ result: Result }> =>
+    call((ballast) => ballast.mutate(operation, { input }, { ...within(), idempotencyKey }), true);
+  return withKey(JSON.stringify([operation.toString(), input]), (key) =>
+    send(key).then(successOf),
   ).finally(reloadViews);
 }
 
@@ -89,7 +93,11 @@ export async function dryRun<Result extends Answer, Input>(
   operation: Mutation<Result, Input>,
   input: NoInfer<Input>,
 ): Promise<Success<Result>> {
-  return successOf(await query(operation, { input }));
+  return successOf(
+    await call((ballast) =>
+      ballast.mutate(operation, { input }, { ...within(), repeatable: true }),
+    ),
+  );
 }
 
 /** Subscribes over the console's one socket, and returns how to end it. */
@@ -98,11 +106,10 @@ export function subscribe<Data, Variables>(
   variables: NoInfer<Variables>,
   listener: { onData(data: Data): void; onError(): void },
 ): () => void {
-  const request = { query: operation.toString(), variables: variables as Record<string, unknown> };
-  const end = socket()?.subscribe<Data>(request, {
-    next: ({ data, errors }) => (errors ? listener.onError() : listener.onData(data as Data)),
-    error: () => listener.onError(),
-    complete: () => {},
-  });
-  return () => end?.();
+  const events = client().subscribe(operation, variables, { signal: tokenLifetime() });
+  const listen = async (): Promise<void> => {
+    for await (const data of events) listener.onData(data);
+  };
+  listen().catch(() => listener.onError());
+  return () => events.close();
 }

@@ -1,5 +1,6 @@
 // A form that is sent again after a lost reply must carry the keys of its first try.
 import { RequestError } from './errors.ts';
+import { installation } from './installation.ts';
 
 const keys = new Map<string, string>();
 let isInForm = false;
@@ -10,14 +11,15 @@ export function randomId(): string {
 }
 
 /**
- * `request` is the same text for the same request. Outside a form each is a new one, or a click an
- * hour later would be shown the old answer. A refusal is stored, so it ends its key.
+ * `request` is the same text for the same request. Outside a form the key is left to the client, or a
+ * click an hour later would be shown the old answer. A refusal is stored, so it ends its key.
  */
 export async function withKey<Result>(
   request: string,
-  send: (key: string) => Promise<Result>,
+  send: (key: string | undefined) => Promise<Result>,
 ): Promise<Result> {
-  if (!isInForm) return send(randomId());
+  // A server that would ignore a key refuses a mutation that comes with one.
+  if (!isInForm || !installation.keepsKeys) return send(undefined);
   const key = keys.get(request) ?? randomId();
   keys.set(request, key);
   try {

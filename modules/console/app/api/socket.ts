@@ -1,13 +1,13 @@
-import { type Client, createClient } from 'graphql-ws';
+import { BallastClient, type ConnectionState } from '../../../../server/client/index.ts';
 import { Store, useStore } from './store.ts';
 
-const PING_MS = 5000;
-const RETRY_MS = 1000;
+// The client gives a socket up after three silent beats, and a page says so within ten seconds.
+const HEARTBEAT_MS = 3300;
 
 export const ENDPOINT: string = new URL('graphql', location.href).href;
 
 export const token = new Store<string | undefined>(undefined);
-export const connection = new Store<'connecting' | 'live' | 'lost'>('connecting');
+export const connection = new Store<'connecting' | ConnectionState>('connecting');
 
 /** Raised after a change or a lost connection: every view then loads again. */
 export const generation = new Store(0);
@@ -22,7 +22,6 @@ export function useReloads(): number {
   return useStore(generation);
 }
 
-let current: Client | undefined;
 let untilLost = new AbortController();
 
 /** Aborts when the connection is next lost. */
@@ -30,52 +29,44 @@ export function lifeline(): AbortSignal {
   return untilLost.signal;
 }
 
-/** It stays open with no subscription too, so that every page can tell that the server is away. */
-function open(bearer: string): Client {
-  let silence: number | undefined;
-  const client = createClient({
-    url: ENDPOINT.replace(/^http/, 'ws'),
-    connectionParams: { authorization: `Bearer ${bearer}` },
-    lazy: false,
-    keepAlive: PING_MS,
-    retryAttempts: Infinity,
-    shouldRetry: () => true,
-    retryWait: () => new Promise((retry) => setTimeout(retry, RETRY_MS * (0.5 + Math.random()))),
-    // graphql-ws gives up for good on some close codes.
-    onNonLazyError: () => setTimeout(() => client === current && reopen(), RETRY_MS),
-    on: {
-      ping: (received) => {
-        if (!received) silence = setTimeout(() => client.terminate(), PING_MS);
-      },
-      pong: () => clearTimeout(silence),
-      connected: () => {
-        if (connection.get() === 'lost') reloadViews();
-        connection.set('live');
-      },
-      closed: () => {
-        clearTimeout(silence);
-        if (client !== current) return;
-        if (connection.get() === 'live') {
-          untilLost.abort(new Error('The connection was lost.'));
-          untilLost = new AbortController();
-        }
-        connection.set('lost');
-      },
-    },
+function noteState(state: ConnectionState): void {
+  const before = connection.get();
+  if (before === 'lost' && state === 'live') reloadViews();
+  if (before === 'live' && state === 'lost') {
+    untilLost.abort(new Error('The connection was lost.'));
+    untilLost = new AbortController();
+  }
+  connection.set(state);
+}
+
+/** A request is sent once: a view shows its failure at once, and a form leaves the repeat to the person. */
+function clientFor(bearer = ''): BallastClient {
+  return new BallastClient({
+    url: ENDPOINT,
+    token: bearer,
+    maxAttempts: 1,
+    heartbeatMs: HEARTBEAT_MS,
   });
-  return client;
 }
 
-function reopen(): void {
-  const [old, bearer] = [current, token.get()];
-  current = bearer ? open(bearer) : undefined;
-  // It rejects if the socket never opened.
-  Promise.resolve(old?.dispose()).catch(() => {});
-  reloadViews();
-}
+let current = clientFor();
+let untilReplaced = new AbortController();
 
-token.listen(reopen);
-
-export function socket(): Client | undefined {
+/** The client of the present token. */
+export function client(): BallastClient {
   return current;
 }
+
+/** Aborts when the token changes. */
+export function tokenLifetime(): AbortSignal {
+  return untilReplaced.signal;
+}
+
+token.listen(() => {
+  untilReplaced.abort();
+  untilReplaced = new AbortController();
+  current = clientFor(token.get());
+  // It stays open with no subscription too, so that every page can tell that the server is away.
+  if (token.get()) tokenLifetime().addEventListener('abort', current.watchConnection(noteState));
+  reloadViews();
+});
