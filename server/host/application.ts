@@ -204,7 +204,6 @@ export class Application {
         checkedPlugins(module.name, module.plugins?.(this.serviceOf(module)) ?? []),
       ),
     ];
-    // Like the schema, it is for a key of any module.
     const description = openApiRoute(
       () => this.describeRoutes(),
       () => new URL(config.publicUrl ?? this.#whereItListens(config)).pathname,
@@ -212,10 +211,9 @@ export class Application {
     this.#ownedRoutes = this.#collect(
       'route',
       (module, service) =>
-        [
-          ...(module === platform ? [description] : []),
-          ...(module.routes?.(service) ?? []).map((route) => ofModule(module.name, route)),
-        ].map((route) => ({ owner: module.name, route })),
+        [...(module === platform ? [description] : []), ...(module.routes?.(service) ?? [])].map(
+          (route) => ({ owner: module.name, route: ofModule(module.name, route) }),
+        ),
       ({ route }) => `${route.method} ${route.path.replaceAll(/\{.*?\}/g, '{}')}`,
     );
     this.routes = this.#ownedRoutes.map(({ route }) => route);

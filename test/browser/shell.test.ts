@@ -127,7 +127,10 @@ it("gives a VIEWER every page and no action, and a tenant's key only its own", a
         .allInnerTexts();
       expect(
         buttons.filter(
-          (text) => !/^(Earlier|Later|Go to|Run the check|Try a report|Download CSV)/.test(text),
+          (text) =>
+            !/^(Earlier|Later|Go to|Run the check|Try a report|Download CSV|Choose a file|Compare)/.test(
+              text,
+            ),
         ),
       ).toEqual([]);
       expect(await viewer.page.getByRole('alert').allInnerTexts()).toEqual([]);

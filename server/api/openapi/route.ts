@@ -8,6 +8,7 @@ export function openApiRoute(describe: () => object, basePath: () => string): Ro
     method: 'GET',
     path: '/openapi.json',
     access: { role: 'VIEWER', tenants: 'filtered' },
+    forAnyModule: true,
     docs: {
       summary: 'Describe the plain HTTP routes of the modules that are on',
       operationId: 'getOpenApi',
