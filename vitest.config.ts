@@ -10,6 +10,7 @@ const BROWSER = 'test/browser/*.test.ts';
 const SYSTEM = [
   'test/{system,faults}/*.test.ts',
   'test/access/shares.test.ts',
+  'test/client/*.test.ts',
   'test/contract/{customer-view,stock-clients}.test.ts',
   'test/gateway/limiter.test.ts',
   'test/idempotency/every-mutation.test.ts',

@@ -32,6 +32,8 @@ export class Attempts<Value> {
   readonly #call: Call<Value>;
   readonly #signal: AbortSignal;
   readonly #leftMs: () => number;
+  /** An attempt with less time would only turn a clear refusal into an unknown outcome. */
+  readonly #leastMs: number;
   #timeoutMs: number;
   #token: string | undefined;
   #isInDoubt = false;
@@ -42,6 +44,7 @@ export class Attempts<Value> {
     this.#call = call;
     this.#signal = anyOf(call.signal);
     this.#leftMs = countdown(checkedMs('deadlineMs', call.deadlineMs ?? 60_000));
+    this.#leastMs = Math.min(this.#leftMs() / 10, 1000);
     this.#timeoutMs = checkedMs('attemptTimeoutMs', call.attemptTimeoutMs ?? 15_000);
   }
 
@@ -65,7 +68,7 @@ export class Attempts<Value> {
       if (!error.retryable) throw this.#final(error);
       const isUntried = count < servers.urls.length && !error.retryAfterSeconds;
       const waitMs = isUntried ? 0 : pauseMs(pauses++, error.retryAfterSeconds);
-      if (waitMs >= this.#leftMs()) throw this.#final(error);
+      if (waitMs + this.#leastMs >= this.#leftMs()) throw this.#final(error);
       await sleep(waitMs, this.#signal);
       if (this.#leftMs() <= 0) throw this.#final(error);
     }

@@ -78,7 +78,7 @@ export class BallastClient {
   }
 
   /** Every node of the connection that `pageOf` picks. The document passes it `$after`. */
-  async *paginate<Data, Variables, Node>(
+  async *paginate<Data = unknown, Variables = Record<string, unknown>, Node = unknown>(
     document: ClientDocument<Data, Variables>,
     variables: NoInfer<Omit<Variables, 'after'> & { after?: string | null }>,
     pageOf: (data: Data) => ConnectionPage<Node> | null | undefined,

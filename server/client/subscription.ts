@@ -42,12 +42,13 @@ export class Subscription<Data> implements ClientSubscription<Data> {
   /** Behind the last event that has arrived. */
   #received: string | undefined;
   #isOver = false;
-  #failure: unknown;
+  #failure: Error | undefined;
   #onOpened = (): void => {};
   /** Set while it has no place on a server. */
   #outage: { leftMs: () => number } | undefined;
   #failures = 0;
   #isTokenRenewed = false;
+  #hasOpened = false;
 
   constructor(
     servers: Servers,
@@ -64,7 +65,7 @@ export class Subscription<Data> implements ClientSubscription<Data> {
     this.ready = new Promise((resolve, reject) => {
       this.#onOpened = resolve;
       void this.#follow()
-        .catch((error: unknown) => (this.#failure = error))
+        .catch((error: Error) => (this.#failure = error))
         .then(() => {
           this.#isOver = true;
           reject(this.#failure ?? aborted(this.#signal));
@@ -154,7 +155,9 @@ export class Subscription<Data> implements ClientSubscription<Data> {
     const ended = new Promise<Ending>((resolve) => (end = (how) => resolve((ending ??= how))));
     const refuse = (error: ClientError): void => {
       if (error.retryable && error.code !== 'RATE_LIMITED') this.#sockets.avoid(socket);
-      end(error);
+      // Until the server finds a lost connection dead, its subscriptions count against the key's limit.
+      const isOwnPlace = this.#hasOpened && !isOpen && error.code === 'LIMIT_EXCEEDED';
+      end(isOwnPlace ? amended(error, { retryable: true }) : error);
     };
     const cancel = after(Math.min(OPENING_TIMEOUT_MS, this.#outage?.leftMs() ?? Infinity), () => {
       const message = `Ballast did not begin the subscription in time at ${socket.url}.`;
@@ -197,6 +200,7 @@ export class Subscription<Data> implements ClientSubscription<Data> {
     this.#received = cursorIn(opening);
     if (this.#buffer.length === 0) this.cursor = this.#received;
     this.#outage = undefined;
+    this.#hasOpened = true;
     this.#isTokenRenewed = false;
     this.#onOpened();
   }

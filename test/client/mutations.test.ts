@@ -276,7 +276,7 @@ describeOnPostgres('a mutation of the client', () => {
 
 describe("the client's reads", () => {
   const ENTRIES = `query ($hotelId: ID, $after: String) {
-    ledgerEntries(filter: { hotelId: $hotelId, kind: DEDUCT }, first: 2, after: $after, timeOrder: EARLIEST_FIRST) {
+    ledgerEntries(filter: { hotelId: $hotelId, kind: DEDUCT, date: "2031-05-01" }, first: 2, after: $after, timeOrder: EARLIEST_FIRST) {
       nodes { opId } pageInfo { hasNextPage endCursor } } }`;
   const pageOf = (data: Untyped) => data.ledgerEntries;
 

@@ -6,7 +6,7 @@ import { ADMIN_TOKEN, type Untyped } from '../support/client.ts';
 import { cuttingProxy } from '../support/cutting-proxy.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { Hotel, may } from '../support/hotel.ts';
-import { createKey } from '../support/platform-api.ts';
+import { createKey, setSetting } from '../support/platform-api.ts';
 
 // It neither declares `after` nor selects `cursor`.
 const HOLDS = `subscription ($id: ID) { ...Root }
@@ -142,6 +142,23 @@ describe('a subscription of the client', () => {
     await expect(refused!.next()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
     await place(hotel, 'a');
     expect(await keysOf(events!, 1)).toBe('a');
+  });
+
+  it("waits for its own place, while a lost connection still has the key's last one", async () => {
+    using proxy = await cuttingProxy(on.a.url);
+    using client = clientOf(proxy.url, { heartbeatMs: 150 });
+    const hotel = await Hotel.stocked(on.a, 20);
+    await expect.poll(() => on.a.metric('ballast_subscriptions')).toBe(0);
+    await setSetting(on.a, 'platform.limits.max_subscriptions_per_key', 1);
+    const failures: Error[] = [];
+    const onRetry = (error: Error) => failures.push(error);
+    const events = client.subscribe(HOLDS, { id: hotel.id }, { onRetry });
+    await events.ready;
+    proxy.silence();
+    await place(hotel, 'a');
+    await expect.poll(() => failures.at(-1)).toMatchObject({ code: 'LIMIT_EXCEEDED' });
+    await setSetting(on.a, 'platform.limits.max_subscriptions_per_key', 100);
+    expect(await keysOf(events, 1)).toBe('a');
   });
 
   it('simply connects again if it has no cursor', async () => {

@@ -167,6 +167,14 @@ describe('every root field', () => {
     }
   });
 
+  it('has an id of its own where the docs say so', () => {
+    const docs = readFileSync(new URL('../../docs/client.md', import.meta.url), 'utf8');
+    const names = roots
+      .filter(({ field }) => rulesOf(field).hasOwnId)
+      .map(({ field }) => field.name);
+    expect(docs).toContain(`an id of their own: \`${names.join('`, `')}\`.`);
+  });
+
   it('runs with the roles that the docs promise', () => {
     const needing = (role: string) =>
       roots

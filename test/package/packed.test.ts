@@ -71,6 +71,24 @@ describe('the packed file, installed in an empty folder', () => {
     expect(output).toContain('is current');
   });
 
+  it('has a client that mutates and subscribes', async () => {
+    await using server = project.start(['serve'], { PORT: '0' });
+    const [, url] = await server.printed(/ready at (\S+)\/graphql/);
+    const { id } = await Hotel.stocked(adminOf(url!), 5);
+    const script = `import { BallastClient } from 'ballast/client';
+      const client = new BallastClient({ url: '${url}', token: process.env.TOKEN });
+      const events = client.subscribe('subscription { stockChanged { nights { used } } }');
+      await events.ready;
+      await client.mutate(\`mutation { stockDeduct(input: {
+        hotelId: "${id}", roomTypeId: "double", date: "2031-05-01", qty: 2, opId: "1" }) { __typename } }\`);
+      for await (const { stockChanged } of events) { console.log(JSON.stringify(stockChanged)); break; }`;
+    const output = await project.run(process.execPath, ['--input-type=module', '-e', script], {
+      TOKEN: adminOf(url!).token!,
+    });
+    expect(JSON.parse(output)).toEqual({ nights: [{ used: 2 }] });
+    await server.kill('SIGTERM');
+  });
+
   it('shows the demo', () => expectDemoToRun(project));
 });
 

@@ -20,7 +20,7 @@ export interface HttpExchange {
 
 /** A caller's word that it may send a mutation again, which has no id of its own. */
 export interface RepeatPlan {
-  /** The idempotency key of each of its attempts. */
+  /** The same in each of its attempts. */
   readonly key: string;
   /** For how long the attempts may come. */
   readonly seconds: number;

@@ -38,8 +38,8 @@ export function assertCovered(plan: RepeatPlan | undefined): void {
   if (!plan || plan.isCovered) return;
   throw new Fault(
     'NOT_REPEATABLE',
-    'This mutation has no id of its own, and this instance ignores idempotency keys, so it was ' +
-      'not run. Turn on the idempotency module, or send it once and without a key.',
+    'This mutation has no id of its own, and no module of this instance honours keys, so it was ' +
+      'not run. Turn on one that does, or send it once and without a key.',
   );
 }
 

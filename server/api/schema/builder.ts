@@ -36,9 +36,8 @@ export interface FieldRules<Args> {
    */
   commitsItself?: 'once' | 'repeatable';
   /**
-   * For a mutation whose input names the operation, as an `opId` does, so that a repeat changes
-   * nothing. `ballast/client` then repeats it without an idempotency key. A function is for an
-   * optional id.
+   * For a mutation whose input names the operation, so that a repeat changes nothing.
+   * `ballast/client` then repeats it without a key. A function is for an optional id.
    */
   hasOwnId?: boolean | ((args: Args) => boolean);
 }
