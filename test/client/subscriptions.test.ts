@@ -105,12 +105,16 @@ describe('a subscription of the client', () => {
     const { eventCursor: after } = await on.a.data('{ eventCursor }');
     for (const day of [1, 2, 1, 3, 2, 1]) await hotel.deduct({ date: may(day) });
     const stock = `subscription { stockChanged(hotelId: "${hotel.id}") { nights { date used } } }`;
-    const seen: unknown[] = [];
+    // Which earlier counts are left out depends on how the feed is read.
+    const latest: Record<string, number> = {};
     for await (const data of client.subscribe<Untyped>(stock, {}, { after, bufferSize: 1 })) {
-      seen.push(...data.stockChanged.nights);
-      if (seen.length >= 3) break;
+      for (const { date, used } of data.stockChanged.nights) {
+        expect(used).toBeGreaterThan(latest[date] ?? 0);
+        latest[date] = used;
+      }
+      if (latest[may(1)] === 3) break;
     }
-    expect(seen).toEqual([3, 2, 1].map((day) => ({ date: may(day), used: 4 - day })));
+    expect(latest).toEqual({ [may(1)]: 3, [may(2)]: 2, [may(3)]: 1 });
   });
 
   it('throws when its cursor has expired, its document is wrong, or its deadline has passed', async () => {
