@@ -19,12 +19,14 @@ import type { BenchOptions } from './rounds.ts';
 import { benchSearch } from './search.ts';
 import { benchSoak } from './soak.ts';
 import { benchTicketing } from './ticketing.ts';
+import { benchWebhooks } from './webhooks.ts';
 
 /** Each says whether it met its targets. */
 const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = {
   ledger: benchLedger,
   batches: benchBatches,
   events: benchEvents,
+  webhooks: benchWebhooks,
   plugin: benchPlugin,
   tracing: benchTracing,
   limiter: benchLimiter,

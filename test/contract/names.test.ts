@@ -66,6 +66,7 @@ const TRIMMED: Record<string, string | null> = {
   'stockRestrict.ranges[].reason': null,
   'trainRunCreate.number': 'TrainRun.number',
   'trainRunCreate.stops[].station': 'TrainRun.stops.station',
+  'webhookEndpointCreate.name': 'WebhookEndpointWithSecret.endpoint.name',
 };
 
 /** A repeat is compared with these, or they are sent on, so they keep their text. */

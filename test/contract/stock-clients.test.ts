@@ -54,7 +54,8 @@ async function seed(): Promise<void> {
     for (const name of ['apiKeyCreate', 'channelCreate', 'cardSwitchReport']) await run(name);
     for (const name of ['classificationRuleCreate', 'limitGroupCreate', 'holdPlace'])
       await run(name);
-    for (const name of ['notificationRouteCreate', 'silenceCreate']) await run(name);
+    for (const name of ['notificationRouteCreate', 'silenceCreate', 'webhookEndpointCreate'])
+      await run(name);
     for (const name of ['jobRetry', 'idempotencyKeyClear', 'paymentRefundSettle', 'cutoverCancel'])
       await recipes[name]!();
   }
@@ -136,7 +137,9 @@ async function planOf({ text, values }: { text: string; values?: unknown[] }): P
     return transaction.query<Untyped>(`explain (costs off) ${text}`, values);
   });
   // Each direction reads other partitions: early in a month, the default one too.
-  const plan = rows.map((row) => row['QUERY PLAN'].replaceAll(/_\d{4}_\d\d|_default/g, '')).join('\n');
+  const plan = rows
+    .map((row) => row['QUERY PLAN'].replaceAll(/_\d{4}_\d\d|_default/g, ''))
+    .join('\n');
   return [...new Set(plan.match(/\bSort$|Seq Scan|(?<= using )\w+/gm))].sort();
 }
 
@@ -171,7 +174,7 @@ describe('every connection', () => {
   it('that has no timeOrder is sorted by something else', () => {
     const others = `skipped stoppedCards stoppedCards cardCarriers cardPools cards carrierStatsList carriers channels classificationRulePreview
       classificationRules cutovers holds limitGroups notificationRoutes notificationTenants oversoldNights stockHotels stockRoomTypes stockSearch
-      unmatchedMessages`;
+      unmatchedMessages webhookEndpoints`;
     expect(connections.filter(({ isByTime }) => !isByTime).map(({ field }) => field.name)).toEqual(
       others.split(/\s+/),
     );

@@ -10,6 +10,7 @@ import { deploy } from '../support/deployment.ts';
 import { waitingSwitch } from '../support/fleet.ts';
 import { requestFor, rootFields } from '../support/generated-requests.ts';
 import { createKey } from '../support/platform-api.ts';
+import { changeEndpoint } from '../support/webhooks-api.ts';
 import { post } from './orders-api.ts';
 
 const { schema } = new Application(bundledModules, createLogger('silent'));
@@ -47,6 +48,10 @@ describe('every bundled mutation with a key, on the embedded database', () => {
     username: `user${serial++}`,
     name: 'A',
     documentNumber: `E${serial}`,
+  });
+  const newEndpoint = () => ({ name: randomUUID(), url: sandboxUrl, topics: ['inventory.hold'] });
+  const endpoint = async () => ({
+    id: (await changeEndpoint(on.a, 'Create', newEndpoint())).endpoint.id,
   });
   const call = () => ({ operation: 'QUERY_STATUS' });
 
@@ -86,6 +91,12 @@ describe('every bundled mutation with a key, on the embedded database', () => {
     settingReset: () => ({ key: SETTING }),
     settingSet: () => ({ key: SETTING, value: 60 }),
     switchRequestCancel: () => waitingSwitch(on.a, sandboxUrl),
+    webhookEndpointCreate: newEndpoint,
+    webhookEndpointDelete: endpoint,
+    webhookEndpointPause: endpoint,
+    webhookEndpointReplay: async () => ({ ...(await endpoint()), from: new Date(0) }),
+    webhookEndpointRotateSecret: endpoint,
+    webhookEndpointTest: endpoint,
   };
 
   beforeAll(async () => {

@@ -12,6 +12,7 @@ import { ICCID, restCarrier } from './protocol-carriers.ts';
 import { runInput } from './railway.ts';
 import { until } from './until.ts';
 import { stockRecipes } from './valid-stock-requests.ts';
+import { webhookRecipes } from './valid-webhook-requests.ts';
 
 /** Gives a mutation's input, or another field's arguments. Each call makes what one request uses up. */
 type Recipe = () => object | Promise<object>;
@@ -145,6 +146,7 @@ export async function seedRecipes(on: Deployment, { alipay, carrierUrl, receiver
     idempotencyKeyClear: lostKey,
 
     ...(await stockRecipes(on.a)),
+    ...webhookRecipes(on, url),
 
     channelCreate: () => ({ name: unique(), kind: 'WEBHOOK', url }),
     channelUpdate: async () => ({ ...(await newChannel()), url }),
