@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { expect, it } from 'vitest';
 import { inventory, webhooks } from '../../modules/index.ts';
 import { defineModule, type Module, publicTopic, z } from '../../server/index.ts';
@@ -54,7 +57,11 @@ describeOnPostgres('a webhook endpoint', () => {
     for (let count = 0; count < 25; count++) hanging.push(await on.open({}, () => {}));
     const failing = await on.open({ name: 'failing' }, answer(500));
     const gone = await on.open({ name: 'gone' }, answer(410));
-    const refused = await on.open({ name: 'refused', url: 'http://127.0.0.2:9/' });
+    // Only 127.0.0.1 is allowed.
+    await using unlisted = createServer((_, response) => response.end()).listen(0, '127.0.0.2');
+    await once(unlisted, 'listening');
+    const url = `http://127.0.0.2:${(unlisted.address() as AddressInfo).port}`;
+    const refused = await on.open({ name: 'refused', url });
     const sound = await on.open({});
     for (const key of ['a', 'b']) await on.hotel.place(key);
     await expect.poll(sound.keys).toEqual(['a', 'b']);

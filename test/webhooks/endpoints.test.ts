@@ -15,7 +15,7 @@ import {
   verified,
 } from '../support/webhooks-api.ts';
 
-const UNUSED = { name: 'unused', url: 'http://127.0.0.1:9/', topics: ['inventory.hold'] };
+const UNUSED = { name: 'unused', topics: ['inventory.hold'] };
 
 describeOnBoth('a webhook endpoint', (kind) => {
   const on = deploy(kind, [inventory, webhooks]);
@@ -130,12 +130,12 @@ describeOnBoth('a webhook endpoint', (kind) => {
   });
 
   it('refuses bad input, a taken name, and one endpoint too many', async () => {
-    const { name, created } = await useEndpoint(on.a);
+    const { name, created, receiver } = await useEndpoint(on.a);
     expect(created.secret).toBeNull();
     const refusal = async (input: object) =>
-      (await changeEndpoint(on.a, 'Create', { ...UNUSED, ...input })).message;
+      (await changeEndpoint(on.a, 'Create', { ...UNUSED, url: receiver.url, ...input })).message;
     expect(await refusal({ secret: 'whsec_c2hvcnQ=' })).toMatch(/^secret: must have at least 24/);
-    expect(await refusal({ url: 'https://user:word@example.com' })).toMatch(
+    expect(await refusal({ url: receiver.url.replace('//', '//user:word@') })).toMatch(
       /^url: must be an HTTPS/,
     );
     expect(await refusal({ topics: ['inventory.holds'] })).toContain('inventory.hold, inventory.');
@@ -163,9 +163,12 @@ describeOnBoth('a webhook endpoint', (kind) => {
     const { token } = await mutate(on.a, 'apiKeyCreate', input, '... on ApiKeyCreated { token }');
     const limited = on.a.as(token);
     expect(await endpointsOf(limited)).toEqual([]);
-    const { errors } = await sendToEndpoint(limited, 'Create', UNUSED);
+    const { errors } = await sendToEndpoint(limited, 'Create', {
+      ...UNUSED,
+      url: own.receiver.url,
+    });
     expect(errors).toMatchObject([{ extensions: { code: 'FORBIDDEN' } }]);
-    expect(await all.change('Update', { url: UNUSED.url }, limited)).toMatchObject({
+    expect(await all.change('Update', { url: own.receiver.url }, limited)).toMatchObject({
       __typename: 'NotFoundError',
     });
     expect(await on.a.data('{ eventConsumers { name } }')).toEqual({ eventConsumers: [] });
