@@ -45,7 +45,7 @@ export async function findEndpoint(
   em: EntityManager,
   caller: Caller,
   id: string,
-  options: typeof FOR_UPDATE | undefined = undefined,
+  options?: typeof FOR_UPDATE,
 ): Promise<Endpoint | null> {
   const endpoint = isUuid(id) && (await em.findOne(Endpoint, id, options));
   return endpoint && isVisible(caller, endpoint) ? endpoint : null;

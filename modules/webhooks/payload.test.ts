@@ -15,7 +15,7 @@ const limits = fc.record({
   maxBytes: fc.integer({ min: 300, max: 3000 }),
 });
 
-it('packs the first events within both limits, under an id that only the same events have', () => {
+it('packs the first events within both limits, under an id that only the same events have', async () => {
   const property = fc.property(lists, limits, limits, (events, one, other) => {
     const [{ id, body, count }, second] = [payloadOf(events, one), payloadOf(events, other)];
     expect(JSON.parse(body)).toMatchObject({ id, data: { events: events.slice(0, count) } });
@@ -23,5 +23,5 @@ it('packs the first events within both limits, under an id that only the same ev
     expect(count === 1 || Buffer.byteLength(body) <= one.maxBytes).toBe(true);
     expect(second.id === id).toBe(second.count === count);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

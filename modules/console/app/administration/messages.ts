@@ -50,6 +50,10 @@ export const MESSAGES: Catalog = {
     'There is no such consumer.',
     '没有此消费者。',
   ],
+  "This consumer is one of a group: use its module's own mutations.": [
+    "This consumer is one of a group: use its module's own page.",
+    '此消费者属于一个组，请到所属模块的页面操作。',
+  ],
   'This consumer is not failing.': '此消费者当前没有处理失败。',
   'This consumer stands at another cursor: look at it again.': [
     'This consumer has moved on to another event: look at it again.',

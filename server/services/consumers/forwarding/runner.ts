@@ -89,19 +89,27 @@ export class ForwarderRunner {
     );
     this.#turn = undefined;
     const { progress } = turn;
-    await retryWrite(
-      async () => {
-        if (!failure) return void (await sql.save(database.fork(), lease, progress, 'release'));
-        await database.transaction(async (transaction) => {
-          // After an operator's change, the failure may be that of an address which is replaced.
-          if (await sql.save(transaction.em, lease, progress, 'release'))
-            await this.#recordFailure(transaction, failure);
-        });
-      },
-      { pausesMs: this.#isStopped ? [] : [100, 500] },
-    );
+    const pausesMs = this.#isStopped ? [] : [100, 500];
+    await retryWrite(() => this.#release(lease, progress, failure), { pausesMs });
     if (failure) return 0;
     return progress.isCaughtUp ? undefined : this.#waitMs();
+  }
+
+  async #release(
+    lease: sql.Lease,
+    progress: sql.Progress,
+    failure?: ForwardFailure,
+  ): Promise<void> {
+    const { database } = this.#parts;
+    if (!failure) {
+      await sql.save(database.fork(), lease, progress, 'release');
+      return;
+    }
+    await database.transaction(async (transaction) => {
+      // After an operator's change, the failure may be that of an address which is replaced.
+      if (await sql.save(transaction.em, lease, progress, 'release'))
+        await this.#recordFailure(transaction, failure);
+    });
   }
 
   async #waitMs(): Promise<number | undefined> {

@@ -95,7 +95,9 @@ export class Turn {
       this.#saveIfOlder(SAVE_AFTER_MS),
     );
     try {
-      const sending = open().then((destination) => destination && this.#sendAll(destination));
+      const sending = open().then((destination) =>
+        destination ? this.#sendAll(destination) : { problem: 'Its module does not know it.' },
+      );
       return await Promise.race([sending, this.#abandoned.promise]);
     } catch (error) {
       // A pause, pruned events or the database's absence: none is the receiver's failure.
