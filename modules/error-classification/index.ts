@@ -1,5 +1,6 @@
 import { migrations } from '../../migrations/error-classification/index.ts';
 import { defineModule } from '../../server/index.ts';
+import { rulesSection } from './configuration.ts';
 import { Rule, UnmatchedMessage } from './entities.ts';
 import { expose } from './exposed.ts';
 import { addRuleSchema } from './schema/rules.ts';
@@ -29,6 +30,7 @@ export const errorClassification = defineModule({
     addUnmatchedSchema(kit, types);
     return { ErrorCategory: types.ErrorCategory, MatchKind: types.MatchKind };
   },
+  configuration: ({ rules }) => [rulesSection(rules)],
   work: (service) => service.alertOfUpgrade(),
   start: (service) => service.start(),
   stop: (service) => service.stop(),

@@ -13,8 +13,8 @@ const MAX_OPERATIONS = 100;
 
 export const priorityRule: z.ZodType<number, number> = wholeNumber(0, MAX_PRIORITY);
 
-function termsRule(stored: RuleTerms | undefined): z.ZodType<RuleTerms> {
-  return z.object({
+export const termsRule = (stored: RuleTerms | undefined) =>
+  z.object({
     keyword: oneLine().refine((text) => fold(text) !== '', 'must have more than white space'),
     matchKind: z.enum(MATCH_KINDS).default('CONTAINS'),
     category: z.enum(ERROR_CATEGORIES),
@@ -27,13 +27,12 @@ function termsRule(stored: RuleTerms | undefined): z.ZodType<RuleTerms> {
     priority: priorityRule.default(DEFAULT_PRIORITY),
     enabled: z.boolean().default(true),
   });
-}
 
 export type RuleInput = Filter<RuleTerms>;
 
 /** The terms of a rule that may be saved, with their defaults. Throws `ValidationError`. */
 export function parseRule(input: RuleInput, stored?: RuleTerms): RuleTerms {
-  const rule = parse(termsRule(stored), omitNullish(input));
+  const rule: RuleTerms = parse(termsRule(stored), omitNullish(input));
   // In a pattern, a space may belong to the `\` before it or the `+` after it.
   const isKept = rule.matchKind === 'REGEX' || rule.keyword === stored?.keyword;
   if (!isKept) rule.keyword = rule.keyword.trim();

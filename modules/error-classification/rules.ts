@@ -2,6 +2,7 @@ import {
   audit,
   type Caller,
   ConflictError,
+  type EntityManager,
   NotFoundError,
   type Transaction,
   ValidationError,
@@ -20,10 +21,19 @@ const MAX_PATTERNS = 100;
 /** Whether a carrier exists. If so, it must stay until the transaction ends. */
 export type CarrierCheck = (transaction: Transaction, carrierId: string) => Promise<boolean>;
 
+/** How a configuration file names carriers. */
+export interface CarrierCodes {
+  /** The code of each, by its id. */
+  read(em: EntityManager): Promise<Map<string, string>>;
+  /** Throws a `ValidationError` if none has the code. */
+  idOf(em: EntityManager, code: string): Promise<string>;
+}
+
 /** Creates, changes and deletes rules. */
 export class Rules {
   /** Where no module owns carriers, an id is only text. */
   carrierExists: CarrierCheck = async () => true;
+  carrierCodes: CarrierCodes | undefined;
   readonly #inForce: Mirror<RuleSet<Rule>>;
 
   constructor(inForce: Mirror<RuleSet<Rule>>) {

@@ -4,7 +4,7 @@ import type { Stoppable, WriteBuffer } from '../../server/public/work.ts';
 import type { Rule } from './entities.ts';
 import { allRules } from './lookups.ts';
 import { type Classification, type Failure, RuleSet } from './rule-set.ts';
-import { type CarrierCheck, Rules } from './rules.ts';
+import { type CarrierCheck, type CarrierCodes, Rules } from './rules.ts';
 import type { Context } from './settings.ts';
 import { messageBuffer } from './unmatched/buffer.ts';
 import { sightingOf } from './unmatched/grouping.ts';
@@ -46,6 +46,11 @@ export class ErrorClassification {
   /** For the module that owns carriers, so that no rule names one that does not exist. Call it in `create`. */
   checkCarriersWith(check: CarrierCheck): void {
     this.rules.carrierExists = check;
+  }
+
+  /** For that module too, so that a configuration file names a rule's carrier by its code. */
+  nameCarriersWith(codes: CarrierCodes): void {
+    this.rules.carrierCodes = codes;
   }
 
   /** For that module too: deletes, and audits, the rules of a carrier that is being deleted. */

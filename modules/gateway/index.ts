@@ -28,6 +28,8 @@ import { addQuotaSchema } from './schema/quotas.ts';
 import { addSampleSchema } from './schema/samples.ts';
 import { addStatsSchema } from './schema/stats.ts';
 import { addGatewayTypes } from './schema/types.ts';
+import { carriersSection } from './sections/carriers.ts';
+import { limitGroupsSection } from './sections/limit-groups.ts';
 import { Gateway } from './service.ts';
 import { settings } from './settings.ts';
 
@@ -96,6 +98,7 @@ export const gateway = defineModule({
   },
   publicEvents,
   jobs: (service) => [service.expiry],
+  configuration: (service) => [carriersSection(service), limitGroupsSection(service)],
   commands: () => [sandboxCommand()],
   work: (service) => service.work(),
   upkeep: (service) => service.quotas.watch(),

@@ -11,6 +11,7 @@ import { Circuits } from './circuit/circuits.ts';
 import { Prober, type ProbeSource } from './circuit/prober.ts';
 import { CircuitStore } from './circuit/store.ts';
 import { bindRulesToCarriers } from './config/carrier-rules.ts';
+import { carrierIdOf } from './config/codes.ts';
 import {
   type BillingStep,
   type CarrierDeletionStep,
@@ -20,7 +21,7 @@ import {
 } from './config/configuration.ts';
 import { Directory } from './config/directory.ts';
 import { type CarrierFilter, listCarriers } from './config/search.ts';
-import type { Carrier, LimiterMode, LimitGroup } from './entities.ts';
+import { Carrier, type LimiterMode, type LimitGroup } from './entities.ts';
 import { expiryJob } from './figures/expiry.ts';
 import { Recorder } from './figures/recorder.ts';
 import { Samples } from './figures/samples.ts';
@@ -34,6 +35,8 @@ import { StepGuard } from './limiter/step-guard.ts';
 import { OwnCalls, type Permit } from './own-calls.ts';
 import { PermitIds } from './permit-ids.ts';
 import { type PermitRequest, Permits } from './permits.ts';
+import type { Preset } from './presets/preset.ts';
+import { presetNamed } from './presets/presets.ts';
 import { Previews } from './protocols/preview.ts';
 import type { Protocol, ProtocolStrategy } from './protocols/protocol.ts';
 import { Protocols } from './protocols/protocols.ts';
@@ -49,6 +52,7 @@ export type ApiCallGuard = (em: EntityManager, request: CallRequest) => Promise<
 export class Gateway {
   /** Register in `create`. */
   readonly protocols: StrategyRegistry<ProtocolStrategy>;
+  readonly storedProtocols: Protocols;
   readonly previews: Previews;
   readonly directory: Mirror<Directory>;
   readonly configuration: Configuration;
@@ -67,7 +71,6 @@ export class Gateway {
   readonly #permits: Permits;
   readonly #calls: Calls;
   readonly #prober: Prober;
-  readonly #protocols: Protocols;
 
   constructor(context: Context) {
     const { database, redis, settings, metrics, log } = context;
@@ -77,7 +80,7 @@ export class Gateway {
     this.#limiter = limiter;
     this.directory = context.mirror('gateway.configuration', (em) => Directory.read(em));
     const protocols = new Protocols(context.vault.cipher('gateway.secret'));
-    this.#protocols = protocols;
+    this.storedProtocols = protocols;
     this.protocols = protocols.strategies;
     this.previews = new Previews(context, protocols);
     this.quotas = new Quotas(context, this.directory);
@@ -159,6 +162,21 @@ export class Gateway {
     return listCarriers(em, filter, page);
   }
 
+  /** All of them as they are stored, with what the transaction of `em` has changed. */
+  readCarriers(em: EntityManager): Promise<Carrier[]> {
+    return em.findAll(Carrier, { refresh: true });
+  }
+
+  /** For a section of the configuration file. Throws a `ValidationError` at the field `carrier`. */
+  carrierIdOf(em: EntityManager, code: string): Promise<string> {
+    return carrierIdOf(em, code);
+  }
+
+  /** The preset that its protocol began as. */
+  presetOf({ protocol }: Carrier): Preset | undefined {
+    return presetNamed(protocol?.preset);
+  }
+
   findCarrier(id: string): Promise<Carrier | undefined> {
     return this.#permits.findCarrier(id);
   }
@@ -166,7 +184,7 @@ export class Gateway {
   /** The built-in operations, and then all that the configuration names. */
   operations(): string[] {
     return this.directory.value.operations(
-      (carrier) => this.#protocols.protocolOf(carrier)?.operations ?? [],
+      (carrier) => this.storedProtocols.protocolOf(carrier)?.operations ?? [],
     );
   }
 
@@ -174,19 +192,19 @@ export class Gateway {
   async operationsOf(carrierId: string): Promise<string[]> {
     const carrier = await this.findCarrier(carrierId);
     if (!carrier) return [];
-    return this.directory.value.operationsOf(carrier, this.#protocols.protocolOf(carrier));
+    return this.directory.value.operationsOf(carrier, this.storedProtocols.protocolOf(carrier));
   }
 
   /** The carrier's words for a card's state, as its protocol lists them. */
   statesOf(carrierId: string): NonNullable<Protocol['states']> {
     const carrier = this.carriers().get(carrierId);
-    return (carrier && this.#protocols.protocolOf(carrier)?.states) ?? {};
+    return (carrier && this.storedProtocols.protocolOf(carrier)?.states) ?? {};
   }
 
   /** Whether the carrier's protocol has LOOK_UP_CARD, and this call lacks a value that it gives. */
   needsLookUp(carrierId: string, operation: string, parameters: Record<string, unknown>): boolean {
     const carrier = this.carriers().get(carrierId);
-    const protocol = carrier && this.#protocols.protocolOf(carrier);
+    const protocol = carrier && this.storedProtocols.protocolOf(carrier);
     return protocol?.needsLookUp?.(operation, parameters) ?? false;
   }
 

@@ -32,18 +32,18 @@ import { checkNewSecret, oldSecretsAfter, overlapEndOf } from './rotation.ts';
 import { checkTarget, isSameOrigin, isSameReceiver, isSameSender } from './targets.ts';
 import type { Wording } from './wording.ts';
 
-const options = z.object({
+export const channelOptions = z.object({
   enabled: z.boolean().nullish(),
   dropsDuplicates: z.boolean().nullish(),
   sendsSummaries: z.boolean().nullish(),
   tenantIds: tenantList.transform((ids) => [...new Set(ids)]).nullish(),
 });
-const newChannel = options.extend({ name: trimmedLine(), kind: z.string() });
+const newChannel = channelOptions.extend({ name: trimmedLine(), kind: z.string() });
 
 type TargetInput = Omit<Target, 'mentions' | 'oldSecrets'> & { mentions?: MentionsInput | null };
 
 export type NewChannel = z.input<typeof newChannel> & TargetInput;
-export type ChannelChange = z.input<typeof options> &
+export type ChannelChange = z.input<typeof channelOptions> &
   Omit<TargetInput, 'url'> & {
     id: string;
     url?: string | null;
@@ -97,7 +97,7 @@ export class Channels {
   }
 
   async update(transaction: Transaction, caller: Caller, input: ChannelChange): Promise<Channel> {
-    const chosen = omitNullish(parse(options, input));
+    const chosen = omitNullish(parse(channelOptions, input));
     const channel = await this.#lock(transaction, input.id);
     const before = this.#auditView(channel);
     const isSwitched = chosen.enabled === !channel.enabled;

@@ -20,6 +20,8 @@ import { addSilenceSchema } from './schema/silences.ts';
 import { addSummarySchema } from './schema/summaries.ts';
 import { addTenantSchema } from './schema/tenants.ts';
 import { addNotificationTypes } from './schema/types.ts';
+import { channelsSection } from './sections/channels.ts';
+import { routesSection } from './sections/routes.ts';
 import { Notifications } from './service.ts';
 import { checkSettings, settings, variables } from './settings.ts';
 import { Silence } from './silences/entities.ts';
@@ -67,6 +69,7 @@ export const notifications = defineModule({
     return { Notification: types.Notification, ...addChannelSchema(kit, types) };
   },
   routes: () => [notificationExportRoute()],
+  configuration: (service) => [channelsSection(service), routesSection()],
   commands: () => [notificationsCommand()],
   work(service) {
     const works = [

@@ -1,5 +1,6 @@
 import { migrations } from '../../migrations/payments/index.ts';
 import { defineModule } from '../../server/index.ts';
+import { accountsSection } from './configuration.ts';
 import { Account, Payment, Refund, SandboxTrade } from './entities.ts';
 import { examine } from './examine.ts';
 import { expose } from './exposed.ts';
@@ -43,6 +44,7 @@ export const payments = defineModule({
   publicEvents,
   jobs: (service) => [closeJob(service), refundJob(service), overdueJob(service)],
   examine,
+  configuration: ({ alipay }) => [accountsSection(alipay.account)],
   routes: ({ providers, callbacks, sandbox }) => [
     ...providers.list().map((provider) => callbacks.routeOf(provider)),
     ...sandboxRoutes(sandbox, callbacks),

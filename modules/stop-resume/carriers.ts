@@ -14,7 +14,9 @@ import { refuseDirectSwitch } from './direct-switches.ts';
 import { Card, CarrierRule } from './entities.ts';
 import type { Context } from './settings.ts';
 
-const interval = z.object({ seconds: wholeNumber(1, 30 * 86_400).nullish() });
+export const MAX_SWITCH_INTERVAL_SECONDS = 30 * 86_400;
+
+const interval = z.object({ seconds: wholeNumber(1, MAX_SWITCH_INTERVAL_SECONDS).nullish() });
 
 /** Why a carrier cannot be called, if it cannot. */
 export function obstacleOf(carrier: Carrier | undefined): string | undefined {

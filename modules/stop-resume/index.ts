@@ -5,6 +5,7 @@ import { errorClassification } from '../error-classification/index.ts';
 import { gateway } from '../gateway/index.ts';
 import { UntoldCrossing } from './allowances/entity.ts';
 import { BulkBacklog, BulkSkip, BulkTarget } from './bulks/entities.ts';
+import { configSections } from './configuration.ts';
 import { CountDelta, CountTotal } from './counts/entities.ts';
 import { BulkSwitch, Card, CarrierRule, SwitchRequest, UntoldFailure } from './entities.ts';
 import { fileCommands } from './files/kinds.ts';
@@ -84,6 +85,7 @@ export const stopResume = defineModule({
     return { Card: types.Card, SwitchRequest: switchTypes.Request };
   },
   routes: fileRoutes,
+  configuration: configSections,
   commands: fileCommands,
   publicEvents,
   jobs: (service) => service.jobs(),

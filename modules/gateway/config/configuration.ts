@@ -110,6 +110,7 @@ export class Configuration {
     transaction: Transaction,
     caller: Caller,
     input: CarrierInput & Partial<Named>,
+    { takesPresetUrl = true } = {},
   ): Promise<Carrier> {
     const { em } = await this.#begin(transaction);
     const stored = input.id === undefined ? undefined : await findCarrier(transaction, input.id);
@@ -121,7 +122,7 @@ export class Configuration {
     };
     const preset = findPreset(input.protocol?.preset);
     const newPreset = preset?.name === stored?.protocol?.preset ? undefined : preset;
-    if (newPreset && input.baseUrl == null)
+    if (newPreset && input.baseUrl == null && takesPresetUrl)
       fields.baseUrl = urlWithPreset(newPreset, fields.baseUrl, stored?.protocol?.preset);
     if (newPreset && input.timeZone == null) fields.timeZone = newPreset.timeZone;
     if (stored) this.#protocols.assertSecretsStay(stored, { ...stored, ...fields });
@@ -178,11 +179,15 @@ export class Configuration {
     return carrier;
   }
 
-  /** Creates one, or with an id changes it. */
+  /**
+   * Creates one, or with an id changes it. `planned` has, by id, the operations that other groups
+   * are certain to have when the transaction commits.
+   */
   async saveGroup(
     transaction: Transaction,
     caller: Caller,
     input: GroupInput & Partial<Named> & { carrierId?: string | null },
+    planned?: ReadonlyMap<string, string[]>,
   ): Promise<LimitGroup> {
     const { em } = await this.#begin(transaction);
     const stored = input.id === undefined ? undefined : await findGroup(transaction, input.id);
@@ -190,7 +195,10 @@ export class Configuration {
     const owner = (stored ?? input).carrierId;
     const carrierId = owner == null ? null : (await findCarrier(transaction, owner)).id;
     const others = (await em.find(LimitGroup, { carrierId })).filter((other) => other !== stored);
-    for (const other of others) assertDistinct(codesOf(fields, input), fields, other);
+    for (const other of others) {
+      const operations = planned?.get(other.id) ?? other.operations;
+      assertDistinct(codesOf(fields, input), fields, { ...other, operations });
+    }
     if (stored && stored.maxQps !== fields.maxQps) {
       for (const step of this.onLimitChange) await step(transaction, stored.id);
     }

@@ -7,10 +7,14 @@ import { twilio } from './twilio.ts';
 
 export const PRESETS: readonly Preset[] = [oneLink, jasper, twilio, soracom];
 
+export function presetNamed(name: string | undefined): Preset | undefined {
+  return PRESETS.find((one) => one.name === name);
+}
+
 /** Undefined if none is named. Throws a `ValidationError` for a name that none has. */
 export function findPreset(name: string | null | undefined): Preset | undefined {
   if (name == null) return undefined;
-  const preset = PRESETS.find((one) => one.name === name);
+  const preset = presetNamed(name);
   if (preset) return preset;
   const names = PRESETS.map((one) => one.name).join(', ');
   throw ValidationError.at('protocol.preset', `must be one of ${names}`);
@@ -33,7 +37,7 @@ export function urlWithPreset(
   stored: string | null | undefined,
   earlier: string | undefined,
 ): string {
-  const defaults = [baseUrl, PRESETS.find(({ name }) => name === earlier)?.baseUrl];
+  const defaults = [baseUrl, presetNamed(earlier)?.baseUrl];
   if (stored && !defaults.includes(stored)) {
     throw ValidationError.at(
       'baseUrl',

@@ -140,6 +140,12 @@ export class Protocols {
     }
   }
 
+  /** In the clear, by name. */
+  secretsOf(stored: StoredProtocol | null | undefined): Map<string, string> {
+    const sealed = Object.entries(stored?.sealedSecrets ?? {});
+    return new Map(sealed.map(([name, text]) => [name, this.#cipher.decrypt(text)]));
+  }
+
   /** Throws a `ConflictError` if the carrier cannot be called. */
   accountOf(carrier: Carrier): Account {
     const account = this.#accounts.get(carrier) ?? this.#openAccount(carrier);
@@ -178,11 +184,9 @@ export class Protocols {
 
   #openAccount({ code, baseUrl, protocol, timeZone, billingDay }: Carrier): Account {
     if (!baseUrl) throw new ConflictError(`The carrier ${code} has no baseUrl.`);
-    const secrets = Object.entries(protocol?.sealedSecrets ?? {}).map(
-      ([name, sealed]) => [name, this.#cipher.decrypt(sealed)] as const,
-    );
+    const secrets = this.secretsOf(protocol);
     try {
-      return new Account(this.open(protocol), baseUrl, new Map(secrets), { timeZone, billingDay });
+      return new Account(this.open(protocol), baseUrl, secrets, { timeZone, billingDay });
     } catch (error) {
       if (!(error instanceof ValidationError)) throw error;
       throw new ConflictError(`The carrier ${code} cannot be called: ${error.message}`);

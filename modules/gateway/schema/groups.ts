@@ -18,7 +18,7 @@ import { LimitGroup } from '../entities.ts';
 import type { Gateway } from '../service.ts';
 import { CONFIGURE, type GatewayTypes, READ, SEARCH } from './types.ts';
 
-const WORDS = {
+export const WORDS = {
   code: "Unique among its carrier's groups, or among the global ones.",
   name: 'For people.',
   maxQps: 'The most calls in any second.',

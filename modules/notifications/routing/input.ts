@@ -28,6 +28,7 @@ const fields = z.object({
   escalation: z.array(step).max(MAX_STEPS, `must have at most ${MAX_STEPS} steps`),
 });
 export type RouteFields = z.output<typeof fields>;
+export const routeShape = fields.shape;
 
 /** A whole route, as it is to be stored. */
 export const routeFields: z.ZodType<RouteFields> = fields.superRefine(checkMatcher);

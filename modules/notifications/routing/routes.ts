@@ -5,7 +5,6 @@ import {
   isUuid,
   NotFoundError,
   parse,
-  pick,
   spellingsOf,
   type Transaction,
   ValidationError,
@@ -31,11 +30,10 @@ const USABLE_CHANNELS = `
   select name from notifications_channel
   where name = any($1::text[]) and retired_at is null`;
 
-function fieldsOf(route: NotificationRoute): object {
-  return {
-    ...pick(route, ['name', 'enabled', 'tenantIds', 'severities', 'reasons', 'origins']),
-    ...pick(route, ['channels', 'gatherSeconds', 'escalation']),
-  };
+export function fieldsOf(route: NotificationRoute): RouteFields {
+  const { name, enabled, channels, gatherSeconds = null, escalation } = route;
+  const { tenantIds = null, severities = null, reasons = null, origins = null } = route;
+  return { name, enabled, tenantIds, severities, reasons, origins, channels, gatherSeconds, escalation };
 }
 
 /** Gives the channels their stored names, and refuses any that is missing or retired. */

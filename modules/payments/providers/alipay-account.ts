@@ -52,7 +52,7 @@ function rsaKey(kind: 'PRIVATE' | 'PUBLIC'): z.ZodType<string, string> {
     .refine(Boolean, message);
 }
 
-const rule = z.object({
+export const accountRule = z.object({
   enabled: z.boolean().default(true),
   appId: oneLine(64),
   sellerId: oneLine(64),
@@ -63,7 +63,7 @@ const rule = z.object({
     .default(LIVE_GATEWAY),
 });
 
-export type AlipayAccount = z.output<typeof rule>;
+export type AlipayAccount = z.output<typeof accountRule>;
 export type AlipayAccountChange = { [Name in keyof AlipayAccount]?: AlipayAccount[Name] | null };
 /** All that may be shown or audited. */
 export type AlipayAccountView = Omit<AlipayAccount, 'privateKey' | 'alipayPublicKey'>;
@@ -84,7 +84,7 @@ function applyChange(
   before: AlipayAccount | undefined,
   change: AlipayAccountChange,
 ): AlipayAccount {
-  return parse(rule, { ...before, ...omitNullish(change) });
+  return parse(accountRule, { ...before, ...omitNullish(change) });
 }
 
 function checkKeys(account: AlipayAccount): void {

@@ -14,7 +14,9 @@ import type { Context } from '../settings.ts';
 import { type CarrierCheck, keyOf } from './checks.ts';
 import { PollingRule } from './entities.ts';
 
-const interval = z.object({ intervalSeconds: wholeNumber(1, 366 * 86_400).nullish() });
+export const MAX_INTERVAL_SECONDS = 366 * 86_400;
+
+const interval = z.object({ intervalSeconds: wholeNumber(1, MAX_INTERVAL_SECONDS).nullish() });
 
 export type Schedule = CarrierCheck & { intervalSeconds: number };
 export type IntervalChange = CarrierCheck & { intervalSeconds?: number | null };

@@ -33,7 +33,7 @@ import { Pool } from './entity.ts';
 import type { PoolLedger } from './ledger.ts';
 
 const name = trimmedLine(64);
-const newPool = z.object({
+export const newPool = z.object({
   name,
   allowanceBytes: allowanceBytes.nullish(),
   cycleStartDay: cycleStartDay.nullish(),

@@ -1,0 +1,22 @@
+/** Of the rules that the migrations give every new deployment. A test keeps the two alike. */
+export const FIRST_KEYWORDS: readonly string[] = [
+  '今日调用次数已达上限',
+  '已超出API最大流控限制',
+  '已超出订购关系最大流控限制',
+  '密码错误',
+  '订购关系鉴权不通过',
+  'IP地址鉴权不通过',
+  'Token鉴权不通过',
+  '白名单鉴权不通过',
+  '应用状态不正常',
+  'ICCID号不是所查询的集团下的用户',
+  '该SIM卡信息不存在',
+  '请求参数个数不正确',
+  '卡号数量超出限制范围',
+  '数据库错误',
+  '通信失败',
+  '系统繁忙',
+  'SIM卡未找到有效套餐订单',
+  'SIM卡已激活请勿重新操作',
+  'SIM卡已停机请勿重新操作',
+];

@@ -1,0 +1,54 @@
+// A carrier's address and definition are meant to hold no secret, but nothing stops a token in a path
+// or a key in a header. What looks like one is treated as a secret, so that it stays out of git.
+import { ConfigSecret, configSecret } from '../../../server/index.ts';
+import { isObject } from '../protocols/json.ts';
+
+const PLAIN_SEGMENT = /^(|[a-z]{1,12}([-_.][a-z]{1,12}){0,2}|v?\d{1,2}(\.\d{1,2}){0,2})$/;
+const SECRET_NAME = /pass|pwd|secret|token|key|sign|auth|cookie|credential/i;
+// Such as `sign_type`, which says how a secret is used.
+const ABOUT_A_SECRET = /(type|method|version|algorithm|format)$/i;
+const SENT_AS_WRITTEN = ['headers', 'query', 'form', 'json'];
+
+/** The address as a secret, unless its path has only short words and version numbers. */
+export function hideUrl(text: string): string | ConfigSecret {
+  const url = URL.parse(text);
+  const isPlain =
+    url &&
+    !/[?#@]/.test(text) &&
+    url.pathname.split('/').every((segment) => PLAIN_SEGMENT.test(segment));
+  return isPlain ? text : new ConfigSecret(text);
+}
+
+function hideMember(name: string, value: unknown, isSent: boolean): unknown {
+  const isUrl = !isSent && name === 'baseUrl';
+  const isNamedSecret = isSent && SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
+  if (!isUrl && !isNamedSecret) return undefined;
+  if (typeof value !== 'string') return configSecret.safeParse(value).data;
+  if (isUrl) return hideUrl(value);
+  return value === '' || value.includes('{{') ? value : new ConfigSecret(value);
+}
+
+/**
+ * A definition with such texts as secrets. Only in their places is `{ env: NAME }` a reference, as a
+ * body may well have a field `env`. With `isSent`, all of it counts as part of a request.
+ */
+export function hideInDefinition(value: unknown, isSent: boolean): unknown {
+  if (value instanceof ConfigSecret) return value;
+  if (Array.isArray(value)) return value.map((one) => hideInDefinition(one, isSent));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, member]) => [
+      name,
+      hideMember(name, member, isSent) ??
+        hideInDefinition(member, isSent || SENT_AS_WRITTEN.includes(name)),
+    ]),
+  );
+}
+
+/** A copy with each secret's text in its place. */
+export function revealed(value: unknown): unknown {
+  if (value instanceof ConfigSecret) return value.reveal();
+  if (Array.isArray(value)) return value.map(revealed);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, one]) => [name, revealed(one)]));
+}
