@@ -27,7 +27,9 @@ const ruleFields = z.object({
     .default([])
     .describe(TERMS.operations),
   carrier: oneLine().optional().describe("Its carrier's code. Leave it out for all carriers."),
-  priority: terms.priority.describe('The lowest runs first, and of equal ones the first in this list.'),
+  priority: terms.priority.describe(
+    'The lowest runs first, and of equal ones the first in this list.',
+  ),
   enabled: terms.enabled.describe(TERMS.enabled),
   deleted: z
     .boolean()
@@ -78,7 +80,9 @@ async function readRules(
     return [{ id: rule.id, item: { ...rest, carrier, deleted: false } }];
   });
   // An export must say so, or a new deployment would keep them.
-  const general = new Set(present.flatMap(({ item }) => (item.carrier ? [] : [item.keyword.trim()])));
+  const general = new Set(
+    present.flatMap(({ item }) => (item.carrier ? [] : [item.keyword.trim()])),
+  );
   const deleted = FIRST_KEYWORDS.filter((keyword) => !general.has(keyword));
   return [
     ...present,
@@ -92,7 +96,9 @@ export function rulesSection(rules: Rules): ConfigSection {
     { carrier, deleted: _, ...rule }: RuleItem,
   ): Promise<RuleInput> => ({
     ...rule,
-    carrierId: carrier ? ((await rules.carrierCodes?.idOf(transaction.em, carrier)) ?? carrier) : null,
+    carrierId: carrier
+      ? ((await rules.carrierCodes?.idOf(transaction.em, carrier)) ?? carrier)
+      : null,
   });
   const create = async (context: ConfigContext, item: RuleItem): Promise<Rule> =>
     rules.create(context.transaction, context.caller, await inputOf(context, item));

@@ -1,7 +1,13 @@
 import { pick } from '../../server/index.ts';
 import type { ErrorClassification as Service } from './service.ts';
 
-const MEMBERS = ['classify', 'classifyFailure', 'checkCarriersWith', 'nameCarriersWith', 'deleteRulesOf'] as const;
+const MEMBERS = [
+  'classify',
+  'classifyFailure',
+  'checkCarriersWith',
+  'nameCarriersWith',
+  'deleteRulesOf',
+] as const;
 
 /** `deps.errorClassification`: gives a failure its category. */
 export type ErrorClassification = Readonly<Pick<Service, (typeof MEMBERS)[number]>>;

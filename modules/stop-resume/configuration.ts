@@ -15,7 +15,11 @@ import { newPool } from './pools/pools.ts';
 import type { StopResume } from './service.ts';
 
 const carrier = oneLine().describe("The carrier's code.");
-const OF_CARRIERS = { after: ['carriers'], role: 'ADMIN', readRole: 'VIEWER' } satisfies Partial<ConfigSection>;
+const OF_CARRIERS = {
+  after: ['carriers'],
+  role: 'ADMIN',
+  readRole: 'VIEWER',
+} satisfies Partial<ConfigSection>;
 
 const pollingItem = z.object({
   carrier,
@@ -36,7 +40,7 @@ function pollingSection({ gateway, polling }: StopResume): ConfigSection {
 
   return configSection({
     name: 'polling',
-    description: "How often carriers are asked about their cards, by carrier and check.",
+    description: 'How often carriers are asked about their cards, by carrier and check.',
     item: pollingItem,
     keyOf: (item) => `${item.carrier}/${item.check}`,
     ...OF_CARRIERS,
@@ -108,7 +112,8 @@ const poolItem = z.object({
 function poolsSection({ gateway, pools }: StopResume): ConfigSection {
   return configSection({
     name: 'cardPools',
-    description: 'Cards that share an allowance, by name. Which cards are in one is not configuration.',
+    description:
+      'Cards that share an allowance, by name. Which cards are in one is not configuration.',
     item: poolItem,
     keyOf: ({ name }) => name,
     ...OF_CARRIERS,
@@ -118,7 +123,13 @@ function poolsSection({ gateway, pools }: StopResume): ConfigSection {
       const codes = new Map((await gateway.readCarriers(em)).map(({ id, code }) => [id, code]));
       return all.map(({ id, name, carrierId, allowanceBytes, cycleStartDay, cycleTimeZone }) => ({
         id,
-        item: { name, carrier: codes.get(carrierId) ?? '', allowanceBytes, cycleStartDay, cycleTimeZone },
+        item: {
+          name,
+          carrier: codes.get(carrierId) ?? '',
+          allowanceBytes,
+          cycleStartDay,
+          cycleTimeZone,
+        },
       }));
     },
     async create({ transaction, caller }, { carrier: code, ...pool }) {
@@ -131,7 +142,12 @@ function poolsSection({ gateway, pools }: StopResume): ConfigSection {
         throw ValidationError.at('carrier', message);
       }
       const { allowanceBytes = null, cycleStartDay = null, cycleTimeZone = null } = item;
-      return pools.update(transaction, caller, { id, allowanceBytes, cycleStartDay, cycleTimeZone });
+      return pools.update(transaction, caller, {
+        id,
+        allowanceBytes,
+        cycleStartDay,
+        cycleTimeZone,
+      });
     },
     remove: ({ transaction, caller }, { id }) => pools.delete(transaction, caller, id),
   });

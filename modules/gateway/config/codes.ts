@@ -3,7 +3,10 @@ import { type EntityManager, query, ValidationError } from '../../../server/inde
 
 /** By id. */
 export async function readCarrierCodes(em: EntityManager): Promise<Map<string, string>> {
-  const rows = await query<{ id: string; code: string }>(em, 'select id, code from gateway_carrier');
+  const rows = await query<{ id: string; code: string }>(
+    em,
+    'select id, code from gateway_carrier',
+  );
   return new Map(rows.map(({ id, code }) => [id, code]));
 }
 

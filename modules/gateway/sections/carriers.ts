@@ -11,7 +11,7 @@ import {
 } from '../../../server/index.ts';
 import { carrierFields } from '../config/rules.ts';
 import { Carrier } from '../entities.ts';
-import { presetNamed, PRESETS } from '../presets/presets.ts';
+import { PRESETS, presetNamed } from '../presets/presets.ts';
 import { configured } from '../protocols/configured/strategy.ts';
 import type { ProtocolInput } from '../protocols/protocols.ts';
 import { DEFAULT_TIME_ZONE } from '../quotas/quota.ts';
@@ -42,7 +42,10 @@ const protocolItem = z
       JSON.stringify(definition) === JSON.stringify(presetNamed(protocol.preset)?.definition);
     // Nobody knows which parts of another strategy's definition are sent.
     const isCustom = protocol.strategy !== configured.mark;
-    return { ...protocol, definition: isPresets ? undefined : hideInDefinition(definition, isCustom) };
+    return {
+      ...protocol,
+      definition: isPresets ? undefined : hideInDefinition(definition, isCustom),
+    };
   });
 
 const carrierItem = z
@@ -54,12 +57,18 @@ const carrierItem = z
         error: 'must be a URL, { env: NAME }, or false for none',
       })
       .optional()
-      .describe("Where the gateway calls it. By default the preset's. False: it only gives permits."),
-    protocol: protocolItem.optional().describe('How it is spoken to, if not by the default protocol.'),
+      .describe(
+        "Where the gateway calls it. By default the preset's. False: it only gives permits.",
+      ),
+    protocol: protocolItem
+      .optional()
+      .describe('How it is spoken to, if not by the default protocol.'),
     safeOperations: operationList.default([]).describe('Operations that may be sent twice.'),
     timeZone: timeZone
       .optional()
-      .describe(`Of its quotas and its midnight. By default the preset's, or ${DEFAULT_TIME_ZONE}.`),
+      .describe(
+        `Of its quotas and its midnight. By default the preset's, or ${DEFAULT_TIME_ZONE}.`,
+      ),
     billingDay: billingDay.describe('The day of the month on which its billing period starts.'),
     enabled: enabled.describe('While it is off, it gets no permit and no call.'),
   })
@@ -67,7 +76,9 @@ const carrierItem = z
     const preset = presetNamed(carrier.protocol?.preset);
     return {
       ...carrier,
-      baseUrl: preset ? (carrier.baseUrl ?? preset.baseUrl ?? undefined) : carrier.baseUrl || undefined,
+      baseUrl: preset
+        ? (carrier.baseUrl ?? preset.baseUrl ?? undefined)
+        : carrier.baseUrl || undefined,
       timeZone: carrier.timeZone ?? preset?.timeZone ?? DEFAULT_TIME_ZONE,
     };
   });
@@ -131,9 +142,12 @@ export function carriersSection(service: Gateway): ConfigSection {
     const { baseUrl, protocol: _, ...fields } = item;
     const connection = connectionOf(item, stored?.item);
     // A secret that is given again is encrypted anew, which would throw the carrier's token away.
-    const isKept = stored && JSON.stringify(connection) === JSON.stringify(connectionOf(stored.item));
+    const isKept =
+      stored && JSON.stringify(connection) === JSON.stringify(connectionOf(stored.item));
     const input = { ...fields, ...(!isKept && connection), id: stored?.id };
-    return configuration.saveCarrier(transaction, caller, input, { takesPresetUrl: baseUrl !== false });
+    return configuration.saveCarrier(transaction, caller, input, {
+      takesPresetUrl: baseUrl !== false,
+    });
   };
 
   return configSection({
@@ -145,9 +159,13 @@ export function carriersSection(service: Gateway): ConfigSection {
     keyOrderMatters: ['protocol.definition'],
     role: 'ADMIN',
     read: async ({ transaction }) =>
-      (await transaction.em.findAll(Carrier)).map((one) => ({ id: one.id, item: itemOf(service, one) })),
+      (await transaction.em.findAll(Carrier)).map((one) => ({
+        id: one.id,
+        item: itemOf(service, one),
+      })),
     create: save,
     update: save,
-    remove: ({ transaction, caller }, stored) => configuration.deleteCarrier(transaction, caller, stored),
+    remove: ({ transaction, caller }, stored) =>
+      configuration.deleteCarrier(transaction, caller, stored),
   });
 }

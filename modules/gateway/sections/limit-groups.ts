@@ -73,6 +73,7 @@ export function limitGroupsSection({ configuration }: Gateway): ConfigSection {
     },
     create: save,
     update: save,
-    remove: ({ transaction, caller }, stored) => configuration.deleteGroup(transaction, caller, stored),
+    remove: ({ transaction, caller }, stored) =>
+      configuration.deleteGroup(transaction, caller, stored),
   });
 }

@@ -33,7 +33,17 @@ const USABLE_CHANNELS = `
 export function fieldsOf(route: NotificationRoute): RouteFields {
   const { name, enabled, channels, gatherSeconds = null, escalation } = route;
   const { tenantIds = null, severities = null, reasons = null, origins = null } = route;
-  return { name, enabled, tenantIds, severities, reasons, origins, channels, gatherSeconds, escalation };
+  return {
+    name,
+    enabled,
+    tenantIds,
+    severities,
+    reasons,
+    origins,
+    channels,
+    gatherSeconds,
+    escalation,
+  };
 }
 
 /** Gives the channels their stored names, and refuses any that is missing or retired. */

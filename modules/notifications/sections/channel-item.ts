@@ -40,7 +40,10 @@ const fields = z.object({
   recipients: trimmedList.optional().describe(EMAIL_INPUTS.recipients),
   mentions: mentions.optional().describe('For a chat bot: whom to mention in a CRITICAL message.'),
   enabled: z.boolean().default(true).describe('Whether it sends.'),
-  dropsDuplicates: z.boolean().default(false).describe('The receiver drops duplicates by `webhook-id`.'),
+  dropsDuplicates: z
+    .boolean()
+    .default(false)
+    .describe('The receiver drops duplicates by `webhook-id`.'),
   sendsSummaries: z
     .boolean()
     .optional()
@@ -60,12 +63,17 @@ const RETIRED: ChannelItem = { ...UNTOUCHED, retired: true };
 
 export function channelItem(kinds: StrategyRegistry<AnyKind>): z.ZodType<ChannelItem> {
   return fields
-    .extend({ kind: z.enum(kinds.list().map(({ mark }) => mark)).describe('Its protocol, for good.') })
+    .extend({
+      kind: z.enum(kinds.list().map(({ mark }) => mark)).describe('Its protocol, for good.'),
+    })
     .refine(({ name, retired }) => !retired || name === UNTOUCHED.name, {
       path: ['retired'],
       error: 'is only for the channel default: take this one out, and apply with --prune',
     })
-    .refine(({ name, url }) => url || name === UNTOUCHED.name, { path: ['url'], error: 'is required' })
+    .refine(({ name, url }) => url || name === UNTOUCHED.name, {
+      path: ['url'],
+      error: 'is required',
+    })
     .transform((given) => {
       const item = given.retired ? RETIRED : given;
       return { ...item, sendsSummaries: sendsSummaries(item, kinds.find(item.kind)) };
@@ -106,7 +114,10 @@ export function storedItemOf(
   };
   if (!target) {
     const isChanged =
-      !enabled || dropsDuplicates || tenantIds.length > 0 || item.sendsSummaries !== sendsSummaries({}, kind);
+      !enabled ||
+      dropsDuplicates ||
+      tenantIds.length > 0 ||
+      item.sendsSummaries !== sendsSummaries({}, kind);
     return { id, item, builtIn: !isChanged };
   }
   const parts = {

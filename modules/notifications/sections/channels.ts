@@ -22,7 +22,9 @@ function targetChangeOf(item: ChannelItem, stored?: ChannelItem): Omit<ChannelCh
     if (!wanted) return old && null;
     return old?.matches(wanted.reveal()) ? undefined : wanted.reveal();
   };
-  const plain = <Part extends keyof ChannelItem>(part: Part): ChannelItem[Part] | null | undefined =>
+  const plain = <Part extends keyof ChannelItem>(
+    part: Part,
+  ): ChannelItem[Part] | null | undefined =>
     isDeepStrictEqual(item[part], stored?.[part]) ? undefined : (item[part] ?? null);
   const url = secret(item.url, stored?.url);
   return {
@@ -41,7 +43,10 @@ export function channelsSection(service: Notifications): ConfigSection {
   const { channels, destinations, kinds, retirement } = service;
 
   /** Undefined if it stays, so that a channel goes on following its kind. */
-  const summariesChange = (item: ChannelItem, stored: Partial<ChannelItem> = {}): boolean | undefined => {
+  const summariesChange = (
+    item: ChannelItem,
+    stored: Partial<ChannelItem> = {},
+  ): boolean | undefined => {
     const wanted = sendsSummaries(item, kinds.find(item.kind));
     return wanted === sendsSummaries(stored, kinds.find(item.kind)) ? undefined : wanted;
   };
@@ -66,7 +71,8 @@ export function channelsSection(service: Notifications): ConfigSection {
 
   return configSection({
     name: 'channels',
-    description: 'Ways to reach people, by name. A channel that is pruned is retired, and keeps its name.',
+    description:
+      'Ways to reach people, by name. A channel that is pruned is retired, and keeps its name.',
     item: channelItem(kinds),
     keyOf: ({ name }) => name,
     role: 'ADMIN',

@@ -46,7 +46,8 @@ export function routesSection(): ConfigSection {
         item: fieldsOf(route),
       })),
     create: ({ transaction, caller }, item) => createRoute(transaction, caller, item),
-    update: ({ transaction, caller }, item, { id }) => updateRoute(transaction, caller, { ...item, id }),
+    update: ({ transaction, caller }, item, { id }) =>
+      updateRoute(transaction, caller, { ...item, id }),
     remove: ({ transaction, caller }, { id }) => deleteRoute(transaction, caller, id),
   });
 }

@@ -149,11 +149,17 @@ export class YamlFile {
       );
     if (!isMap(node)) return null;
     const fields = [...this.#fieldsOf(node, path, path.length)];
-    return Object.fromEntries(
+    const mapping = Object.fromEntries(
       fields
         .filter(([key]) => path.length > 0 || !key.startsWith('x-'))
         .map(([key, field]) => [key, readPart(key, field)]),
     );
+    // Where a secret is one choice of several, as in free JSON, only the server knows if this is one.
+    const { env: variable } = mapping;
+    const mayBeReference = fields.length === 1 && (shape.keys?.includes('env') ?? true);
+    if (mayBeReference && typeof variable === 'string' && VARIABLE_NAME.test(variable))
+      this.references.push({ variable, path });
+    return mapping;
   }
 
   /** A mapping's own keys win over those that it merges with `<<`, and earlier merges over later. */

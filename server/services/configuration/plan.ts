@@ -43,7 +43,10 @@ export function planOf(
     };
   });
   const left = new Set([...unpaired.values()].flat());
-  return { pairs, extras: present.filter((one) => left.has(one) && !one.builtIn) };
+  return {
+    pairs,
+    extras: present.filter((one) => left.has(one) && !one.builtIn && !one.neverPruned),
+  };
 }
 
 /** What must be moved last, in this order, for each rank to have the order of the file. */

@@ -7,9 +7,17 @@ export const SECRET_FORM =
 /** A secret in a section's item. Only `reveal` gives its text, so no log, reply or audit row has it. */
 export class ConfigSecret {
   readonly #text: string;
+  readonly #asStored: ((given: string) => unknown) | undefined;
 
-  constructor(text: string) {
+  /** `asStored` is for a secret that is stored in another spelling than it may be given in. */
+  constructor(text: string, asStored?: (given: string) => unknown) {
     this.#text = text;
+    this.#asStored = asStored;
+  }
+
+  /** Whether storing this text would give the same secret. */
+  matches(given: string): boolean {
+    return given === this.#text || this.#asStored?.(given) === this.#text;
   }
 
   /** Its text, for the service that stores it. */

@@ -16,6 +16,8 @@ export interface StoredItem<Item> {
   item: Item;
   /** It exists without being configured: it is neither exported nor pruned, but a file may name it. */
   builtIn?: boolean;
+  /** It is exported, but nothing is left to remove: it records that a built-in thing is gone, say. */
+  neverPruned?: boolean;
 }
 
 /** What is about to happen to one section. `remove` is empty without `--prune`. */

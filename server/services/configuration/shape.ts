@@ -26,8 +26,9 @@ export class Shape {
     this.#alternatives = schemas.flatMap((schema) => alternativesOf(root, schema));
   }
 
+  /** False where text may be written out as well. */
   get isSecret(): boolean {
-    return this.#alternatives.some(({ writeOnly }) => writeOnly);
+    return this.#alternatives.some(({ writeOnly }) => writeOnly) && !this.allows('string');
   }
 
   /** The only keys that a mapping may have here. Undefined where it may have any. */

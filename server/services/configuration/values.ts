@@ -45,11 +45,17 @@ function keysOf(mapping: Record<string, unknown>): string[] {
 }
 
 /** A secret whose variable is not set passes for any: that is reported as a problem of its own. */
+function isSameSecret(secret: ConfigSecret, other: unknown): boolean {
+  // Some fields, such as an address, may be written out or be a secret.
+  if (typeof other === 'string') return secret instanceof SecretReference || secret.matches(other);
+  if (!(other instanceof ConfigSecret)) return false;
+  if (secret instanceof SecretReference || other instanceof SecretReference) return true;
+  return secret.matches(other.reveal()) || other.matches(secret.reveal());
+}
+
 export function isSame(one: unknown, other: unknown): boolean {
-  if (one instanceof ConfigSecret && other instanceof ConfigSecret) {
-    if (one instanceof SecretReference || other instanceof SecretReference) return true;
-    return one.reveal() === other.reveal();
-  }
+  if (one instanceof ConfigSecret) return isSameSecret(one, other);
+  if (other instanceof ConfigSecret) return isSameSecret(other, one);
   if (Array.isArray(one) && Array.isArray(other))
     return one.length === other.length && one.every((item, at) => isSame(item, other[at]));
   if (!isMapping(one) || !isMapping(other)) return one === other;
