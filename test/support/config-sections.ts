@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { exportText } from '../../server/cli/config/export-text.ts';
 import { YamlFile } from '../../server/cli/config/yaml-file.ts';
-import type { Project } from '../../server/index.ts';
+import { type Project, query } from '../../server/index.ts';
 import { pathText } from '../../server/services/configuration/problems.ts';
 import type { Exported, Report } from '../../server/services/configuration/report.ts';
 import { Shape } from '../../server/services/configuration/shape.ts';
@@ -20,7 +20,7 @@ export async function configSchema({ url, token }: Client): Promise<Untyped> {
 export async function emptyDeployment(environment: Record<string, string>, project?: Project) {
   const started = new AsyncDisposableStack();
   const { env } = started.use(await createStore(anyDatabase()));
-  const { client } = started.use(await startInstance(env, project));
+  const { client, application } = started.use(await startInstance(env, project));
   const shape = new Shape(await configSchema(client));
 
   async function submit(action: string, sections: Sections, prune: boolean, more: object) {
@@ -44,6 +44,7 @@ export async function emptyDeployment(environment: Record<string, string>, proje
 
   return {
     client,
+    sql: (text: string) => query(application.database.fork(), text),
     /** The id of what the mutation made or changed. */
     async mutate(name: string, input: object, type?: string): Promise<string> {
       const inputType = `${name[0]!.toUpperCase()}${name.slice(1)}Input`;
@@ -88,7 +89,7 @@ export type Configurable = Awaited<ReturnType<typeof emptyDeployment>>;
 export async function expectSameAfterCopy(
   source: Configurable,
   copy: Configurable,
-  query: string,
+  view: string,
   actions: string[],
 ): Promise<Sections> {
   const file = await source.export();
@@ -96,7 +97,7 @@ export async function expectSameAfterCopy(
   await copy.apply(file);
   expect(await copy.diff(file)).toEqual({ changes: [], problems: [] });
   expect(await copy.export()).toEqual(file);
-  expect(await copy.client.data(query)).toEqual(await source.client.data(query));
+  expect(await copy.client.data(view)).toEqual(await source.client.data(view));
   for (const action of actions) {
     const [wanted, written] = [await source.audited(action), await copy.audited(action)];
     expect(wanted).not.toEqual([]);

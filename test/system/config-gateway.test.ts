@@ -14,6 +14,7 @@ const ENV = {
 const definition = {
   auth: { kind: 'HEADER', name: 'authorization', value: 'Bearer {{secret.key}}' },
   common: { headers: { 'x-api-key': 'a-key-in-a-header' }, query: { env: 'PROD' } },
+  reply: { success: 'ok', message: 'text' },
   operations: {
     STOP_CARD: { path: '/stop', json: { z: '{{param.iccid}}', a: null, code: '007' } },
   },

@@ -72,6 +72,21 @@ it('copies, changes, orders and prunes rules, with duplicates and without a firs
   ]);
 });
 
+it("leaves out an earlier release's rules that can never match, and keeps those that can", async () => {
+  await using upgraded = await emptyDeployment({});
+  await upgraded.sql(`insert into error_classification_rule
+    (keyword, match_kind, category, operations, carrier_id, priority, enabled) values
+    ('gone', 'CONTAINS', 'TIMEOUT', '[]', 'no-such-carrier', 1, true),
+    ('done', 'CONTAINS', 'ALREADY_IN_TARGET_STATE', '[]', null, 2, false),
+    (' late ', 'CONTAINS', 'TIMEOUT', '["PING", "a, b"]', null, 3, true)`);
+  const file = await upgraded.export();
+  const late = { keyword: 'late', category: 'TIMEOUT', operations: ['PING', 'a, b'], priority: 3 };
+  expect(file.classificationRules[0]).toEqual(late);
+  expect(await upgraded.diff(file)).toEqual({ changes: [], problems: [] });
+  const changes = await upgraded.apply({ classificationRules: [{ ...late, priority: 4 }] });
+  expect(changes).toEqual(['update classificationRules late']);
+});
+
 it("takes a rule's carrier as text where no module owns carriers", async () => {
   await using alone = await emptyDeployment({}, [errorClassification]);
   const rule = { keyword: 'late', category: 'TIMEOUT', carrier: 'theirs' };

@@ -40,11 +40,9 @@ const protocolItem = z
   .transform(({ definition, ...protocol }) => {
     const isPresets =
       JSON.stringify(definition) === JSON.stringify(presetNamed(protocol.preset)?.definition);
-    // Nobody knows which parts of another strategy's definition are sent.
-    const isCustom = protocol.strategy !== configured.mark;
     return {
       ...protocol,
-      definition: isPresets ? undefined : hideInDefinition(definition, isCustom),
+      definition: isPresets ? undefined : hideInDefinition(definition, protocol.strategy),
     };
   });
 
@@ -98,7 +96,7 @@ function itemOf({ storedProtocols }: Gateway, carrier: Carrier): CarrierItem {
       ? {
           strategy: protocol.strategy,
           preset: protocol.preset,
-          definition: JSON.parse(protocol.definition),
+          definition: hideInDefinition(JSON.parse(protocol.definition), protocol.strategy),
           secrets: Object.fromEntries(secrets),
         }
       : undefined,

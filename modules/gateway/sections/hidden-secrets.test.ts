@@ -18,7 +18,7 @@ it('hides what is sent under the name of a credential, and gives it back', () =>
   const fetch = { baseUrl: 'https://example.com/T0k3n', reply: { token: 'data.token' } };
   const json = { user: { password: 'plain' }, sign_type: 'MD5', key: '{{secret.key}}' };
   const definition = { auth: { fetch }, common: { json, query: { env: 'PROD' } } };
-  const hidden = hideInDefinition(definition, false);
+  const hidden = hideInDefinition(definition, 'CONFIGURED');
   expect(JSON.stringify(hidden)).toBe(
     JSON.stringify(definition).replace(fetch.baseUrl, '(secret)').replace('plain', '(secret)'),
   );
@@ -28,6 +28,6 @@ it('hides what is sent under the name of a credential, and gives it back', () =>
 it('finds no secret in a preset', () => {
   for (const { baseUrl, definition } of PRESETS) {
     const preset = { baseUrl, definition };
-    expect(hideInDefinition(preset, false)).toStrictEqual(preset);
+    expect(hideInDefinition(preset, 'CONFIGURED')).toStrictEqual(preset);
   }
 });

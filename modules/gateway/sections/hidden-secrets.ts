@@ -1,6 +1,7 @@
 // A carrier's address and definition are meant to hold no secret, but nothing stops a token in a path
 // or a key in a header. What looks like one is treated as a secret, so that it stays out of git.
 import { ConfigSecret, configSecret } from '../../../server/index.ts';
+import { configured } from '../protocols/configured/strategy.ts';
 import { isObject } from '../protocols/json.ts';
 
 const PLAIN_SEGMENT = /^(|[a-z]{1,12}([-_.][a-z]{1,12}){0,2}|v?\d{1,2}(\.\d{1,2}){0,2})$/;
@@ -28,21 +29,26 @@ function hideMember(name: string, value: unknown, isSent: boolean): unknown {
   return value === '' || value.includes('{{') ? value : new ConfigSecret(value);
 }
 
-/**
- * A definition with such texts as secrets. Only in their places is `{ env: NAME }` a reference, as a
- * body may well have a field `env`. With `isSent`, all of it counts as part of a request.
- */
-export function hideInDefinition(value: unknown, isSent: boolean): unknown {
+function hideWithin(value: unknown, isSent: boolean): unknown {
   if (value instanceof ConfigSecret) return value;
-  if (Array.isArray(value)) return value.map((one) => hideInDefinition(one, isSent));
+  if (Array.isArray(value)) return value.map((one) => hideWithin(one, isSent));
   if (!isObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([name, member]) => [
       name,
       hideMember(name, member, isSent) ??
-        hideInDefinition(member, isSent || SENT_AS_WRITTEN.includes(name)),
+        hideWithin(member, isSent || SENT_AS_WRITTEN.includes(name)),
     ]),
   );
+}
+
+/**
+ * A definition with such texts as secrets. Only in their places is `{ env: NAME }` a reference, as a
+ * body may well have a field `env`.
+ */
+export function hideInDefinition(definition: unknown, strategy: string): unknown {
+  // Nobody knows which parts of another strategy's definition are sent.
+  return hideWithin(definition, strategy !== configured.mark);
 }
 
 /** A copy with each secret's text in its place. */

@@ -66,6 +66,11 @@ export function isSame(one: unknown, other: unknown): boolean {
   );
 }
 
+/** Only its keys, in their order: a secret and its text are alike here. */
+function outlineOf(value: unknown): string {
+  return JSON.stringify(value, (_, one: unknown) => (typeof one === 'string' ? '' : one));
+}
+
 /** The fields that differ. Under the paths of `keyOrderMatters`, so does another order of keys. */
 export function differences(
   before: unknown,
@@ -76,7 +81,7 @@ export function differences(
   const name = path.join('.');
   const whole = [{ path: name, before, after }];
   const hasOrder = keyOrderMatters.some((field) => `${name}.`.startsWith(`${field}.`));
-  const isReordered = (): boolean => hasOrder && JSON.stringify(before) !== JSON.stringify(after);
+  const isReordered = (): boolean => hasOrder && outlineOf(before) !== outlineOf(after);
   if (!isMapping(before) || !isMapping(after))
     return isSame(before, after) && !isReordered() ? [] : whole;
   const inner = [...new Set([...keysOf(after), ...keysOf(before)])].flatMap((key) =>
