@@ -93,7 +93,7 @@ async function readRules(
 export function rulesSection(rules: Rules): ConfigSection {
   const inputOf = async (
     { transaction }: ConfigContext,
-    { carrier, deleted: _, ...rule }: RuleItem,
+    { carrier, ...rule }: RuleItem,
   ): Promise<RuleInput> => ({
     ...rule,
     carrierId: carrier

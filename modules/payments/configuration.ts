@@ -23,7 +23,7 @@ const accountItem = z.object({
 export function accountsSection(store: AlipayAccountStore): ConfigSection {
   const configure = (
     { transaction, caller }: ConfigContext,
-    { provider: _, privateKey, alipayPublicKey, ...account }: z.output<typeof accountItem>,
+    { privateKey, alipayPublicKey, ...account }: z.output<typeof accountItem>,
   ): Promise<unknown> =>
     store.configure(transaction, caller, {
       ...account,

@@ -60,7 +60,7 @@ export function limitGroupsSection({ configuration }: Gateway): ConfigSection {
     async read({ transaction: { em } }) {
       const groups = await em.findAll(LimitGroup);
       const codes = await readCarrierCodes(em);
-      return groups.map(({ id, carrierId, createdAt: _, mode = null, ...group }) => ({
+      return groups.map(({ id, carrierId, mode = null, ...group }) => ({
         id,
         item: { ...group, mode, carrier: codes.get(carrierId ?? '') },
       }));
