@@ -94,6 +94,14 @@ export {
   type ModuleVariable,
   type SchemaKit,
 } from './platform/module.ts';
+export type {
+  TimelineEntry,
+  TimelinePart,
+  TimelineReading,
+  TimelineReference,
+  TimelineSource,
+  TimelineThing,
+} from './platform/timeline/source.ts';
 export { type AuditedChange, audit, auditAll } from './services/audit/audit.ts';
 export { ConfigSecret, configSecret } from './services/configuration/secret.ts';
 export {

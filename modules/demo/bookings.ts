@@ -3,6 +3,8 @@ import type { Api } from './api.ts';
 import { anyOf, count } from './random.ts';
 
 export const HOTELS = { harbour: 'Harbour Hotel', lakeside: '湖畔酒店' };
+/** The hold whose timeline the demo links to. */
+export const TOUR_KEY = 'tour-group';
 const ROOMS = { single: 12, double: 30, twin: 20, family: 8, suite: 4 };
 const NIGHTS = 42;
 const SEASON_NIGHTS = 120;
@@ -67,7 +69,7 @@ async function restrict(api: Api): Promise<void> {
 
 /** A hold with two rounds, which a person released: the ledger and the audit trail both lead to it. */
 async function cancelTour(api: Api): Promise<void> {
-  const name = { hotelId: 'harbour', key: 'tour-group' };
+  const name = { hotelId: 'harbour', key: TOUR_KEY };
   const stay = { roomTypeId: 'double', checkIn: day(NIGHTS), checkOut: day(NIGHTS + 1), qty: 4 };
   await api.make('holdPlace', { ...name, ...stay });
   await api.make('holdMove', { ...name, round: 0, qty: 6 });

@@ -15,6 +15,7 @@ export function demoCommand(): Command {
       console.log(
         `This one shows what a customer with SIM cards sees:\n\n  ${running.customerLink}\n`,
       );
+      console.log(`This one tells what happened to one booking:\n\n  ${running.timelineLink}\n`);
       console.log(
         'A list of bookings for Inventory, Reconciliation. As its time, give any minute after this one:' +
           `\n\n  ${running.orderList}\n`,

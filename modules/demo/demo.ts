@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readConfig, startServer } from '../../server/index.ts';
 import { Api } from './api.ts';
-import { bookRooms } from './bookings.ts';
+import { bookRooms, TOUR_KEY } from './bookings.ts';
 import { serveCustomers } from './customers.ts';
 import { beginCutover } from './cutover.ts';
 import { reportFailures } from './failures.ts';
@@ -22,7 +22,9 @@ import { raiseStorms } from './storm.ts';
 /** It reads no variable, so it cannot find a configured database, store or relay. */
 export async function startDemo(
   port: string,
-): Promise<AsyncDisposable & { link: string; customerLink: string; orderList: string }> {
+): Promise<
+  AsyncDisposable & { link: string; customerLink: string; timelineLink: string; orderList: string }
+> {
   await using started = new AsyncDisposableStack();
   const folder = await mkdtemp(join(tmpdir(), 'ballast-demo-'));
   started.defer(() => rm(folder, { recursive: true, force: true }));
@@ -55,6 +57,7 @@ export async function startDemo(
   return Object.assign(started.move(), {
     link: `${server.url}/#token=${token}`,
     customerLink: `${server.url}/?page=cards#token=${customerToken}`,
+    timelineLink: `${server.url}/?page=timeline&id=${TOUR_KEY}#token=${token}`,
     orderList,
   });
 }

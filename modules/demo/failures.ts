@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { Api } from './api.ts';
-import { HOTELS } from './bookings.ts';
+import { HOTELS, TOUR_KEY } from './bookings.ts';
 import { anyOf } from './random.ts';
 
 const HANGS_EVERY = 7;
@@ -64,6 +64,17 @@ export async function reportFailures(
   await api.configure({
     'notifications.routing.default_channel': 'operations',
     'notifications.delivery.timeout_seconds': 3,
+  });
+  // It joins that hold's timeline, as its record is the hold's key in the same tenant.
+  await api.make('failureReport', {
+    tenantId: 'harbour',
+    tenantName: HOTELS.harbour,
+    recordId: TOUR_KEY,
+    executionIdentity: 'agency-invoice',
+    outcome: 'FINAL_TECHNICAL_FAILURE',
+    subject: "The agency's invoice",
+    stage: 'store',
+    reason: 'TIMEOUT',
   });
   api.repeat(2500, (turn) => {
     const [tenantId, tenantName] = anyOf(Object.entries(HOTELS));

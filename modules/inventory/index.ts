@@ -20,6 +20,7 @@ import { addRestrictionSchema } from './schema/restrictions.ts';
 import { addStockSchema } from './schema/stock.ts';
 import { Inventory } from './service.ts';
 import { settings } from './settings.ts';
+import { timeline } from './timeline.ts';
 
 export { InsufficientStockError } from './errors.ts';
 export type { Inventory } from './exposed.ts';
@@ -56,6 +57,7 @@ export const inventory = defineModule({
     return { StockNight: Night, ...addLedgerSchema(kit, StockOpKind, RefusalCause), Hold };
   },
   publicEvents,
+  timeline: () => timeline,
   jobs: (service) => [service.compensation],
   routes: (service) => [...stockRoutes(service), ...fileRoutes(service)],
   stop: (service) => service.drain(),

@@ -25,6 +25,7 @@ import { routesSection } from './sections/routes.ts';
 import { Notifications } from './service.ts';
 import { checkSettings, settings, variables } from './settings.ts';
 import { Silence } from './silences/entities.ts';
+import { timeline } from './timeline.ts';
 
 export type { Notifications } from './exposed.ts';
 export type { ChannelKind, Message, SessionKind, SessionVerdict, Target } from './kinds/kind.ts';
@@ -79,6 +80,7 @@ export const notifications = defineModule({
     ];
     return { stop: () => stopAll(works) };
   },
+  timeline: () => timeline,
   examine: (service, examination) => service.examiner.examine(examination),
   onAlert: (service, alert, transaction) => service.alerts.queue(transaction, alert),
   stop: (service) => service.reports.drain(),

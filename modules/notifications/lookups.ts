@@ -17,7 +17,7 @@ import {
   timeRange,
   uuidFilter,
 } from '../../server/public/database.ts';
-import { ofReport, whereAcknowledged } from './acknowledging/lookups.ts';
+import { ofReport, reportIdOf, whereAcknowledged } from './acknowledging/lookups.ts';
 import { BulkAction, Channel, Notification, NotificationAttempt } from './entities.ts';
 import type { HealthState } from './health.ts';
 import type { Origin, Severity } from './matcher.ts';
@@ -117,6 +117,16 @@ export async function findNotification(
   return isUuid(id)
     ? em.findOne(Notification, { tenantId, id, ...IS_NO_SUMMARY }, { refresh: true })
     : null;
+}
+
+/** The report of the notification with this id, if that is in one of the tenants. */
+export async function findReportId(
+  em: EntityManager,
+  id: string,
+  tenantIds: string[] | null,
+): Promise<string | undefined> {
+  const found = isUuid(id) ? await em.findOne(Notification, { id }) : null;
+  return found && (tenantIds?.includes(found.tenantId) ?? true) ? reportIdOf(found) : undefined;
 }
 
 export function listNotifications(

@@ -13,6 +13,7 @@ import { addPaymentSchema } from './schema/payments.ts';
 import { addProviderSchema } from './schema/providers.ts';
 import { Payments } from './service.ts';
 import { settings } from './settings.ts';
+import { timeline } from './timeline.ts';
 
 export type { PaymentEvent, PaymentEventKind } from './events.ts';
 export type { Payments } from './exposed.ts';
@@ -43,6 +44,7 @@ export const payments = defineModule({
   },
   publicEvents,
   jobs: (service) => [closeJob(service), refundJob(service), overdueJob(service)],
+  timeline: () => timeline,
   examine,
   configuration: ({ alipay }) => [accountsSection(alipay.account)],
   routes: ({ providers, callbacks, sandbox }) => [

@@ -33,6 +33,7 @@ import { addUsageSchema } from './schema/usage.ts';
 import { addUsageReportSchema } from './schema/usage-reports.ts';
 import { StopResume } from './service.ts';
 import { settings } from './settings.ts';
+import { timelineOf } from './timeline.ts';
 import { UsageCycle, UsageDay } from './usage/entities.ts';
 
 export type { Card, SwitchRequest };
@@ -88,6 +89,7 @@ export const stopResume = defineModule({
   configuration: configSections,
   commands: fileCommands,
   publicEvents,
+  timeline: (service) => timelineOf(service.gateway),
   jobs: (service) => service.jobs(),
   start: (service) => service.records.start(),
   work(service) {

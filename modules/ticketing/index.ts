@@ -12,6 +12,7 @@ import { addRunSchema } from './schema/runs.ts';
 import { addSeatSchema } from './schema/seats.ts';
 import { Ticketing } from './service.ts';
 import { checkSettings, settings } from './settings.ts';
+import { timeline } from './timeline.ts';
 
 export type { Ticketing } from './exposed.ts';
 export type { Purchase } from './orders/purchase.ts';
@@ -38,6 +39,7 @@ export const ticketing = defineModule({
     return { TrainRun: runTypes.TrainRun, TicketOrder };
   },
   publicEvents,
+  timeline: () => timeline,
   jobs: (service) => service.checkout.jobs(),
   stop: (service) => service.sales.drain(),
 });

@@ -7,6 +7,7 @@ import { addModuleCommands } from './commands.ts';
 import { configCommand } from './config/command.ts';
 import { devCommand } from './dev/command.ts';
 import { doctorCommand } from './doctor/command.ts';
+import { explainCommand } from './explain.ts';
 import { helpForEveryCommand } from './help.ts';
 import { keyCommand } from './key.ts';
 import { migrateCommand } from './migrate.ts';
@@ -33,6 +34,7 @@ function rescueCommands(): Command[] {
     markRestoredCommand(),
     outsideCallsCommand(),
     configCommand(),
+    explainCommand(),
     keyCommand(),
     secretKeyCommand(),
   ];

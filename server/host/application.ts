@@ -22,6 +22,7 @@ import { Redis } from '../database/redis/redis.ts';
 import type { Entity } from '../database/store.ts';
 import type { Module } from '../platform/module.ts';
 import { platformModule } from '../platform/platform-module.ts';
+import { Timelines } from '../platform/timeline/timelines.ts';
 import { Authenticator } from '../services/access/authenticator.ts';
 import { JwtVerifier } from '../services/access/oidc/verifier.ts';
 import type { AccessSettings } from '../services/access/settings.ts';
@@ -73,6 +74,7 @@ export class Application {
   readonly vault: Vault = new Vault();
   readonly stopping: AbortController = new AbortController();
   readonly chains: RuleChains = new RuleChains();
+  readonly timelines: Timelines = new Timelines();
   readonly guards: Guards = new Guards(this);
   readonly mirrors: Mirrors = new Mirrors(this.database);
   readonly outbound: Outbound;
@@ -177,6 +179,7 @@ export class Application {
       });
       this.#services.set(module, service);
       exposed.set(module, module.expose ? module.expose(service) : service);
+      if (module.timeline) this.timelines.add(module.name, module.timeline(service));
       if (module.onAlert) alerts.sinks.push(module.onAlert.bind(module, service));
     }
     for (const module of this.modules) {

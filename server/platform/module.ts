@@ -33,6 +33,7 @@ import type { ModuleOutbound } from '../services/outside-calls/outside-calls.ts'
 import type { SettingMap, SettingValues } from '../services/settings/declaration.ts';
 import type { Vault } from '../services/vault/vault.ts';
 import type { DoctorContext, Finding } from './finding.ts';
+import type { TimelineSource } from './timeline/source.ts';
 
 type Dependencies = Record<string, Module>;
 type None = Record<never, never>;
@@ -150,6 +151,8 @@ interface Hooks<Service> {
   publicEvents?(service: Service): PublicTopic[];
   /** Its sections of the file of `ballast config`. */
   configuration?(service: Service): ConfigSection[];
+  /** Its part in the answer to "what happened to this id?". */
+  timeline?(service: Service): TimelineSource;
   /** What keeps the module from being ready, if anything. */
   health?(service: Service): Promise<string | undefined> | string | undefined;
   /** For `ballast doctor`, which calls no `start` and loads no mirror. Write and send nothing. */

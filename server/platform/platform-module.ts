@@ -44,6 +44,9 @@ import { defineModule, type Module } from './module.ts';
 import { addOutsideCallSchema } from './outside-call-schema.ts';
 import { addPublicEventSchema } from './public-event-schema.ts';
 import { addSettingSchema } from './setting-schema.ts';
+import { platformTimeline } from './timeline/platform-source.ts';
+import { addTimelineSchema } from './timeline/schema.ts';
+import type { Timelines } from './timeline/timelines.ts';
 
 interface HostParts {
   settings: Settings;
@@ -53,6 +56,7 @@ interface HostParts {
   publicEvents: PublicEvents;
   consumers: Consumers;
   chains: RuleChains;
+  timelines: Timelines;
   jobs: Jobs;
   outsideCalls: OutsideCalls;
   /** Set only after this module has been made, as it is one of them. */
@@ -117,6 +121,7 @@ export function platformModule(
       const RoleType = addCallerSchema(builder, platform, modulesOn);
       addApiKeySchema(builder, platform, RoleType, new ApiKeys(host.authenticator, modulesOn));
       addAuditSchema(builder, platform);
+      addTimelineSchema(builder, platform, host.timelines);
       addEventSchema(builder, host.events);
       addPublicEventSchema(builder, host);
       addConsumerSchema(builder, platform, host.consumers);
@@ -125,6 +130,7 @@ export function platformModule(
       addOutsideCallSchema(builder, platform, host.outsideCalls);
     },
     jobs: (service) => service.jobs,
+    timeline: () => platformTimeline(host.jobs),
     examine: (service, { hasDatabase }) => (hasDatabase ? service.examine() : []),
     routes: () => [authConfigRoute(oidc), ...configurationRoutes(() => host.configuration)],
     upkeep: () => host.authenticator.lastUse.start(),

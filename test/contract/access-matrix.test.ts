@@ -25,6 +25,7 @@ const FOR_ANY_MODULE = [
   'eventCursor',
   'eventTopics',
   'events',
+  'timeline',
   'settings',
   'settingSet',
   'settingReset',

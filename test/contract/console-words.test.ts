@@ -19,6 +19,10 @@ const HOST = [
   'server/services/{access,audit,consumers,jobs,settings}/!(*.test).ts',
 ];
 const REFUSALS = /^(Conflict|NotFound|File)Error$/;
+/** Every sentence in these may be an entry's summary or detail. */
+const TIMELINES =
+  /^modules\/.*\/timeline[^/]*$|^server\/platform\/timeline\/(.*-part|timelines)\.ts$/;
+const SENTENCE = /^(§ )?[A-Z].*\.( §)?$/;
 const GAP = '§';
 
 /** Each text that an expression may come to, with `GAP` for what is only known at run time. */
@@ -32,13 +36,15 @@ function textsOf(node): string[] {
   return textsOf(node.left).flatMap((left) => textsOf(node.right).map((right) => left + right));
 }
 
-/** The messages of typed errors, and those of input rules, which begin with "must". */
+/** The messages of typed errors and of timelines, and those of input rules, which begin with "must". */
 function messagesIn(path: string) {
   const found: string[] = [];
   const parts = new Set<unknown>();
+  const isShown = (text: string) =>
+    text.startsWith('must ') || (TIMELINES.test(path) && SENTENCE.test(text));
   const rule = (node) => {
     if (node.type === 'BinaryExpression') parts.add(node.left).add(node.right);
-    if (!parts.has(node)) found.push(...textsOf(node).filter((text) => text.startsWith('must ')));
+    if (!parts.has(node)) found.push(...textsOf(node).filter(isShown));
   };
   new Visitor({
     NewExpression({ callee, arguments: [first] }) {
@@ -100,6 +106,7 @@ describe.each(owners)('the words of $name', ({ name, sources, catalogs }) => {
 
 it('finds the messages that it looks for', () => {
   expect(messagesIn('server/core/input-rules.ts')).toContain('must be a whole number from § to §');
+  expect(messagesIn('modules/inventory/timeline-entries.ts')).toContain('Round § was confirmed.');
   const refusals = globSync('modules/idempotency/*.ts', { cwd: ROOT }).flatMap(messagesIn);
   expect(refusals).toContain('There is no idempotency key with that id.');
 });

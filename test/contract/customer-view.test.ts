@@ -14,6 +14,7 @@ import { exportFile } from '../support/files.ts';
 import { startFleet } from '../support/fleet.ts';
 import { keyWith } from '../support/keys-api.ts';
 import { pullAll } from '../support/public-events.ts';
+import { timelineOf } from '../support/timeline-api.ts';
 import { STREAMING } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 
@@ -242,6 +243,20 @@ it("does not confirm the reseller's ids through a filter", async () => {
   using shown = STREAMING.SSE(reseller, document);
   await shown.at(5);
   expect(hidden.results).toEqual([]);
+});
+
+it('shows a customer no secret in a timeline, and no sign of a hidden id', async () => {
+  const hidden = [...secrets, `SECRET-${fleet.iccid}`, 'SECRET-bulk'];
+  for (const id of hidden) expect(await timelineOf(customer, id), id).toEqual([]);
+  const open = [...fleet.iccids, ...ids, `mine-${fleet.iccid}`, 'mine-bulk'];
+  const told = [];
+  for (const id of open) told.push(...(await timelineOf(customer, id)));
+  expect(secretsIn(told)).toEqual([]);
+  expect(new Set(told.map(({ tenantId }) => tenantId))).toEqual(new Set([OWN]));
+  expect(told.map(({ actor }) => actor)).toEqual(expect.arrayContaining(['reseller', 'ballast']));
+  expect(told.map(({ detail }) => detail)).toContain('The carrier refused the call.');
+  for (const id of ['SECRET', 'SECRET-bulk', `SECRET-${fleet.iccid}`])
+    expect(secretsIn(await timelineOf(reseller, id)), id).toContain('SECRET');
 });
 
 it('has secrets to hide, all of which the reseller sees', async () => {

@@ -48,6 +48,7 @@ export async function stockRecipes(admin: Client) {
     cutoverComplete: begun,
     cutoverRestart: begun,
     hold: held,
+    timeline: async () => ({ id: (await held()).key }),
     hotelCalendar: () => ({ hotelId: hotel.id, ...nights }),
     stockCalendar: () => ({ ...room, ...nights }),
     stockSearch: () => ({ checkIn: may(1), checkOut: may(2), qty: 1 }),

@@ -72,6 +72,7 @@ export type {
 } from './modules/contribution.ts';
 export { Mention, useOptions, viewOf } from './modules/kinds.tsx';
 export { countOf } from './modules/tiles.ts';
+export { TimelineLink, timelineFact } from './timeline/link.tsx';
 export { Action, QuickAction } from './ui/action.tsx';
 export { actorLabel } from './ui/actors.ts';
 export { change, filterBy, go, oneOf, type Params, useParams } from './ui/address.ts';

@@ -9,6 +9,7 @@ import {
   Loaded,
   POLLED,
   t,
+  timelineFact,
   timeOf,
   useLoad,
 } from 'ballast/console';
@@ -47,6 +48,7 @@ function Hold({ hold }: { hold: HoldRowFragment }): ReactNode {
           ...partsOfHold().map(([name, valueOf]): [string, ReactNode] => [name, valueOf(hold)]),
           [t('Round began', '本轮开始时间'), timeOf(hold.createdAt)],
           [t('Hold id', '占用 ID'), <Code>{holdId}</Code>],
+          timelineFact(holdId),
         ]}
       />
       <Group fz="sm">

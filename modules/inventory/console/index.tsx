@@ -11,7 +11,7 @@ import {
 import { lazy, type ReactNode } from 'react';
 import { cutoverAuditActions, cutoverTile } from './files/cutover-overview.tsx';
 import { graphql } from './generated/gql.ts';
-import { KINDS } from './kinds.ts';
+import { kinds } from './kinds.ts';
 import { MESSAGES } from './messages.ts';
 import { oversoldTile } from './restrictions/overview.ts';
 
@@ -64,7 +64,7 @@ export default function inventory(): ModuleConsole {
         isDone: async () => (await query(ANY_HOTEL, {})).stockHotels.nodes.length > 0,
       },
     ],
-    kinds: KINDS,
+    kinds: kinds(),
     search: async (text) => (await import('./search.tsx')).search(text),
     auditActions: {
       holdRelease: { label: t('Hold released', '释放占用'), target: holdOf },

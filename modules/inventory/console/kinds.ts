@@ -1,4 +1,4 @@
-import { type Kind, type Option, plainOptions, query, readAll } from 'ballast/console';
+import { type Kind, type Option, plainOptions, query, readAll, t } from 'ballast/console';
 import { graphql } from './generated/gql.ts';
 
 const HOTELS = graphql(`
@@ -24,8 +24,23 @@ async function roomTypes(hotelId?: string): Promise<Option[]> {
   return plainOptions(nodes.map(({ roomTypeId }) => roomTypeId));
 }
 
-export const KINDS: Record<string, Kind> = {
-  hotel: { options: hotels, to: (hotel) => ({ page: 'inventory', hotel }) },
-  'room-type': { options: roomTypes, to: (room, hotel) => ({ page: 'inventory', hotel, room }) },
-  tenant: { options: hotels },
-};
+export function kinds(): Record<string, Kind> {
+  const page = 'inventory';
+  return {
+    hotel: { options: hotels, to: (hotel) => ({ page, hotel }) },
+    'room-type': {
+      label: t('Room type', '房型'),
+      options: roomTypes,
+      to: (room, hotel) => ({ page, hotel, room }),
+    },
+    tenant: { options: hotels },
+    hold: {
+      label: t('Hold', '占用'),
+      to: (openHold, hotel) => ({ page, tab: 'holds', hotel, openHold }),
+    },
+    'stock-operation': {
+      label: t('Ledger entry', '流水'),
+      to: (op, hotel) => ({ page, tab: 'ledger', hotel, op }),
+    },
+  };
+}

@@ -5,6 +5,7 @@ import { MESSAGES as IDS } from './id-messages.ts';
 import { HOLD_STATES } from './labels.ts';
 import { MESSAGES as RECONCILIATION } from './reconcile/messages.ts';
 import { MESSAGES as RESTRICTIONS } from './restrictions/messages.ts';
+import { MESSAGES as TIMELINE } from './timeline-messages.ts';
 
 const HOLDS: Catalog = {
   ...HOLD_STATES,
@@ -100,6 +101,7 @@ const FIELDS: Catalog = {
 };
 
 export const MESSAGES: Catalog = {
+  ...TIMELINE,
   ...HOLDS,
   ...STOCK,
   ...FILES,

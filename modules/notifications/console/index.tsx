@@ -1,7 +1,7 @@
 import { type ModuleConsole, may, seesAll, t } from 'ballast/console';
 import { lazy } from 'react';
 import { auditActions } from './audit.tsx';
-import { KINDS_OFFERED } from './kinds.ts';
+import { offeredKinds } from './kinds.ts';
 import { MESSAGES } from './messages.ts';
 import { firstStep, tiles } from './overview.ts';
 import { ROUTE_KIND, routeAuditActions } from './routes/kind.tsx';
@@ -16,7 +16,7 @@ export default function notifications(): ModuleConsole {
     pages: [{ name: 'notifications', title: t('Notifications', '通知'), View }],
     tiles: [...tiles(), silenceTile()],
     firstSteps: [may('ADMIN') && seesAll('notifications') && firstStep()],
-    kinds: { ...KINDS_OFFERED, route: ROUTE_KIND },
+    kinds: { ...offeredKinds(), route: ROUTE_KIND },
     search,
     auditActions: { ...auditActions(), ...silenceAuditActions(), ...routeAuditActions() },
     messages: MESSAGES,

@@ -44,16 +44,20 @@ const notification: Kind = {
   to: (id, tenantId = PLATFORM) => ({ ...OUTBOX_VIEW, ...opening({ id, tenantId }) }),
 };
 
-export const KINDS_OFFERED: Record<string, Kind> = {
-  notification,
+export const offeredKinds = (): Record<string, Kind> => ({
+  notification: { ...notification, label: t('Notification', '通知') },
+  'reported-record': { label: t('Record id', '记录 ID') },
   // What a notification was resent as.
   copy: notification,
   report: { to: (report) => ({ ...OUTBOX_VIEW, report }) },
-  summary: { to: (summary) => ({ ...OUTBOX_VIEW, summary }) },
-  bulk: { to: (bulk, tenant = '') => ({ ...OUTBOX_VIEW, bulk, tenant }) },
+  summary: { label: t('Summary', '汇总'), to: (summary) => ({ ...OUTBOX_VIEW, summary }) },
+  bulk: {
+    label: t('Bulk action', '批量操作'),
+    to: (bulk, tenant = '') => ({ ...OUTBOX_VIEW, bulk, tenant }),
+  },
   channel: { options: channelOptions, to: (name) => ({ ...CHANNELS_VIEW, channel: name }) },
   tenant: { options: tenantOptions },
-};
+});
 
 export function tenantNameOf(row: { tenantId: string; tenantName?: string | null }): string {
   if (row.tenantId === PLATFORM) return t('Ballast itself', 'Ballast 自身');

@@ -3,6 +3,7 @@ import { EMAIL_MESSAGES } from './email-messages.ts';
 import { KINDS, REASONS, STATES } from './labels.ts';
 import { ROUTE_MESSAGES } from './routes/messages.ts';
 import { SILENCE_MESSAGES } from './silences/messages.ts';
+import { TIMELINE_MESSAGES } from './timeline-messages.ts';
 
 const REFUSALS: Catalog = {
   'There is a channel with this name: choose another.': '已有同名渠道，请换一个名称。',
@@ -171,6 +172,7 @@ const SETTINGS: Catalog = {
 };
 
 export const MESSAGES: Catalog = {
+  ...TIMELINE_MESSAGES,
   ...STATES,
   ...REASONS,
   ...KINDS,

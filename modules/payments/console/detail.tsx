@@ -8,6 +8,7 @@ import {
   Rows,
   t,
   tagOf,
+  timelineFact,
   timeOf,
   useLoad,
 } from 'ballast/console';
@@ -40,6 +41,7 @@ function contentOf(payment: NonNullable<PaymentDetailQuery['payment']>): ReactNo
           [t('Paid', '支付时间'), timeOf(payment.paidAt)],
           [t('Payable until', '支付截止时间'), !payment.paidAt && timeOf(payment.expiresAt)],
           ['ID', payment.id],
+          timelineFact(payment.id),
         ]}
       />
       <Heading>{t('Refunds', '退款')}</Heading>

@@ -29,7 +29,10 @@ export default function payments(): ModuleConsole {
           (await query(PROVIDERS, {})).paymentProviders.some(({ enabled }) => enabled),
       },
     ],
-    kinds: { payment: { to: paymentView } },
+    kinds: {
+      payment: { label: t('Payment', '支付'), to: paymentView },
+      refund: { label: t('Refund', '退款') },
+    },
     search: findPayments,
     auditActions: {
       alipayConfigure: {

@@ -1,7 +1,9 @@
 import type { Catalog } from 'ballast/console';
 import { REFUND_STATES } from './shared.ts';
+import { TIMELINE_MESSAGES } from './timeline-messages.ts';
 
 export const MESSAGES: Catalog = {
+  ...TIMELINE_MESSAGES,
   ...REFUND_STATES,
 
   'must be an HTTP or HTTPS URL with no user': '必须是不含用户名的 HTTP 或 HTTPS 地址',

@@ -34,7 +34,7 @@ export interface BulkProgress {
 }
 
 /** A customer's are those of keys whose tenants are all its own. The reseller's bulks have none. */
-function visibleBulks({ tenantIds }: Caller): FilterQuery<BulkSwitch> {
+export function visibleBulks({ tenantIds }: Caller): FilterQuery<BulkSwitch> {
   return tenantIds ? { [raw('(tenant_ids <@ ?::jsonb)', [JSON.stringify(tenantIds)])]: [] } : {};
 }
 

@@ -22,6 +22,7 @@ import {
   Stack,
   Tag,
   t,
+  timelineFact,
   timeOf,
   useLoad,
   useParams,
@@ -157,6 +158,7 @@ function Body({ bulkSwitch: bulk }: OneBulkQuery): ReactNode {
           [t('By', '操作者'), bulk.actor],
           [t('Request id', '请求 ID'), bulk.requestId],
           ['ID', bulk.id],
+          timelineFact(bulk.id),
         ]}
       />
       {bulk.skippedCount > 0 && (

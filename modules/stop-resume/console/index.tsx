@@ -64,9 +64,21 @@ export default function stopResume(): ModuleConsole {
     ],
     kinds: {
       cardPool: isReseller ? poolKind : {},
-      card: { to: (card) => ({ page: 'cards', card }) },
+      card: { label: t('Card', '卡'), to: (card) => ({ page: 'cards', card }) },
+      switch: {
+        label: t('Switch', '停复机请求'),
+        to: (id) => ({ page: 'cards', tab: 'switches', switch: id }),
+      },
+      'bulk-switch': {
+        label: t('Bulk switch', '批量停复机'),
+        to: (bulk) => ({ page: 'cards', tab: 'bulks', bulk }),
+      },
+      'switch-record': { label: t('Record', '调用记录') },
       // The gateway offers them to a key that may use it.
-      carrier: seesAll('gateway') || !isReseller ? {} : { options: carrierOptions },
+      carrier: {
+        label: t('Carrier', '运营商'),
+        options: seesAll('gateway') || !isReseller ? undefined : carrierOptions,
+      },
     },
     search: async (text) => (await import('./search.tsx')).search(text),
     auditActions: auditActions(),

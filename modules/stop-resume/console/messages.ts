@@ -2,6 +2,7 @@ import type { Catalog } from 'ballast/console';
 import { ALLOWANCE_MESSAGES } from './allowance-messages.ts';
 import { LIST_MESSAGES } from './file-messages.ts';
 import { ACTIONS, CARD_STATES, CHECKS, REQUEST_STATES } from './labels.ts';
+import { TIMELINE_MESSAGES } from './timeline-messages.ts';
 
 const REFUSALS: Catalog = {
   'must be 18 to 22 letters and digits': '必须是 18 到 22 位字母或数字',
@@ -229,6 +230,7 @@ const FIELDS: Catalog = {
 };
 
 export const MESSAGES: Catalog = {
+  ...TIMELINE_MESSAGES,
   ...ALLOWANCE_MESSAGES,
   ...REFUSALS,
   ...PROBLEMS,

@@ -12,6 +12,7 @@ import {
   outcome,
   t,
   tagOf,
+  timelineFact,
   timeOf,
   useLoad,
 } from 'ballast/console';
@@ -89,6 +90,7 @@ function Body({ switchRequest: request }: OneSwitchQuery): ReactNode {
           [t('By', '操作者'), request.actor],
           [t('Started', '发起时间'), timeOf(request.createdAt)],
           [t('Changed', '更新时间'), timeOf(request.updatedAt)],
+          timelineFact(request.id),
           [
             t('Bulk switch', '批量停复机'),
             request.bulkId && (

@@ -34,6 +34,21 @@ export function withAuthorFor<Row extends Authored>(caller: Caller, row: Row): R
   return { ...row, ...UNTOLD, actor: row.origin === 'BALLAST' ? 'ballast' : 'reseller' };
 }
 
+/** Who changed a card, if the caller may know. `deed` is the change's request, or else the change. */
+export function changerFor(
+  caller: Caller,
+  { actor = null }: { actor?: string | null },
+  deed:
+    | { actor?: string | null; origin?: SwitchOrigin | null; tenantId?: string | null }
+    | undefined,
+): string | null {
+  if (!isCustomer(caller)) return actor;
+  // A former customer's switch may end in the time of the present one.
+  if (!deed || !knowsAuthor(caller, deed)) return null;
+  // The reseller may have cancelled the customer's request.
+  return actor === deed.actor || actor === caller.actor ? actor : null;
+}
+
 /** A carrier's own words may name the reseller's account or address, so a customer gets fixed ones. */
 export function messageFor(
   caller: Caller,

@@ -1,5 +1,6 @@
 import type { ObjectRef, SchemaKit, Types } from '../../../server/index.ts';
-import { isCustomer, knowsAuthor, visibleTo } from '../customers/scope.ts';
+import { changerFor } from '../customers/redaction.ts';
+import { isCustomer, visibleTo } from '../customers/scope.ts';
 import type { SwitchRequest } from '../entities.ts';
 import { CAUSES } from '../history/cause.ts';
 import type { HistoryEntry } from '../history/entity.ts';
@@ -71,13 +72,8 @@ export function addHistorySchema(
           'Who acted, as the audit trail names them. Null if nobody did. A customer sees it only for its own switches.',
         async resolve(entry, _, request) {
           const { caller } = request;
-          if (!isCustomer(caller)) return entry.actor;
-          const id = entry.switchRequestId;
-          // A former customer's switch may end in the time of the present one.
-          const deed = id ? await request.load(requestsById, id) : entry;
-          if (!deed || !knowsAuthor(caller, deed)) return null;
-          // The reseller may have cancelled the customer's request.
-          return entry.actor === deed.actor || entry.actor === caller.actor ? entry.actor : null;
+          const id = isCustomer(caller) && entry.switchRequestId;
+          return changerFor(caller, entry, id ? await request.load(requestsById, id) : entry);
         },
       }),
       tenantId: t.exposeID('tenantId', {

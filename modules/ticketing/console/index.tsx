@@ -49,10 +49,14 @@ export default function ticketing(): ModuleConsole {
       },
     ],
     kinds: {
-      run: { to: views.run, options: async () => (await lookups()).runOptions() },
+      run: {
+        label: t('Run', '车次'),
+        to: views.run,
+        options: async () => (await lookups()).runOptions(),
+      },
       station: { options: async () => (await lookups()).stationOptions() },
-      order: { to: views.order },
-      'payment-of:ticketing.payment-result': { to: views.order },
+      order: { label: t('Order', '订单'), to: views.order },
+      'payment-of:ticketing.payment-result': { label: t('Order', '订单'), to: views.order },
       'orders-of-passenger': { to: (passenger): Params => views.orders({ passenger }) },
       'time-zone': { options: timeZones },
     },

@@ -14,7 +14,16 @@ const WRONG_STATES = Object.entries(ORDER_STATES).flatMap(([state, [english, chi
   ]),
 );
 
+const TIMELINE: Catalog = {
+  'The order was placed, and took its seats.': '已下单并占座。',
+  'The order became paid.': '订单已支付。',
+  'The order was cancelled, and its seats were freed.': '订单已取消，座位已释放。',
+  'The order was not paid in time, and its seats were freed.': '订单超时未支付，座位已释放。',
+  'Tickets of the order were refunded, and their seats were freed.': '订单已退票，相应座位已释放。',
+};
+
 export const MESSAGES: Catalog = {
+  ...TIMELINE,
   ...Object.fromEntries(WRONG_STATES),
   'This order is {}, so it cannot be {}.': '订单状态为 {0}，无法执行此操作。',
   'The time to pay this order is up.': '该订单已超过支付期限。',

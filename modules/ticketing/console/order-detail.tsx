@@ -14,6 +14,7 @@ import {
   Text,
   t,
   tagOf,
+  timelineFact,
   timeOf,
   useLoad,
 } from 'ballast/console';
@@ -116,6 +117,7 @@ function Body({ order }: Props): ReactNode {
         facts={[
           ['ID', order.id],
           [t('Request id', '请求 ID'), order.requestId],
+          timelineFact(order.id),
           [t('State', '状态'), tagOf(ORDER_STATES, order.state)],
           [t('Buyer', '购买人'), buyerOf(order)],
           [

@@ -165,6 +165,9 @@ export function addOrderSchema(
       return {
         id: t.exposeID('id', { description: 'Names it for good.' }),
         requestId: t.exposeString('requestId', { description: "The caller's id for it." }),
+        callerId: t.exposeString('callerId', {
+          description: 'Who placed it: the `id` of that `caller`.',
+        }),
         buyerReference: t.exposeString('buyerReference', {
           nullable: true,
           description: `${BUYER} Null without one.`,

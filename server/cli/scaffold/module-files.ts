@@ -186,6 +186,27 @@ export function publicEvents(items: Items): PublicTopic[] {
 }
 `;
 
+const timeline = (name: string): string => `import { isUuid, type TimelineSource } from 'ballast';
+import { Item } from './entities.ts';
+
+/** What \`timeline\` and \`ballast explain\` tell of an item's id. */
+export const timeline: TimelineSource = {
+  access: { role: 'VIEWER', tenants: 'filtered' },
+  async find(id, { em, tenantIds }) {
+    const item = isUuid(id) ? await em.findOne(Item, { id, ...(tenantIds && { tenantId: tenantIds }) }) : null;
+    if (!item) return { entries: [] };
+    const { tenantId, text } = item;
+    const subject = { kind: '${name}-item', id: item.id, tenantId };
+    // An id from timeOrderedId begins with its time.
+    const at = new Date(Number.parseInt(id.replace('-', '').slice(0, 12), 16));
+    return {
+      entries: [{ key: item.id, at, kind: 'REQUEST', summary: 'The item was stored.', detail: text, tenantId, subject }],
+      references: [subject],
+    };
+  },
+};
+`;
+
 const manifest = (name: string): string => `import { defineModule } from 'ballast';
 import { idempotency } from 'ballast/modules/idempotency';
 import { Item } from './entities.ts';
@@ -193,6 +214,7 @@ import { migrations } from './migrations/index.ts';
 import { publicEvents } from './public-events.ts';
 import { addSchema } from './schema.ts';
 import { Items, settings } from './service.ts';
+import { timeline } from './timeline.ts';
 
 export const ${variableOf(name)} = defineModule({
   name: '${name}',
@@ -205,6 +227,7 @@ export const ${variableOf(name)} = defineModule({
   // Passed by its name alone, it would be checked before TypeScript has inferred the service.
   schema: (kit) => addSchema(kit),
   publicEvents: ({ items }) => publicEvents(items),
+  timeline: () => timeline,
 });
 `;
 
@@ -236,6 +259,8 @@ test('stores an item once, however often it is asked to, and tells subscribers',
   assert.deepEqual(await client.data(read), { item: { text: 'hello' } });
   const list = '{ list: ${field}s(tenantId: "t1") { totalCount } }';
   assert.deepEqual(await client.data(list), { list: { totalCount: 1 } });
+  const story = \`{ timeline(id: "\${result.id}") { nodes { detail } } }\`;
+  assert.deepEqual(await client.data(story), { timeline: { nodes: [{ detail: 'hello' }] } });
   assert.deepEqual(await events.next(), { created: { item: { id: result.id } } });
 
   const pulled = await client.data('{ events(topics: ["${name}.item"]) { nodes { data } } }');
@@ -264,6 +289,7 @@ export function moduleFiles(name: string): Record<string, string> {
     'service.ts': service(name),
     'schema.ts': schema(name),
     'public-events.ts': publicEvents(name),
+    'timeline.ts': timeline(name),
     ...pageFiles(name),
     [`${name}.test.ts`]: test(name),
     [`migrations/${migration.name}.ts`]: migrationSource(migration, 'ballast'),

@@ -2,6 +2,7 @@
 import { lazy } from 'react';
 import { graphql } from '../generated/gql.ts';
 import { countOf, has, labelOf, type ModuleConsole, query, seesAll, t } from '../index.ts';
+import { MESSAGES as TIMELINE_MESSAGES } from '../timeline/messages.ts';
 import { auditActions } from './audit-actions.tsx';
 import { CONSUMER_STATES, MESSAGES } from './messages.ts';
 import { managesKeys, seesSettings } from './rights.ts';
@@ -60,8 +61,16 @@ export default function administration(): ModuleConsole {
         isDone: async () => (await query(ANY_KEY, {})).apiKeys.nodes.length > 0,
       },
     ],
+    kinds: {
+      'audit-target': { label: t('Target', '对象') },
+      'audit-trail': {
+        label: t('Audit trail', '审计日志'),
+        to: (target, tenant) => ({ page, tab: 'audit', target, tenant }),
+      },
+      'failed-jobs': { label: t('Job', '任务'), to: (name) => ({ page, tab: 'jobs', name }) },
+    },
     search: seesSettings() && findSettings,
     auditActions: auditActions(),
-    messages: MESSAGES,
+    messages: { ...MESSAGES, ...TIMELINE_MESSAGES },
   };
 }

@@ -41,6 +41,8 @@ export interface FirstStep {
 
 /** A kind of thing that any module's pages may offer as a choice, or link to, by the kind's name. */
 export interface Kind {
+  /** What a timeline calls one, such as "Card". */
+  label?: string;
   /** All that exist. `scope` narrows them, as a hotel does its room types. */
   options?: (scope?: string) => Promise<Option[]>;
   /** The view that shows one. */

@@ -1,11 +1,12 @@
 import { Alert, Button, Group, Stack, Text, Title } from '@mantine/core';
-import { Component, type ReactNode, Suspense, useEffect } from 'react';
+import { Component, lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { PauseBanner } from '../administration/pause-banner.tsx';
 import { type Caller, seesAll } from '../api/caller.ts';
 import { connection } from '../api/socket.ts';
 import { useStore } from '../api/store.ts';
 import { all, registry } from '../modules/registry.ts';
 import { Overview } from '../overview/page.tsx';
+import { TIMELINE_PAGE } from '../timeline/link.tsx';
 import { useParams } from '../ui/address.ts';
 import { Dialog, dialog } from '../ui/dialog.tsx';
 import { language, t } from '../ui/language.ts';
@@ -17,6 +18,8 @@ import { labelOf, Tag } from '../ui/values.tsx';
 import { Preferences } from './preferences.tsx';
 import { SEARCH_PAGE, SearchBox, SearchResults } from './search.tsx';
 import { signOut } from './session.ts';
+
+const Timeline = lazy(() => import('../timeline/page.tsx'));
 
 /** A page's script may be gone after an upgrade. */
 class PageGuard extends Component<{ children: ReactNode }, { hasFailed: boolean }> {
@@ -40,8 +43,9 @@ export function Frame({ caller }: { caller: Caller }): ReactNode {
   useStore(registry);
   const overview = { name: 'overview', title: t('Overview', '概览'), View: Overview };
   const results = { name: SEARCH_PAGE, title: t('Search', '查找'), View: SearchResults };
+  const timeline = { name: TIMELINE_PAGE, title: t('Timeline', '时间线'), View: Timeline };
   const pages = [overview, ...all('pages')];
-  const active = [...pages, results].find(({ name }) => name === page) ?? overview;
+  const active = [...pages, results, timeline].find(({ name }) => name === page) ?? overview;
   const { title } = active;
   useEffect(() => {
     document.title = `${title} · Ballast`;

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { STILL, useRead } from '../api/use-load.ts';
 import type { Found } from '../modules/contribution.ts';
 import { registry } from '../modules/registry.ts';
+import { TimelineLink } from '../timeline/link.tsx';
 import { go, useParams } from '../ui/address.ts';
 import { explainError } from '../ui/explain.ts';
 import { t } from '../ui/language.ts';
@@ -82,6 +83,13 @@ export function SearchResults(): ReactNode {
           {found.length > 0 && (
             <Text size="sm" c="dimmed">
               {t(`${found.length} found`, `找到 ${found.length} 项`)}
+            </Text>
+          )}
+          {text && (
+            <Text size="sm">
+              <TimelineLink id={text}>
+                {t('Show the timeline of this id', '查看此 ID 的时间线')}
+              </TimelineLink>
             </Text>
           )}
         </>
