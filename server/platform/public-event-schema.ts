@@ -30,7 +30,7 @@ function addTopics(builder: Builder, publicEvents: PublicEvents): void {
   const TopicType = builder.objectRef<EventTopic>('EventTopic').implement({
     description: 'A kind of event that other services can pull or be sent.',
     fields: (t) => ({
-      name: t.exposeString('name', { description: 'Such as `inventory.hold`.' }),
+      name: t.exposeString('name', { description: 'In the form `<module>.<noun>`.' }),
       module: t.exposeString('module', { description: 'The module that publishes it.' }),
       description: t.exposeString('description', { description: 'What an event of it says.' }),
       hasTenants: t.boolean({

@@ -5,6 +5,7 @@ import type { ChannelKind } from 'ballast/modules/notifications';
 import { addBookingSchema, book, expiries } from './booking.ts';
 import { Item } from './entities.ts';
 import { migrations } from './migrations/index.ts';
+import { publicEvents } from './public-events.ts';
 import { addSchema } from './schema.ts';
 import { Items, settings } from './service.ts';
 
@@ -39,4 +40,5 @@ export const guestNotesModule = defineModule({
     addSchema(kit);
     addBookingSchema(kit, kit.refs.inventory.Hold);
   },
+  publicEvents: ({ items }) => publicEvents(items),
 });
