@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readConfig, startServer } from '../../server/index.ts';
+import { type RunningServer, readConfig, startServer } from '../../server/index.ts';
 import { Api } from './api.ts';
 import { bookRooms, TOUR_KEY } from './bookings.ts';
 import { serveCustomers } from './customers.ts';
@@ -18,6 +18,13 @@ import { sellTickets } from './rush.ts';
 import { addSilences } from './silences.ts';
 import { DEMO_MODULES } from './stage.ts';
 import { raiseStorms } from './storm.ts';
+
+interface Demo extends AsyncDisposable {
+  server: RunningServer;
+  link: string;
+  customerLink: string;
+  orderList: string;
+}
 
 /** It reads no variable, so it cannot find a configured database, store or relay. */
 export async function startDemo(
