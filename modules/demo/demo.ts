@@ -23,15 +23,12 @@ interface Demo extends AsyncDisposable {
   server: RunningServer;
   link: string;
   customerLink: string;
+  timelineLink: string;
   orderList: string;
 }
 
 /** It reads no variable, so it cannot find a configured database, store or relay. */
-export async function startDemo(
-  port: string,
-): Promise<
-  AsyncDisposable & { link: string; customerLink: string; timelineLink: string; orderList: string }
-> {
+export async function startDemo(port: string): Promise<Demo> {
   await using started = new AsyncDisposableStack();
   const folder = await mkdtemp(join(tmpdir(), 'ballast-demo-'));
   started.defer(() => rm(folder, { recursive: true, force: true }));
@@ -62,6 +59,7 @@ export async function startDemo(
   await sellTickets(api);
   await runOffice(api);
   return Object.assign(started.move(), {
+    server,
     link: `${server.url}/#token=${token}`,
     customerLink: `${server.url}/?page=cards#token=${customerToken}`,
     timelineLink: `${server.url}/?page=timeline&id=${TOUR_KEY}#token=${token}`,
