@@ -214,3 +214,38 @@ groups:
         annotations:
           summary: "{{ $labels.provider }} callbacks are refused ({{ $labels.reason }})"
           description: "Either someone forges them, or the account is set up wrongly."
+
+      - alert: BallastWebhookFailing
+        expr: max by (endpoint) (ballast_webhook_failures) > 0 unless max by (endpoint) (ballast_webhook_paused) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The webhook endpoint {{ $labels.endpoint }} keeps failing"
+          description: "Its later events wait. The console shows the error, and the event that it is stuck on."
+
+      - alert: BallastWebhookBehind
+        expr: max by (endpoint) (ballast_webhook_lag_seconds) > 300 unless max by (endpoint) (ballast_webhook_failures + ballast_webhook_paused) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The webhook endpoint {{ $labels.endpoint }} is over 5 minutes behind"
+          description: "Unless it is catching up, raise its batchSize, or make its receiver faster."
+
+      # Half of the default of webhooks.events.keep_seconds.
+      - alert: BallastWebhookNearLoss
+        expr: max by (endpoint) (ballast_webhook_lag_seconds) > 302400
+        labels:
+          severity: critical
+        annotations:
+          summary: "The webhook endpoint {{ $labels.endpoint }} will lose events"
+          description: "Mend or resume it, or raise webhooks.events.keep_seconds."
+
+      - alert: BallastWebhookEventsLost
+        expr: max by (endpoint) (ballast_webhook_missed_events) == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: "The webhook endpoint {{ $labels.endpoint }} has lost events"
+          description: "Bring the receiver's data up to date, and acknowledge the loss in the console."

@@ -14,6 +14,7 @@ import { acknowledgeWarnings } from './on-call.ts';
 import { writeOrderList } from './order-list.ts';
 import { addCarrierThatGoesDown } from './outage.ts';
 import { addSigningCarrier } from './protocol.ts';
+import { addEndpoints } from './receivers.ts';
 import { sellTickets } from './rush.ts';
 import { addSilences } from './silences.ts';
 import { DEMO_MODULES } from './stage.ts';
@@ -45,6 +46,7 @@ export async function startDemo(port: string): Promise<Demo> {
   const outsideParties = started.use(new AsyncDisposableStack());
   started.defer(() => server.stop());
   const api = started.use(new Api(server.url, token));
+  await addEndpoints(api, outsideParties);
   await bookRooms(api);
   await beginCutover(api);
   const orderList = await writeOrderList(api, folder);

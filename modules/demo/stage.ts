@@ -10,6 +10,7 @@ import { passengers } from '../passengers/index.ts';
 import { payments } from '../payments/index.ts';
 import { stopResume } from '../stop-resume/index.ts';
 import { ticketing } from '../ticketing/index.ts';
+import { webhooks } from '../webhooks/index.ts';
 import { office } from './office.ts';
 
 // Its own list, as a module may import only those that it declares.
@@ -23,6 +24,7 @@ export const DRIVEN = {
   passengers,
   payments,
   ticketing,
+  webhooks,
   webConsole,
 };
 

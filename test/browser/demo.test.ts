@@ -25,6 +25,7 @@ const SIGHTS = {
   'page=cards&tab=pools': /（9\d%）/,
   'page=inventory': /double/,
   'page=ticketing&tab=orders': /^已支付$/,
+  'page=webhooks': /HTTP 503/,
   'page=administration&tab=jobs': /demo.nightly-report/,
 };
 
@@ -70,7 +71,7 @@ it('fills every page, in Chinese and the dark on a phone, and leaves nothing', {
 
 it('refuses to run in a server, before it reaches the database', async () => {
   const modules = 'inventory,notifications,error-classification,gateway,stop-resume,idempotency';
-  const BALLAST_MODULES = `${modules},passengers,payments,ticketing,console,demo`;
+  const BALLAST_MODULES = `${modules},passengers,payments,ticketing,webhooks,console,demo`;
   expect(await runBallast(['serve'], { ...CONFIGURED, BALLAST_MODULES })).toMatchObject({
     code: 1,
     output: expect.stringContaining('only on one of its own'),

@@ -30,7 +30,7 @@ const sources = globSync('{server,modules}/**/!(*.test).ts', { cwd: ROOT }).map(
 
 function namesIn(expr: string) {
   const bare = expr.replaceAll(/\{.*?\}|\[.*?\]|by \(.*?\)|offset \w+|\w+\(/g, ' ');
-  return all(bare, /\b(?!(?:sum|or|unless)\b)([a-z]\w*)/g);
+  return all(bare, /\b(?!(?:sum|max|or|unless)\b)([a-z]\w*)/g);
 }
 
 describeOnValkey('the dashboard and the alert rules', (REDIS_URL) => {
