@@ -20,7 +20,7 @@ function argumentsByQuery({ hotelId, runId }: Handles): Record<string, object> {
   const today = { from: new Date(Date.now() - day), to: new Date(Date.now() + day) };
   const lists = `alipayAccount apiKeys bulkSwitches cardPools cards carriers channels classificationRules
     cutovers holds ledgerCheck ledgerEntries limitGroups passengers paymentRefunds payments
-    stockHotels switchRequests ticketOrders trainRuns unmatchedMessages`;
+    stockHotels switchRequests ticketOrders trainRuns unmatchedMessages webhookEndpoints`;
   return {
     ...Object.fromEntries(lists.split(/\s+/).map((name) => [name, {}])),
     auditEvents: { first: 100 },

@@ -18,6 +18,8 @@ export interface Handles {
   channelId: string;
   /** The data of 0.1.0 does not name it. */
   webhookSecret?: string;
+  /** It has `webhookSecret` too, and one event waits for it. Older data has none. */
+  endpointId?: string;
   viewerToken: string;
   /** Repeated, it must be replayed. */
   keyed: { key: string; query: string };
@@ -117,6 +119,21 @@ async function seedOrders(admin: Client) {
   return { runId: train.id, paid };
 }
 
+async function seedEndpoint(admin: Client): Promise<string> {
+  const { endpoint } = await run(
+    admin,
+    'webhookEndpointCreate',
+    { name: 'kept', url: NOWHERE, secret: WEBHOOK_SECRET, topics: ['inventory.hold'] },
+    '... on WebhookEndpointWithSecret { endpoint { id } }',
+  );
+  await (await Hotel.stocked(admin, 1, 1)).place('waiting');
+  await until('an event waits for the endpoint', async () => {
+    const next = `{ webhookEndpoint(id: "${endpoint.id}") { nextEvent { eventId } } }`;
+    return (await admin.data(next)).webhookEndpoint.nextEvent;
+  });
+  return endpoint.id;
+}
+
 /** Gives every module rows. It ends with outside calls paused, so that what waits stays as it is. */
 export async function seed(server: RunningServer): Promise<Handles> {
   const admin = new Client(server.url);
@@ -160,6 +177,7 @@ export async function seed(server: RunningServer): Promise<Handles> {
     carrierId,
     channelId: channels.nodes.find(({ name }: Untyped) => name === channel.name).id,
     webhookSecret: WEBHOOK_SECRET,
+    endpointId: await seedEndpoint(admin),
     viewerToken: token,
     keyed,
   };

@@ -26,6 +26,7 @@ import { ICCID, restCarrier } from '../support/protocol-carriers.ts';
 import { expectToFit, publicTopicsOf } from '../support/public-events.ts';
 import { registerPassenger, Train } from '../support/railway.ts';
 import { startReceiver } from '../support/receiver.ts';
+import { changeEndpoint, keyOf, verified } from '../support/webhooks-api.ts';
 
 const KEPT = join(ROOT, 'test/kept');
 const releases = globSync('[0-9]*', { cwd: KEPT });
@@ -84,7 +85,7 @@ async function moveWithSecrets(
 
 /** The carrier and the receiver each check a secret that only the kept data has. */
 async function expectWaitingWorkToFinish(server: RunningServer, handles: Handles) {
-  const { carrierId, channelId, runId } = handles;
+  const { carrierId, channelId, endpointId, runId } = handles;
   const admin = new Client(server.url);
   await using carrier = await startReceiver(restCarrier().respond);
   await using receiver = await startReceiver();
@@ -92,7 +93,13 @@ async function expectWaitingWorkToFinish(server: RunningServer, handles: Handles
   await moveWithSecrets(server, handles, { baseUrl, url: receiver.url });
   await mutate(admin, 'carrierUpdate', { id: carrierId, baseUrl });
   await mutate(admin, 'channelUpdate', { id: channelId, url: receiver.url });
+  await using service = await startReceiver();
+  if (endpointId) await changeEndpoint(admin, 'Update', { id: endpointId, url: service.url });
   await resumeOutsideCalls(admin);
+
+  await expect
+    .poll(() => service.requests.flatMap((one) => verified(one, handles.webhookSecret)).map(keyOf))
+    .toEqual(endpointId ? ['waiting'] : []);
 
   await expect
     .poll(() => historyOf(admin, ICCID))
