@@ -40,6 +40,7 @@ it("gives a customer's key a console of its own cards", async () => {
   };
   await see(page.getByText('None failed in 24 hours.'));
   await noAlert();
+  await gone(tab.link('Webhooks'));
   await page.getByRole('navigation').getByRole('link', { name: 'Cards' }).click();
   await see(row(second));
   expect([await row(foreign).count(), await button('Add a card').count()]).toEqual([0, 0]);

@@ -114,7 +114,7 @@ it("gives a VIEWER every page and no action, and a tenant's key only its own", a
   expect(await viewer.drawer.getByRole('button').allInnerTexts()).toEqual(['']);
   await viewer.page.keyboard.press('Escape');
   const pages = await viewer.page.getByRole('navigation').getByRole('link').all();
-  expect(pages).toHaveLength(10);
+  expect(pages).toHaveLength(11);
   for (const link of pages.slice(1)) {
     await link.click();
     await see(viewer.page.getByRole('heading', { name: await link.innerText(), level: 1 }));
@@ -144,6 +144,7 @@ it("gives a VIEWER every page and no action, and a tenant's key only its own", a
     'Overview',
     'Notifications',
     'Inventory',
+    'Webhooks',
     'Administration',
   ]);
 });

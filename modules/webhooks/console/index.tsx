@@ -37,6 +37,14 @@ async function search(text: string): Promise<Found[]> {
     }));
 }
 
+/** A customer's key that can add no endpoint, and has none, has no use for this page. */
+export async function isRelevant(caller: {
+  role: string;
+  tenantIds: string[] | null;
+}): Promise<boolean> {
+  return !caller.tenantIds || caller.role === 'ADMIN' || (await readEndpoints()).length > 0;
+}
+
 export default function webhooks(): ModuleConsole {
   return {
     order: 80,
