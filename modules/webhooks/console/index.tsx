@@ -1,9 +1,11 @@
-import { type Found, type ModuleConsole, type Tile, t, tagOf } from 'ballast/console';
+import { type caller, type Found, type ModuleConsole, type Tile, t, tagOf } from 'ballast/console';
 import { lazy } from 'react';
 import { auditActions } from './audit.tsx';
 import { MESSAGES } from './messages.ts';
 import { readEndpoints } from './queries.ts';
 import { endpointView, STATES, troubleOf } from './states.ts';
+
+type Caller = NonNullable<ReturnType<typeof caller>>;
 
 const View = lazy(() => import('./page.tsx'));
 
@@ -38,11 +40,8 @@ async function search(text: string): Promise<Found[]> {
 }
 
 /** A customer's key that can add no endpoint, and has none, has no use for this page. */
-export async function isRelevant(caller: {
-  role: string;
-  tenantIds: string[] | null;
-}): Promise<boolean> {
-  return !caller.tenantIds || caller.role === 'ADMIN' || (await readEndpoints()).length > 0;
+export async function isRelevant({ tenantIds, role }: Caller): Promise<boolean> {
+  return !tenantIds || role === 'ADMIN' || (await readEndpoints()).length > 0;
 }
 
 export default function webhooks(): ModuleConsole {
