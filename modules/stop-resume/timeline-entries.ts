@@ -136,10 +136,12 @@ export class Teller {
     };
   }
 
-  ofRequest(request: SwitchRequest): TimelineEntry[] {
+  ofRequest(request: SwitchRequest, records: SwitchRecord[]): TimelineEntry[] {
     const { id, iccid, action, state, error, tenantId, createdAt, updatedAt, retriedAt } = request;
     const { actor, scene, bulkId } = withAuthorFor(this.#caller, request);
     const about = { tenantId, subject: this.switchOf(request) };
+    // A call's record is written after the state that it led to.
+    const calls = records.flatMap((one) => (one.switchRequestId === id ? +one.createdAt : []));
     const entries: TimelineEntry[] = [
       {
         ...about,
@@ -155,7 +157,7 @@ export class Teller {
       {
         ...about,
         key: `request ${id} state`,
-        at: updatedAt > createdAt ? updatedAt : createdAt,
+        at: new Date(Math.max(+createdAt, +updatedAt, ...calls)),
         kind: 'DECISION',
         summary: REQUEST_STATES[state],
         detail: messageFor(this.#caller, error?.category, error?.message),

@@ -132,7 +132,7 @@ async function partOf(
   const teller = await tellerOf(gateway, rows, reading);
   const [requests, records] = [rows.requests.slice(0, limit), rows.records.slice(0, limit)];
   const entries = [
-    ...requests.flatMap((request) => teller.ofRequest(request)),
+    ...requests.flatMap((request) => teller.ofRequest(request, records)),
     ...records.map((record) => teller.ofRecord(record)),
     ...rows.history.slice(0, limit).map((change) => teller.ofChange(change)),
   ];

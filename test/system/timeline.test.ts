@@ -154,6 +154,14 @@ describeOnBoth('timelines', (kind) => {
     expect(of('platform', entries)).toMatchObject([
       { action: 'cardStop', subject: { identifier: id } },
     ]);
+    // Recording a result may take longer than its call did.
+    await on.sql(`update stop_resume_request set updated_at = created_at where request_id = $1`, [
+      refused,
+    ]);
+    const told = words(await timelineOf(on.b, refused));
+    expect(told.indexOf('The request failed for good.')).toBeGreaterThan(
+      told.findIndex((one) => one.startsWith('Call 1')),
+    );
     const record = entries.find((one) => one.kind === 'CALL').links[0].identifier;
     for (const name of [id, record]) expect(await timelineOf(on.b, name)).toEqual(entries);
     expect((await timelineOf(on.b, refused)).find((one) => one.kind === 'CALL')).toMatchObject({
