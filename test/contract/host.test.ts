@@ -6,8 +6,9 @@ import { ROOT } from '../support/process.ts';
 
 // The module that `ballast module new` writes is an outside one, and requires a bundled one.
 const TEMPLATES = /^server\/cli\/scaffold\/\w+-files\.ts$/;
-// Words of JavaScript, pg and OpenTelemetry that happen to be a module's too.
-const HOMONYMS = /\bconsole\.\w+\(|'notification'|['`]console['`]/g;
+// Words of JavaScript, pg, OpenTelemetry and Standard Webhooks that happen to be a module's too.
+const HOMONYMS =
+  /\bconsole\.\w+\(|'notification'|['`]console['`]|Standard Webhooks?|standard-webhooks|'webhook-\w+'/g;
 const DOMAIN_WORDS = ['hotel', 'carrier', 'ledger', 'deduct', 'opId', 'relay file', 'limiter'];
 
 const names = [...bundledModules, demo].flatMap(

@@ -117,7 +117,7 @@ class RequestHandler implements Dispatcher.DispatchHandler {
   }
 }
 
-/** Only the host: a webhook's path, and any query, may be a secret. */
+/** Only the host: a URL's path, and any query, may be a secret. */
 function describe(method: string, { protocol, hostname, port }: URL): [string, Attributes] {
   const attributes = {
     'http.request.method': method,
