@@ -90,7 +90,7 @@ async function holdWedding(api: Api): Promise<void> {
   ];
   await api.make('holdPlaceAll', { holds });
   for (const { hotelId, key } of holds)
-    await api.make('holdExtend', { hotelId, key, ttlSeconds: 86_400 });
+    await api.make('holdExtend', { hotelId, key, round: 0, ttlSeconds: 86_400 });
 }
 
 /** Guests hold rooms, and confirm, leave or let them expire. The oldest cancel, so it never fills up. */

@@ -147,6 +147,7 @@ export function addHoldSchema(
     description: 'A live round, and the time that it is to have.',
     fields: (t) => ({
       ...roundFields(t),
+      round: t.int({ description: 'The round to extend.' }),
       ttlSeconds: t.int({ description: 'It counts from now, and never shortens the hold.' }),
     }),
   });
