@@ -32,7 +32,7 @@ it("leads from the search box to a key's timeline, to its hold, and back", async
 it("tells a card's story in Chinese", async () => {
   await using fleet = await startFleet(on.a);
   await switchCard(on.a, 'STOP', { iccid: fleet.iccid, source: 'MANUAL' });
-  const { page, row, drawer } = await open(on.a, `page=cards&card=${fleet.iccid}`, {
+  const { row, drawer } = await open(on.a, `page=cards&card=${fleet.iccid}`, {
     locale: 'zh-CN',
   });
   await drawer.getByRole('link', { name: '查看经过' }).click();

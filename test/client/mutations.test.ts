@@ -88,7 +88,7 @@ describe('a mutation of the client', () => {
 
     await hotel.place('stay', { ttlSeconds: 60 });
     await client.mutate(
-      `mutation { holdExtend(input: { hotelId: "${hotel.id}", key: "stay", ttlSeconds: 90 }) { __typename } }`,
+      `mutation { holdExtend(input: { hotelId: "${hotel.id}", key: "stay", round: 0, ttlSeconds: 90 }) { __typename } }`,
     );
     expect(await claimsOf('holdExtend')).toHaveLength(1);
   });

@@ -68,7 +68,7 @@ it.runIf(anyDatabase() === 'PostgreSQL')('reads no stay that has ended', async (
   });
   const [read, ...others] = statements.filter(({ text }) => text.includes('inventory_hold_round'));
   expect(others).toEqual([]);
-  const tables = `with staged(hotel_id, key) as (values ('${hotel.id}', 'new')), hotel(hotel_id) as materialized (values ('${hotel.id}'))`;
+  const tables = `with staged(hotel_id, key, tidy_key, bare_key, marks) as (values ('${hotel.id}', 'new', null, null, null::jsonb)), hotel(hotel_id) as materialized (values ('${hotel.id}'))`;
   const [row] = await on.sql(
     `explain (analyze, buffers, format json) ${read!.text.replace(/^create temporary table hold as/, tables)}`,
   );

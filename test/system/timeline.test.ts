@@ -50,7 +50,7 @@ describeOnBoth('timelines', (kind) => {
     const [hotel, other] = [await Hotel.stocked(on.a, 5), await Hotel.stocked(on.a, 1)];
     const key = `booking ${randomUUID()}`;
     await hotel.place(key, { ttlSeconds: 600 });
-    await mutate(on.a, 'holdExtend', { hotelId: hotel.id, key, ttlSeconds: 900 });
+    await mutate(on.a, 'holdExtend', { hotelId: hotel.id, key, round: 0, ttlSeconds: 900 });
     await hotel.confirm(key);
     await hotel.move(key, { qty: 2 });
     await mutate(on.a, 'holdRelease', { hotelId: hotel.id, key, round: 1, note: 'No show' });
