@@ -38,6 +38,7 @@ function inWords({ cause, date, remain, minNights }: Refusal): string {
 /** Rooms were not sold. It says why, on which date, and how many remain. */
 export class InsufficientStockError extends UserError {
   readonly code = 'INSUFFICIENT_STOCK';
+  override readonly isSettled: boolean;
   override readonly cause: RefusalCause;
   readonly date: string;
   readonly remain: number;
@@ -50,7 +51,11 @@ export class InsufficientStockError extends UserError {
   constructor(
     refusal: Refusal,
     duplicated: boolean,
-    { hold, latestRound }: { hold?: RefusedHold; latestRound?: number } = {},
+    {
+      hold,
+      latestRound,
+      isFrozen = true,
+    }: { hold?: RefusedHold; latestRound?: number; isFrozen?: boolean } = {},
   ) {
     const line = hold?.index === undefined ? '' : `Hold ${hold.key} does not fit. `;
     super(line + inWords(refusal));
@@ -60,5 +65,6 @@ export class InsufficientStockError extends UserError {
     this.duplicated = duplicated;
     this.hold = hold;
     this.latestRound = latestRound;
+    this.isSettled = isFrozen;
   }
 }

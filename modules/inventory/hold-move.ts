@@ -48,7 +48,11 @@ export function move(book: Book, input: Move): MoveResult | Blocked {
     // Saving it proves that it was not moved after the read, by a twin whose rooms are in the way.
     book.changeRound(old, {});
     const hold = { key: stay.key, roomTypeId: stay.roomTypeId };
-    return new InsufficientStockError(short, false, { hold, latestRound: old.round });
+    return new InsufficientStockError(short, false, {
+      hold,
+      latestRound: old.round,
+      isFrozen: false,
+    });
   }
   const { confirmed, pendingFrom, groupId, groupSize } = old;
   postNights(book, 'RELEASE', old);

@@ -19,6 +19,8 @@ export interface RootOutcome {
   field: string;
   failed: boolean;
   answer: unknown;
+  /** It threw after a transaction of its own had committed. */
+  threwAfterCommit?: boolean;
 }
 
 /** The items of a list may be completed in several time slices, and still share one batch. */
@@ -38,6 +40,7 @@ export class RequestContext {
   readonly #disconnected: DisconnectSignal;
   readonly #database: Database;
   #em: EntityManager | undefined;
+  #commits = 0;
   #open: Transaction | undefined;
   /** Stands in for a root field's own transactions, inside one that a plugin has opened. */
   #fieldSavepoint: Transaction['savepoint'] | undefined;
@@ -58,6 +61,11 @@ export class RequestContext {
   /** Aborts when the caller has gone, or its subscription has ended. */
   get signal(): AbortSignal {
     return this.#disconnected.signal;
+  }
+
+  /** How many times `transaction` has committed. */
+  get commits(): number {
+    return this.#commits;
   }
 
   get isInTransaction(): boolean {
@@ -110,6 +118,7 @@ export class RequestContext {
     try {
       return await this.#database.transaction((transaction) => {
         this.#open = transaction;
+        transaction.afterCommit(() => this.#commits++);
         return work(transaction);
       });
     } finally {

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { ReadableStream } from 'node:stream/web';
 import { Command } from 'commander';
 import { type Dispatcher, request } from 'undici';
+import { neverConnected } from '../client/http.ts';
 import { BallastClient, ClientError, type ConnectionPage } from '../client/index.ts';
 import { readConfig } from '../config/config.ts';
 import { addressFile, adminTokenFile, urlOf } from '../config/data-folder.ts';
@@ -173,10 +174,13 @@ export class Remote {
     if (status === 404)
       return `${this.#url} has no ${path}: check the URL, and that the module is on.`;
     const said = errors.length > 0 ? errors : refusalsIn(error.data);
+    // Giving up on a server that was never there is an abort, which the client takes for a doubt.
+    const isInDoubt = outcomeUnknown && (this.#hasAnswered || !neverConnected(cause));
+    const advice = isInDoubt ? '' : ': start it, or give --url';
     const reason = cause
-      ? `Ballast did not answer at ${this.#url} (${messageOf(cause)}): start it, or give --url.`
+      ? `Ballast did not answer at ${this.#url} (${messageOf(cause)})${advice}.`
       : said.map(({ message }) => message).join('\n');
     if (!reason) return error.message;
-    return outcomeUnknown && this.#hasAnswered ? `${reason}\n${IN_DOUBT}` : reason;
+    return isInDoubt ? `${reason}\n${IN_DOUBT}` : reason;
   }
 }

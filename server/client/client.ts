@@ -1,4 +1,4 @@
-import { type ClientDocument, snapshotOf, textOf } from './documents.ts';
+import { type ClientDocument, isMutation, snapshotOf, textOf } from './documents.ts';
 import type {
   CallOptions,
   ClientOptions,
@@ -12,9 +12,6 @@ import { Servers } from './servers.ts';
 import { type ConnectionState, Sockets } from './sockets.ts';
 import { type ClientSubscription, Subscription } from './subscription.ts';
 import { anyOf } from './time.ts';
-
-// A false match, as in a comment, only costs a little caution.
-const MAY_BE_MUTATION = /\bmutation\b/;
 
 /** What `BallastClient.paginate` needs of a connection. */
 export interface ConnectionPage<Node> {
@@ -51,7 +48,7 @@ export class BallastClient {
     options?: CallOptions,
   ): Promise<Data> {
     const request = requestOf(document, variables);
-    if (MAY_BE_MUTATION.test(request.query)) return this.mutate(document, variables, options);
+    if (isMutation(request.query)) return this.mutate(document, variables, options);
     return (await this.#requests.query(request, this.#withDefaults(options))) as Data;
   }
 
@@ -62,6 +59,7 @@ export class BallastClient {
     options?: MutateOptions,
   ): Promise<Data> {
     const request = requestOf(document, variables);
+    if (!isMutation(request.query)) return this.query(document, variables, options);
     return (await this.#requests.mutate(request, this.#withDefaults(options))) as Data;
   }
 

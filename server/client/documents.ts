@@ -17,3 +17,19 @@ export function textOf(document: ClientDocument<unknown, never>): string {
 export function snapshotOf(variables: unknown): Record<string, unknown> {
   return JSON.parse(JSON.stringify(variables ?? {})) as Record<string, unknown>;
 }
+
+const TOKENS = /"""(?:\\"""|[^])*?"""|"(?:\\.|[^"\\])*"|#[^\n\r]*|[{}()]|\w+/g;
+
+/** By the first word of each definition. It spares a browser GraphQL's parser. */
+export function isMutation(text: string): boolean {
+  let depth = 0;
+  let isFirstWord = true;
+  for (const [token] of text.matchAll(TOKENS)) {
+    if (token.startsWith('"') || token.startsWith('#')) continue;
+    if (isFirstWord && token === 'mutation') return true;
+    if (token === '{' || token === '(') depth++;
+    if (token === '}' || token === ')') depth--;
+    isFirstWord = token === '}' && depth === 0;
+  }
+  return false;
+}

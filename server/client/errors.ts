@@ -22,6 +22,8 @@ export class ClientError extends Error {
   readonly errors: readonly GraphQLFormattedError[] = [];
   /** What data the reply had. */
   readonly data: unknown;
+  /** Behind a subscription's event whose result has failed. Pass it as `after` to skip that event. */
+  readonly cursor: string | undefined;
 
   constructor(code: string, message: string, details: Details = {}) {
     super(message);

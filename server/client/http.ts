@@ -12,7 +12,7 @@ export interface Failure {
 }
 
 /** Only Node can tell. In a browser every failure may have come after sending. */
-function neverConnected(error: unknown, depth = 0): boolean {
+export function neverConnected(error: unknown, depth = 0): boolean {
   if (typeof error !== 'object' || error === null || depth > 3) return false;
   const { code, syscall, errors, cause } = error as Record<string, unknown>;
   if (syscall === 'connect' || (typeof code === 'string' && UNCONNECTED.test(code))) return true;

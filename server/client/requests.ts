@@ -22,8 +22,6 @@ const PROBE = { query: '{ __typename }', extensions: { repeat: {} } };
 // An attempt may reach the server after its caller has given up.
 const LATE_SECONDS = 60;
 const DAY_MS = 86_400_000;
-const REFUSAL_MEMORY_MS = 60_000;
-const REMEMBERED_REFUSALS = 1000;
 const PASSING_REFUSAL = 'A repeat was refused for now, and an earlier attempt got no answer.';
 
 export interface GraphqlRequest {
@@ -70,8 +68,6 @@ function replyOf(url: string, response: Response, text: string): Reply {
 export class Requests {
   readonly #servers: Servers;
   readonly #fetch: NonNullable<ClientOptions['fetch']>;
-  /** Until when a URL is taken to refuse to repeat a document, which saves asking each time. */
-  readonly #refusals = new Map<string, number>();
   /** Ballast 0.1.0 would ignore `repeat`. It never shares a database with a later release. */
   #knowsRepeat = false;
 
@@ -113,21 +109,18 @@ export class Requests {
         if (!this.#knowsRepeat && 'error' in reply) return { ...reply, changedNothing: true };
         if (!this.#knowsRepeat) throw tooOld(url);
       }
-      const mustProtect = isInDoubt || ownKey !== undefined;
-      if (mustProtect || !this.#isRefused(url, request)) {
-        const repeat = { key, seconds: Math.ceil(Math.max(0, leftMs()) / 1000) + LATE_SECONDS };
-        const extensions = { repeat, idempotencyKey: ownKey };
-        isProtected = true;
-        refusing.delete(url);
-        attempt.sending(true);
-        const reply = await this.#post(attempt, { ...request, extensions }, options);
-        if ('value' in reply) return isInDoubt && reply.changedNothing ? unsettled(reply) : reply;
-        if (reply.error.code !== 'NOT_REPEATABLE') return reply;
-        if (mustProtect) {
-          const retryable = refusing.add(url).size < this.#servers.urls.length;
-          return { ...reply, error: amended(reply.error, { retryable }) };
-        }
-        this.#noteRefusal(url, request);
+      // Asked each time, as the arguments may decide whether it has an id.
+      const repeat = { key, seconds: Math.ceil(Math.max(0, leftMs()) / 1000) + LATE_SECONDS };
+      const extensions = { repeat, idempotencyKey: ownKey };
+      isProtected = true;
+      refusing.delete(url);
+      attempt.sending(true);
+      const reply = await this.#post(attempt, { ...request, extensions }, options);
+      if ('value' in reply) return isInDoubt && reply.changedNothing ? unsettled(reply) : reply;
+      if (reply.error.code !== 'NOT_REPEATABLE') return reply;
+      if (isInDoubt || ownKey !== undefined) {
+        const retryable = refusing.add(url).size < this.#servers.urls.length;
+        return { ...reply, error: amended(reply.error, { retryable }) };
       }
       attempt.sending(false);
       isProtected = false;
@@ -139,15 +132,6 @@ export class Requests {
       if (!(error instanceof ClientError)) throw error;
       throw amended(error, { idempotencyKey: isProtected ? key : undefined });
     });
-  }
-
-  #isRefused(url: string, { query }: GraphqlRequest): boolean {
-    return this.#refusals.size > 0 && performance.now() < (this.#refusals.get(url + query) ?? 0);
-  }
-
-  #noteRefusal(url: string, { query }: GraphqlRequest): void {
-    if (this.#refusals.size >= REMEMBERED_REFUSALS) this.#refusals.clear();
-    this.#refusals.set(url + query, performance.now() + REFUSAL_MEMORY_MS);
   }
 
   async #post(attempt: Attempt, request: GraphqlRequest, options: CallOptions): Promise<Reply> {

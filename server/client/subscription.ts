@@ -165,7 +165,8 @@ export class Subscription<Data> implements ClientSubscription<Data> {
     });
     const next = (result: FormattedExecutionResult<unknown>): void => {
       if (ending) return;
-      if (result.errors?.length) return refuse(errorOf(result.errors, { data: result.data }));
+      if (result.errors?.length)
+        return refuse(errorOf(result.errors, { data: result.data, cursor: cursorIn(result) }));
       if (isOpen) {
         if (this.#take(result)) end('full');
       } else if (result.extensions?.subscribed) {

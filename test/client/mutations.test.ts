@@ -188,6 +188,35 @@ describe('a mutation of the client', () => {
     }
   });
 
+  it.each([false, true])('tells whether a lock timed out after a commit: %s', async (commits) => {
+    const name = randomUUID();
+    const locked = `mutation { tallyLocked(name: "${name}", commits: ${commits}) }`;
+    const error = await failureOf(clientOf(on.a.url, { maxAttempts: 1 }).mutate(locked));
+    expect(error).toMatchObject({ code: 'UNAVAILABLE', outcomeUnknown: commits });
+    expect(await countOf(name)).toBe(Number(commits));
+  });
+
+  it('takes only a frozen refusal as final after a lost answer, if it has an id of its own', async () => {
+    using proxy = await cuttingProxy(on.a.url);
+    const client = clientOf(proxy.url);
+    const hotel = await Hotel.stocked(on.a, 1);
+    await hotel.place('stay');
+    for (const [key, __typename] of [
+      ['stay', 'InsufficientStockError'],
+      ['none', 'NotFoundError'],
+    ]) {
+      const move = `mutation { holdMove(input: { hotelId: "${hotel.id}", key: "${key}", round: 0, qty: 2 }) { __typename } }`;
+      const data = { holdMove: { __typename } };
+      expect(await client.mutate(move)).toEqual(data);
+      proxy.loseAnswers('holdMove');
+      expect(await failureOf(client.mutate(move))).toMatchObject({ code: 'OUTCOME_UNKNOWN', data });
+    }
+    proxy.loseAnswers('stockDeduct');
+    expect(await client.mutate(DEDUCT, { input: hotel.op() })).toMatchObject({
+      stockDeduct: { __typename: 'InsufficientStockError', duplicated: true },
+    });
+  });
+
   it('ends when its signal aborts, and says whether it had left', async () => {
     const leaving = new AbortController();
     const client = clientOf(on.a.url, {
@@ -267,6 +296,12 @@ describeOnPostgres('a mutation of the client', () => {
     await clientOf([keeping.url, bare.url]).mutate(ADD, { name: mixed });
     expect(await Promise.all([lost, given, moved, mixed].map(countOf))).toEqual([1, 0, 1, 1]);
 
+    // A refusal of the same document without its optional id says nothing of this call.
+    const [name, alone] = [randomUUID(), clientOf(proxy.url)];
+    await alone.mutate(ADD, { name });
+    proxy.loseAnswers('tallyAdd');
+    expect(await alone.mutate(ADD, { name, id: name })).toEqual({ tallyAdd: 2 });
+
     const hotel = await Hotel.stocked(on.a, 10);
     proxy.loseAnswers('stockDeduct');
     await clientOf(proxy.url).mutate(DEDUCT, { input: hotel.op() });
@@ -294,6 +329,16 @@ describe("the client's reads", () => {
       '$after',
     );
     await expect(walk(ENTRIES.replace('endCursor', ''))).rejects.toThrow('endCursor');
+  });
+
+  it('are repeated as queries, whatever words they hold', async () => {
+    using proxy = await cuttingProxy(on.a.url);
+    const client = clientOf(proxy.url);
+    for (const method of ['query', 'mutate'] as const) {
+      proxy.loseAnswers('__typename }  ');
+      const data = await client[method]('# mutation\n{ mutation: __typename }  ');
+      expect(data).toEqual({ mutation: 'Query' });
+    }
   });
 
   it('repeat a route that reads, and one that writes only if it never left', async () => {

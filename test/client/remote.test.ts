@@ -61,3 +61,15 @@ it('streams both bodies of a route', async () => {
   await once(reply, 'end');
   expect(await (await remote.send('/echo', { body: '{"a":1}' })).json()).toEqual({ a: 1 });
 });
+
+it('says that an upload may have taken effect, unless it never connected', async () => {
+  await using resetting = createServer((request) =>
+    request.resume().on('end', () => request.socket.resetAndDestroy()),
+  );
+  const upload = (port: number) =>
+    remoteAt(`http://127.0.0.1:${port}`).send('/imports/stock', { body: Readable.from(['x']) });
+  await expect(upload(await listenOnLoopback(resetting))).rejects.toThrow(
+    /\)\.\nIt may have taken/,
+  );
+  await expect(upload(await freePort())).rejects.toThrow(/start it, or give --url\.$/);
+});

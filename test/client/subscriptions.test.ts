@@ -7,12 +7,13 @@ import { cuttingProxy } from '../support/cutting-proxy.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
 import { Hotel, may } from '../support/hotel.ts';
 import { createKey, setSetting } from '../support/platform-api.ts';
+import { tally } from '../support/public-events.ts';
 
 // It neither declares `after` nor selects `cursor`.
 const HOLDS = `subscription ($id: ID) { ...Root }
   fragment Root on Subscription { change: holdChanged(hotelId: $id) { hold { key } } }`;
 
-const on = deploy(anyDatabase(), bundledModules);
+const on = deploy(anyDatabase(), [...bundledModules, tally]);
 
 function clientOf(url: string | string[], options?: Partial<ClientOptions>) {
   const ending = new AbortController();
@@ -129,6 +130,20 @@ describe('a subscription of the client', () => {
     await expect(client.subscribe(HOLDS, {}, { deadlineMs: 300 }).next()).rejects.toMatchObject({
       retryable: true,
     });
+  });
+
+  it('gives the cursor behind an event whose result always fails', async () => {
+    using client = clientOf(on.a.url);
+    const counted = 'subscription { tallyCounted(tenantId: "t") { n } }';
+    const events = client.subscribe(counted);
+    await events.ready;
+    const service = on.servers[0]!.application.serviceOf(tally);
+    await service.count('t', [1], 'broken');
+    await service.count('t', [2]);
+    const error: Untyped = await events.next().catch((thrown: unknown) => thrown);
+    expect(error).toMatchObject({ code: 'BAD_REQUEST', cursor: expect.any(String) });
+    const rest = client.subscribe(counted, {}, { after: error.cursor });
+    expect((await rest.next()).value).toEqual({ tallyCounted: { n: 2 } });
   });
 
   it('goes on under a new token when its own has stopped working', async () => {

@@ -1,4 +1,5 @@
 import { ConflictError, defineModule, type EntityManager, query } from '../../server/index.ts';
+import { LockTimeoutFault } from '../../server/public/database.ts';
 
 export const ADD = `mutation ($name: String!, $id: ID, $waits: Boolean) {
   tallyAdd(name: $name, id: $id, waits: $waits) }`;
@@ -44,6 +45,18 @@ export const tallies = defineModule({
             if (waits) await service.gate.promise;
             return count(em, name);
           }),
+      }),
+      tallyLocked: t.int({
+        args: { name: t.arg.string(), commits: t.arg.boolean() },
+        access,
+        commitsItself: 'repeatable',
+        async resolve(_, { name, commits }, request) {
+          await request.transaction(async ({ em }) => {
+            await mark(em, name, name);
+            if (!commits) throw new LockTimeoutFault();
+          });
+          throw new LockTimeoutFault();
+        },
       }),
       tallyBusy: t.field({
         type: platform.result('TallyBusyResult', Nothing, [ConflictError]),

@@ -123,6 +123,17 @@ it("gives a page of another origin each event's cursor as its id, and takes it b
   closing.abort();
 });
 
+it('gives an event again whose result had a retryable error, and passes one that had another', async () => {
+  const tenantId = randomUUID();
+  using client = await listen(documentOf(tenantId));
+  await count(tenantId, 1);
+  for (const text of ['busy', 'broken'])
+    await on.servers[0]!.application.serviceOf(tally).count(tenantId, [2], text);
+  await count(tenantId, 3);
+  await expect.poll(client.numbers).toEqual([1, 2, 3]);
+  expect(client.codes()).toEqual(['UNAVAILABLE', 'BAD_REQUEST']);
+});
+
 it('refuses a Last-Event-ID that is no cursor', async () => {
   const headers = { accept: 'text/event-stream', 'last-event-id': 'yesterday' };
   const response = await on.a.post('/graphql', { query: documentOf('a') }, headers);

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import type { Application } from '../../server/host/application.ts';
-import { defineModule, type PublicTopic, publicTopic, z } from '../../server/index.ts';
+import { defineModule, Fault, type PublicTopic, publicTopic, z } from '../../server/index.ts';
 import type { Client, Untyped } from './client.ts';
 
 export const PULL = `query ($topics: [String!], $tenantIds: [ID!], $after: String, $first: Int) {
@@ -55,9 +55,20 @@ export const tally = defineModule({
     };
   },
   schema({ builder, platform, service }) {
-    const Counted = platform.feedEvent<{ n: number }>('TallyCounted', {
+    let wasBusy = false;
+    const Counted = platform.feedEvent<{ n: number; text?: string }>('TallyCounted', {
       description: 'A number.',
-      fields: (t) => ({ n: t.int({ description: 'It.', resolve: ({ data }) => data.n }) }),
+      fields: (t) => ({
+        n: t.int({
+          description: 'It. With the text `broken` it always fails, and with `busy` once.',
+          resolve({ data }) {
+            if (data.text === 'broken') throw new Fault('BAD_REQUEST', 'Broken.');
+            if (data.text !== 'busy' || wasBusy) return data.n;
+            wasBusy = true;
+            throw new Fault('UNAVAILABLE', 'Busy.');
+          },
+        }),
+      }),
     });
     builder.subscriptionField('tallyCounted', (t) =>
       t.field({

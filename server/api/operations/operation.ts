@@ -117,6 +117,7 @@ export class Operation {
   #prepared: PreparedDocument | undefined;
   #checked: Checked | undefined;
   #mutation: ValidatedExecutionArgs | undefined;
+  #runsByOwnIds = false;
 
   constructor(
     engine: Engine,
@@ -140,7 +141,7 @@ export class Operation {
   /** Whether it is certain that this request has taken no effect so far. */
   get changedNothing(): boolean {
     const { rootOutcomes } = this.context as RequestContext;
-    return !this.#mutation || changedNothing(rootOutcomes, this.#mutation);
+    return !this.#mutation || changedNothing(rootOutcomes, this.#mutation, this.#runsByOwnIds);
   }
 
   async run(params: GraphqlParams): Promise<OperationResult> {
@@ -223,6 +224,7 @@ export class Operation {
     if (args.operation.operation !== 'mutation') return queue.run(caller.id, cost, execute);
     this.#mutation = args;
     const repeat = repeatPlanOf(this.#sent.extensions?.repeat, args);
+    this.#runsByOwnIds = this.mayBeRepeated && !repeat;
     const mutation: Mutation = {
       context: this.context as RequestContext,
       document: given.document,

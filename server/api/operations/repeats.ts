@@ -53,10 +53,22 @@ export function didNothing(
   return (error instanceof UserError || error instanceof Fault) && error.changedNothing;
 }
 
+/** Without a key, nothing but the field itself stores a refusal. */
+function isUnstoredRefusal(answer: unknown, runsByOwnIds: boolean): boolean {
+  if (!(answer instanceof UserError)) return false;
+  return answer.isPassing || (runsByOwnIds && answer.changedNothing && !answer.isSettled);
+}
+
 /** Whether each root field that ran has left things as they were, so that it could run again. */
-export function changedNothing(outcomes: RootOutcome[], args: ValidatedExecutionArgs): boolean {
-  return outcomes.every(({ field, failed, answer }) => {
-    if (!failed) return answer instanceof UserError && answer.isPassing;
+export function changedNothing(
+  outcomes: RootOutcome[],
+  args: ValidatedExecutionArgs,
+  runsByOwnIds: boolean,
+): boolean {
+  return outcomes.every(({ field, failed, answer, threwAfterCommit }) => {
+    // An error speaks only for the step that threw it.
+    if (threwAfterCommit) return false;
+    if (!failed) return isUnstoredRefusal(answer, runsByOwnIds);
     const rules = rootFieldsOf(args).find(({ name }) => name === field)?.rules;
     return didNothing(answer, rules?.commitsItself);
   });

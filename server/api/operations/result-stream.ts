@@ -47,10 +47,11 @@ export function resultStream(
         });
         if (step.done) return;
         const result = await present.event(step.value);
-        resumption?.pass(step.value);
+        const isPassed = resumption?.pass(step.value, result) ?? true;
         subscription.stalledSince = performance.now();
         yield result;
         subscription.stalledSince = undefined;
+        if (!isPassed) return;
       }
     } catch (error) {
       const closedByClient = signal.aborted && !(signal.reason instanceof Fault);

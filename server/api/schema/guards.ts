@@ -40,6 +40,7 @@ function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): 
   return async (source, args, context, info) => {
     const outcome: RootOutcome = { field: field.name, failed: false, answer: undefined };
     if (isMutation) context.rootOutcomes.push(outcome);
+    const { commits } = context;
     try {
       if (isMutation && context.isInTransaction) await context.beginEnclosedField();
       const value = await resolve(source, args, context, info);
@@ -50,6 +51,7 @@ function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): 
     } catch (error) {
       const result = asResult(error, errorClasses);
       outcome.answer = error;
+      outcome.threwAfterCommit = context.commits > commits;
       // An error about a whole list is no item of it.
       outcome.failed = result === error || String(field.type).startsWith('[');
       if (outcome.failed) throw error;

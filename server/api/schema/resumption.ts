@@ -37,6 +37,8 @@ function checkedEventId(id: string): string {
 export class Resumption {
   /** For a server-sent event: the place behind the latest result. Undefined off the feed. */
   eventId: string | undefined;
+  /** Set by a transport that sends `eventId`. */
+  sendsIds = false;
   readonly #hasExtension: boolean;
   readonly #currentCursor: () => Promise<string>;
   readonly #lastEventId: string | undefined;
@@ -79,9 +81,16 @@ export class Resumption {
     return cursor === undefined ? result : { ...result, extensions: { cursor } };
   }
 
-  /** Called as the event's result goes to the transport. */
-  pass(event: unknown): void {
-    if (this.eventId !== undefined) this.#moveTo(cursorIn(event));
+  /**
+   * Called as the event's result goes to the transport. False if the stream must end behind that
+   * result, so that the client comes back for an event whose failure may pass.
+   */
+  pass(event: unknown, { errors }: ExecutionResult): boolean {
+    if (this.eventId === undefined) return true;
+    if (this.sendsIds && errors?.some(({ extensions }) => extensions.retryable === true))
+      return false;
+    this.#moveTo(cursorIn(event));
+    return true;
   }
 
   #moveTo(cursor: unknown): void {

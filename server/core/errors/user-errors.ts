@@ -3,6 +3,8 @@ export abstract class UserError extends Error {
   abstract readonly code: string;
   /** Nothing was done, and the same request may succeed later: so nobody stores this answer. */
   readonly isPassing: boolean = false;
+  /** A field with `hasOwnId` gives it to every attempt: it is stored, or follows from the input alone. */
+  readonly isSettled: boolean = false;
   /** False for one that tells of work which may have been done, such as a call that timed out. */
   readonly changedNothing: boolean = true;
 
@@ -25,6 +27,7 @@ const MAX_ISSUES = 20;
 /** The input is not valid. Each issue has the path of its value. */
 export class ValidationError extends UserError {
   readonly code = 'VALIDATION_FAILED';
+  override readonly isSettled: boolean = true;
   readonly issues: ValidationIssue[];
 
   constructor(issues: ValidationIssue[], maxIssues: number = MAX_ISSUES) {

@@ -21,6 +21,7 @@ export function isToldAsEvent(result: ExecutionResult, lastEventId: string | nul
 
 /** GraphQL over server-sent events, as Yoga writes it, and with each event's cursor as its id. */
 export function eventStreamFraming(resumption: Resumption | undefined): Framing {
+  if (resumption) resumption.sendsIds = true;
   const line = (id: string | undefined): string => (id === undefined ? '' : `id: ${id}\n`);
   return {
     contentType: 'text/event-stream',
