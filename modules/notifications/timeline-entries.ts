@@ -89,7 +89,7 @@ export function entriesOf(notification: Notification, rows: Rows): TimelineEntry
     {
       key: id,
       at: createdAt,
-      kind: 'NOTIFICATION',
+      kind: 'MESSAGE',
       summary: queuedSummary(notification),
       detail: notification.subject,
       links: linksOf(notification),

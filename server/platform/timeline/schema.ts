@@ -34,7 +34,7 @@ function addEntryType(builder: Builder, platform: Platform): ObjectRef<Types, Li
   const Thing = builder.objectRef<TimelineThing>('TimelineThing').implement({
     description: 'Something that a timeline tells of, or links to.',
     fields: (t) => ({
-      kind: t.exposeString('kind', { description: 'Such as `hold`, `card` or `payment`.' }),
+      kind: t.exposeString('kind', { description: 'Such as `hold`, `card` or `order`.' }),
       // Clients would cache two things under one `id`.
       identifier: t.exposeString('id', {
         description: 'Its id. It may have a timeline of its own.',
@@ -130,7 +130,7 @@ export function addTimelineSchema(
       args: {
         id: t.arg.string({
           description:
-            "Such as an `opId`, a hold's key, an ICCID, a `requestId`, or the id of an order, a payment or a record.",
+            "Any id that a module knows, such as an operation's id, a hold's key, an ICCID, a `requestId` or an order's id.",
         }),
         tenantId: t.arg.id({ required: false, description: "Only this tenant's entries." }),
         ...platform.timePageArgs('EARLIEST_FIRST'),

@@ -8,7 +8,7 @@ export const ENTRY_KINDS = {
   CUT: 'A module has more than a timeline reads, so entries may be missing.',
   REQUEST: 'Somebody asked for something.',
   INTERVENTION: 'A person stepped in, or an audited change was made.',
-  NOTIFICATION: 'A message to people was queued.',
+  MESSAGE: 'A message to people was queued.',
   CALL: 'A call to an outside party, with its result.',
   DECISION: 'What Ballast decided, or learned.',
   JOB: 'A job that waits, runs or has failed for good.',
@@ -17,7 +17,7 @@ export type EntryKind = keyof typeof ENTRY_KINDS;
 
 /** Something that a timeline tells of, or links to. */
 export interface TimelineThing {
-  /** Such as `hold`. The console links to it if a module's pages offer a kind of this name. */
+  /** Such as `hold`. Pages link to it if a module's own pages offer a kind of this name. */
   kind: string;
   id: string;
   /** What people call it, such as the id that its caller gave it. */

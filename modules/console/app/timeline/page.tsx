@@ -53,7 +53,7 @@ const KINDS: Labels<TimelineEntryKind> = {
   CUT: ['Cut short', '不完整', 'warn'],
   REQUEST: ['Request', '请求', 'busy'],
   INTERVENTION: ['Intervention', '人工操作', 'warn'],
-  NOTIFICATION: ['Notification', '通知'],
+  MESSAGE: ['Notification', '通知'],
   CALL: ['Outside call', '对外调用'],
   DECISION: ['Result', '结果'],
   JOB: ['Job', '任务'],
