@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type ConfigContext,
   type ConfigSection,
@@ -8,7 +9,7 @@ import {
   z,
 } from '../../server/index.ts';
 import type { Rule } from './entities.ts';
-import { FIRST_KEYWORDS } from './first-keywords.ts';
+import { FIRST_KEYWORDS, firstRuleOf } from './first-keywords.ts';
 import { allRules } from './lookups.ts';
 import { parseRule, type RuleInput, termsOf, termsRule } from './rule-input.ts';
 import type { Rules } from './rules.ts';
@@ -53,6 +54,10 @@ const ruleItem = ruleFields
     if (rule.deleted) return deletedRule(rule.keyword);
     return rule.matchKind === 'REGEX' ? rule : { ...rule, keyword: rule.keyword.trim() };
   });
+
+function isAsInstalled({ carrier, ...rule }: RuleItem): boolean {
+  return !carrier && isDeepStrictEqual(rule, ruleFields.safeParse(firstRuleOf(rule.keyword)).data);
+}
 
 /** An upgrade switches off a rule that is unsafe. It cannot be switched on, nor be made elsewhere. */
 function isLeftOver(rule: Rule): boolean {
@@ -111,6 +116,7 @@ export function rulesSection(rules: Rules): ConfigSection {
     item: ruleItem,
     keyOf: ({ carrier, keyword }) => (carrier ? `${carrier}/${keyword}` : keyword),
     ordered: true,
+    isRemoval: ({ deleted }) => deleted,
     rankOf: ({ deleted, keyword, priority }) => (deleted ? keyword : priority),
     after: ['carriers'],
     role: 'ADMIN',
@@ -118,7 +124,11 @@ export function rulesSection(rules: Rules): ConfigSection {
     read: (context) => readRules(rules, context),
     create: async (context, item) => item.deleted || create(context, item),
     async update(context, item, stored) {
-      if (item.deleted) return remove(context, stored);
+      if (item.deleted) {
+        if (context.prune || isAsInstalled(stored.item)) return remove(context, stored);
+        const message = 'would delete a rule that is not as it was installed: apply with --prune';
+        throw ValidationError.at('deleted', message);
+      }
       if (stored.item.deleted) return create(context, item);
       const input = { ...(await inputOf(context, item)), id: stored.id };
       return rules.update(context.transaction, context.caller, input);

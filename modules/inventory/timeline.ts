@@ -4,6 +4,7 @@ import {
   query,
   type TimelinePart,
   type TimelineReading,
+  type TimelineReference,
   type TimelineSource,
 } from '../../server/index.ts';
 import { databaseNow } from '../../server/public/database.ts';
@@ -39,43 +40,74 @@ async function readPostings(
 async function readRounds(
   id: string,
   postings: Posting[],
-  { em, tenantIds, limit }: TimelineReading,
+  reading: TimelineReading,
 ): Promise<HoldRound[]> {
+  const { em, tenantIds } = reading;
   const holdIds = postings.flatMap(({ holdId }) => holdId ?? []);
   const names: HoldName[] =
     holdIds.length > 0 ? [...(await namesFromLedger(em, holdIds)).values()] : [];
   const byId = isUuid(id) ? await nameOfHold(em, id) : undefined;
   if (byId && (!tenantIds || tenantIds.includes(byId.hotelId))) names.push(byId);
   const hotelId = tenantIds ?? (await hotelsIn(em, 'inventory_hold_round'));
+  return roundsNamed([{ hotelId, key: id }, ...names], reading);
+}
+
+function roundsNamed(
+  names: { hotelId: string | string[]; key: string }[],
+  { em, limit }: TimelineReading,
+): Promise<HoldRound[]> {
   return em.find(
     HoldRound,
-    { $or: [{ hotelId, key: id }, ...names] },
+    { $or: names },
     { orderBy: { createdAt: 'desc', round: 'desc' }, limit: limit + 1, disableIdentityMap: true },
   );
 }
 
-async function find(id: string, reading: TimelineReading): Promise<TimelinePart> {
+async function holdsPart(
+  read: () => Promise<HoldRound[]>,
+  reading: TimelineReading,
+): Promise<TimelinePart> {
   const { em, limit } = reading;
-  const named = await readPostings(BY_OP_ID, id, reading);
-  const operations = named.slice(0, limit).filter(({ holdId }) => !holdId);
-  const entries = operations.map((posting) => postingEntry(posting));
   // Read first, so that a hold that was confirmed in time is not shown as expired.
   const now = await databaseNow(em);
-  const rounds = await readRounds(id, named, reading);
+  const rounds = await read();
   const holds = Map.groupBy(rounds.slice(0, limit), ({ holdId }) => holdId);
   const posted = holds.size > 0 ? await readPostings(BY_HOLDS, [...holds.keys()], reading) : [];
   const postings = Map.groupBy(posted.slice(0, limit), ({ holdId }) => holdId);
-  for (const [holdId, own] of holds)
-    entries.push(...roundEntries(own, postings.get(holdId) ?? [], now));
   return {
-    entries,
+    entries: [...holds].flatMap(([holdId, own]) =>
+      roundEntries(own, postings.get(holdId) ?? [], now),
+    ),
     references: rounds.slice(0, limit).map(holdOf),
-    isCut: [named, rounds, posted].some(({ length }) => length > limit),
+    isCut: [rounds, posted].some(({ length }) => length > limit),
   };
+}
+
+async function find(id: string, reading: TimelineReading): Promise<TimelinePart> {
+  const named = await readPostings(BY_OP_ID, id, reading);
+  const operations = named.slice(0, reading.limit).filter(({ holdId }) => !holdId);
+  const part = await holdsPart(() => readRounds(id, named, reading), reading);
+  return {
+    ...part,
+    entries: [...operations.map((posting) => postingEntry(posting)), ...part.entries],
+    isCut: part.isCut || named.length > reading.limit,
+  };
+}
+
+async function follow(
+  references: TimelineReference[],
+  reading: TimelineReading,
+): Promise<TimelinePart> {
+  const names = references.flatMap(({ kind, name, tenantId }) =>
+    kind === 'hold' && name && tenantId ? [{ hotelId: tenantId, key: name }] : [],
+  );
+  if (names.length === 0) return { entries: [] };
+  return holdsPart(() => roundsNamed(names, reading), reading);
 }
 
 export const timeline: TimelineSource = {
   access: { role: 'VIEWER', tenants: 'filtered' },
   cost: 8000,
   find,
+  follow,
 };

@@ -78,10 +78,15 @@ export class Retirement {
     this.#context = context;
   }
 
-  /** Erases its URL and secret. A repeat changes nothing. */
-  async retire(transaction: Transaction, caller: Caller, id: string): Promise<Channel> {
+  /** Erases its URL and secret. A repeat changes nothing. A trial is rolled back, so it stops no reader. */
+  async retire(
+    transaction: Transaction,
+    caller: Caller,
+    id: string,
+    { isTrial = false } = {},
+  ): Promise<Channel> {
     const { em } = transaction;
-    await withShortLocks(transaction, () => transaction.query(WAIT_FOR_READERS));
+    if (!isTrial) await withShortLocks(transaction, () => transaction.query(WAIT_FOR_READERS));
     const channel = isUuid(id) && (await em.findOne(Channel, id, { refresh: true }));
     if (!channel) throw new NotFoundError('There is no channel with that id.');
     if (channel.retiredAt) return channel;

@@ -149,7 +149,8 @@ async function partOf(
     references.unshift({
       ...cardOf(card.iccid),
       jobs: [{ name: RECHECK_JOB, data: { cardId: card.id }, onlyFailed: !card.recheckAt }],
-      alertKeys: [`stop-resume.undone.${card.iccid}`],
+      owner: card.tenantId,
+      alertKeys: ['undone', 'active-again'].map((name) => `stop-resume.${name}.${card.iccid}`),
     });
   } else references.push(...records.map(({ id }) => ({ kind: 'switch-record', id })));
   const isCut = [rows.requests, rows.records, rows.history].some(({ length }) => length > limit);

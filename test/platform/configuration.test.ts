@@ -76,6 +76,8 @@ describeOnPostgres('configuration', () => {
       expect(reply.status).toBe(422);
       expect(problems(reply)).toEqual(['tags.0.shelf: must be the code of a shelf']);
     }
+    const unprepared = { ...sound, shelves: [{ code: 'roof' }] };
+    expect(problems(await apply(unprepared))).toEqual(['shelves: It has no roof.']);
     expect((await diff(sound)).changes).toHaveLength(3);
     expect(await exported()).toEqual(EMPTY);
     expect(service()).toEqual({ saved, settings: { low: 1, high: 2 } });
@@ -113,7 +115,7 @@ describeOnPostgres('configuration', () => {
       extras: [{ section: 'shelves', key: 'a' }],
     });
     expect(problems(await apply({ shelves: null }, { prune: true }))).toEqual([
-      expect.stringContaining('would also remove a/top of tags'),
+      expect.stringContaining('shelves: --prune would also remove a/top of tags'),
     ]);
     expect(problems(await apply({ ...file, shelves: [] }, { prune: true }))).toEqual([
       expect.stringMatching(/^tags.0: would be gone/),
@@ -187,6 +189,15 @@ describeOnPostgres('configuration', () => {
     ]);
     expect(problems(replies[3])).toEqual([expect.stringContaining('needs the variable PIN')]);
     expect(JSON.stringify([replies, await exported(), await audited()])).not.toContain('hunter');
+  });
+
+  it('keeps a reference in a field that may be text, and masks both its sides', async () => {
+    const file = { shelves: [{ code: 'a', address: { env: 'PLACE' } }] };
+    await apply(file, { secrets: { PLACE: 'cellar' } });
+    expect(await exported(deployment.a, file)).toMatchObject(file);
+    expect((await diff(file, { secrets: { PLACE: 'attic' } })).changes[0].fields).toEqual([
+      { path: 'address', before: '(secret)', after: '(secret)' },
+    ]);
   });
 
   it('names variables apart, and keeps the names of an earlier file while they fit', async () => {

@@ -50,7 +50,10 @@ const parcels = defineModule({
       const jobs = [{ name: 'parcels.ship', data: { id } }];
       return {
         entries: [entry('south', 3, 'south'), entry('north', 1, 'north')],
-        references: [{ kind: 'parcel', id, tenantId: 'north', jobs }],
+        references: [
+          { kind: 'parcel', id, tenantId: 'north', jobs },
+          { kind: 'van', id: `van of ${id}`, owner: 'north' },
+        ],
       };
     },
   }),
@@ -132,6 +135,14 @@ describeOnBoth('a timeline', (kind) => {
       { actor: 'Ana' },
     ]);
     expect(await hostsOf(await clientWith({ modules: ['parcels'] }))).toEqual([]);
+
+    const check = { action: 'parcelCheck', target: `van of ${id}`, before: null, after: {} };
+    await database.transaction((transaction) => audit(transaction, { actor: 'Cy' }, check));
+    const actorsIn = async (tenantId: string, client = on.b) =>
+      (await timelineOf(client, id, tenantId)).flatMap(({ actor }) => actor ?? []);
+    expect(await actorsIn('north')).toEqual(['Ana', 'Cy']);
+    expect(await actorsIn('south')).toEqual(['Bo']);
+    expect(await actorsIn('north', await clientWith({ tenantIds: ['north'] }))).toEqual(['Ana']);
   });
 
   it('says so if a job may lie beyond those that it searches', async () => {

@@ -17,6 +17,7 @@ import {
 const shelf = z.object({
   code: z.string(),
   label: z.string().optional(),
+  address: z.union([z.string(), configSecret]).optional(),
   capacity: wholeNumber(1, 100).default(10),
   slots: z.array(z.string()).default([]),
   lock: z.object({ pin: configSecret, tries: z.number().default(3) }).optional(),
@@ -54,7 +55,13 @@ async function saveShelf(context: ConfigContext, item: Shelf, onSaved: () => voi
     if (slot && other.id !== item.code) throw new ConflictError(`${slot} is on ${other.id}.`);
   }
   // Its rule does not know of the trimming, as a careless module's would not.
-  const row = { ...item, label: item.label?.trim(), lock: item.lock && { ...item.lock, pin } };
+  const address = item.address instanceof ConfigSecret ? item.address.reveal() : item.address;
+  const row = {
+    ...item,
+    address,
+    label: item.label?.trim(),
+    lock: item.lock && { ...item.lock, pin },
+  };
   await transaction.query(
     'insert into depot_shelf values ($1, $2) on conflict (code) do update set item = $2',
     [item.code, JSON.stringify(row)],
@@ -74,6 +81,9 @@ const shelves = (onSaved: () => void) =>
     role: 'ADMIN',
     readRole: 'OPERATOR',
     read: readShelves,
+    async prepare(_, { create }) {
+      if (create.some(({ code }) => code === 'roof')) throw new ConflictError('It has no roof.');
+    },
     create: (context, item) => saveShelf(context, item, onSaved),
     update: (context, item) => saveShelf(context, item, onSaved),
     remove: ({ transaction }, { id }) =>

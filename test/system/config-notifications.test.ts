@@ -148,5 +148,11 @@ it('copies, changes and prunes channels of every kind, and routes', async () => 
   await using third = await emptyDeployment(ENV);
   const { channels } = await expectSameAfterCopy(source, third, VIEW, []);
   expect(channels[0]).toEqual({ name: 'default', kind: 'RELAY', retired: true });
+  const retiring = { channels: channels.slice(0, 1) };
+  await copy.apply({ channels: [{ name: 'default', kind: 'RELAY', dropsDuplicates: true }] });
+  expect(await copy.refusals(retiring)).toEqual([
+    expect.stringMatching(/^channels\[0\].retired: .* --prune$/),
+  ]);
+  expect((await copy.diff(retiring)).changes).toContain('remove channels default');
   expect(await third.apply({ channels: channels.slice(1) }, { prune: true })).toEqual([]);
 });

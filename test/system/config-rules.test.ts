@@ -17,6 +17,13 @@ it('copies, changes, orders and prunes rules, with duplicates and without a firs
   expect(first.nodes.map(({ keyword }: Untyped) => keyword)).toEqual(FIRST_KEYWORDS);
   expect(await copy.diff(await source.export())).toEqual({ changes: [], problems: [] });
 
+  const none = FIRST_KEYWORDS.map((keyword) => ({ keyword, deleted: true }));
+  const wrong = { keyword: 'done', category: 'ALREADY_IN_TARGET_STATE' };
+  // Only the last is refused: each first rule is known for what was installed.
+  expect(await copy.refusals({ classificationRules: [...none, wrong] })).toEqual([
+    expect.stringContaining(`classificationRules[${none.length}].operations`),
+  ]);
+
   await source.mutate('classificationRuleDelete', { id: first.nodes[0].id });
   await source.mutate('classificationRuleUpdate', { id: first.nodes[1].id, enabled: false });
   const carrierId = await source.mutate(
@@ -60,6 +67,17 @@ it('copies, changes, orders and prunes rules, with duplicates and without a firs
   const back = { keyword: FIRST_KEYWORDS[0], category: 'QUOTA_EXHAUSTED' };
   await copy.apply({ classificationRules: [back] });
   expect((await copy.export()).classificationRules).toContainEqual(back);
+
+  for (const keyword of FIRST_KEYWORDS.slice(0, 2)) {
+    const without = { classificationRules: [{ keyword, deleted: true }] };
+    const changed = keyword === back.keyword ? copy : source;
+    expect(await changed.refusals(without)).toEqual([
+      expect.stringMatching(/^classificationRules\[0\].deleted: .* --prune$/),
+    ]);
+    expect((await changed.diff(without)).changes).toContain(
+      `remove classificationRules ${keyword}`,
+    );
+  }
 
   const unsafe = { keyword: 'done', category: 'ALREADY_IN_TARGET_STATE' };
   expect(

@@ -1,6 +1,8 @@
 // The bundled modules' parts, and the command. Customers' cards are in contract/customer-view.
 import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
+import { bundledModules } from '../../modules/index.ts';
+import { defineModule } from '../../server/index.ts';
 import { report } from '../stop-resume/reports-api.ts';
 import { useAlipay } from '../support/alipay.ts';
 import { mutate } from '../support/carrier.ts';
@@ -20,8 +22,21 @@ import { fillTables } from './timeline-rows.ts';
 const of = (module: string, entries: Untyped[]) => entries.filter((one) => one.module === module);
 const words = (entries: Untyped[]) => entries.map(({ summary }) => summary as string);
 
+/** It refers to the hold of `stay/HOTEL/KEY/HOLD_ID`. */
+const stays = defineModule({
+  name: 'stays',
+  create: () => ({}),
+  timeline: () => ({
+    access: { role: 'VIEWER', tenants: 'filtered' },
+    async find(text) {
+      const [, tenantId, name, id] = text.split('/');
+      return { entries: [], references: id ? [{ kind: 'hold', id, name, tenantId }] : [] };
+    },
+  }),
+});
+
 describeOnBoth('timelines', (kind) => {
-  const on = deploy(kind);
+  const on = deploy(kind, [...bundledModules, stays]);
   const alipay = useAlipay(on);
   const clientWith = async (terms: Parameters<typeof keyWith>[1]) =>
     (await keyWith(on.a, { role: 'VIEWER', ...terms })).client;
@@ -80,7 +95,7 @@ describeOnBoth('timelines', (kind) => {
 
     const story = of('inventory', entries);
     const viewer = await clientWith({ tenantIds: [hotel.id] });
-    for (const name of [key, id, `deduct-${key}-1`])
+    for (const name of [key, id, `deduct-${key}-1`, `stay/${hotel.id}/${key}/${holdId}`])
       expect(of('inventory', await timelineOf(viewer, name))).toEqual(story);
     expect(of('inventory', await timelineOf(on.b, key, other.id))).toMatchObject([
       {

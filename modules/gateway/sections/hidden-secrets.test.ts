@@ -25,6 +25,14 @@ it('hides what is sent under the name of a credential, and gives it back', () =>
   expect(revealed(hidden)).toEqual(definition);
 });
 
+it('hides a BASIC password and a number, and gives the number back as one', () => {
+  const auth = { kind: 'BASIC', user: '{{secret.user}}', password: 'plain' };
+  const definition = { auth: { ...auth, fetch: { auth } }, common: { json: { pwd: 918273 } } };
+  const hidden = hideInDefinition(definition, 'CONFIGURED');
+  expect(JSON.stringify(hidden)).not.toMatch(/plain|918273/);
+  expect(revealed(hideInDefinition(hidden, 'CONFIGURED'))).toEqual(definition);
+});
+
 it('finds no secret in a preset', () => {
   for (const { baseUrl, definition } of PRESETS) {
     const preset = { baseUrl, definition };

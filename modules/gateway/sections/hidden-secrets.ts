@@ -1,6 +1,6 @@
 // A carrier's address and definition are meant to hold no secret, but nothing stops a token in a path
 // or a key in a header. What looks like one is treated as a secret, so that it stays out of git.
-import { ConfigSecret, configSecret } from '../../../server/index.ts';
+import { ConfigSecret, configSecret, ValidationError } from '../../../server/index.ts';
 import { configured } from '../protocols/configured/strategy.ts';
 import { isObject } from '../protocols/json.ts';
 
@@ -20,10 +20,27 @@ export function hideUrl(text: string): string | ConfigSecret {
   return isPlain ? text : new ConfigSecret(text);
 }
 
+/** A variable holds text, so a secret that is sent as a number is `{ number: { env: NAME } }`. */
+function secretNumberIn(value: unknown): unknown {
+  return isObject(value) && Object.keys(value).length === 1 ? value.number : undefined;
+}
+
+function numberOf(secret: ConfigSecret): number {
+  const number = Number(secret.reveal());
+  if (Number.isFinite(number) && String(number) === secret.reveal()) return number;
+  const message = 'has a { number: { env: NAME } } whose variable must hold a plain number';
+  throw ValidationError.at('protocol.definition', message);
+}
+
 function hideMember(name: string, value: unknown, isSent: boolean): unknown {
   const isUrl = !isSent && name === 'baseUrl';
   const isNamedSecret = isSent && SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
   if (!isUrl && !isNamedSecret) return undefined;
+  if (isNamedSecret) {
+    if (typeof value === 'number') return { number: new ConfigSecret(String(value)) };
+    const number = configSecret.safeParse(secretNumberIn(value)).data;
+    if (number) return { number };
+  }
   if (typeof value !== 'string') return configSecret.safeParse(value).data;
   if (isUrl) return hideUrl(value);
   return value === '' || value.includes('{{') ? value : new ConfigSecret(value);
@@ -36,7 +53,7 @@ function hideWithin(value: unknown, isSent: boolean): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([name, member]) => [
       name,
-      hideMember(name, member, isSent) ??
+      hideMember(name, member, isSent || (value.kind === 'BASIC' && name === 'password')) ??
         hideWithin(member, isSent || SENT_AS_WRITTEN.includes(name)),
     ]),
   );
@@ -54,6 +71,8 @@ export function hideInDefinition(definition: unknown, strategy: string): unknown
 /** A copy with each secret's text in its place. */
 export function revealed(value: unknown): unknown {
   if (value instanceof ConfigSecret) return value.reveal();
+  const number = secretNumberIn(value);
+  if (number instanceof ConfigSecret) return numberOf(number);
   if (Array.isArray(value)) return value.map(revealed);
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, one]) => [name, revealed(one)]));

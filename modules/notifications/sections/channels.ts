@@ -9,7 +9,7 @@ import {
   ValidationError,
 } from '../../../server/index.ts';
 import type { ChannelChange } from '../channels.ts';
-import { Channel } from '../entities.ts';
+import { Channel, Notification } from '../entities.ts';
 import { sendsSummaries } from '../kinds/kind.ts';
 import type { Notifications } from '../service.ts';
 import { type ChannelItem, channelItem, storedItemOf, UNTOUCHED } from './channel-item.ts';
@@ -52,11 +52,19 @@ export function channelsSection(service: Notifications): ConfigSection {
   };
 
   const update = async (
-    { transaction, caller }: ConfigContext,
+    { transaction, caller, prune, isTrial }: ConfigContext,
     item: ChannelItem,
-    { id, item: stored }: StoredItem<ChannelItem>,
+    { id, item: stored, builtIn }: StoredItem<ChannelItem>,
   ): Promise<Channel> => {
-    if (item.retired) return retirement.retire(transaction, caller, id);
+    if (item.retired) {
+      const isUsed = () =>
+        transaction.em.findOne(Notification, { channel: stored.name }, { fields: ['id'] });
+      if (!prune && (!builtIn || (await isUsed()))) {
+        const message = 'would retire a channel that has been changed or used: apply with --prune';
+        throw ValidationError.at('retired', message);
+      }
+      return retirement.retire(transaction, caller, id, { isTrial });
+    }
     if (item.kind !== stored.kind) {
       const message = `cannot be changed from ${stored.kind}: add a channel with another name`;
       throw ValidationError.at('kind', message);
@@ -75,6 +83,7 @@ export function channelsSection(service: Notifications): ConfigSection {
       'Ways to reach people, by name. A channel that is pruned is retired, and keeps its name.',
     item: channelItem(kinds),
     keyOf: ({ name }) => name,
+    isRemoval: ({ retired }) => retired,
     role: 'ADMIN',
     readRole: 'VIEWER',
     read: async ({ transaction }) =>
@@ -94,7 +103,7 @@ export function channelsSection(service: Notifications): ConfigSection {
     // Retiring is for good, so the one that Ballast comes with only goes back to how it began.
     remove: (context, stored) =>
       stored.item.url
-        ? retirement.retire(context.transaction, context.caller, stored.id)
+        ? retirement.retire(context.transaction, context.caller, stored.id, context)
         : update(context, UNTOUCHED, stored),
   });
 }

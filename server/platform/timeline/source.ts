@@ -28,6 +28,8 @@ export interface TimelineThing {
 
 /** A thing that the other modules are asked about, with what helps them find their rows. */
 export interface TimelineReference extends TimelineThing {
+  /** The tenant whose it is, if its id is unique and so it has no `tenantId`. */
+  owner?: string | null;
   /** Where its audit rows are, if their target is not its `id`. They must have `after`'s values. */
   audit?: { target: string; after?: object };
   /** Its jobs have `data`'s values. Say `onlyFailed` once none that waits can matter. */

@@ -2,6 +2,7 @@ import { type Caller, mayUseModule, ROLES } from '../../core/caller.ts';
 import { Fault } from '../../core/errors/fault.ts';
 import { isTransientError } from '../../core/errors/sqlstate.ts';
 import type { Logger } from '../../core/logger.ts';
+import { PLATFORM_TENANT } from '../../core/tenants.ts';
 import { parseTraceparent } from '../../core/tracing/traceparent.ts';
 import { databaseNow } from '../../database/query.ts';
 import {
@@ -74,6 +75,18 @@ function gapOf(kind: 'UNREAD' | 'CUT', module: string, at: Date): ListedEntry {
   return { at, kind, module, summary, place: placeOf(kind, module), subject: null, links: [] };
 }
 
+/** The part, with what is no tenant's counted as this one's. */
+function claimed(part: TimelinePart, tenantId: string): TimelinePart {
+  const isFree = (tenant?: string | null): boolean => !tenant || tenant === PLATFORM_TENANT;
+  return {
+    ...part,
+    entries: part.entries.map((one) => (isFree(one.tenantId) ? { ...one, tenantId } : one)),
+    references: part.references?.map((one) =>
+      isFree(one.owner ?? one.tenantId) ? { ...one, owner: tenantId } : one,
+    ),
+  };
+}
+
 /** One reading of one timeline. */
 class Walk {
   readonly #reading: TimelineReading;
@@ -98,12 +111,26 @@ class Walk {
       for (const { module, source } of sources) {
         const others = leads.filter(({ givenBy }) => !givenBy.has(module));
         const references = others.map(({ reference }) => reference);
-        if (references.length > 0)
-          await this.#ask(module, () => source.follow?.(references, this.#reading));
+        await this.#follow({ module, source }, references);
       }
     }
     for (const module of this.#leads.flatMap(({ givenBy }) => [...givenBy])) this.#cut(module);
     return this.#list();
+  }
+
+  /** For one who may see all and chose a tenant, rows of no tenant go by what they are about. */
+  async #follow({ module, source }: Owned, references: TimelineReference[]): Promise<void> {
+    const reading = this.#reading;
+    const chosen = reading.caller.tenantIds ? undefined : reading.tenantIds?.[0];
+    const isChosen = ({ owner, tenantId }: TimelineReference): boolean =>
+      chosen !== undefined && (owner ?? tenantId) === chosen;
+    const others = references.filter((one) => !isChosen(one));
+    if (others.length > 0) await this.#ask(module, () => source.follow?.(others, reading));
+    const own = references.filter(isChosen);
+    if (chosen === undefined || own.length === 0) return;
+    await this.#ask(module, () =>
+      source.follow?.(own, { ...reading, tenantIds: null }).then((part) => claimed(part, chosen)),
+    );
   }
 
   async #ask(module: string, read: () => Promise<TimelinePart> | undefined): Promise<void> {
@@ -128,7 +155,8 @@ class Walk {
     }
     for (const reference of references) {
       const { kind, id, tenantId = null } = reference;
-      if (tenantIds && tenantId !== null && !tenantIds.includes(tenantId)) continue;
+      const owner = tenantId === null ? null : (reference.owner ?? tenantId);
+      if (tenantIds && owner !== null && !tenantIds.includes(owner)) continue;
       const name = JSON.stringify([kind, id, tenantId]);
       const known = this.#known.get(name);
       if (known) known.givenBy.add(module);

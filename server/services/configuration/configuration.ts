@@ -130,7 +130,7 @@ export class Configuration {
     assertFewItems(previous);
     return request.longTransaction(async (transaction) => {
       await takeTurn(transaction);
-      const context = { transaction, caller: request.caller };
+      const context = { transaction, caller: request.caller, prune: false, isTrial: false };
       return exportParts(this.#parts, new Shape(this.jsonSchema), context, previous);
     });
   }
@@ -153,12 +153,14 @@ export class Configuration {
     const absent = this.#parts.filter(({ name }) => prune && !Object.hasOwn(configuration, name));
     const work: Work<Report> = async (transaction) => {
       await takeTurn(transaction);
-      const context = { transaction, caller };
+      const context = { transaction, caller, prune, isTrial: !commits };
       const findLosses = await this.#watch(absent, context);
-      const { changes, extras, problems } = await new Run(context, tasks, prune).finish(
+      const { changes, extras, problems } = await new Run(context, tasks).finish(
         flaws.length === 0,
       );
-      const losses = changes.some(({ action }) => action === 'remove') ? await findLosses() : [];
+      const removals = changes.filter(({ action }) => action === 'remove');
+      const pruned = [...new Set(removals.map(({ section }) => section))];
+      const losses = pruned.length > 0 ? await findLosses(pruned) : [];
       const report = {
         changes,
         extras,
@@ -183,10 +185,11 @@ export class Configuration {
   /** A removal may take things of other sections with it: those that belong to it. */
   async #watch(
     parts: Part[],
-    { transaction, caller }: ConfigContext,
-  ): Promise<() => Promise<Problem[]>> {
+    context: ConfigContext,
+  ): Promise<(pruned: string[]) => Promise<Problem[]>> {
+    const { transaction, caller } = context;
     const root = new Shape(this.jsonSchema);
-    const seesAll = { transaction, caller: { ...caller, tenantIds: null, modules: null } };
+    const seesAll = { ...context, caller: { ...caller, tenantIds: null, modules: null } };
     const readAll = async (): Promise<{ part: Part; id: string; key: string }[]> => {
       transaction.em.clear();
       const all = [];
@@ -199,7 +202,7 @@ export class Configuration {
       return all;
     };
     const before = await readAll();
-    return async () => {
+    return async (pruned) => {
       const left = new Set((await readAll()).map(({ part, id }) => `${part.name} ${id}`));
       const lost = before.filter(({ part, id }) => !left.has(`${part.name} ${id}`));
       return Array.from(
@@ -208,7 +211,8 @@ export class Configuration {
           const maySee = !caller.tenantIds && !refusalOf(part, caller, 'export');
           const what = maySee ? `${first?.key} of ${part.name}` : `some ${part.name}`;
           const message = `--prune would also remove ${what}, a section that the file lacks: add the section to allow that`;
-          return { path: [], message };
+          const owners = pruned.filter((name) => part.after.includes(name));
+          return { path: [...owners, ...pruned].slice(0, 1), message };
         },
       );
     };

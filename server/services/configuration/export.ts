@@ -1,10 +1,10 @@
-import type { Part, Present } from './part.ts';
+import type { Part, Present, Wanted } from './part.ts';
 import type { Exported } from './report.ts';
-import { SecretReference } from './secret.ts';
+import { ConfigSecret, SecretReference } from './secret.ts';
 import type { ConfigContext } from './section.ts';
 import type { Shape } from './shape.ts';
 import { refusalOf } from './submission.ts';
-import { mapSecrets, valueAt } from './values.ts';
+import { hiddenLike, isMapping, mapSecrets, valueAt } from './values.ts';
 import { placeId, VariableNames } from './variable-names.ts';
 
 /** By code units, which no locale changes. */
@@ -12,21 +12,23 @@ function byKey(one: Present, other: Present): number {
   return Number(one.key > other.key) - Number(one.key < other.key);
 }
 
-function variablesIn(
-  previous: object,
-  parts: Part[],
-  root: Shape,
-  { caller }: ConfigContext,
-): Map<string, string> {
+/** A reference stays, even where its value is the default that an export leaves out. */
+function withReferences(short: unknown, whole: unknown, earlier: unknown): unknown {
+  if (!isMapping(short) || !isMapping(whole)) return hiddenLike(short, earlier);
+  return Object.fromEntries(
+    Object.entries(whole).flatMap(([key, one]) => {
+      const old = valueAt(earlier, [key]);
+      if (Object.hasOwn(short, key)) return [[key, withReferences(short[key], one, old)]];
+      const isKept = old instanceof SecretReference && typeof one === 'string';
+      return isKept ? [[key, new ConfigSecret(one)]] : [];
+    }),
+  );
+}
+
+function variablesIn(earlier: Map<string, Wanted[]>): Map<string, string> {
   const names = new Map<string, string>();
-  for (const part of parts) {
-    const section = part.name;
-    for (const { key, item } of part.parse(
-      valueAt(previous, [section]),
-      root.at(section),
-      caller,
-      [],
-    )) {
+  for (const [section, items] of earlier) {
+    for (const { key, item } of items) {
       mapSecrets(item, (secret, path) => {
         if (secret instanceof SecretReference)
           names.set(placeId({ section, key, field: path.join('.') }), secret.variable);
@@ -43,7 +45,13 @@ export async function exportParts(
   context: ConfigContext,
   previous: object,
 ): Promise<Exported> {
-  const names = new VariableNames(variablesIn(previous, parts, root, context));
+  const earlier = new Map(
+    parts.map((part) => [
+      part.name,
+      part.parse(valueAt(previous, [part.name]), root.at(part.name), context.caller, []),
+    ]),
+  );
+  const names = new VariableNames(variablesIn(earlier));
   const exported: Exported = { configuration: {}, variables: [], leftOut: [] };
   const mayChange = (part: Part): boolean => !refusalOf(part, context.caller, 'change');
   const visible = parts.filter((part) => !refusalOf(part, context.caller, 'export'));
@@ -51,9 +59,12 @@ export async function exportParts(
   for (const part of visible) {
     const [section, shape] = [part.name, root.at(part.name)];
     const present = (await part.read(context, shape)).filter(({ builtIn }) => !builtIn);
+    const old = new Map(earlier.get(section)?.map(({ key, item }) => [key, item]));
+    const written = (key: string, item: unknown): unknown =>
+      withReferences(part.shortened(item, shape), item, old.get(key));
     const items = (part.ordered ? present : present.sort(byKey)).map(({ key, item }) => ({
       key,
-      item: mapSecrets(part.shortened(item, shape), (secret, path) => {
+      item: mapSecrets(written(key, item), (secret, path) => {
         const place = { section, key, field: path.join('.') };
         const name = names.nameOf(place, secret, mayCompare);
         exported.variables.push({ name, ...place });

@@ -63,6 +63,7 @@ export function listPart(module: string, section: ConfigSection): Part {
     remove: section.remove.bind(section),
     moveLast: section.moveLast?.bind(section),
     rankOf: section.rankOf?.bind(section),
+    isRemoval: section.isRemoval?.bind(section),
     differences: compare,
     rule: () => z.array(rule).nullish().describe(section.description),
     write: (items) => items.map(({ item }) => item),

@@ -21,7 +21,15 @@ export interface Present extends StoredItem<unknown> {
 export interface Part
   extends Pick<
     ConfigSection,
-    'name' | 'ordered' | 'prepare' | 'create' | 'update' | 'remove' | 'moveLast' | 'rankOf'
+    | 'name'
+    | 'ordered'
+    | 'prepare'
+    | 'create'
+    | 'update'
+    | 'remove'
+    | 'moveLast'
+    | 'rankOf'
+    | 'isRemoval'
   > {
   /** The parts that it may refer to. */
   after: string[];

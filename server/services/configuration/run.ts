@@ -43,11 +43,14 @@ export class Run {
   /** By the item of the file, or by the section and id of what is removed. */
   readonly #changes = new Map<Wanted | string, Change>();
   readonly #done = new Set<Wanted | string>();
+  /** Sections whose `prepare` has passed. The others' changes wait for that. */
+  readonly #prepared = new Set<Task>();
   readonly #extras = new Map<Task, Present[]>();
   /** Of the latest round. */
   #refusals: Problem[] = [];
 
-  constructor(context: ConfigContext, tasks: Task[], prune: boolean) {
+  constructor(context: ConfigContext, tasks: Task[]) {
+    const { prune } = context;
     this.#context = context;
     this.#tasks = tasks;
     this.#prune = prune;
@@ -67,7 +70,7 @@ export class Run {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const doneBefore = this.#done.size;
       this.#refusals = [];
-      for (const task of this.#tasks) await this.#store(task, round === 0);
+      for (const task of this.#tasks) await this.#store(task);
       if (this.#prune) for (const task of this.#tasks.toReversed()) await this.#removeExtras(task);
       if (this.#refusals.length === 0 || this.#done.size === doneBefore) break;
     }
@@ -93,7 +96,7 @@ export class Run {
     return planOf(task.part, task.wanted, await this.#read(task));
   }
 
-  async #store(task: Task, isFirstRound: boolean): Promise<void> {
+  async #store(task: Task): Promise<void> {
     const { part } = task;
     const plan = await this.#plan(task);
     this.#extras.set(task, task.isIncomplete ? [] : plan.extras);
@@ -101,7 +104,10 @@ export class Run {
     for (const pair of pending) this.#note(task, pair);
     if (this.#untried.has(part.name)) return;
     const tried = pending.filter(({ wanted }) => !task.unresolved.has(wanted));
-    if (isFirstRound) await this.#prepare(task, tried, this.#prune ? plan.extras : []);
+    if (!this.#prepared.has(task)) {
+      if (!(await this.#prepare(task, tried, this.#prune ? plan.extras : []))) return;
+      this.#prepared.add(task);
+    }
     for (const { wanted, present } of tried) {
       const isDone = await this.#attempt(wanted.path, '', () =>
         present
@@ -114,21 +120,26 @@ export class Run {
 
   #note(task: Task, { wanted, present, fields }: Pair): void {
     if (this.#changes.has(wanted)) return;
+    const place = { section: task.part.name, key: wanted.key };
+    if (present && task.part.isRemoval?.(wanted.item)) {
+      const gone = wholeItem(task, present.item, 'before');
+      this.#changes.set(wanted, { ...place, action: 'remove', fields: gone });
+      return;
+    }
     this.#changes.set(wanted, {
-      section: task.part.name,
-      key: wanted.key,
+      ...place,
       action: present ? 'update' : 'create',
       fields: present ? fields : wholeItem(task, wanted.item, 'after'),
     });
   }
 
-  async #prepare({ part }: Task, pairs: Pair[], remove: Present[]): Promise<void> {
-    if (!part.prepare || pairs.length + remove.length === 0) return;
+  async #prepare({ part }: Task, pairs: Pair[], remove: Present[]): Promise<boolean> {
+    if (!part.prepare || pairs.length + remove.length === 0) return true;
     const create = pairs.flatMap(({ wanted, present }) => (present ? [] : [wanted.item]));
     const update = pairs.flatMap(({ wanted, present }) =>
       present ? [{ item: wanted.item, stored: present }] : [],
     );
-    await this.#attempt([part.name], '', async () =>
+    return this.#attempt([part.name], '', async () =>
       part.prepare?.(this.#context, { create, update, remove }),
     );
   }
@@ -142,7 +153,7 @@ export class Run {
         const fields = wholeItem(task, extra.item, 'before');
         this.#changes.set(id, { section: part.name, key: extra.key, action: 'remove', fields });
       }
-      if (this.#untried.has(part.name)) continue;
+      if (!this.#prepared.has(task)) continue;
       const isDone = await this.#attempt([part.name], `cannot remove ${extra.key}: `, () =>
         part.remove(this.#context, extra),
       );

@@ -6,6 +6,10 @@ import type { Transaction } from '../../database/transaction.ts';
 export interface ConfigContext {
   transaction: Transaction;
   caller: Caller;
+  /** Whether `--prune` was given. */
+  prune: boolean;
+  /** It is a `diff`: take no lock that only a commit needs. */
+  isTrial: boolean;
 }
 
 /** One thing that exists, as a section's `read` gives it. */
@@ -55,6 +59,8 @@ export interface ConfigSection<Item = unknown> {
   moveLast?(context: ConfigContext, stored: StoredItem<Item>): Promise<unknown>;
   /** For `moveLast`: order matters only among items of one rank, such as a priority. */
   rankOf?(item: Item): string | number;
+  /** The item says that a built-in thing is not wanted. Its `update` is shown as a removal. */
+  isRemoval?(item: Item): boolean;
   /** Fields of free JSON in which the order of keys matters, such as `protocol.definition`. */
   keyOrderMatters?: string[];
   /** The sections that its items refer to. Those of modules that are off are ignored. */
@@ -67,7 +73,7 @@ export interface ConfigSection<Item = unknown> {
   tenants?: 'none' | 'filtered';
   /** All that exists, from the transaction and not from a mirror. Leave out what is retired. */
   read(context: ConfigContext): Promise<StoredItem<Item>[]>;
-  /** Runs before its changes, if it has any: to free what two items swap, for example. */
+  /** Runs before its changes, if it has any: to free what two items swap, for example. If it refuses, they wait. */
   prepare?(context: ConfigContext, plan: ConfigPlan<Item>): Promise<unknown>;
   create(context: ConfigContext, item: Item): Promise<unknown>;
   /** Called only if they differ. What `item` lacks must be cleared. */

@@ -66,6 +66,17 @@ export function isSame(one: unknown, other: unknown): boolean {
   );
 }
 
+/** A copy in which a text is a secret wherever `model` has one, as a field may be either. */
+export function hiddenLike(value: unknown, model: unknown): unknown {
+  if (model instanceof ConfigSecret)
+    return typeof value === 'string' ? new ConfigSecret(value) : value;
+  if (Array.isArray(value)) return value.map((one, at) => hiddenLike(one, valueAt(model, [at])));
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, one]) => [key, hiddenLike(one, valueAt(model, [key]))]),
+  );
+}
+
 /** Only its keys, in their order: a secret and its text are alike here. */
 function outlineOf(value: unknown): string {
   return JSON.stringify(value, (_, one: unknown) => (typeof one === 'string' ? '' : one));
@@ -79,13 +90,15 @@ export function differences(
   path: string[] = [],
 ): FieldChange[] {
   const name = path.join('.');
-  const whole = [{ path: name, before, after }];
+  const whole = (): FieldChange[] => [
+    { path: name, before: hiddenLike(before, after), after: hiddenLike(after, before) },
+  ];
   const hasOrder = keyOrderMatters.some((field) => `${name}.`.startsWith(`${field}.`));
   const isReordered = (): boolean => hasOrder && outlineOf(before) !== outlineOf(after);
   if (!isMapping(before) || !isMapping(after))
-    return isSame(before, after) && !isReordered() ? [] : whole;
+    return isSame(before, after) && !isReordered() ? [] : whole();
   const inner = [...new Set([...keysOf(after), ...keysOf(before)])].flatMap((key) =>
     differences(valueAt(before, [key]), valueAt(after, [key]), keyOrderMatters, [...path, key]),
   );
-  return inner.length === 0 && isReordered() ? whole : inner;
+  return inner.length === 0 && isReordered() ? whole() : inner;
 }
