@@ -8,6 +8,8 @@ const PLAIN_SEGMENT = /^(|[a-z]{1,12}([-_.][a-z]{1,12}){0,2}|v?\d{1,2}(\.\d{1,2}
 const SECRET_NAME = /pass|pwd|secret|token|key|sign|auth|cookie|credential/i;
 // Such as `sign_type`, which says how a secret is used.
 const ABOUT_A_SECRET = /(type|method|version|algorithm|format)$/i;
+// A number under a name such as `tokenTimeoutSeconds` is a measure.
+const MEASURE = /(seconds|minutes|hours|days|timeout|ttl|length)$/i;
 const SENT_AS_WRITTEN = ['headers', 'query', 'form', 'json'];
 
 /** The address as a secret, unless its path has only short words and version numbers. */
@@ -36,7 +38,7 @@ function hideMember(name: string, value: unknown, isSent: boolean): unknown {
   const isUrl = !isSent && name === 'baseUrl';
   const isNamedSecret = isSent && SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
   if (!isUrl && !isNamedSecret) return undefined;
-  if (isNamedSecret) {
+  if (isNamedSecret && !MEASURE.test(name)) {
     if (typeof value === 'number') return { number: new ConfigSecret(String(value)) };
     const number = configSecret.safeParse(secretNumberIn(value)).data;
     if (number) return { number };
