@@ -149,7 +149,7 @@ it('copies, changes and prunes channels of every kind, and routes', async () => 
   const { channels } = await expectSameAfterCopy(source, third, VIEW, []);
   expect(channels[0]).toEqual({ name: 'default', kind: 'RELAY', retired: true });
   const retiring = { channels: channels.slice(0, 1) };
-  await copy.apply({ channels: [{ name: 'default', kind: 'RELAY', dropsDuplicates: true }] });
+  await copy.apply({ channels: [{ name: 'default', kind: 'RELAY', tenantIds: ['acme'] }] });
   expect(await copy.refusals(retiring)).toEqual([
     expect.stringMatching(/^channels\[0\].retired: .* --prune$/),
   ]);
