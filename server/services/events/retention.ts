@@ -1,5 +1,6 @@
 import { runInChunks } from '../../database/chunks.ts';
 import type { Database } from '../../database/database.ts';
+import type { Transaction } from '../../database/transaction.ts';
 import type { Alerts } from '../alerts/alerts.ts';
 import { countAbsence, keptSecondsOf } from '../consumers/absence.ts';
 import type { Job } from '../jobs/job.ts';
@@ -37,15 +38,14 @@ export function retentionJob(
     async run(_data, signal) {
       const keptSeconds = keptSecondsOf(settings);
       await countAbsence(parts, everySeconds(), keptSeconds);
-      await runInChunks(
-        () =>
-          parts.database.transaction(
-            async (transaction) =>
-              (await mayPrune(transaction)) &&
-              prune(transaction.em, settings.retentionSeconds, keptSeconds),
-          ),
-        signal,
-      );
+      const pruneSome = async (transaction: Transaction): Promise<boolean> => {
+        if (!(await mayPrune(transaction))) return false;
+        // The feed's row is locked until the commit: a worker that stalls must not hold up all events.
+        if (parts.database.isShared)
+          await transaction.query(`set local idle_in_transaction_session_timeout = '1s'`);
+        return prune(transaction.em, settings.retentionSeconds, keptSeconds);
+      };
+      await runInChunks(() => parts.database.transaction(pruneSome), signal);
     },
   };
 }
