@@ -1,4 +1,4 @@
-import { lookup } from 'node:dns';
+import { type LookupAddress, type LookupOptions, lookup } from 'node:dns';
 import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { buildConnector } from 'undici';
 import { mayConnect, type Network } from '../../core/address-guard.ts';
@@ -23,11 +23,35 @@ export class NotConnected extends Error {
   }
 }
 
+const lookups = new Map<string, Promise<LookupAddress[] | undefined>>();
+
+/**
+ * Undefined if it failed. A lookup cannot be cancelled, and holds one of libuv's few threads. So
+ * the tries at a name whose server hangs share one, and leave the rest to other names.
+ */
+function sharedLookup(
+  hostname: string,
+  { family, hints }: LookupOptions,
+): Promise<LookupAddress[] | undefined> {
+  const key = `${hostname} ${family} ${hints}`;
+  const running =
+    lookups.get(key) ??
+    new Promise<LookupAddress[] | undefined>((resolve) => {
+      lookup(hostname, { family, hints, all: true }, (error, found) =>
+        resolve(error ? undefined : found),
+      );
+    })
+      .catch(() => undefined)
+      .finally(() => lookups.delete(key));
+  lookups.set(key, running);
+  return running;
+}
+
 /** The socket connects to what this lookup gave, so a name cannot change after it was judged. */
 export function guardedLookup(protocol: string, allowed: readonly Network[]): LookupFunction {
   return (hostname, options, done) =>
-    lookup(hostname, { ...options, all: true }, (error, found) => {
-      if (error) return done(new NotConnected('DNS'), []);
+    void sharedLookup(hostname, options).then((found) => {
+      if (!found) return done(new NotConnected('DNS'), []);
       const addresses = found.filter(({ address }) => mayConnect(address, protocol, allowed));
       done(addresses.length > 0 ? null : new NotConnected('ADDRESS_REFUSED'), addresses);
     });
