@@ -42,11 +42,15 @@ const RequestForm = z.object({
 type CardEvent = PublicEvent<z.infer<typeof CardForm>>;
 type RequestEvent = PublicEvent<z.infer<typeof RequestForm>>;
 
-/** An event has its card's tenant of that time, and a customer sees nothing of a card that has left. */
+/**
+ * An event has its card's tenant of that time. A customer can read nothing of a card that has left,
+ * but its endpoint gets what it would have got without a delay.
+ */
 async function ofOwnCards(
   events: CardEvent[],
-  { em, tenantIds }: LimitedReader,
+  { em, tenantIds, isForwarder }: LimitedReader,
 ): Promise<CardEvent[]> {
+  if (isForwarder) return events;
   const cards = await query<{ id: string }>(
     em,
     'select id from stop_resume_card where id = any($1::uuid[]) and tenant_id = any($2::text[])',
@@ -59,15 +63,15 @@ async function ofOwnCards(
 /** The same for requests. A customer also learns the ids of its own bulks alone. */
 async function ofOwnRequests(
   events: RequestEvent[],
-  { em, tenantIds }: LimitedReader,
+  { em, tenantIds, isForwarder }: LimitedReader,
 ): Promise<RequestEvent[]> {
   const requests = await query<{ id: string; origin: string }>(
     em,
     `select request.id, request.origin
      from stop_resume_request as request join stop_resume_card as card on card.id = request.card_id
      where request.id = any($1::uuid[])
-       and request.tenant_id = any($2::text[]) and card.tenant_id = any($2::text[])`,
-    [events.map(({ data }) => data.switchRequestId), tenantIds],
+       and request.tenant_id = any($2::text[]) and ($3 or card.tenant_id = any($2::text[]))`,
+    [events.map(({ data }) => data.switchRequestId), tenantIds, isForwarder],
   );
   const origins = new Map(requests.map(({ id, origin }) => [id, origin]));
   return events.flatMap((event) => {

@@ -66,7 +66,7 @@ export class Sender {
         endTimer();
         const failure = failureOf(result);
         this.#requests.inc({ endpoint: name, outcome: failure ? 'failed' : 'delivered' });
-        if (failure) return failure;
+        if (failure) return { ...failure, eventCount: payload.count };
         this.#events.inc({ endpoint: name }, payload.count);
         return { sentCount: payload.count };
       },

@@ -28,7 +28,8 @@ export const settings = {
     key: 'webhooks.delivery.max_backoff_seconds',
     default: 60,
     max: HOUR_SECONDS,
-    description: 'The longest wait between two tries. The first is a second, and each doubles.',
+    description:
+      "The wait between tries doubles from a second up to this. A receiver's Retry-After may lengthen the first wait to 3 s, and later ones to an hour.",
   }),
   maxBatchBytes: setting.integer({
     key: 'webhooks.delivery.max_batch_bytes',

@@ -80,7 +80,7 @@ it('leads an operator from the Overview to the event that is refused, and on', a
   const hotel = await Hotel.stocked(on.a, 5, 5);
   await hotel.place('refused');
   await hotel.place('next');
-  await expect.poll(async () => (await hook.read()).state).toBe('FAILING');
+  await expect.poll(hook.read, { timeout: 15_000 }).toMatchObject({ failureCount: 2 });
   const tab = await open((await createKey(on.a, 'OPERATOR')).client, '');
   const { page, button, drawer, row } = tab;
   await see(page.getByText('billing · Failing'));
@@ -89,7 +89,7 @@ it('leads an operator from the Overview to the event that is refused, and on', a
   await gone(button('Edit'));
   await tab.checkAccessibility();
   await button('Try now').click();
-  await expect.poll(() => hook.receiver.requests.length).toBe(2);
+  await expect.poll(() => hook.receiver.requests.length).toBe(3);
 
   await tab.link('billing').click();
   await see(drawer.getByText('"key": "refused"'));

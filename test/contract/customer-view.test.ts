@@ -17,6 +17,7 @@ import { pullAll } from '../support/public-events.ts';
 import { timelineOf } from '../support/timeline-api.ts';
 import { STREAMING } from '../support/transports.ts';
 import { until } from '../support/until.ts';
+import { useEndpoint } from '../support/webhooks-api.ts';
 
 type Field = GraphQLField<unknown, unknown>;
 
@@ -224,6 +225,20 @@ it('shows a customer no secret in the events that it pulls, but its own bulk', a
   expect(own.map(({ data }) => data.iccid)).toContain(lastCard);
   const ofTenant = await pullAll(reseller, { ...asked, tenantIds: [OWN] });
   expect(secretsIn(ofTenant)).toEqual(expect.arrayContaining([fleet.iccids[3], ids[0]]));
+});
+
+it("sends a customer's endpoint the events of a card that has left since, and only its own bulk", async () => {
+  const asked = { topics: ['stop-resume.card', 'stop-resume.request'], tenantIds: [OWN] };
+  const hook = await useEndpoint(reseller, { ...asked, batchSize: 100 });
+  await hook.change('Replay', { from: '2020-01-01T00:00:00Z' });
+  const ofTenant = await pullAll(reseller, { ...asked, after: start });
+  const ofLeft = ofTenant.filter(({ data }) => data.iccid === fleet.iccids[3]);
+  expect(new Set(ofLeft.map(({ type }) => type))).toEqual(new Set(asked.topics));
+  const sent = () => hook.events().map(({ id }) => id);
+  await expect.poll(sent).toEqual(expect.arrayContaining(ofTenant.map(({ id }) => id)));
+  expect(new Set(hook.events().flatMap(({ data }) => data.bulkId ?? []))).toEqual(
+    new Set([ids[1]]),
+  );
 });
 
 it.each(EXPORTS)('shows a customer no secret in the export of %s', async (name) => {

@@ -82,11 +82,33 @@ describeOnBoth('a webhook endpoint', (kind) => {
     );
   });
 
+  it('skips no event of a refused batch that was not tried alone, and then sends smaller batches', async () => {
+    const hotel = await Hotel.stocked(on.a, 9);
+    const hook = await useEndpoint(on.a, { batchSize: 4 }, (response, received) => {
+      response.writeHead(verified(received).length > 2 ? 410 : 200).end();
+    });
+    await hook.change('Pause');
+    const keys = ['a', 'b', 'c', 'd', 'e', 'f', 'g'];
+    for (const key of keys) await hotel.place(key);
+    await on.a.data('{ eventCursor }');
+    await hook.change('Resume');
+    await expect.poll(hook.read).toMatchObject({ state: 'PAUSED', failureCount: 1 });
+    const { eventId } = (await hook.read()).nextEvent;
+    expect((await hook.change('Skip', { eventId })).message).toContain('held several events');
+    await hook.change('Resume');
+    await expect.poll(hook.keys).toEqual(keys);
+    const sizes = hook.receiver.requests.map((request) => verified(request).length);
+    expect(sizes).toEqual([4, 1, 2, 2, 2]);
+  });
+
   it('shows why it fails, waits as Retry-After asks, and follows no redirect', async () => {
     const hotel = await Hotel.stocked(on.a, 9);
     const hook = await useEndpoint(on.a, {}, answer(429, SECRET, { 'retry-after': '999999' }));
     await hotel.place('k');
-    await expect.poll(hook.read).toMatchObject({ state: 'FAILING', failureCount: 1 });
+    // The first retry does not wait that long.
+    await expect
+      .poll(hook.read, { timeout: 15_000 })
+      .toMatchObject({ state: 'FAILING', failureCount: 2 });
     const { lastError, retryAt, nextEvent } = await hook.read();
     expect([lastError, keyOf(nextEvent)]).toEqual(['The receiver answered HTTP 429.', 'k']);
     expect((Date.parse(retryAt) - Date.now()) / 3_600_000).toBeCloseTo(1, 1);

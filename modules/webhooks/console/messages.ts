@@ -11,6 +11,8 @@ const REFUSALS: Catalog = {
   'It is not failing.': '它当前没有失败。',
   'It is neither failing nor paused, so no event holds it up.':
     '它既未失败也未暂停，没有受阻的事件。',
+  'Its last request held several events, and this one may be sound: resume it or try it now, which sends this one alone.':
+    '上一次请求包含多个事件，此事件未必有问题：请恢复或立即重试，届时会单独发送此事件。',
   'That is not its next event: look at it again.': '这已不是它的下一个事件，请重新查看。',
   'must be an HTTPS URL with no user in it': '必须是不含用户名的 HTTPS 地址',
   'must be whsec_ and then Base64': '必须以 whsec_ 开头，后接 Base64',

@@ -110,7 +110,7 @@ export function addEndpointSchema(
     webhookEndpointUpdate: t.field({
       type: platform.result('WebhookEndpointUpdateResult', EndpointType, refusals),
       description:
-        'Changes an endpoint, for all events that it has not yet taken. A failing one is tried at once. Audited.',
+        'Changes an endpoint. Added topics and tenants count from now on: replay for earlier events. A failing one is tried at once. Audited.',
       args: platform.inputArg(UpdateInput),
       access,
       resolve: (_, { input }, request) =>

@@ -83,7 +83,8 @@ export function addInterventionSchema(
       ),
       webhookEndpointSkip: t.field({
         type: Result,
-        description: 'Gives up the next event of a failing or paused endpoint. Audited.',
+        description:
+          'Gives up the next event of a failing or paused endpoint. Refused if what failed last was a batch of several. Audited.',
         args: platform.inputArg(SkipInput),
         access,
         resolve: (_, { input }, request) =>

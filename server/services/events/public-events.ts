@@ -196,11 +196,13 @@ export class PublicEvents {
     em: EntityManager,
     { tenantIds, seesAllTenants }: Omit<EventSelection, 'topics'>,
     events: PublicEvent[],
+    { isForwarder } = { isForwarder: false },
   ): Promise<PublicEvent[]> {
     if (!tenantIds || seesAllTenants) return events;
+    const reader = { em, tenantIds, isForwarder };
     const shown = new Map<string, PublicEvent>();
     for (const [name, own] of Map.groupBy(events, ({ type }) => type)) {
-      const narrowed = await this.#byName.get(name)?.topic.narrow?.(own, { em, tenantIds });
+      const narrowed = await this.#byName.get(name)?.topic.narrow?.(own, reader);
       for (const event of narrowed ?? own) shown.set(event.id, event);
     }
     return events.flatMap(({ id }) => shown.get(id) ?? []);

@@ -6,7 +6,10 @@ import type { FeedEvent } from './tail.ts';
 
 /** An event as other services get it. All of it is JSON. */
 export interface PublicEvent<Form = unknown> {
-  /** The same on every delivery, replay and pull, and never that of another event. It has no dot. */
+  /**
+   * The same on every delivery, replay and pull, and never that of another event. It has no dot. Only
+   * a restore, or a failover that lost commits, can give one of the last events before it a new id.
+   */
   id: string;
   /** The public topic's name. */
   type: string;
@@ -22,6 +25,11 @@ export interface PublicEvent<Form = unknown> {
 export interface LimitedReader {
   em: EntityManager;
   tenantIds: readonly string[];
+  /**
+   * True for a forwarder, such as a webhook endpoint. A delay must not cost it an event, so judge
+   * by what held when the event happened, and not by who owns its subject now.
+   */
+  isForwarder: boolean;
 }
 
 /** The public form of one stored topic. Make it with `publicTopic`. */

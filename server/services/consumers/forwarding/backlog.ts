@@ -89,7 +89,9 @@ export class Backlog {
     const { upTo, events: left } = this.#range;
     if (!this.blocker && left.length === 0 && upTo > this.#convertedTo.position)
       this.#convertedTo = { epoch, position: upTo };
-    this.events.push(...(await publicEvents.narrow(em, this.#definition, events)));
+    // Whoever made it, a key that is limited to its tenants can see its next event.
+    const shown = await publicEvents.narrow(em, this.#definition, events, { isForwarder: true });
+    this.events.push(...shown);
   }
 
   #convert(stored: StoredEvent): PublicEvent[] {

@@ -24,7 +24,9 @@ export interface ForwarderStatus {
 export interface ForwardFailure {
   /** It is stored and shown, so it must hold no secret. */
   problem: string;
-  /** The least time until the next try. */
+  /** How many events the request held. Default: 1. */
+  eventCount?: number;
+  /** The least time until the next try. A first failure waits 3 s at most. */
   waitSeconds?: number;
   /** Pauses the forwarder, with the notice `paused`. */
   pauses?: boolean;

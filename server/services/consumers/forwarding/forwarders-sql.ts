@@ -26,6 +26,8 @@ export interface State extends Definition, Required<FeedPosition> {
   isLeased: boolean;
   absentSeconds: number;
   failureCount: number;
+  /** How many events the last request that failed held. */
+  failedSize: number;
   problem: string | null;
   retryMs: number | null;
   pausedMs: number | null;
@@ -42,6 +44,7 @@ export interface State extends Definition, Required<FeedPosition> {
 
 export interface Lease extends Definition, Required<FeedPosition> {
   token: string;
+  batchCeiling: number | null;
   failureCount: number;
   /** Tells one run of the database server from another. */
   serverStart: string;
@@ -74,7 +77,7 @@ const STATES = `
     waiting.position is not null or failure_count > 0
       or feed.last_position > ${READ_FROM} + ${READ_WINDOW} as "hasWork",
     not ${IS_FREE} as "isLeased", absent_seconds as "absentSeconds",
-    failure_count as "failureCount", problem
+    failure_count as "failureCount", failed_size as "failedSize", problem
   from ${CONSUMERS} left join lateral (${FIRST_WAITING}) as waiting on true`;
 
 export const NOT_FAILING = 'failure_count = 0, failing_since = null, retry_at = null';
@@ -155,7 +158,7 @@ export async function takeLease(em: EntityManager, name: string): Promise<Lease 
          and coalesce(retry_at <= clock_timestamp(), consumer.position < feed.last_position)
        for no key update of consumer skip locked)
      returning ${DEFINITION}, ${PLACE}, lease_token as token, failure_count as "failureCount",
-       ${SERVER_START} as "serverStart"`,
+       batch_ceiling as "batchCeiling", ${SERVER_START} as "serverStart"`,
     [name],
   );
   return lease;
@@ -163,6 +166,7 @@ export async function takeLease(em: EntityManager, name: string): Promise<Lease 
 
 export interface Progress {
   place: FeedPosition;
+  batchCeiling: number | null;
   /** Since the last save. */
   hasDelivered: boolean;
   /** Nothing waits, so no failure is left to count. */
@@ -177,7 +181,7 @@ export interface Progress {
 export async function save(
   em: EntityManager,
   lease: Lease,
-  { place, hasDelivered, isCaughtUp }: Progress,
+  { place, batchCeiling, hasDelivered, isCaughtUp }: Progress,
   then: 'renew' | 'release',
 ): Promise<boolean> {
   const isSameFeed = `(feed.epoch = $4 and ${SERVER_START} = $5)`;
@@ -188,6 +192,7 @@ export async function save(
     `update platform_event_consumer as consumer set
        position = case when ${counts} then $6::bigint else consumer.position end,
        batch_offset = case when ${counts} then $7::int else batch_offset end,
+       batch_ceiling = case when revision = $3 then $10::float8 else batch_ceiling end,
        delivered_at = case when $8 then clock_timestamp() else delivered_at end,
        failure_count = case when ${isMended} then 0 else failure_count end,
        failing_since = case when ${isMended} then null else failing_since end,
@@ -205,6 +210,7 @@ export async function save(
       place.offset ?? 0,
       hasDelivered,
       isCaughtUp,
+      batchCeiling,
     ],
   );
   return saved?.isCurrent ?? false;

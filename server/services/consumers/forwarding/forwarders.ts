@@ -94,12 +94,13 @@ export class ForwarderGroup {
     await this.#mirror.changed(transaction);
   }
 
-  /** Has `open` called again, and ends a wait. A new selection applies to all that it has not sent. */
+  /** Has `open` called again, and ends a wait. What a selection adds counts from now on. */
   async change(transaction: Transaction, name: string, selection?: Selection): Promise<void> {
     const state = await this.#lock(transaction, name);
-    if (!selection) return this.#revise(transaction, state, TRY_NOW);
+    const afresh = `batch_ceiling = null, ${TRY_NOW}`;
+    if (!selection) return this.#revise(transaction, state, afresh);
     const topics = this.#parts.publicEvents.storedNamesOf(selection.topics);
-    const changes = `topics = $2::text[], tenant_ids = $3::text[], ${MOVED}, ${TRY_NOW}`;
+    const changes = `topics = $2::text[], tenant_ids = $3::text[], ${MOVED}, ${afresh}`;
     await this.#revise(transaction, state, changes, [topics, selection.tenantIds]);
   }
 
@@ -138,6 +139,10 @@ export class ForwarderGroup {
     const state = await this.#lock(transaction, name);
     if (state.failureCount === 0 && state.pausedMs === null)
       throw new ConflictError('It is neither failing nor paused, so no event holds it up.');
+    if (state.failureCount > 0 && state.failedSize > 1)
+      throw new ConflictError(
+        'Its last request held several events, and this one may be sound: resume it or try it now, which sends this one alone.',
+      );
     const event = await this.#next(transaction.em, state);
     if (event?.id !== eventId)
       throw new ConflictError('That is not its next event: look at it again.');

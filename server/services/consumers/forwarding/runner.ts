@@ -13,6 +13,8 @@ import { Turn, type TurnParts } from './turn.ts';
 const LEASED_PAUSE_MS = 1000;
 // Bounds the turns that end with nothing done.
 const TURN_GAP_MS = 50;
+// The first retry comes within 5 s, whatever the receiver asks for.
+const FIRST_WAIT_SECONDS = 3;
 const PROBLEM_LENGTH = 500;
 
 /** Runs one forwarder on this instance, whenever it has events and no other instance does. */
@@ -123,20 +125,22 @@ export class ForwarderRunner {
 
   async #recordFailure(transaction: Transaction, failure: ForwardFailure): Promise<void> {
     const { name } = this.#definition;
-    const { problem, waitSeconds = 0, pauses = false } = failure;
+    const { problem, waitSeconds = 0, pauses = false, eventCount = 1 } = failure;
     await sql.update(
       transaction,
       name,
       `failure_count = failure_count + 1, problem = $2, failed_at = clock_timestamp(),
-       failing_since = coalesce(failing_since, clock_timestamp()),
+       failing_since = coalesce(failing_since, clock_timestamp()), failed_size = $6,
        paused_at = case when $3 then clock_timestamp() end,
-       retry_at = clock_timestamp() + make_interval(
-         secs => greatest($4::float8, least($5::float8, 2 ^ least(failure_count, 20))))`,
+       retry_at = clock_timestamp() + make_interval(secs => greatest(
+         least($4::float8, case when failure_count = 0 then ${FIRST_WAIT_SECONDS} end),
+         least($5::float8, 2 ^ least(failure_count, 20))))`,
       [
         asOneLine(problem, PROBLEM_LENGTH),
         pauses,
         waitSeconds,
         this.#options.limits.maxBackoffSeconds,
+        eventCount,
       ],
     );
     const [state] = pauses ? await sql.readStates(transaction.em, this.#group, [name]) : [];

@@ -10,6 +10,7 @@ import type { Events } from '../../events/events.ts';
 import type { PublicEvents } from '../../events/public-events.ts';
 import type { ModuleOutbound } from '../../outside-calls/outside-calls.ts';
 import { Backlog } from './backlog.ts';
+import { BatchSize } from './batch-size.ts';
 import type { ForwardDestination, ForwardFailure } from './forwarder.ts';
 import * as sql from './forwarders-sql.ts';
 
@@ -36,6 +37,7 @@ export class Turn {
   readonly lease: sql.Lease;
   readonly #parts: TurnParts;
   readonly #backlog: Backlog;
+  readonly #batch: BatchSize;
   readonly #save = coalesceRuns(() => this.#saveNow());
   readonly #abandoned = Promise.withResolvers<undefined>();
   /** On `performance.now()`, from before the statement that last renewed the lease. */
@@ -52,6 +54,7 @@ export class Turn {
     this.lease = lease;
     this.#parts = parts;
     this.#renewedAt = askedAt;
+    this.#batch = new BatchSize(lease);
     this.#backlog = new Backlog(
       {
         read: (after, filter) => events.since(after, filter),
@@ -65,7 +68,12 @@ export class Turn {
 
   get progress(): sql.Progress {
     const hasDelivered = this.#sentCount > this.#savedCount;
-    return { place: this.#backlog.place, hasDelivered, isCaughtUp: this.#isCaughtUp };
+    return {
+      place: this.#backlog.place,
+      batchCeiling: this.#batch.ceiling,
+      hasDelivered,
+      isCaughtUp: this.#isCaughtUp,
+    };
   }
 
   /** There are new events. */
@@ -114,12 +122,11 @@ export class Turn {
 
   async #sendAll(destination: ForwardDestination): Promise<ForwardFailure | undefined> {
     const backlog = this.#backlog;
-    // After a failure batches grow from one event, which finds the one that the receiver refuses.
-    let size = this.lease.failureCount > 0 ? 1 : destination.batchSize;
     while (!this.#isOver && !this.#parts.outbound.isPaused) {
       // The embedded database runs on the event loop, and must let requests in.
       await nextTurn();
       const wakeCount = this.#wakeCount;
+      const size = this.#batch.upTo(destination.batchSize);
       const hasMoved = await backlog.fill(size);
       if (backlog.events.length === 0) {
         if (backlog.blocker) return { problem: backlog.blocker.problem };
@@ -130,11 +137,14 @@ export class Turn {
       await this.#saveIfOlder(SAVE_AFTER_MS);
       if (!this.#mayLeave()) break;
       const result = await destination.send(backlog.events.slice(0, size), () => this.#mayLeave());
-      if ('problem' in result) return result;
+      if ('problem' in result) {
+        this.#batch.failed(result.eventCount ?? 1);
+        return result;
+      }
       if (result.sentCount === 0) break;
       backlog.drop(result.sentCount);
       this.#sentCount += result.sentCount;
-      size = Math.min(2 * size, destination.batchSize);
+      this.#batch.taken(result.sentCount);
     }
     return undefined;
   }
