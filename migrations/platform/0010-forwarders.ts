@@ -9,8 +9,6 @@ const ADDED = {
   lease_ends_at: 'timestamptz(3)',
   paused_at: 'timestamptz(3)',
   delivered_at: 'timestamptz(3)',
-  batch_ceiling: 'double precision',
-  failed_size: 'integer not null default 0',
   failed_at: 'timestamptz(3)',
   failing_since: 'timestamptz(3)',
   failing_alerted_at: 'timestamptz(3)',

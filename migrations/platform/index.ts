@@ -9,6 +9,7 @@ import { clock } from './0007-clock.ts';
 import { consumersAndSchedules } from './0008-consumers-and-schedules.ts';
 import { auditByTargetAndActor } from './0009-audit-by-target-and-actor.ts';
 import { forwarders } from './0010-forwarders.ts';
+import { forwarderBatches } from './0011-forwarder-batches.ts';
 
 export const migrations: Migration[] = [
   keysSettingsAndAudit,
@@ -21,4 +22,5 @@ export const migrations: Migration[] = [
   consumersAndSchedules,
   auditByTargetAndActor,
   forwarders,
+  forwarderBatches,
 ];
