@@ -170,6 +170,8 @@ const ROUNDS_OF_HOLD = `
   select ${AS_ROUND}
   from inventory_hold_round where hotel_id = wanted."hotelId" and key = wanted.key`;
 
+// Both ask for the key's order. Until a young table is analysed, a plain `round =` may take the index of
+// stays, and read all of the hotel's holds.
 const READ_ROUNDS = `
   with wanted as (
     select * from json_to_recordset($1::text::json) as wanted("hotelId" text, key text, round int)
@@ -179,7 +181,7 @@ const READ_ROUNDS = `
     'loading', array(select hotel_id ${LOADING_HOTELS} = any(array(select "hotelId" from wanted))),
     'rounds', array(
       select json_strip_nulls(to_json(found)) from wanted cross join lateral (
-        (${ROUNDS_OF_HOLD} and round = wanted.round)
+        (${ROUNDS_OF_HOLD} and round >= wanted.round order by round limit 1)
         union all (${ROUNDS_OF_HOLD} order by round desc limit 1)
       ) as found)
   )::text as json`;

@@ -3,6 +3,7 @@ import { deploy, describeOnBoth } from '../support/deployment.ts';
 import { ask, named, stay } from '../support/hold-requests.ts';
 import { Hotel, may } from '../support/hotel.ts';
 import { auditEvents, createKey } from '../support/platform-api.ts';
+import { queriesOf } from '../support/statements.ts';
 
 const conflict = (words: string) => ({
   __typename: 'ConflictError',
@@ -194,6 +195,20 @@ describeOnBoth('bookings', (kind) => {
     expect(await move(3, { checkIn: may(1) })).toMatchObject({ cause: 'CLOSED' });
     expect(await hotel.used()).toEqual([0, 1, 1]);
   });
+
+  it.runIf(kind === 'PostgreSQL')(
+    'finds a round by its key in a table never analysed',
+    async () => {
+      const hotel = await Hotel.stocked(on.a, 1);
+      const statements = await queriesOf(() => hotel.place('k'));
+      const { text, values } = statements.find((sent) => sent.text.includes("'rounds'"))!;
+      const plan = JSON.stringify(await on.sql(`explain (format json) ${text}`, values));
+      expect(plan.match(/inventory_hold_round_(pkey|\w+_index)/g)).toEqual([
+        'inventory_hold_round_pkey',
+        'inventory_hold_round_pkey',
+      ]);
+    },
+  );
 
   it('names the caller in each entry', async () => {
     const hotel = await Hotel.stocked(on.a, 9);
