@@ -21,6 +21,8 @@ const added = Object.entries(ADDED);
 
 export const forwarders: Migration = {
   name: '0010-forwarders',
+  // Older code reads the one `topic` of a consumer.
+  breaking: true,
   up: [
     `alter table platform_event_consumer add column topics text[],
       ${added.map(([name, type]) => `add column ${name} ${type}`).join()}`,

@@ -35,6 +35,10 @@ export const EventConsumer = defineEntity({
     leaseToken: p.uuid().nullable(),
     leaseEndsAt: column.timestamp().nullable(),
     pausedAt: column.timestamp().nullable(),
+    /** The most events that it sends at once, since a larger batch failed. */
+    batchCeiling: p.double().nullable(),
+    /** How many events the last request that failed had. */
+    failedSize: p.integer().default(0),
     deliveredAt: column.timestamp().nullable(),
     failedAt: column.timestamp().nullable(),
     failingSince: column.timestamp().nullable(),
