@@ -97,7 +97,10 @@ async function explain(
 
 export function explainCommand(): Command {
   return remoteCommand('explain', 'tell what happened to the things with an id, across modules')
-    .argument('<id>', "such as an operation's id, a hold's key, an ICCID, a requestId or an order's id")
+    .argument(
+      '<id>',
+      "such as an operation's id, a hold's key, an ICCID, a requestId or an order's id",
+    )
     .option('--tenant <id>', "only this tenant's entries")
     .option('--json', 'print the entries as a JSON array')
     .action(explain);

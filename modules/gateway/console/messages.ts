@@ -32,7 +32,8 @@ const CONFIGURATION: Catalog = {
     '必须填写：该平台每个账号的地址各不相同',
   'is required, unless a preset is named': '必须填写，除非选择了预置协议',
   'must be left out beside a preset': '选择预置协议时不能填写',
-  'must be a URL, { env: NAME }, or false for none': '必须是 URL、{ env: NAME }，或用 false 表示没有',
+  'must be a URL, { env: NAME }, or false for none':
+    '必须是 URL、{ env: NAME }，或用 false 表示没有',
   'must be the code of a carrier that exists': '必须是已有运营商的代码',
   'must also have {}': '还必须包含 {0}',
   "The application's appid.": '应用的 appid。',
