@@ -108,7 +108,8 @@ describeOnBoth('runs and orders', (kind) => {
     });
     expect(await train.buy(three.slice(1), first)).toMatchObject({ __typename: 'ConflictError' });
     const { client: stranger } = await createKey(on.a, 'SERVICE');
-    expect(await train.via(stranger).buy(three, first)).toMatchObject({
+    // Other passengers, as a bucket may let the same ones through to the rule about overlaps.
+    expect(await train.via(stranger).buy([business(people[3])], first)).toMatchObject({
       __typename: 'SoldOutError',
     });
     await train.cancel(order.id);
