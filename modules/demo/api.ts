@@ -17,7 +17,8 @@ export class Api implements AsyncDisposable {
   readonly url: string;
   readonly #client: BallastClient;
   readonly #stopping = new AbortController();
-  readonly #loops: Promise<void>[] = [];
+  readonly #planned: (() => Promise<void>)[] = [];
+  #loops: Promise<void>[] = [];
 
   constructor(url: string, token: string) {
     this.url = url;
@@ -62,7 +63,7 @@ export class Api implements AsyncDisposable {
       await this.make('settingSet', { key, value });
   }
 
-  /** Runs `step` with a rising number, and a pause after each. */
+  /** Once traffic has started, runs `step` with a rising number, and a pause after each. */
   repeat(pauseMs: number, step: (turn: number) => Promise<unknown>): void {
     const { signal } = this.#stopping;
     const loop = async (): Promise<void> => {
@@ -73,7 +74,11 @@ export class Api implements AsyncDisposable {
         await sleep(pauseMs, undefined, { signal }).catch(() => {});
       }
     };
-    this.#loops.push(loop());
+    this.#planned.push(loop);
+  }
+
+  startTraffic(): void {
+    this.#loops = this.#planned.map((loop) => loop());
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

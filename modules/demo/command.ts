@@ -11,6 +11,7 @@ export function demoCommand(): Command {
       });
       console.log('Starting the demo ...');
       await using running = await startDemo(port);
+      running.startTraffic();
       console.log(`\nOpen this link, which signs you in:\n\n  ${running.link}\n`);
       console.log(
         `This one shows what a customer with SIM cards sees:\n\n  ${running.customerLink}\n`,

@@ -26,6 +26,8 @@ interface Demo extends AsyncDisposable {
   customerLink: string;
   timelineLink: string;
   orderList: string;
+  /** Apart from the set-up, which traffic would slow down many times on a busy machine. */
+  startTraffic(): void;
 }
 
 /** It reads no variable, so it cannot find a configured database, store or relay. */
@@ -66,5 +68,6 @@ export async function startDemo(port: string): Promise<Demo> {
     customerLink: `${server.url}/?page=cards#token=${customerToken}`,
     timelineLink: `${server.url}/?page=timeline&id=${TOUR_KEY}#token=${token}`,
     orderList,
+    startTraffic: () => api.startTraffic(),
   });
 }
