@@ -5,14 +5,16 @@ import { type Browser, type BrowserContextOptions, chromium, type Locator } from
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import type { Client } from '../support/client.ts';
 
+// The shell draws no window, which saves a third of the work.
+const PROGRAMS = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
 const FLAGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking'];
 const PATIENCE_MS = 30_000;
 
 function chromiumProgram() {
-  const found = (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const found = PROGRAMS.flatMap((name) => folders.map((folder) => join(folder, name))).find(
+    (path) => existsSync(path),
+  );
   if (!found) throw new Error('The browser tests need chromium on PATH: install it.');
   return found;
 }
