@@ -3,13 +3,20 @@ import {
   type Cipher,
   type EntityManager,
   NotAppliedFault,
+  type RequestContext,
   type Transaction,
 } from '../../server/index.ts';
 import { type Loop, startLoop } from '../../server/public/work.ts';
 import * as sql from './claims-sql.ts';
 import type { Context } from './settings.ts';
+import { SharedStatement } from './shared-statement.ts';
 
 const CLAIM_TRIES = 3;
+/** A longer result is stored by its own request, within its caller's share of connections. */
+const MAX_SHARED_RESULT_LENGTH = 16_384;
+
+/** Where work runs: a request, or the like of one for a job. Its `em` is made when it is first read. */
+export type WorkScope = Pick<RequestContext, 'em' | 'transaction' | 'isInTransaction'>;
 
 /** A key to claim. `key` and `fingerprint` may be any text: only their hashes are stored. */
 export interface ClaimRequest extends Omit<sql.NewClaim, 'id' | 'token'> {
@@ -29,33 +36,49 @@ export class Claims {
   readonly #cipher: Cipher;
   /** By this instance's steady timer. `leaseEnd` counts from before the database does, so it is first. */
   readonly #held = new Map<HeldClaim, { since: number; leaseEnd: number }>();
+  readonly #inserts: SharedStatement<HeldClaim>;
+  readonly #completions: SharedStatement<sql.Completion>;
   #renewing: Loop | undefined;
 
   constructor(context: Context) {
     this.#context = context;
     for (const columns of sql.TIMES) context.clock.track(columns);
     this.#cipher = context.vault.cipher('idempotency.claim');
+    this.#inserts = new SharedStatement(context.database, (em, rows) =>
+      this.#insert(em, rows, false),
+    );
+    this.#completions = new SharedStatement(context.database, sql.complete);
   }
 
   /** Call `forget` with a claim once its work is over. */
-  async claim(em: EntityManager, { key, ...wanted }: ClaimRequest): Promise<HeldClaim | Duplicate> {
-    const fingerprint = this.#cipher.hash(wanted.fingerprint);
-    const held = { ...wanted, id: this.#cipher.hash(key), fingerprint, token: randomUUID() };
+  async claim(scope: WorkScope, request: ClaimRequest): Promise<HeldClaim | Duplicate> {
+    const { kind, operation, label, actor, freesOnLoss, expirySeconds } = request;
+    const [id, fingerprint] = [
+      this.#cipher.hash(request.key),
+      this.#cipher.hash(request.fingerprint),
+    ];
+    const token = randomUUID();
+    const held = {
+      id,
+      fingerprint,
+      kind,
+      operation,
+      label,
+      actor,
+      token,
+      freesOnLoss,
+      expirySeconds,
+    };
     for (let tries = 0; tries < CLAIM_TRIES; tries++) {
       const leaseEnd = performance.now() + this.#context.settings.leaseSeconds * 1000;
-      let standing = await this.#tryClaim(em, held);
-      const seemsOver = standing?.state === 'FREE' || standing?.state === 'UNKNOWN';
-      if (seemsOver && !em.isInTransaction()) {
-        await this.#context.clock.catchUp();
-        standing = await this.#tryClaim(em, held);
-      }
-      if (standing?.state === 'FREE') await sql.deleteIfFree(em, held.id);
-      if (!standing || standing.state === 'FREE') continue;
-      const { state, sealedResult } = standing;
-      if (state === 'CLAIMED') {
+      if (await this.#tryClaim(scope, held)) {
         this.#held.set(held, { since: performance.now(), leaseEnd });
         return held;
       }
+      const standing = await this.#statusOf(scope, held);
+      if (standing?.state === 'FREE') await sql.deleteIfFree(scope.em, id);
+      if (!standing || standing.state === 'FREE') continue;
+      const { state, sealedResult } = standing;
       if (standing.fingerprint !== fingerprint) return { state: 'OTHER_REQUEST' };
       if (state !== 'DONE') return { state };
       return {
@@ -89,16 +112,20 @@ export class Claims {
     const { em } = transaction;
     // The embedded database cannot renew a lease during a transaction, nor give it to another.
     const whileLeased = ending.isLeased && this.#context.database.isShared && !this.#isInTime(held);
-    const wasHeld = await (ending.keep
-      ? sql.complete(em, held, this.#seal(ending.result), whileLeased)
-      : sql.release(em, held, whileLeased));
+    const wasHeld = ending.keep
+      ? (await sql.complete(em, [this.#completion(held, ending.result)], whileLeased)).size > 0
+      : await sql.release(em, held, whileLeased);
     if (wasHeld) return;
     throw new NotAppliedFault('This request lost its key while it was held up, and was undone.');
   }
 
   /** For work that has committed by itself. Even a late result is better than an unknown one. */
-  complete(em: EntityManager, held: HeldClaim, result: string | undefined): Promise<void> {
-    return this.#tolerating(sql.complete(em, held, this.#seal(result), false));
+  complete(scope: WorkScope, held: HeldClaim, result: string | undefined): Promise<void> {
+    const completion = this.#completion(held, result);
+    const alone = async (): Promise<boolean> =>
+      (await sql.complete(scope.em, [completion])).size > 0;
+    const shares = !scope.isInTransaction && (result?.length ?? 0) <= MAX_SHARED_RESULT_LENGTH;
+    return this.#tolerating(shares ? this.#completions.submit(completion, alone) : alone());
   }
 
   release(em: EntityManager, held: HeldClaim): Promise<void> {
@@ -136,18 +163,35 @@ export class Claims {
     return performance.now() < (this.#held.get(held)?.leaseEnd ?? 0);
   }
 
-  async #tryClaim(em: EntityManager, held: HeldClaim): Promise<sql.ClaimStatus | undefined> {
+  async #tryClaim(scope: WorkScope, held: HeldClaim): Promise<boolean> {
+    const { isInTransaction } = scope;
+    const alone = async (): Promise<boolean> =>
+      (await this.#insert(scope.em, [held], isInTransaction)).size > 0;
     try {
-      return await sql.claim(em, held, this.#context.settings.leaseSeconds);
+      return await (isInTransaction ? alone() : this.#inserts.submit(held, alone));
     } catch (error) {
       // If only the answer was lost, the claim would put in doubt work that never began.
-      if (!held.freesOnLoss) await this.release(em, held);
+      if (!held.freesOnLoss) await this.release(scope.em, held);
       throw error;
     }
   }
 
-  #seal(result: string | undefined): string | null {
-    return result === undefined ? null : this.#cipher.encrypt(result);
+  #insert(em: EntityManager, rows: HeldClaim[], isInTransaction: boolean): Promise<Set<string>> {
+    const { leaseSeconds } = this.#context.settings;
+    return sql.insert(em, rows, { leaseSeconds, isInTransaction });
+  }
+
+  async #statusOf(scope: WorkScope, held: HeldClaim): Promise<sql.ClaimStatus | undefined> {
+    const status = await sql.statusOf(scope.em, held);
+    const seemsOver = status?.state === 'FREE' || status?.state === 'UNKNOWN';
+    if (!seemsOver || scope.isInTransaction) return status;
+    await this.#context.clock.catchUp();
+    return sql.statusOf(scope.em, held);
+  }
+
+  #completion({ id, token, expirySeconds }: HeldClaim, result: string | undefined): sql.Completion {
+    const sealedResult = result === undefined ? null : this.#cipher.encrypt(result);
+    return { id, token, expirySeconds, sealedResult };
   }
 
   /** The caller still gets the work's own answer. The claim is left to its lease. */

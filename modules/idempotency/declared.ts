@@ -11,10 +11,10 @@ import {
 import { didNothing, type FieldRules } from '../../server/public/graphql.ts';
 import { traceWait } from '../../server/public/work.ts';
 import { canonical } from './canonical.ts';
-import type { ClaimRequest, Claims, Duplicate, HeldClaim } from './claims.ts';
+import type { ClaimRequest, Claims, Duplicate, HeldClaim, WorkScope } from './claims.ts';
 import type { Declaration, IdempotencyKind } from './declaration.ts';
 import { inProgress, outcomeUnknown, StillRunning } from './errors.ts';
-import { besideTheWork, inOneTransaction, type Work, type WorkScope } from './protect.ts';
+import { besideTheWork, inOneTransaction, type Work } from './protect.ts';
 
 const REPLAY_WAIT_MS = 10_000;
 const LONGEST_PAUSE_MS = 250;
@@ -117,7 +117,7 @@ export class DeclarationRunner {
       keepsKey: duplicates !== 'refuse-while-running' || key.keepSeconds !== undefined,
     };
     return commitsItself
-      ? besideTheWork(this.#claims, workScope.em, claim, work)
+      ? besideTheWork(this.#claims, workScope, claim, work)
       : inOneTransaction(this.#claims, workScope, claim, work);
   }
 
@@ -129,7 +129,7 @@ export class DeclarationRunner {
   ): Promise<HeldClaim | Duplicate> {
     const deadline = performance.now() + REPLAY_WAIT_MS;
     for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-      const claim = await this.#claims.claim(workScope.em, wanted);
+      const claim = await this.#claims.claim(workScope, wanted);
       const isRunning = 'state' in claim && claim.state === 'RUNNING';
       // Inside a transaction it would hold a connection, which the first may need.
       if (!isRunning || !waits || workScope.isInTransaction || performance.now() > deadline)

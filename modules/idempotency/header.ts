@@ -104,7 +104,7 @@ export class HeaderPlugin implements Plugin {
     const { context, document, operationName, variables, repeat } = mutation;
     const fields = mutation.rootFields();
     const isOneTransaction = fields.length === 1 && !fields[0]?.rules.commitsItself;
-    const claim = await this.#claims.claim(context.em, {
+    const claim = await this.#claims.claim(context, {
       key: canonical(['HEADER', context.caller.id, key]),
       fingerprint: canonical([this.#print(document), operationName, variables]),
       kind: 'HEADER',
@@ -135,7 +135,7 @@ export class HeaderPlugin implements Plugin {
     };
     return isOneTransaction
       ? inOneTransaction(this.#claims, context, claim, work)
-      : besideTheWork(this.#claims, context.em, claim, work);
+      : besideTheWork(this.#claims, context, claim, work);
   }
 
   /** Printing drops white space, commas and comments. */

@@ -1,8 +1,5 @@
-import type { EntityManager, RequestContext, Transaction } from '../../server/index.ts';
-import type { Claims, HeldClaim } from './claims.ts';
-
-/** Where work runs: a request, or the like of one for a job. */
-export type WorkScope = Pick<RequestContext, 'em' | 'transaction' | 'isInTransaction'>;
+import type { Transaction } from '../../server/index.ts';
+import type { Claims, HeldClaim, WorkScope } from './claims.ts';
 
 export type Effect =
   /** It ran to its end: keep the key, with this result if there is one. */
@@ -66,14 +63,16 @@ export async function inOneTransaction<Result>(
 /** For work that commits by itself: between its commit and the end of its claim, a crash may come. */
 export async function besideTheWork<Result>(
   claims: Claims,
-  em: EntityManager,
+  workScope: WorkScope,
   held: HeldClaim,
   work: Work<Result>,
 ): Promise<Result> {
   const end = (effect: Effect): Promise<void> => {
-    if (effect.kind === 'uncertain') return claims.abandon(em, held);
+    if (effect.kind === 'uncertain') return claims.abandon(workScope.em, held);
     const isKept = effect.kind === 'done' && work.keepsKey;
-    return isKept ? claims.complete(em, held, effect.result) : claims.release(em, held);
+    return isKept
+      ? claims.complete(workScope, held, effect.result)
+      : claims.release(workScope.em, held);
   };
   try {
     const result = await work.run(undefined);

@@ -49,6 +49,13 @@ export class Database {
     return em;
   }
 
+  /** Like `batch`, for statements that each commit by themselves, in one round trip. No transactions. */
+  batchStatements(): EntityManager {
+    const em = this.fork();
+    this.store.useBatchConnections(em);
+    return em;
+  }
+
   async transaction<Result>(work: Work<Result>): Promise<Result> {
     const em = this.fork();
     await em.begin();

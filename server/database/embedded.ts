@@ -120,6 +120,7 @@ export async function openEmbedded(
       em: orm.em,
       // With one connection, nothing ever waits for a lock.
       beginBatch: (em) => em.begin(),
+      useBatchConnections: () => {},
       useUpkeepConnections: () => {},
       isExhausted: () => false,
       jobQueueOptions: { db: fromPglite(client), backend: 'pglite' },

@@ -56,6 +56,7 @@ export async function openPostgres(
       await pipeline(transaction);
       em.setTransactionContext(transaction);
     },
+    useBatchConnections: (em) => em.setTransactionContext(batches),
     useUpkeepConnections: (em) => em.setTransactionContext(upkeep),
     reserveConnection: () => reserveConnection(migrationPool, upkeepPool),
     isExhausted: () => sharedPool.isExhausted,

@@ -37,6 +37,7 @@ export interface Store {
   troubles?: TroubleMonitor;
   /** Opens on `em` a transaction for group commit, which waits only briefly for locks. */
   beginBatch(em: EntityManager): Promise<void>;
+  useBatchConnections(em: EntityManager): void;
   useUpkeepConnections(em: EntityManager): void;
   /** For migrations. Absent for the embedded one. */
   reserveConnection?(): Promise<ReservedConnection>;

@@ -7,7 +7,7 @@ export type {
 } from 'prom-client';
 export { coalesceRuns } from '../core/coalesce-runs.ts';
 export { type Loop, type Stoppable, startLoop, stopAll } from '../core/loop.ts';
-export { yieldToOthers } from '../core/sharing/share.ts';
+export { inBackground, yieldToOthers } from '../core/sharing/share.ts';
 export { currentTraceparent, traceWait, withSpan } from '../core/tracing/span.ts';
 export type { ModuleTracer, WorkOptions, WorkSpan } from '../core/tracing/tracer.ts';
 export type { Alert } from '../services/alerts/alerts.ts';

@@ -4,10 +4,10 @@ import { TestCarrier } from '../support/carrier.ts';
 import type { Client, Untyped } from '../support/client.ts';
 import { sql } from '../support/postgres.ts';
 import { runLoad } from './load.ts';
-import { alternate, type BenchOptions, median, whole } from './rounds.ts';
+import { alternate, type BenchOptions, judge, median, whole } from './rounds.ts';
 import { startBallast } from './servers.ts';
 
-const CLIENT_COUNTS = [1, 64];
+const CROWD = 64;
 const DATE = '2031-05-01';
 
 /** A mutation, on data of its own for one round. */
@@ -53,12 +53,12 @@ async function deducts(admin: Client): Promise<Subject> {
   };
 }
 
-const SUBJECTS = {
-  'cardCreate (one transaction)': cardCreates,
-  'stockDeduct (group commit)': deducts,
-};
+/** `target` is the part of a crowd's rate that the header must leave. */
+const SUBJECTS = [
+  { name: 'cardCreate (one transaction)', prepare: cardCreates, target: 0.75 },
+  { name: 'stockDeduct (group commit)', prepare: deducts, target: 0.6 },
+];
 
-/** It has no target, and fails only on a wrong result. */
 export async function benchIdempotency({ postgresUrl, rounds, seconds }: BenchOptions) {
   await using ballast = await startBallast(postgresUrl);
   const { admin, databaseUrl } = ballast;
@@ -88,8 +88,9 @@ export async function benchIdempotency({ postgresUrl, rounds, seconds }: BenchOp
     return result;
   }
 
-  for (const [name, prepare] of Object.entries(SUBJECTS)) {
-    for (const clients of CLIENT_COUNTS) {
+  const verdicts: boolean[] = [];
+  for (const { name, prepare, target } of SUBJECTS) {
+    for (const clients of [1, CROWD]) {
       console.log(
         `\nIdempotency-Key on ${name}, ${clients} at a time, ${rounds} rounds of ${seconds} s after a warm-up`,
       );
@@ -107,10 +108,10 @@ export async function benchIdempotency({ postgresUrl, rounds, seconds }: BenchOp
       }
       const share = median(pairs.map(([bare, keyed]) => keyed.rate / bare.rate));
       const addedMs = median(pairs.map(([bare, keyed]) => keyed.p50 - bare.p50));
-      console.log(
-        `  the header adds ${addedMs.toFixed(1)} ms at p50, and leaves ${whole(share * 100)}% of the rate`,
-      );
+      const figure = `the header adds ${addedMs.toFixed(1)} ms at p50, and leaves ${share.toFixed(2)} of the rate`;
+      if (clients === CROWD) verdicts.push(judge(figure, String(target), share >= target));
+      else console.log(`  ${figure}`);
     }
   }
-  return true;
+  return verdicts.every(Boolean);
 }

@@ -120,7 +120,7 @@ describeOnPostgres('idempotent work that is interrupted', () => {
     await using site = await startSite();
     for (const mutation of ['plain', 'byExpression'] as const) {
       const work = await site.hold(site.client, mutation);
-      site.proxy.loseCommitAnswerOf('sealed_result = $3');
+      site.proxy.loseCommitAnswerOf('sealed_result = ');
       work.release();
       expect((await work.first)?.code).toBe('UNAVAILABLE');
       expect(await work.repeat()).toMatchObject(PLACED);
