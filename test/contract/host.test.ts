@@ -25,8 +25,8 @@ const mentionsIn = (source: string) => source.replaceAll(HOMONYMS, '').match(MEN
 it('keeps the names, codes, headers and variables of modules out of the host', () => {
   const mentions = globSync('{server,migrations/platform}/**/!(*.test).ts', { cwd: ROOT })
     .filter((path) => !TEMPLATES.test(path))
-    // The client is a caller, and no part of the host.
-    .filter((path) => !path.startsWith('server/client/'))
+    // The client and the fault tests are callers, and no part of the host.
+    .filter((path) => !/^server\/(client|testing\/faults)\//.test(path))
     .flatMap((path) =>
       mentionsIn(readFileSync(join(ROOT, path), 'utf8')).map((word) => `${path}: ${word}`),
     );

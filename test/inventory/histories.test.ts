@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Random } from '../faults/run/random.ts';
+import { Random } from '../../server/testing/faults/random.ts';
 import type { Untyped } from '../support/client.ts';
 import { deploy, describeOnBoth } from '../support/deployment.ts';
 import { ask } from '../support/hold-requests.ts';

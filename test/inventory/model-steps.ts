@@ -1,6 +1,6 @@
 // Seeded steps. Most come in episodes about one hold, booking or restriction, as steps that are drawn
 // one by one seldom build up to the rarer cases.
-import type { Random } from '../faults/run/random.ts';
+import type { Random } from '../../server/testing/faults/random.ts';
 import type { Model, Step } from './model.ts';
 import { daysOf, type Limits, type Stay, weekdayOf } from './model-calendar.ts';
 import type { Line, Placing } from './model-holds.ts';

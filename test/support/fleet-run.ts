@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SandboxCarrier } from '../../modules/gateway/sandbox/carrier.ts';
-import type { Random } from '../faults/run/random.ts';
+import type { Random } from '../../server/testing/faults/random.ts';
 import { mutate } from './carrier.ts';
 import type { Client, Untyped } from './client.ts';
 import { switchCard } from './fleet.ts';

@@ -1,14 +1,1 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server } from 'node:net';
-
-export async function listenOnLoopback(server: Server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return (server.address() as AddressInfo).port;
-}
-
-export async function freePort() {
-  const server = createServer();
-  const port = await listenOnLoopback(server);
-  await once(server.close(), 'close');
-  return port;
-}
+export { freePort, listenOnLoopback } from '../../server/testing/ports.ts';

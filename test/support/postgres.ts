@@ -1,12 +1,10 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
 import { condaPrograms } from '../../launcher/conda.js';
 import { createDatabase, sql } from '../../server/testing/postgres.ts';
-import { freePort } from './ports.ts';
-import { until } from './until.ts';
+import {
+  installedPrograms,
+  launchPostgres,
+  type PostgresOptions,
+} from '../../server/testing/private-postgres.ts';
 
 export { createDatabase, sql };
 
@@ -15,30 +13,9 @@ export interface Postgres {
   stop(): Promise<void>;
 }
 
-function installedPrograms() {
-  const folders = [
-    ...(process.env.PATH ?? '').split(delimiter),
-    ...globSync(['/usr/lib/postgresql/*/bin', '/usr/pgsql-*/bin']).sort().reverse(),
-  ];
-  return folders
-    .filter((folder) => existsSync(join(folder, 'postgres')) && existsSync(join(folder, 'initdb')))
-    .map((folder) => dirname(realpathSync(join(folder, 'postgres'))))
-    .find((folder) => {
-      const version = execFileSync(join(folder, 'postgres'), ['--version'], { encoding: 'utf8' });
-      return Number(/\d+/.exec(version)) >= 15;
-    });
-}
-
 /** The folder of PostgreSQL's programs: installed ones, else from conda-forge. */
 export function postgresPrograms() {
   return installedPrograms() ?? condaPrograms('postgresql', 18);
-}
-
-/** PostgreSQL refuses to run as root. */
-function unprivileged() {
-  if (process.getuid?.() !== 0) return undefined;
-  const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
-  return { uid: id('-u'), gid: id('-g') };
 }
 
 /** TEST_DATABASE_URL, else a throw-away server. Others use it too: do not crash it. */
@@ -48,91 +25,7 @@ export async function startPostgres(options: { fsync: boolean }): Promise<Postgr
 }
 
 /** A server of the caller's own, which is empty or a replica of another such server. */
-export async function startPrivatePostgres({
-  fsync,
-  replicaOf,
-  env,
-}: {
-  fsync: boolean;
-  replicaOf?: string;
-  env?: NodeJS.ProcessEnv;
-}) {
+export async function startPrivatePostgres(options: PostgresOptions) {
   const programs = postgresPrograms();
-  if (!programs) return undefined;
-
-  const folder = mkdtempSync(join(tmpdir(), 'ballast-postgres-'));
-  const user = unprivileged();
-  if (user) chownSync(folder, user.uid, user.gid);
-  const options = { ...user, cwd: folder, env: { ...process.env, LC_ALL: 'C', ...env } };
-  const layout = ['--username=ballast', '--auth=trust', '--encoding=UTF8', '--no-sync'];
-  if (replicaOf) {
-    const copy = ['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--pgdata', folder];
-    execFileSync(join(programs, 'pg_basebackup'), ['--dbname', replicaOf, ...copy], options);
-  } else execFileSync(join(programs, 'initdb'), [...layout, folder], options);
-
-  const port = await freePort();
-  const url = `postgres://ballast@127.0.0.1:${port}/postgres`;
-  const settings = [
-    'listen_addresses=127.0.0.1',
-    'unix_socket_directories=',
-    'max_connections=300',
-    `fsync=${fsync}`,
-  ].flatMap((setting) => ['-c', setting]);
-  const launch = () => {
-    const args = ['-D', folder, '-p', `${port}`, ...settings];
-    const child = spawn(join(programs, 'postgres'), args, { ...options, stdio: 'ignore' });
-    return { child, exited: once(child, 'exit') };
-  };
-  let server = launch();
-  let isStopped = false;
-  const kill = () => server.child.kill('SIGQUIT');
-  process.once('exit', kill);
-  const start = () =>
-    until('PostgreSQL accepts connections', () => {
-      if (isStopped) throw new Error('PostgreSQL has been stopped for good.');
-      // After a crash it refuses to start until the last of its old processes has gone.
-      if ((server.child.exitCode ?? server.child.signalCode) !== null) server = launch();
-      return sql(url, 'select 1').catch(() => undefined);
-    });
-
-  const stop = async () => {
-    isStopped = true;
-    process.off('exit', kill);
-    kill();
-    await server.exited;
-    rmSync(folder, { recursive: true, force: true });
-  };
-
-  await start();
-  return {
-    url,
-    folder,
-    /** Kills the server and the processes that it has forked, with no chance to write anything. */
-    async crash() {
-      const forked = await sql(
-        url,
-        'select pid from pg_stat_activity where pid <> pg_backend_pid()',
-      );
-      server.child.kill('SIGKILL');
-      for (const { pid } of forked) {
-        try {
-          process.kill(pid, 'SIGKILL');
-        } catch {
-          // It has noticed the server's death already.
-        }
-      }
-      await server.exited;
-    },
-    /** Makes a replica a primary with no promotion, and so on the same timeline. */
-    async restartAsPrimary() {
-      kill();
-      await server.exited;
-      rmSync(join(folder, 'standby.signal'));
-      await start();
-    },
-    /** After a crash: on the same port and data. */
-    start,
-    stop,
-    [Symbol.asyncDispose]: stop,
-  };
+  return programs ? launchPostgres(programs, options) : undefined;
 }

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { expect, it } from 'vitest';
 import { startSandboxCarrier } from '../../modules/gateway/sandbox/carrier.ts';
-import { Random } from '../faults/run/random.ts';
+import { Random } from '../../server/testing/faults/random.ts';
 import { TestCarrier } from '../support/carrier.ts';
 import { ALLOW_LOOPBACK, Client, SECRETS } from '../support/client.ts';
 import { hurrySwitches } from '../support/fleet.ts';

@@ -1,5 +1,5 @@
+import { Random } from '../../../server/testing/faults/random.ts';
 import type { Journal } from './journal.ts';
-import { Random } from './random.ts';
 import type { Site } from './site.ts';
 import type { Actor, Step } from './work/actor.ts';
 import { ticketWork } from './work/checkout.ts';

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
+import { Tally } from '../../../server/testing/faults/tally.ts';
 import { soundHistory } from './check/example.ts';
 import { blindSpots } from './coverage.ts';
 import type { FaultKind } from './faults.ts';
-import { Tally } from './tally.ts';
 
 it('names the work, faults and outcomes that a run never had', () => {
   const history = soundHistory();

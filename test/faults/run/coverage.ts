@@ -1,8 +1,8 @@
+import { Tally } from '../../../server/testing/faults/tally.ts';
 import { FAULT_KINDS } from './faults.ts';
 import { type History, OPERATION_KINDS } from './history.ts';
 import { typesOf } from './journal.ts';
 import type { Struck } from './schedule.ts';
-import { Tally } from './tally.ts';
 
 /** Without these, some check would have had nothing to find fault with. */
 const NEEDED_OUTCOMES = [

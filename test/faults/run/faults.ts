@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Random } from '../../../server/testing/faults/random.ts';
 import { sql } from '../../support/postgres.ts';
 import type { CommitCut } from '../../support/proxy.ts';
 import { until } from '../../support/until.ts';
 import type { Instance } from './instance.ts';
-import type { Random } from './random.ts';
 import { OUTSIDE_TIMEOUT_SECONDS, type Site } from './site.ts';
 
 // Past the leases of claims, notifications and switches.
@@ -33,25 +33,14 @@ export interface Fault {
   strike(occasion: Occasion): Promise<number>;
 }
 
-/** Waits for requests to be under way, and acts before any of them can end. */
-async function amidRequests(instance: Instance, act: () => unknown) {
-  let acted: unknown;
-  const requests = await until(`instance ${instance.name} is at work`, () => {
-    if (instance.inFlight > 0) acted = act();
-    return instance.inFlight;
-  });
-  await acted;
-  return requests;
-}
-
 async function kill({ instance }: Occasion) {
-  const requests = await amidRequests(instance, () => instance.kill());
+  const requests = await instance.amidRequests(() => instance.kill());
   await instance.start();
   return requests;
 }
 
 async function pause({ instance, earlier }: Occasion) {
-  const requests = await amidRequests(instance, () => instance.signal('SIGSTOP'));
+  const requests = await instance.amidRequests(() => instance.signal('SIGSTOP'));
   await sleep(earlier % 2 === 0 ? LONG_PAUSE_MS : SHORT_PAUSE_MS);
   instance.signal('SIGCONT');
   return requests;

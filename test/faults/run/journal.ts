@@ -1,7 +1,7 @@
+import type { Random } from '../../../server/testing/faults/random.ts';
+import { Tally } from '../../../server/testing/faults/tally.ts';
 import type { Document } from '../../support/client.ts';
 import type { Answer, Claim, Operation, OperationKind } from './history.ts';
-import type { Random } from './random.ts';
-import { Tally } from './tally.ts';
 import { type Message, OUTCOME_UNKNOWN, type Wire } from './wire.ts';
 
 const TWIN_SHARE = 0.05;

@@ -1,3 +1,4 @@
+import { Random } from '../../../server/testing/faults/random.ts';
 import { check } from './check/checker.ts';
 import { prepareClients } from './clients.ts';
 import { blindSpots, outcomesOf } from './coverage.ts';
@@ -5,7 +6,6 @@ import { FAULT_KINDS, FAULTS } from './faults.ts';
 import { catchUp, snapshot } from './gather.ts';
 import type { History } from './history.ts';
 import { Journal } from './journal.ts';
-import { Random } from './random.ts';
 import { figure, printTable, printVerdicts } from './report.ts';
 import { strikeAll } from './schedule.ts';
 import type { Site } from './site.ts';

@@ -1,8 +1,8 @@
+import { Random } from '../../../server/testing/faults/random.ts';
+import { Tally } from '../../../server/testing/faults/tally.ts';
 import { until } from '../../support/until.ts';
 import { FAULT_KINDS, FAULTS, type Fault, type FaultKind } from './faults.ts';
-import { Random } from './random.ts';
 import type { Site } from './site.ts';
-import { Tally } from './tally.ts';
 
 const PATIENCE_MS = 600_000;
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Random } from '../../../server/testing/faults/random.ts';
 import type { Untyped } from '../../support/client.ts';
 import { STREAMING } from '../../support/transports.ts';
 import type { FeedEvent, Subscriber } from './history.ts';
-import { Random } from './random.ts';
 import type { Site } from './site.ts';
 import type { Wire } from './wire.ts';
 

@@ -1,5 +1,5 @@
+import { Tally } from '../../../../server/testing/faults/tally.ts';
 import type { History } from '../history.ts';
-import { Tally } from '../tally.ts';
 
 function roomsByNight(changes: { night: string; rooms: number }[]) {
   const sums = new Tally();

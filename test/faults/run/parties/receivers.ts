@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
+import { Random } from '../../../../server/testing/faults/random.ts';
 import { mutate } from '../../../support/carrier.ts';
 import type { Client } from '../../../support/client.ts';
 import { ACCEPTS } from '../../../support/outbox.ts';
 import { answer, type Respond, startReceiver } from '../../../support/receiver.ts';
 import type { Arrival } from '../history.ts';
-import { Random } from '../random.ts';
 
 export const CHANNELS = ['webhook', 'relay', 'deduplicating'] as const;
 

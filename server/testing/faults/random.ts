@@ -9,7 +9,7 @@ export class Random {
   }
 
   /** From 0 up to 1, by Mulberry32. */
-  next() {
+  next(): number {
     this.#state = (this.#state + 0x6d2b79f5) | 0;
     let mixed = Math.imul(this.#state ^ (this.#state >>> 15), this.#state | 1);
     mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
@@ -17,28 +17,28 @@ export class Random {
   }
 
   /** Both ends included. */
-  between(least: number, most: number) {
+  between(least: number, most: number): number {
     return least + Math.floor(this.next() * (most - least + 1));
   }
 
-  chance(share: number) {
+  chance(share: number): boolean {
     return this.next() < share;
   }
 
-  pick<Item>(items: readonly Item[]) {
-    return items[this.between(0, items.length - 1)]!;
+  pick<Item>(items: readonly Item[]): Item {
+    return items[this.between(0, items.length - 1)] as Item;
   }
 
-  weighted<Item>(choices: readonly (readonly [weight: number, item: Item])[]) {
+  weighted<Item>(choices: readonly (readonly [weight: number, item: Item])[]): Item {
     let left = this.next() * choices.reduce((sum, [weight]) => sum + weight, 0);
     for (const [weight, item] of choices) {
       left -= weight;
       if (left < 0) return item;
     }
-    return choices.at(-1)![1];
+    return choices.at(-1)?.[1] as Item;
   }
 
-  shuffled<Item>(items: readonly Item[]) {
+  shuffled<Item>(items: readonly Item[]): Item[] {
     return items
       .map((item) => ({ item, place: this.next() }))
       .sort((a, b) => a.place - b.place)

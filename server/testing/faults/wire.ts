@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, request } from 'undici';
+import type { Reply } from '../client.ts';
+import type { Instance } from './instance.ts';
+import type { Random } from './random.ts';
+import { Tally } from './tally.ts';
+
+const REQUEST_TIMEOUT_MS = 5000;
+const PATIENCE_MS = 180_000;
+const FIRST_PAUSE_MS = 25;
+const LONGEST_PAUSE_MS = 500;
+const PASSING_CODES = new Set(['UNAVAILABLE', 'OVERLOADED', 'IN_PROGRESS', 'RATE_LIMITED']);
+
+export interface Message {
+  body?: string;
+  idempotencyKey?: string;
+  /** Default: /graphql. */
+  path?: string;
+  /** Default: POST. */
+  method?: string;
+  /** In lower case. They replace the wire's own, such as its token. */
+  headers?: Record<string, string>;
+}
+
+interface Response {
+  status: number;
+  /** Parsed if it is JSON, else its text. */
+  body: unknown;
+  /** It came with `Idempotent-Replayed`. */
+  isStoredResponse: boolean;
+}
+
+/** The first response that a caller must not repeat. */
+export interface Received extends Response {
+  /** Of its first top-level error, or of a route's refusal. */
+  code: string | undefined;
+  /** When the send that got it left, and when it came. */
+  askedAt: number;
+  answeredAt: number;
+  /** An earlier send got no response, so an instance may still be working on it. */
+  hasStray: boolean;
+}
+
+function codeOf({ status, body }: Response): string | undefined {
+  const { errors, code } = (body ?? {}) as Reply & { code?: unknown };
+  const found = errors?.[0]?.extensions?.code ?? (status >= 400 ? code : undefined);
+  return typeof found === 'string' ? found : undefined;
+}
+
+/** Sends a request to one instance or the other until it has an answer, as callers are told to. */
+export class Wire<One extends Instance = Instance> {
+  readonly retries = new Tally();
+  /** Responses that no fault excuses. */
+  readonly surprises: string[] = [];
+  requests = 0;
+  readonly #agent = new Agent();
+  readonly #instances: One[];
+  readonly #token: string;
+  readonly #random: Random;
+
+  constructor(instances: One[], token: string, random: Random) {
+    this.#instances = instances;
+    this.#token = token;
+    this.#random = random;
+  }
+
+  chooseInstance(): One {
+    const healthy = this.#instances.filter(({ isHealthy }) => isHealthy);
+    return this.#random.pick(healthy.length > 0 ? healthy : this.#instances);
+  }
+
+  async send(message: Message): Promise<Received> {
+    const deadline = performance.now() + PATIENCE_MS;
+    const what = message.body ?? message.path;
+    let hasStray = false;
+    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+      if (this.#agent.destroyed) throw new Error('The run is over.');
+      const askedAt = Date.now();
+      const response = await this.#attempt(this.chooseInstance(), message);
+      let cause: string;
+      if (typeof response === 'string') {
+        cause = response;
+        hasStray ||= cause !== 'connection refused';
+      } else {
+        const code = codeOf(response);
+        cause = String(code);
+        if (cause === 'INTERNAL')
+          this.surprises.push(`${JSON.stringify(response.body)} for ${what}`);
+        else if (!PASSING_CODES.has(cause)) {
+          return { ...response, code, askedAt, answeredAt: Date.now(), hasStray };
+        }
+      }
+      if (performance.now() > deadline) throw new Error(`Still ${cause} for ${what}`);
+      this.retries.add(cause);
+      await sleep(pauseMs * (1 + this.#random.next()));
+    }
+  }
+
+  /** Gives the response, or why there is none. */
+  async #attempt(instance: Instance, message: Message): Promise<Response | string> {
+    const { body, idempotencyKey, path = '/graphql', method = 'POST' } = message;
+    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    this.requests++;
+    instance.inFlight++;
+    try {
+      const response = await request(instance.url + path, {
+        method,
+        headers: {
+          'content-type': 'application/json',
+          authorization: `Bearer ${this.#token}`,
+          'idempotency-key': idempotencyKey,
+          ...message.headers,
+        },
+        body,
+        signal,
+        dispatcher: this.#agent,
+      });
+      const isJson = /[/+]json\b/.test(String(response.headers['content-type']));
+      return {
+        status: response.statusCode,
+        body: await (isJson ? response.body.json() : response.body.text()),
+        isStoredResponse: response.headers['idempotent-replayed'] === 'true',
+      };
+    } catch (error) {
+      if (error instanceof SyntaxError) this.surprises.push(`No JSON for ${body ?? path}`);
+      instance.suspect();
+      if (signal.aborted) return 'timeout';
+      const isRefused = (error as NodeJS.ErrnoException).code === 'ECONNREFUSED';
+      return isRefused ? 'connection refused' : 'connection broken';
+    } finally {
+      instance.inFlight--;
+    }
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#agent.destroy();
+  }
+}
