@@ -9,10 +9,11 @@ const REQUEST_TIMEOUT_MS = 5000;
 const PATIENCE_MS = 180_000;
 const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 500;
-const PASSING_CODES = new Set(['UNAVAILABLE', 'OVERLOADED', 'IN_PROGRESS', 'RATE_LIMITED']);
+const LONGEST_QUOTE = 2000;
+export const PASSING_CODES = new Set(['UNAVAILABLE', 'OVERLOADED', 'IN_PROGRESS', 'RATE_LIMITED']);
 
 export interface Message {
-  body?: string;
+  body?: string | Buffer;
   idempotencyKey?: string;
   /** Default: /graphql. */
   path?: string;
@@ -20,10 +21,16 @@ export interface Message {
   method?: string;
   /** In lower case. They replace the wire's own, such as its token. */
   headers?: Record<string, string>;
+  /** For each send. Default: 5 s. */
+  timeoutMs?: number;
+  /** Names a further cause to send it again. `INTERNAL` also counts as a surprise. */
+  causeToRetry?(response: Response): string | undefined;
 }
 
-interface Response {
+export interface Response {
   status: number;
+  headers: Record<string, string | string[] | undefined>;
+  text: string;
   /** Parsed if it is JSON, else its text. */
   body: unknown;
   /** It came with `Idempotent-Replayed`. */
@@ -39,6 +46,10 @@ export interface Received extends Response {
   answeredAt: number;
   /** An earlier send got no response, so an instance may still be working on it. */
   hasStray: boolean;
+}
+
+export function describeMessage({ path = '', body = '' }: Message): string {
+  return `${path} ${body.toString().slice(0, LONGEST_QUOTE)}`.trim();
 }
 
 function codeOf({ status, body }: Response): string | undefined {
@@ -71,7 +82,7 @@ export class Wire<One extends Instance = Instance> {
 
   async send(message: Message): Promise<Received> {
     const deadline = performance.now() + PATIENCE_MS;
-    const what = message.body ?? message.path;
+    const what = describeMessage(message);
     let hasStray = false;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       if (this.#agent.destroyed) throw new Error('The run is over.');
@@ -83,12 +94,11 @@ export class Wire<One extends Instance = Instance> {
         hasStray ||= cause !== 'connection refused';
       } else {
         const code = codeOf(response);
-        cause = String(code);
-        if (cause === 'INTERNAL')
-          this.surprises.push(`${JSON.stringify(response.body)} for ${what}`);
-        else if (!PASSING_CODES.has(cause)) {
-          return { ...response, code, askedAt, answeredAt: Date.now(), hasStray };
-        }
+        const isPassing = code === 'INTERNAL' || PASSING_CODES.has(String(code));
+        const found = message.causeToRetry?.(response) ?? (isPassing ? code : undefined);
+        if (!found) return { ...response, code, askedAt, answeredAt: Date.now(), hasStray };
+        if (found === 'INTERNAL') this.surprises.push(`${response.text} for ${what}`);
+        cause = found;
       }
       if (performance.now() > deadline) throw new Error(`Still ${cause} for ${what}`);
       this.retries.add(cause);
@@ -99,7 +109,7 @@ export class Wire<One extends Instance = Instance> {
   /** Gives the response, or why there is none. */
   async #attempt(instance: Instance, message: Message): Promise<Response | string> {
     const { body, idempotencyKey, path = '/graphql', method = 'POST' } = message;
-    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const signal = AbortSignal.timeout(message.timeoutMs ?? REQUEST_TIMEOUT_MS);
     this.requests++;
     instance.inFlight++;
     try {
@@ -116,13 +126,17 @@ export class Wire<One extends Instance = Instance> {
         dispatcher: this.#agent,
       });
       const isJson = /[/+]json\b/.test(String(response.headers['content-type']));
+      const text = await response.body.text();
       return {
         status: response.statusCode,
-        body: await (isJson ? response.body.json() : response.body.text()),
+        headers: response.headers,
+        text,
+        body: isJson ? JSON.parse(text) : text,
         isStoredResponse: response.headers['idempotent-replayed'] === 'true',
       };
     } catch (error) {
-      if (error instanceof SyntaxError) this.surprises.push(`No JSON for ${body ?? path}`);
+      if (error instanceof SyntaxError)
+        this.surprises.push(`No JSON for ${describeMessage(message)}`);
       instance.suspect();
       if (signal.aborted) return 'timeout';
       const isRefused = (error as NodeJS.ErrnoException).code === 'ECONNREFUSED';

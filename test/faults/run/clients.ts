@@ -1,29 +1,12 @@
 import { Random } from '../../../server/testing/faults/random.ts';
+import type { Actor, Step, Work } from './actor.ts';
 import type { Journal } from './journal.ts';
-import type { Site } from './site.ts';
-import type { Actor, Step } from './work/actor.ts';
-import { ticketWork } from './work/checkout.ts';
-import { classificationWork } from './work/classification.ts';
-import { gatewayWork } from './work/gateway.ts';
-import { holdWork } from './work/holds.ts';
-import { notificationWork } from './work/notifications.ts';
-import { stockWork } from './work/stock.ts';
-import { switchWork } from './work/switches.ts';
 
-const REPLAY_WEIGHT = 14;
+const REPLAYS_OF_A_STEP = 0.16;
 const LAST_REPLAYS_OF_A_CLIENT = 20;
 
 /** Registers what the clients work on. Call it before the faults begin. */
-export async function prepareClients(site: Site, journal: Journal, seed: number, count: number) {
-  const works = [
-    await stockWork(site),
-    holdWork,
-    notificationWork,
-    classificationWork,
-    gatewayWork(site),
-    switchWork(site),
-    ticketWork(site),
-  ];
+export async function prepareClients(works: Work[], journal: Journal, seed: number, count: number) {
   const prepare = async (_: unknown, number: number) => {
     const random = new Random(seed, `client ${number}`);
     let keys = 0;
@@ -35,7 +18,7 @@ export async function prepareClients(site: Site, journal: Journal, seed: number,
     };
     const replay: Step = () => journal.replay(random);
     const steps = (await Promise.all(works.map((work) => work(actor)))).flat();
-    steps.push([REPLAY_WEIGHT, replay]);
+    steps.push([REPLAYS_OF_A_STEP * steps.reduce((sum, [weight]) => sum + weight, 0), replay]);
     return { replay, step: () => random.weighted(steps)() };
   };
   const clients = await Promise.all(Array.from({ length: count }, prepare));

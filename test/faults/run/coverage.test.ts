@@ -1,34 +1,38 @@
 import { expect, it } from 'vitest';
 import { Tally } from '../../../server/testing/faults/tally.ts';
-import { soundHistory } from './check/example.ts';
 import { blindSpots } from './coverage.ts';
-import type { FaultKind } from './faults.ts';
+import type { Domain } from './domain.ts';
+import { domain } from './inventory/domain.ts';
+import { soundHistory } from './inventory/example.ts';
 
 it('names the work, faults and outcomes that a run never had', () => {
   const history = soundHistory();
-  history.subscribers[0]!.resumes = 0;
-  for (const { answers } of history.operations.filter(({ kind }) => kind !== 'stockDeduct')) {
+  const subscriber = { topic: 'stock', coalesces: false, events: [] };
+  history.subscribers = [
+    { ...subscriber, name: 'one that stayed', resumes: 0 },
+    { ...subscriber, name: 'one that came back', resumes: 1 },
+  ];
+  for (const { answers } of history.operations.filter(({ kind }) => kind === 'holdPlace')) {
     for (const answer of answers) answer.results = [{ __typename: 'NotFoundError' }];
   }
-  const evidence = new Tally<FaultKind>();
+  const evidence = new Tally();
   evidence.add('instance killed', 3);
   evidence.add('instance paused', 0);
 
-  const spots = new Set(blindSpots(history, { evidence }, 0));
+  const spots = new Set(blindSpots(history, [domain as Domain], evidence, 0));
   const missing = [
     'a successful holdPlace',
-    'a successful cardStop',
     'instance paused',
-    'PostgreSQL crashed',
     'replay by Idempotency-Key',
-    'a resume of orders',
+    'answer InsufficientStockError',
+    'a resume of one that stayed',
     'a retry',
   ];
   const present = [
-    'a successful stockDeduct',
+    'a successful holdMove',
     'instance killed',
-    'notification UNKNOWN',
-    'a resume of stock',
+    'replay by its own id',
+    'a resume of one that came back',
   ];
   expect([...missing, ...present].filter((spot) => spots.has(spot))).toEqual(missing);
 });

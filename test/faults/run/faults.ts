@@ -4,8 +4,9 @@ import type { Random } from '../../../server/testing/faults/random.ts';
 import { sql } from '../../support/postgres.ts';
 import type { CommitCut } from '../../support/proxy.ts';
 import { until } from '../../support/until.ts';
+import { OUTSIDE_TIMEOUT_SECONDS, type Party } from './domain.ts';
 import type { Instance } from './instance.ts';
-import { OUTSIDE_TIMEOUT_SECONDS, type Site } from './site.ts';
+import type { RunningDomain, Site } from './site.ts';
 
 // Past the leases of claims, notifications and switches.
 const SHORT_PAUSE_MS = 8000;
@@ -17,6 +18,7 @@ const TIMEOUT_MS = OUTSIDE_TIMEOUT_SECONDS * 1000;
 
 export interface Occasion {
   site: Site;
+  parties: Party[];
   random: Random;
   /** The one that a fault of an instance strikes. */
   instance: Instance;
@@ -29,6 +31,8 @@ export interface Fault {
   target: 'instance' | 'database' | 'commits' | 'valkey' | 'parties';
   /** What the number that `strike` gives has counted. */
   evidence: string;
+  /** Whether a run of these domains has anything for it to strike. */
+  applies?(domains: RunningDomain[]): boolean;
   /** Ends when all is whole again. */
   strike(occasion: Occasion): Promise<number>;
 }
@@ -90,25 +94,23 @@ async function stopValkey({ site: { valkey }, random }: Occasion) {
 
 /** Each party is slow until some calls have met that. */
 function slowParties(delayMs: (random: Random) => number) {
-  return async ({ site: { receivers, carrier, alipay }, random }: Occasion) => {
-    const parties = [
-      ['receivers', receivers, () => receivers.arrivals.length],
-      ['carrier', carrier, () => carrier.switchCount()],
-      ['provider', alipay, () => alipay.calls.length],
-    ] as const;
-    const slowed = parties.map(async ([name, party, calls]) => {
-      const before = calls();
-      party.answerDelayMs = delayMs(random);
+  return async ({ parties, random }: Occasion) => {
+    const slowed = parties.map(async (party) => {
+      const before = party.callCount();
+      party.slowDown(delayMs(random));
       await Promise.all([
-        until(`calls reach the ${name}`, () => calls() > before),
+        until(`calls reach the ${party.name}`, () => party.callCount() > before),
         sleep(TIMEOUT_MS),
       ]);
-      party.answerDelayMs = 0;
-      return calls() - before;
+      party.slowDown(0);
+      return party.callCount() - before;
     });
     return (await Promise.all(slowed)).reduce((sum, calls) => sum + calls);
   };
 }
+
+const hasParties = (domains: RunningDomain[]) => domains.some(({ parties }) => parties?.length);
+const usesValkey = (domains: RunningDomain[]) => domains.some(({ name }) => name === 'carriers');
 
 export const FAULTS = {
   'instance killed': { target: 'instance', evidence: 'requests under way', strike: kill },
@@ -116,12 +118,23 @@ export const FAULTS = {
   'PostgreSQL crashed': { target: 'database', evidence: 'recoveries', strike: crash },
   'cut before COMMIT': { target: 'commits', evidence: 'commits', strike: cutCommits('before') },
   'cut after COMMIT': { target: 'commits', evidence: 'commits', strike: cutCommits('after') },
-  'Valkey emptied': { target: 'valkey', evidence: 'keys', strike: emptyValkey },
+  'Valkey emptied': {
+    target: 'valkey',
+    evidence: 'keys',
+    applies: usesValkey,
+    strike: emptyValkey,
+  },
   'Valkey stopped': { target: 'valkey', evidence: 'connections', strike: stopValkey },
-  'parties hang': { target: 'parties', evidence: 'calls', strike: slowParties(() => Infinity) },
+  'parties hang': {
+    target: 'parties',
+    evidence: 'calls',
+    applies: hasParties,
+    strike: slowParties(() => Infinity),
+  },
   'parties answer late': {
     target: 'parties',
     evidence: 'calls',
+    applies: hasParties,
     // On either side of the timeout, so that answers also race with it.
     strike: slowParties((random) => random.between(TIMEOUT_MS - 300, TIMEOUT_MS + 1000)),
   },

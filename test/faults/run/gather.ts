@@ -1,65 +1,87 @@
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { until } from '../../support/until.ts';
-import type { Effect, EffectKind, Outside, Stored, Subscriber } from './history.ts';
-import type { Site } from './site.ts';
-import { EFFECTS, LISTS, POSITIONS, STATES, UNFINISHED } from './stored-sql.ts';
+import { STORED_ALERTS } from './alerts.ts';
+import type { Domain } from './domain.ts';
+import type { Outside, Stored, Subscriber } from './history.ts';
+import type { RunningDomain, Site } from './site.ts';
 
 const SETTLE_PATIENCE_MS = 180_000;
 const SETTLE_PAUSE_MS = 250;
 const CATCH_UP_PATIENCE_MS = 60_000;
 
-async function readStored(client: pg.Client, firstCursor: string) {
+const POSITIONS = `
+  select position::float8 from platform_event where topic = $1 and position > $2 order by position`;
+
+const UNFINISHED = {
+  'events to number': 'platform_pending_event',
+  'alerts to send': `notifications_notification
+    where origin = 'ALERT' and state in ('READY', 'CLAIMED', 'SENDING', 'RETRY_WAIT')`,
+};
+
+function unfinishedSql(domains: Domain[]) {
+  const counts = [UNFINISHED, ...domains.map((domain) => domain.unfinished)]
+    .flatMap(Object.entries)
+    .map(([what, rows]) => `select ${pg.escapeLiteral(what)} as what, count(*)::int from ${rows}`);
+  return `select * from (${counts.join(' union all ')}) as unfinished where count > 0`;
+}
+
+function addLists(to: object, lists: object) {
+  for (const name of Object.keys(lists)) assert.ok(!(name in to), `Two lists are named ${name}.`);
+  Object.assign(to, lists);
+}
+
+async function readStored(client: pg.Client, domains: Domain[], firstCursor: string) {
   const rows = async (text: string, values?: unknown[]) => (await client.query(text, values)).rows;
-  const stored = { effects: [] as Effect[], feeds: {} } as Stored;
-  for (const [kind, text] of Object.entries(EFFECTS) as [EffectKind, string][]) {
-    for (const { key, isOwn, ...facts } of await rows(text)) {
-      stored.effects.push({ kind, key, isOwn, facts });
+  const stored: Stored = { effects: [], unfinished: [], feeds: {} };
+  for (const { effects, lists, feeds } of domains) {
+    for (const [kind, text] of Object.entries(effects)) {
+      for (const { key, isOwn, ...facts } of await rows(text)) {
+        stored.effects.push({ kind, key, isOwn, facts });
+      }
     }
-  }
-  for (const [name, text] of Object.entries(LISTS))
-    Object.assign(stored, { [name]: await rows(text) });
-  for (const [topic, text] of Object.entries(STATES)) {
-    const events = await rows(POSITIONS, [topic, firstCursor.split('.')[1]]);
-    stored.feeds[topic] = {
-      positions: events.map(({ position }) => position),
-      states: Object.fromEntries((await rows(text)).map(({ id, state }) => [id, state])),
-    };
+    for (const [name, text] of Object.entries<string>(lists)) {
+      addLists(stored, { [name]: await rows(text) });
+    }
+    for (const { topic, states } of feeds) {
+      const events = await rows(POSITIONS, [topic, firstCursor.split('.')[1]]);
+      stored.feeds[topic] = {
+        positions: events.map(({ position }) => position),
+        states: Object.fromEntries((await rows(states)).map(({ id, state }) => [id, state])),
+      };
+    }
   }
   return stored;
 }
 
-function readOutside({ receivers, carrier, alipay }: Site, iccids: string[]): Outside {
-  // Alipay's numbers are Ballast's ids, with `_` for `-`.
-  const idOf = (number: string) => number.replaceAll('_', '-');
-  const trades = [...alipay.trades.values()].map(({ number, paid, refunds, refusal }) => ({
-    refusesRefunds: refusal !== undefined,
-    paymentId: idOf(number),
-    paid,
-    refunds: [...refunds].map(([request, amount]) => ({ id: idOf(request), amount })),
-  }));
-  return { arrivals: structuredClone(receivers.arrivals), ...carrier.received(iccids), trades };
+async function readOutside(domains: RunningDomain[], stored: Stored) {
+  const outside: Outside = { effects: [] };
+  for (const domain of domains) {
+    const { effects = [], ...lists } = (await domain.received?.(stored)) ?? {};
+    outside.effects = outside.effects.concat(effects);
+    addLists(outside, lists);
+  }
+  return outside;
 }
 
 /**
  * Waits until Ballast has nothing left to do, and reads one snapshot of that moment. If it never
- * comes, `unfinished` says why, and the checker gets what there is.
+ * comes, `stored.unfinished` says why, and the checker gets what there is.
  */
-export async function snapshot(site: Site) {
+export async function snapshot(site: Site, domains: RunningDomain[]) {
   const client = new pg.Client(site.postgres.url);
   await client.connect();
   try {
     const deadline = performance.now() + SETTLE_PATIENCE_MS;
     for (;;) {
       await client.query('begin isolation level repeatable read');
-      const { rows } = await client.query(UNFINISHED);
-      if (rows.length === 0 || performance.now() > deadline) {
-        const cards = (await client.query(LISTS.cards)).rows.map(({ iccid }) => iccid);
-        return {
-          unfinished: rows.map(({ what, count }) => `There are still ${count} ${what}.`),
-          outside: readOutside(site, cards),
-          stored: await readStored(client, site.firstCursor),
-        };
+      const { rows: unfinished } = await client.query(unfinishedSql(domains));
+      if (unfinished.length === 0 || performance.now() > deadline) {
+        const stored = { ...(await readStored(client, domains, site.firstCursor)), unfinished };
+        const outside = await readOutside(domains, stored);
+        const alerts = site.onCall.withArrivals((await client.query(STORED_ALERTS)).rows);
+        return { stored, outside, alerts };
       }
       await client.query('rollback');
       await sleep(SETTLE_PAUSE_MS);

@@ -1,62 +1,51 @@
-/** All that the checker sees of a run. It is plain data, and times are milliseconds since 1970. */
-export interface History {
+/**
+ * All that the checker sees of a run. It is plain data. Times are milliseconds since 1970, on the
+ * run's clock unless they come from the database: see `runTimeOf`. A domain adds its own lists to
+ * `stored` and `outside`, under names that no other has.
+ */
+export interface History<OwnStored = unknown, OwnOutside = unknown> {
   /** In the order of their first answers. */
   operations: Operation[];
   subscribers: Subscriber[];
-  outside: Outside;
-  stored: Stored;
+  faults: FaultSpan[];
+  /** Of the database's clock, oldest first. */
+  clockJumps: ClockJump[];
+  alerts: RaisedAlert[];
+  outside: Outside & OwnOutside;
+  stored: Stored & OwnStored;
 }
 
 export type Facts = Record<string, unknown>;
 
-export const OPERATION_KINDS = [
-  'stockDeduct',
-  'stockRelease',
-  'stockApply',
-  'holdPlace',
-  'holdConfirm',
-  'holdMove',
-  'holdRelease',
-  'failureReport',
-  'classificationRuleCreate',
-  'errorClassify',
-  'permitAcquire',
-  'permitReport',
-  'carrierCall',
-  'cardStop',
-  'cardResume',
-  'cardBulkSwitch',
-  'cardSwitchReport',
-  'passengerRegister',
-  'trainRunCreate',
-  'ticketOrderCreate',
-  'ticketOrderPay',
-  'ticketOrderCancel',
-  'ticketOrderRefund',
-] as const;
-export type OperationKind = (typeof OPERATION_KINDS)[number];
+export interface FaultSpan {
+  kind: string;
+  beganAt: number;
+  /** When all was whole again. */
+  endedAt: number;
+}
 
-/** What an operation can leave behind. A `call` is at the carrier, and the others in the database. */
-export type EffectKind =
-  | 'entry'
-  | 'place'
-  | 'move'
-  | 'confirm'
-  | 'release'
-  | 'notification'
-  | 'rule'
-  | 'call'
-  | 'switch'
-  | 'switchReport'
-  | 'passenger'
-  | 'run'
-  | 'order'
-  | 'payment'
-  | 'close'
-  | 'refund';
+export interface ClockJump {
+  at: number;
+  /** Negative for a jump back. */
+  byMs: number;
+}
 
+/** One of Ballast's own alerts, on the run's channel for them. */
+export interface RaisedAlert {
+  id: string;
+  key: string;
+  message: string;
+  /** Of its notification. */
+  state: string;
+  /** On the database's clock. */
+  raisedAt: number;
+  /** When it first reached the receiver. */
+  arrivedAt: number | null;
+}
+
+/** What an operation can leave behind, in the database or at an outside party. */
 export interface Effect {
-  kind: EffectKind;
+  kind: string;
   key: string;
   facts: Facts;
   /** Ballast may do this unasked, as when an order times out. */
@@ -65,7 +54,7 @@ export interface Effect {
 
 /** What an answer says of an effect: it is there with these facts, it is not, or it may be. */
 export interface Claim {
-  kind: EffectKind;
+  kind: string;
   key: string;
   facts: Facts | 'absent' | 'unknown';
 }
@@ -81,7 +70,7 @@ export interface Answer {
 }
 
 export interface Operation {
-  kind: OperationKind;
+  kind: string;
   key: string;
   /** The first, and then its replays. */
   answers: Answer[];
@@ -106,79 +95,15 @@ export interface Subscriber {
   resumes: number;
 }
 
-export interface Arrival {
-  /** A report's record id, or an alert's own id. */
-  key: string;
-  /** Whether the receiver said that it took it, in time or not. */
-  confirmed: boolean;
-}
-
-export type Action = 'STOP' | 'RESUME';
-
-export interface CarrierCall {
-  iccid: string;
-  action: Action | 'STATUS';
-  at: number;
-}
-
-export interface Trade {
-  paymentId: string;
-  paid: number;
-  refunds: { id: string; amount: number }[];
-  /** For good. */
-  refusesRefunds?: boolean;
-}
-
 /** What the outside parties received, apart from what they turned away as too fast. */
 export interface Outside {
-  arrivals: Arrival[];
-  /** Oldest first. */
-  carrierCalls: CarrierCall[];
-  /** Calls that clients made through the gateway. */
   effects: Effect[];
-  cardStates: Record<string, string>;
-  trades: Trade[];
-}
-
-export interface SwitchRequest {
-  id: string;
-  iccid: string;
-  action: Action;
-  state: string;
-  isRecheck: boolean;
-  attemptCount: number;
-  resendCount: number;
-  createdAt: number;
-  /** Of its records, by attempt. */
-  outcomes: string[];
-}
-
-export interface Ticket {
-  orderId: string;
-  runId: string;
-  seat: string;
-  legs: number[];
-  price: number;
-  /** When its order was closed, or it was refunded. */
-  freedAt: number | null;
 }
 
 export interface Stored {
   effects: Effect[];
-  nights: { night: string; total: number; used: number; held: number }[];
-  /** `rooms` is negative for a release. */
-  entries: { night: string; rooms: number; isOfHold: boolean }[];
-  /** One for each night of each round that is not over. */
-  heldNights: { night: string; rooms: number }[];
-  notifications: { key: string; state: string }[];
-  cards: { iccid: string; state: string }[];
-  /** In the order of their acceptance. */
-  switchRequests: SwitchRequest[];
-  tickets: Ticket[];
-  /** What Ballast counts as taken. */
-  soldLegs: { runId: string; seat: string; leg: number }[];
-  payments: { id: string; orderId: string; state: string; amount: number }[];
-  refunds: { id: string; paymentId: string; state: string; amount: number }[];
+  /** The work that Ballast had still to do when the run stopped waiting for it. */
+  unfinished: { what: string; count: number }[];
   /** By topic: the positions of its events, and the state of each thing that they are about. */
   feeds: Record<string, { positions: number[]; states: Record<string, string> }>;
 }

@@ -1,18 +1,30 @@
 import type { Random } from '../../../server/testing/faults/random.ts';
 import { Tally } from '../../../server/testing/faults/tally.ts';
 import type { Document } from '../../support/client.ts';
-import type { Answer, Claim, Operation, OperationKind } from './history.ts';
-import { type Message, OUTCOME_UNKNOWN, type Wire } from './wire.ts';
+import type { Answer, Claim, Operation } from './history.ts';
+import {
+  describeMessage,
+  graphqlRequest,
+  type HttpRequest,
+  type Message,
+  OUTCOME_UNKNOWN,
+  type Wire,
+} from './wire.ts';
 
 const TWIN_SHARE = 0.05;
 const RECENT_OPERATIONS = 500;
 
-export interface Intent<Result, Variables> {
-  kind: OperationKind;
+/** A GraphQL operation whose one root field is named `result`, or a request to another route. */
+export type Intent<Result, Variables> = Purpose<Result> &
+  (
+    | { document: Document<{ result: Result }, Variables>; variables: NoInfer<Variables> }
+    | { request: HttpRequest<Result> }
+  );
+
+interface Purpose<Result> {
+  kind: string;
   /** Names it in the history, and as its `Idempotency-Key`. */
   key: string;
-  document: Document<{ result: Result }, Variables>;
-  variables: NoInfer<Variables>;
   /** `once` is for a mutation of that crash rule, whose outcome may be unknown. */
   header?: boolean | 'once';
   /** The typed errors that it may get, and that a repeat must give again. */
@@ -27,7 +39,7 @@ export interface Intent<Result, Variables> {
 export class Journal {
   readonly operations: Operation[] = [];
   /** Each operation of a batch counts; a replay does not. */
-  readonly counts = new Tally<OperationKind>();
+  readonly counts = new Tally();
   readonly #wire: Wire;
   readonly #random: Random;
   readonly #replayable: { operation: Operation; message: Message; isOnce: boolean }[] = [];
@@ -41,23 +53,23 @@ export class Journal {
   async perform<Result, Variables>(intent: Intent<Result, Variables>): Promise<Result> {
     const { kind, key, header, refusals = [] } = intent;
     const isOnce = header === 'once';
-    // The document's type says which it is.
-    const resultOf = ({ results }: Answer) =>
-      (kind === 'stockApply' ? results : results[0]) as Result;
-    const message = {
-      body: JSON.stringify({ query: intent.document.toString(), variables: intent.variables }),
-      idempotencyKey: header ? `${kind} ${key}` : undefined,
-    };
+    const request =
+      'request' in intent
+        ? (intent.request as HttpRequest)
+        : graphqlRequest(intent.document.toString(), intent.variables);
+    const message = { ...request, idempotencyKey: header ? `${kind} ${key}` : undefined };
     const sends = this.#random.chance(TWIN_SHARE) ? [message, message] : [message];
     const deliveries = await Promise.all(sends.map((one) => this.#wire.deliver(one)));
     const all = deliveries.map(({ answer }) => answer);
+    // The document's type, or the request's, says what it is.
+    const resultOf = (answer: Answer) => deliveries[all.indexOf(answer)]!.result as Result;
     const lasting = all.filter(
       (answer) => !(isOnce && isUnknown(answer)) && !intent.isPassing?.(resultOf(answer)),
     );
     if (
       lasting.flatMap(typesOf).some((type) => type.endsWith('Error') && !refusals.includes(type))
     ) {
-      this.#wire.surprises.push(`${JSON.stringify(all)} for ${message.body}`);
+      this.#wire.surprises.push(`${JSON.stringify(all)} for ${describeMessage(message)}`);
     }
 
     const answers = lasting.length > 0 ? lasting : all.slice(0, 1);

@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
-import { InvalidArgumentError, program } from 'commander';
-import { FAULT_KINDS } from './faults.ts';
+import { InvalidArgumentError, Option, program } from 'commander';
+import { DOMAINS } from './domains.ts';
 import type { History } from './history.ts';
 import { figure, keepEvidence } from './report.ts';
 import { type RunOptions, run } from './run.ts';
-import { type Site, startSite } from './site.ts';
+import { type Site, startDomains, startSite } from './site.ts';
 
 const SEEDS = 2 ** 32;
 
@@ -15,17 +15,25 @@ function wholeNumber(least: number, most: number) {
   };
 }
 
+function domainsNamed(text: string) {
+  const names = text.split(',');
+  const chosen = DOMAINS.filter(({ name }) => names.includes(name));
+  if (chosen.length === new Set(names).size) return chosen;
+  throw new InvalidArgumentError(`Choose among ${DOMAINS.map(({ name }) => name).join(', ')}.`);
+}
+
 const options = program
   .name('npm run test:faults --')
   .option('--operations <count>', 'the least that clients make', wholeNumber(1, 2e6), 100_000)
-  .option(
-    '--faults <count>',
-    'one of each kind at least',
-    wholeNumber(FAULT_KINDS.length, 1e4),
-    100,
-  )
+  .option('--faults <count>', 'one of each kind at least', wholeNumber(1, 1e4), 100)
   .option('--clients <count>', 'how many work at once', wholeNumber(1, 1000), 32)
   .option('--seed <number>', 'of the choices', wholeNumber(0, SEEDS - 1), randomInt(SEEDS))
+  .addOption(
+    new Option('--domains <names>', 'only these, with commas between')
+      .argParser(domainsNamed)
+      .default(DOMAINS, 'all'),
+  )
+  .option('--kinds <pattern>', 'only the faults whose names match', (text) => new RegExp(text, 'i'))
   .parse()
   .opts<RunOptions>();
 const { operations, faults, clients, seed } = options;
@@ -43,9 +51,10 @@ const started = new AsyncDisposableStack();
 let site: Site | undefined;
 let outcome: { hasPassed: boolean; history?: History } = { hasPassed: false };
 try {
-  site = await startSite(started, seed, breakOff);
+  site = await startSite(started, options, breakOff);
   console.log(`Node ${process.versions.node}, PostgreSQL ${site.postgresVersion} with fsync on`);
-  outcome = await Promise.race([broken.promise, run(site, options)]);
+  const domains = await startDomains(site, started, options.domains);
+  outcome = await Promise.race([broken.promise, run(site, domains, options)]);
 } catch (error) {
   console.error(error);
 }

@@ -1,58 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Random } from '../../../server/testing/faults/random.ts';
-import type { Untyped } from '../../support/client.ts';
 import { STREAMING } from '../../support/transports.ts';
-import type { FeedEvent, Subscriber } from './history.ts';
+import type { Feed } from './domain.ts';
+import type { Subscriber } from './history.ts';
 import type { Site } from './site.ts';
 import type { Wire } from './wire.ts';
 
 const LOOK_PAUSE_MS = 100;
 const STAY_MS = { least: 2000, most: 10_000 };
 
-interface Feed {
-  topic: string;
-  field: string;
-  selection: string;
-  coalesces?: boolean;
-  read(event: Untyped): Omit<FeedEvent, 'position'>;
-}
-
-const changeOfState = (topic: string, field: string, id: string): Feed => ({
-  topic,
-  field,
-  selection: `id: ${id} state previousState`,
-  read: (event) => ({ states: { [event.id]: event.state }, previous: event.previousState }),
-});
-
-const FEEDS: Feed[] = [
-  changeOfState('notifications.state', 'notificationChanged', 'notificationId'),
-  changeOfState('stop-resume.request', 'switchRequestChanged', 'switchRequestId'),
-  changeOfState('ticketing.order', 'ticketOrderChanged', 'orderId'),
-  {
-    topic: 'stop-resume.card',
-    field: 'cardChanged',
-    selection: 'iccid state',
-    read: ({ iccid, state }) => ({ states: { [iccid]: state } }),
-  },
-  {
-    topic: 'inventory.stock',
-    field: 'stockChanged',
-    selection: 'hotelId nights { date used held }',
-    coalesces: true,
-    read: ({ hotelId, nights }) => ({
-      states: Object.fromEntries(
-        nights.map(({ date, used, held }: Untyped) => [`${hotelId} ${date}`, `${used} ${held}`]),
-      ),
-    }),
-  },
-];
-
 /** Follows every feed on both transports. Each resumes after a loss, and now and then by choice. */
-export function startSubscribers(site: Site, wire: Wire, seed: number) {
+export function startSubscribers(site: Site, wire: Wire, feeds: Feed[]) {
   let isStopped = false;
 
   const follow = async (subscriber: Subscriber, feed: Feed, open: typeof STREAMING.SSE) => {
-    const random = new Random(seed, subscriber.name);
+    const random = new Random(site.seed, subscriber.name);
     const query = `subscription ($after: String) {
       event: ${feed.field}(after: $after) { cursor ${feed.selection} }
     }`;
@@ -78,7 +40,7 @@ export function startSubscribers(site: Site, wire: Wire, seed: number) {
     }
   };
 
-  const following = FEEDS.flatMap((feed) =>
+  const following = feeds.flatMap((feed) =>
     Object.entries(STREAMING).map(([transport, open]) => {
       const { topic, field, coalesces = false } = feed;
       const name = `${field} over ${transport}`;

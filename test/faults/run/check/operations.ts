@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, History } from '../history.ts';
-import { withoutPresentState } from './hold-replays.ts';
+import type { Answer, Facts, History } from '../history.ts';
 
 const nameOf = ({ kind, key }: { kind: string; key: string }) => `${kind} ${key}`;
 
@@ -26,11 +25,9 @@ export function* checkEffects({ operations, outside, stored }: History) {
   }
 }
 
-function contentOf({ results }: Answer) {
-  return results.map((result) => ({ ...withoutPresentState(result), duplicated: undefined }));
-}
-
-export function* checkReplays({ operations }: History) {
+export function* checkReplays({ operations }: History, lastingPart: (result: Facts) => Facts) {
+  const contentOf = ({ results }: Answer) =>
+    results.map((result) => ({ ...lastingPart(result), duplicated: undefined }));
   for (const operation of operations) {
     const [first, ...replays] = operation.answers;
     if (!first || replays.length === 0) continue;

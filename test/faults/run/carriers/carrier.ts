@@ -4,7 +4,8 @@ import type { SandboxCall } from '../../../../modules/gateway/sandbox/traffic.ts
 import { mutate, TestCarrier } from '../../../support/carrier.ts';
 import type { Client } from '../../../support/client.ts';
 import { until } from '../../../support/until.ts';
-import type { CarrierCall, Outside } from '../history.ts';
+import type { Effect } from '../history.ts';
+import type { CarrierCall, Outside } from './history.ts';
 
 /** What clients call through the gateway. It is not safe to repeat. */
 export const OWN_OPERATION = 'SET_SPEED_TIER';
@@ -27,6 +28,8 @@ const MISHAPS = {
   pending: 0.02,
 };
 const HANGS = { 'hang-before': 0.3, 'hang-after': 0.4, 'hang-late': 0.3 };
+
+export type Carrier = Awaited<ReturnType<typeof startCarrier>>;
 
 /** The sandbox carrier, with a few mishaps at all times, and a log that forgets nothing. */
 export async function startCarrier(admins: Client[], seed: number) {
@@ -63,15 +66,23 @@ export async function startCarrier(admins: Client[], seed: number) {
     id: called.id,
     /** Has no address: clients only report its switches. */
     reportedId: reported.id,
-    switchCount() {
+    name: 'carrier',
+    callCount() {
       const { STOP_CARD = 0, START_CARD = 0 } = sandbox.stats().byOperation;
       return STOP_CARD + START_CARD;
     },
     /** With Infinity, it never answers a switch, which may have landed, land late or not at all. */
-    set answerDelayMs(ms: number) {
+    slowDown(ms: number) {
       sandbox.configure(ms === Infinity ? { faults: HANGS } : { faults: MISHAPS, latencyMs: ms });
     },
-    received(iccids: string[]): Pick<Outside, 'carrierCalls' | 'effects' | 'cardStates'> {
+    sent: () =>
+      collect()
+        .filter(({ operation }) => operation !== 'QUERY_STATUS')
+        .map(({ operation, parameters, at }) => ({
+          key: `${operation} ${String(parameters!.key ?? parameters!.iccid)}`,
+          at,
+        })),
+    received(iccids: string[]): Outside & { effects: Effect[] } {
       const calls = collect();
       return {
         carrierCalls: calls.flatMap(({ operation, parameters, at }) => {

@@ -1,7 +1,8 @@
 import { graphql } from '../../../generated/gql.ts';
-import { CHANNELS } from '../parties/receivers.ts';
-import type { Actor, Work } from './actor.ts';
-import { HOTELS } from './stock.ts';
+import type { Actor, Work } from '../actor.ts';
+import { CHANNELS } from './receivers.ts';
+
+const TENANTS = ['h1', 'h2', 'h3'];
 
 const REPORT = graphql(`
   mutation FaultReport($input: FailureReportInput!) {
@@ -20,7 +21,7 @@ function report(actor: Actor) {
     document: REPORT,
     variables: {
       input: {
-        tenantId: actor.random.pick(HOTELS),
+        tenantId: actor.random.pick(TENANTS),
         tenantName: 'a hotel',
         executionIdentity: key,
         outcome: 'FINAL_TECHNICAL_FAILURE',

@@ -1,5 +1,5 @@
-import type { Random } from '../../../../server/testing/faults/random.ts';
-import type { Journal } from '../journal.ts';
+import type { Random } from '../../../server/testing/faults/random.ts';
+import type { Journal } from './journal.ts';
 
 /** One client. It does one thing at a time, and its ids and choices follow from the seed. */
 export interface Actor {

@@ -1,5 +1,5 @@
 import { graphql } from '../../../generated/gql.ts';
-import type { Actor, Work } from './actor.ts';
+import type { Actor, Work } from '../actor.ts';
 
 // Each has one of the rules that Ballast starts with, or none.
 const MESSAGES = ['系统繁忙', '已超出API最大流控限制', 'no rule knows this'];

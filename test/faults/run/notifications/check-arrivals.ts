@@ -1,4 +1,4 @@
-import type { History } from '../history.ts';
+import type { History } from './history.ts';
 
 const NOT_SENT = ['FAILED_RETRYABLE', 'PAUSED_CONFIGURATION'];
 

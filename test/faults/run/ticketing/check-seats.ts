@@ -1,4 +1,5 @@
-import type { History } from '../history.ts';
+import { runTimeOf } from '../time.ts';
+import type { History } from './history.ts';
 
 const placeOf = ({ runId, seat, leg }: { runId: string; seat: string; leg: number }) =>
   `Seat ${seat} of run ${runId}, leg ${leg},`;
@@ -23,7 +24,7 @@ export function* checkSeats(history: History) {
       place: placeOf({ ...ticket, leg }),
       orderId,
       from: told.get(orderId) ?? Number.MAX_VALUE,
-      to: freedAt ?? Infinity,
+      to: freedAt === null ? Infinity : runTimeOf(history, freedAt).earliest,
     })),
   );
   const real = tenures.filter(({ from, to }) => from < to).sort((a, b) => a.from - b.from);

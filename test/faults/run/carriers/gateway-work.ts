@@ -1,7 +1,6 @@
 import { graphql } from '../../../generated/gql.ts';
-import { OWN_OPERATION } from '../parties/carrier.ts';
-import type { Site } from '../site.ts';
-import type { Actor, Work } from './actor.ts';
+import type { Actor, Work } from '../actor.ts';
+import { type Carrier, OWN_OPERATION } from './carrier.ts';
 
 const MAX_WAIT_MS = 200;
 const NOBODYS_CARD = '89860000000000000000';
@@ -71,7 +70,7 @@ async function usePermit(actor: Actor, carrierId: string) {
   });
 }
 
-export function gatewayWork({ carrier }: Site): Work {
+export function gatewayWork(carrier: Carrier): Work {
   return async (actor) => [
     [3, () => call(actor, carrier.id)],
     [1, () => usePermit(actor, carrier.id)],

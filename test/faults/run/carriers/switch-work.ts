@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { graphql } from '../../../generated/gql.ts';
 import type { SwitchSource } from '../../../generated/graphql.ts';
 import { mutate } from '../../../support/carrier.ts';
-import type { Action, Claim } from '../history.ts';
+import type { Actor, Work } from '../actor.ts';
+import type { Claim } from '../history.ts';
 import type { Site } from '../site.ts';
-import type { Actor, Work } from './actor.ts';
+import type { Carrier } from './carrier.ts';
+import type { Action } from './history.ts';
 
 const CARDS_OF_A_CLIENT = 4;
 const ACTIONS: Action[] = ['STOP', 'RESUME'];
@@ -82,11 +84,11 @@ function switchAll(actor: Actor, iccids: string[]) {
   });
 }
 
-function report(actor: Actor, iccid: string) {
+function report(actor: Actor, iccid: string, now: Date) {
   const key = actor.newKey();
   const action = actor.random.pick(ACTIONS);
   const result = actor.random.pick(['SUCCEEDED', 'NOT_SENT', 'TIMEOUT'] as const);
-  const finishedAt = new Date().toISOString();
+  const finishedAt = now.toISOString();
   return actor.perform({
     kind: 'cardSwitchReport',
     key,
@@ -99,7 +101,7 @@ function report(actor: Actor, iccid: string) {
 }
 
 /** Each card has one client, so the order of its answers says which state was wanted last. */
-export function switchWork({ admin, carrier }: Site): Work {
+export function switchWork({ admin, databaseNow }: Site, carrier: Carrier): Work {
   return async (actor) => {
     const { random } = actor;
     stoppedByHand.set(actor, new Set());
@@ -115,7 +117,7 @@ export function switchWork({ admin, carrier }: Site): Work {
       [3, () => switchOne(actor, random.pick(own), random.pick(ACTIONS), random.pick(SOURCES))],
       [1, () => switchAndReverse(actor, random.pick(own))],
       [0.5, () => switchAll(actor, own.slice(random.between(0, 2)))],
-      [1, () => report(actor, reported)],
+      [1, () => report(actor, reported, databaseNow())],
     ];
   };
 }

@@ -1,8 +1,8 @@
 import { graphql } from '../../../generated/gql.ts';
 import type { FaultHoldChangeFragment } from '../../../generated/graphql.ts';
-import type { Claim, EffectKind } from '../history.ts';
-import type { Actor, Work } from './actor.ts';
-import { dateOf, HOTELS, NIGHTS } from './stock.ts';
+import type { Actor, Work } from '../actor.ts';
+import type { Claim } from '../history.ts';
+import { dateOf, HOTELS, NIGHTS } from './stock-work.ts';
 
 const LONGEST_STAY = 3;
 const MOST_LIVE_HOLDS = 2;
@@ -45,7 +45,7 @@ interface Round {
 const nameOf = ({ key, round }: Round) => `${key}/${round}`;
 const after = (round: Round) => ({ ...round, round: round.round + 1 });
 
-function claimOf(kind: EffectKind, round: Round, result: object | FaultHoldChangeFragment): Claim {
+function claimOf(kind: string, round: Round, result: object | FaultHoldChangeFragment): Claim {
   const key = nameOf(round);
   if (!('hold' in result)) return { kind, key, facts: 'absent' };
   const { id, checkIn, checkOut, qty } = result.hold;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Tally } from '../../../../server/testing/faults/tally.ts';
-import type { History } from '../history.ts';
+import type { History } from './history.ts';
 
 const amountsOf = (refunds: { id: string; amount: number }[]) =>
   Object.fromEntries(refunds.map(({ id, amount }) => [id, amount]));

@@ -4,7 +4,8 @@ import { mutate } from '../../../support/carrier.ts';
 import type { Client } from '../../../support/client.ts';
 import { ACCEPTS } from '../../../support/outbox.ts';
 import { answer, type Respond, startReceiver } from '../../../support/receiver.ts';
-import type { Arrival } from '../history.ts';
+import type { Party } from '../domain.ts';
+import type { Arrival } from './history.ts';
 
 export const CHANNELS = ['webhook', 'relay', 'deduplicating'] as const;
 
@@ -20,6 +21,8 @@ const FAILING_SHARE = 0.02;
 export async function startReceivers(admin: Client, seed: number) {
   const random = new Random(seed, 'receivers');
   const arrivals: Arrival[] = [];
+  const sent: ReturnType<Party['sent']> = [];
+  let answerDelayMs = 0;
   const byWebhookId = new Map<string, Arrival>();
 
   const respond: Respond = (response, received, count) => {
@@ -29,22 +32,27 @@ export async function startReceivers(admin: Client, seed: number) {
     }
     const webhookId = String(received.headers['webhook-id']);
     const key = /record-\d+-\d+/.exec(received.body)?.[0] ?? webhookId;
+    sent.push({ key, at: Date.now() });
     const earlier = byWebhookId.get(webhookId);
     const arrival = earlier ?? { key, confirmed: false };
     if (!earlier) arrivals.push(arrival);
     if (channel === 'deduplicating') byWebhookId.set(webhookId, arrival);
 
     if (random.chance(FAILING_SHARE)) return answer(500)(response, received, count);
-    if (receivers.answerDelayMs === Infinity) return;
+    if (answerDelayMs === Infinity) return;
     arrival.confirmed = true;
     const accept = channel === 'relay' ? ACCEPTS.RELAY : ACCEPTS.WEBHOOK;
-    setTimeout(accept, receivers.answerDelayMs, response, received, count);
+    setTimeout(accept, answerDelayMs, response, received, count);
   };
   const receiver = await startReceiver(respond);
   const receivers = {
     arrivals,
-    /** With Infinity, they never answer. */
-    answerDelayMs: 0,
+    name: 'receivers',
+    slowDown(delayMs: number) {
+      answerDelayMs = delayMs;
+    },
+    callCount: () => arrivals.length,
+    sent: () => sent,
     [Symbol.asyncDispose]: () => receiver[Symbol.asyncDispose](),
   };
   for (const name of CHANNELS) {

@@ -1,5 +1,5 @@
 import { Tally } from '../../../../server/testing/faults/tally.ts';
-import type { History } from '../history.ts';
+import type { History } from './history.ts';
 
 function roomsByNight(changes: { night: string; rooms: number }[]) {
   const sums = new Tally();

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { graphql } from '../../../generated/gql.ts';
-import type { AlipayTrade } from '../../../support/alipay.ts';
-import type { Site } from '../site.ts';
-import type { Actor, Step, Work } from './actor.ts';
-import { type Order, openSales } from './sales.ts';
+import type { AlipayStandIn, AlipayTrade } from '../../../support/alipay.ts';
+import type { Actor, Step, Work } from '../actor.ts';
+import { type Order, openSales } from './sales-work.ts';
 
 const CALLBACK_PAUSES_MS = [250, 500, 1000, 2000, 4000];
 
@@ -70,7 +69,7 @@ function refund(actor: Actor, { id, tickets }: Order) {
 }
 
 /** Buyers who pay, cancel, do both at once, or walk away, and some who want their money back. */
-export function ticketWork({ alipay }: Site): Work {
+export function ticketWork(alipay: AlipayStandIn): Work {
   const buyerOf = openSales();
 
   /** As Alipay does, it repeats a callback that was not taken, and then gives up. */

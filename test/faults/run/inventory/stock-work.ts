@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { graphql } from '../../../generated/gql.ts';
 import type { FaultStockResultFragment, StockBatchOpInput } from '../../../generated/graphql.ts';
 import { mutate } from '../../../support/carrier.ts';
+import type { Actor, Work } from '../actor.ts';
 import type { Claim } from '../history.ts';
 import type { Site } from '../site.ts';
-import type { Actor, Work } from './actor.ts';
 
 export const HOTELS = ['h1', 'h2', 'h3'];
 export const NIGHTS = 12;

@@ -1,4 +1,5 @@
-import type { Action, CarrierCall, History, SwitchRequest } from '../history.ts';
+import { runTimeOf } from '../time.ts';
+import type { Action, CarrierCall, History, SwitchRequest } from './history.ts';
 
 const WANTED = { STOP: 'STOPPED', RESUME: 'ACTIVE' };
 const LIVE_STATES = ['QUEUED', 'RUNNING', 'UNCONFIRMED'];
@@ -37,8 +38,14 @@ function* unexcusedCalls(calls: CarrierCall[], requests: SwitchRequest[]) {
   }
 }
 
-export function* checkSwitchCalls({ outside, stored }: History) {
-  const requests = byCard(stored.switchRequests);
+export function* checkSwitchCalls(history: History) {
+  const { outside, stored } = history;
+  const requests = byCard(
+    stored.switchRequests.map((request) => ({
+      ...request,
+      createdAt: runTimeOf(history, request.createdAt).earliest,
+    })),
+  );
   for (const [iccid, calls] of byCard(outside.carrierCalls)) {
     for (const { action, at } of unexcusedCalls(calls, requests.get(iccid) ?? [])) {
       yield `${iccid} got a ${action} at ${new Date(at).toISOString()} that no request accounts for.`;

@@ -1,6 +1,7 @@
 // A repeat shows its round as it is then. So the state and the expiry of a hold may differ from the
 // first answer, but only for a cause, and never so as to hide what was already told.
-import type { Answer, Facts, History, Operation } from '../history.ts';
+import type { Answer, Facts, Operation } from '../history.ts';
+import type { History } from './history.ts';
 
 interface Shown {
   round: number;

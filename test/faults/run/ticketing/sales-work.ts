@@ -1,6 +1,6 @@
 import { graphql } from '../../../generated/gql.ts';
 import { runInput, STATIONS } from '../../../support/railway.ts';
-import type { Actor } from './actor.ts';
+import type { Actor } from '../actor.ts';
 
 // More than a run can seat, so that it sells out, and freed seats are sold again.
 const PURCHASES_OF_A_RUN = 40;
