@@ -1,8 +1,9 @@
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, existsSync, globSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { freePort } from './ports.ts';
 import { sql } from './postgres.ts';
 import type { OnSpawn } from './program.ts';
@@ -64,7 +65,12 @@ export async function launchPostgres(
   const layout = ['--username=ballast', '--auth=trust', '--encoding=UTF8', '--no-sync'];
   if (replicaOf) {
     const copy = ['--write-recovery-conf', '--checkpoint=fast', '--no-sync', '--pgdata', folder];
-    execFileSync(join(programs, 'pg_basebackup'), ['--dbname', replicaOf, ...copy], options);
+    // The caller may be carrying the primary's traffic meanwhile.
+    await promisify(execFile)(
+      join(programs, 'pg_basebackup'),
+      ['--dbname', replicaOf, ...copy],
+      options,
+    );
   } else execFileSync(join(programs, 'initdb'), [...layout, folder], options);
 
   const port = await freePort();

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { listenOnLoopback } from './ports.ts';
 
-type Mode = 'open' | 'refusing' | 'silent' | 'paused';
+type Mode = 'open' | 'refusing' | 'silent';
 
 /** `before`: the COMMIT never reaches the server. `after`: it does, and its answer is lost. */
 export type CommitCut = 'before' | 'after';
@@ -11,14 +11,15 @@ interface Connection {
   /** The first that it sent. */
   sent: string;
   silent: boolean;
+  /** It has sent something since it went silent. */
+  isUnanswered: boolean;
+  /** At the client's end. */
+  isOpen: boolean;
 }
 
 export interface DatabaseProxy extends AsyncDisposable {
   url: string;
-  /**
-   * `silent` swallows all traffic, and its connections stay so for good, with no reset. `paused` holds
-   * the traffic back until another mode is set.
-   */
+  /** `silent` swallows all traffic, and its connections stay so for good, with no reset. */
   set(mode: Mode): void;
   /** For new connections alone, as a change of DNS is. */
   routeTo(otherUrl: string): void;
@@ -48,14 +49,16 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
     if (mode === 'refusing') return void near.resetAndDestroy();
     const far = connect(Number(target.port || 5432), target.hostname);
     let deaf = false;
-    const connection = { sent: '', silent: mode === 'silent' };
+    const connection = { sent: '', silent: mode === 'silent', isUnanswered: false, isOpen: true };
     connections.push(connection);
+    near.on('close', () => {
+      connection.isOpen = false;
+    });
     for (const [one, other] of [
       [near, far],
       [far, near],
     ] as const) {
       sockets.add(one.setNoDelay());
-      if (mode === 'paused') one.pause();
       one
         .on('error', () => {})
         .on('close', () => {
@@ -65,6 +68,7 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
     }
     let marked = false;
     near.on('data', (chunk) => {
+      connection.isUnanswered = connection.silent;
       if (connection.silent) return;
       if (connection.sent.length < 1000) connection.sent += chunk.toString();
       marked ||= cutAfter !== undefined && chunk.includes(cutAfter);
@@ -95,7 +99,6 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
     set(next) {
       if (next === 'refusing') cut();
       if (next === 'silent') for (const connection of connections) connection.silent = true;
-      for (const socket of sockets) socket[next === 'paused' ? 'pause' : 'resume']();
       mode = next;
     },
     routeTo(otherUrl) {

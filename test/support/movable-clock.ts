@@ -5,6 +5,8 @@ import { temporaryFolder } from './deployment.ts';
 
 const [LIBRARY] = globSync('/usr/{,local/}lib{,64,/*}/faketime/libfaketime.so.1');
 
+export const CAN_MOVE_CLOCKS = LIBRARY !== undefined;
+
 /** The time of day of the programs that run with `env`. Their timers are left alone, as in life. */
 export function movableClock() {
   const folder = temporaryFolder();
@@ -40,5 +42,5 @@ export function describeWithMovableClock(
   suite: () => void,
 ) {
   const hasStore = inject(store === 'Valkey' ? 'canStartValkey' : 'postgresUrl');
-  describe.skipIf(!LIBRARY || !hasStore)(`${name}, on ${store} under libfaketime`, suite);
+  describe.skipIf(!CAN_MOVE_CLOCKS || !hasStore)(`${name}, on ${store} under libfaketime`, suite);
 }

@@ -48,6 +48,9 @@ export interface Received extends Response {
   hasStray: boolean;
 }
 
+/** The wire has given a request up. */
+export class NoAnswer extends Error {}
+
 export function describeMessage({ path = '', body = '' }: Message): string {
   return `${path} ${body.toString().slice(0, LONGEST_QUOTE)}`.trim();
 }
@@ -85,7 +88,7 @@ export class Wire<One extends Instance = Instance> {
     const what = describeMessage(message);
     let hasStray = false;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-      if (this.#agent.destroyed) throw new Error('The run is over.');
+      if (this.#agent.destroyed) throw new NoAnswer('The run is over.');
       const askedAt = Date.now();
       const response = await this.#attempt(this.chooseInstance(), message);
       let cause: string;
@@ -100,7 +103,7 @@ export class Wire<One extends Instance = Instance> {
         if (found === 'INTERNAL') this.surprises.push(`${response.text} for ${what}`);
         cause = found;
       }
-      if (performance.now() > deadline) throw new Error(`Still ${cause} for ${what}`);
+      if (performance.now() > deadline) throw new NoAnswer(`Still ${cause} for ${what}`);
       this.retries.add(cause);
       await sleep(pauseMs * (1 + this.#random.next()));
     }

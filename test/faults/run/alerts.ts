@@ -8,6 +8,9 @@ import { ms } from './time.ts';
 
 export const ALERT_CHANNEL = 'on-call';
 
+/** How the key of the alert about a pause begins. */
+export const PAUSE_ALERT = 'platform.failover.';
+
 export const STORED_ALERTS = `
   select id, execution_identity as key, subject as message, state, ${ms('occurred_at')} as "raisedAt"
   from notifications_notification where origin = 'ALERT' and channel = '${ALERT_CHANNEL}'
@@ -16,15 +19,23 @@ export const STORED_ALERTS = `
 /** The person on call. No fault slows them down, and a doubtful alert may be sent to them again. */
 export async function startOnCall(admin: Client) {
   const arrivals = new Map<string, number>();
+  const sent: { key: string; at: number }[] = [];
+  let toldOfPauseAt = 0;
   const receiver = await startReceiver((response, received, count) => {
     const id = String(received.headers['webhook-id']);
     if (!arrivals.has(id)) arrivals.set(id, Date.now());
+    if (received.body.includes(PAUSE_ALERT)) toldOfPauseAt = Date.now();
+    else sent.push({ key: id, at: Date.now() });
     ACCEPTS.WEBHOOK(response, received, count);
   });
   const input = { name: ALERT_CHANNEL, url: receiver.url, kind: 'WEBHOOK', dropsDuplicates: true };
   const made = await mutate(admin, 'channelCreate', input);
   assert.equal(made.__typename, 'Channel', made.message);
   return {
+    name: ALERT_CHANNEL,
+    /** The alerts that a pause holds back. */
+    sent: () => sent,
+    lastToldOfPauseAt: () => toldOfPauseAt,
     withArrivals: (stored: Omit<RaisedAlert, 'arrivedAt'>[]): RaisedAlert[] =>
       stored.map((alert) => ({ ...alert, arrivedAt: arrivals.get(alert.id) ?? null })),
     [Symbol.asyncDispose]: () => receiver[Symbol.asyncDispose](),

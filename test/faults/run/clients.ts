@@ -1,9 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Random } from '../../../server/testing/faults/random.ts';
+import { NoAnswer } from '../../../server/testing/faults/wire.ts';
 import type { Actor, Step, Work } from './actor.ts';
 import type { Journal } from './journal.ts';
 
 const REPLAYS_OF_A_STEP = 0.16;
+const PAUSE_AFTER_LOSS_MS = 20;
 const LAST_REPLAYS_OF_A_CLIENT = 20;
+
+export type Clients = Awaited<ReturnType<typeof prepareClients>>;
 
 /** Registers what the clients work on. Call it before the faults begin. */
 export async function prepareClients(works: Work[], journal: Journal, seed: number, count: number) {
@@ -22,11 +27,16 @@ export async function prepareClients(works: Work[], journal: Journal, seed: numb
     return { replay, step: () => random.weighted(steps)() };
   };
   const clients = await Promise.all(Array.from({ length: count }, prepare));
+  const excuse = (error: unknown) => {
+    if (!journal.mayHaveLosses || error instanceof NoAnswer) throw error;
+    // The step rested on something that was lost. The next may fail as fast.
+    return sleep(PAUSE_AFTER_LOSS_MS);
+  };
   return {
     workUntil: (isDone: () => boolean) =>
       Promise.all(
         clients.map(async ({ step }) => {
-          while (!isDone()) await step();
+          while (!isDone()) await step().catch(excuse);
         }),
       ),
     /** For when all has settled, and a replay could no longer repair what a fault had undone. */

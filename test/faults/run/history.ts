@@ -15,6 +15,21 @@ export interface History<OwnStored = unknown, OwnOutside = unknown> {
   stored: Stored & OwnStored;
 }
 
+/** A failover that lost commits. `operations` has those of its time, and `stored` is from after the lift. */
+export interface Loss extends History {
+  /** The replica got all that was acknowledged before this. */
+  cutAt: number;
+  /** When instances could first reach the new primary. */
+  promotedAt: number;
+  /** When every instance was seen to be paused. */
+  pausedAt: number | null;
+  liftedAt: number;
+  /** What outside parties received, apart from the alert about the pause. */
+  sent: { key: string; at: number }[];
+  /** By topic: the positions of its events on the old primary. */
+  oldFeeds: Record<string, number[]>;
+}
+
 export type Facts = Record<string, unknown>;
 
 export interface FaultSpan {
@@ -79,6 +94,7 @@ export interface Operation {
 }
 
 export interface FeedEvent {
+  /** With a fraction inside a batch, whose last event has the position of the batch. */
   position: number;
   /** The new state of each thing that it is about. */
   states: Record<string, string>;
@@ -93,6 +109,8 @@ export interface Subscriber {
   coalesces: boolean;
   events: FeedEvent[];
   resumes: number;
+  /** It was told `CURSOR_EXPIRED`, and has ended. */
+  isExpired?: boolean;
 }
 
 /** What the outside parties received, apart from what they turned away as too fast. */
@@ -104,6 +122,8 @@ export interface Stored {
   effects: Effect[];
   /** The work that Ballast had still to do when the run stopped waiting for it. */
   unfinished: { what: string; count: number }[];
+  /** The cause of each pause of outside calls. */
+  pauses: string[];
   /** By topic: the positions of its events, and the state of each thing that they are about. */
   feeds: Record<string, { positions: number[]; states: Record<string, string> }>;
 }

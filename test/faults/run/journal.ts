@@ -40,6 +40,8 @@ export class Journal {
   readonly operations: Operation[] = [];
   /** Each operation of a batch counts; a replay does not. */
   readonly counts = new Tally();
+  /** Once commits may be lost, clients name things that are gone, and no answer binds a replay. */
+  mayHaveLosses = false;
   readonly #wire: Wire;
   readonly #random: Random;
   readonly #replayable: { operation: Operation; message: Message; isOnce: boolean }[] = [];
@@ -67,6 +69,7 @@ export class Journal {
       (answer) => !(isOnce && isUnknown(answer)) && !intent.isPassing?.(resultOf(answer)),
     );
     if (
+      !this.mayHaveLosses &&
       lasting.flatMap(typesOf).some((type) => type.endsWith('Error') && !refusals.includes(type))
     ) {
       this.#wire.surprises.push(`${JSON.stringify(all)} for ${describeMessage(message)}`);
@@ -92,7 +95,7 @@ export class Journal {
     const { length } = this.#replayable;
     const oldest = random.chance(0.5) ? Math.max(length - RECENT_OPERATIONS, 0) : 0;
     const chosen = this.#replayable[random.between(oldest, length - 1)];
-    if (!chosen) return;
+    if (!chosen || this.mayHaveLosses) return;
     const { answer } = await this.#wire.deliver(chosen.message);
     // Such work commits before its response is stored. If that was lost, nothing is replayed.
     if (chosen.isOnce && isUnknown(answer)) return;

@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { InvalidArgumentError, Option, program } from 'commander';
+import { addToFile, type Counts, printCounts } from './counts.ts';
 import { DOMAINS } from './domains.ts';
-import type { History } from './history.ts';
-import { figure, keepEvidence } from './report.ts';
-import { type RunOptions, run } from './run.ts';
+import { figure, keepEvidence, printVerdicts } from './report.ts';
+import { type Findings, isSound, type RunOptions, run } from './run.ts';
 import { type Site, startDomains, startSite } from './site.ts';
 
 const SEEDS = 2 ** 32;
@@ -34,10 +34,18 @@ const options = program
       .default(DOMAINS, 'all'),
   )
   .option('--kinds <pattern>', 'only the faults whose names match', (text) => new RegExp(text, 'i'))
+  .addOption(
+    new Option('--short', '4,000 operations, and one fault of each kind').implies({
+      operations: 4000,
+      faults: 1,
+    }),
+  )
+  .option('--postgres <major>', 'takes that version from conda-forge', wholeNumber(15, 99))
+  .option('--sums <file>', "adds the run's counts to those in this JSON file")
   .parse()
-  .opts<RunOptions>();
-const { operations, faults, clients, seed } = options;
-console.log(`Seed ${seed}: ${figure(operations)} operations, ${faults} faults, ${clients} clients`);
+  .opts<RunOptions & { sums?: string }>();
+const { operations, clients, seed } = options;
+console.log(`Seed ${seed}: ${figure(operations)} operations, ${clients} clients`);
 
 // Whatever ends the run, its servers are stopped: a paused one would stay for ever.
 const broken = Promise.withResolvers<never>();
@@ -49,18 +57,30 @@ process.on('uncaughtException', breakOff);
 
 const started = new AsyncDisposableStack();
 let site: Site | undefined;
-let outcome: { hasPassed: boolean; history?: History } = { hasPassed: false };
+let counts: Counts | undefined;
+const findings: Findings = { verdicts: [] };
 try {
   site = await startSite(started, options, breakOff);
   console.log(`Node ${process.versions.node}, PostgreSQL ${site.postgresVersion} with fsync on`);
   const domains = await startDomains(site, started, options.domains);
-  outcome = await Promise.race([broken.promise, run(site, domains, options)]);
+  counts = await Promise.race([broken.promise, run(site, domains, options, findings)]);
 } catch (error) {
   console.error(error);
 }
+const hasPassed = counts !== undefined && isSound(findings.verdicts);
+const seconds = Math.round(process.uptime());
+if (counts) {
+  counts.overall.add(`runs on PostgreSQL ${site!.postgresVersion.split(' ')[0]}`);
+  counts.overall.add(`seed ${seed}`);
+  counts.overall.add('seconds', seconds);
+  for (const { violations } of findings.verdicts)
+    counts.overall.add('violations', violations.length);
+  printCounts(counts);
+}
+printVerdicts(findings.verdicts);
 await started.disposeAsync();
-if (site && !outcome.hasPassed) keepEvidence(site.instances, outcome.history);
-const seconds = process.uptime().toFixed(0);
-console.log(`\n${outcome.hasPassed ? 'Passed' : 'FAILED'} in ${seconds} s, with --seed ${seed}`);
+if (site && !hasPassed) keepEvidence(site.instances, findings.history);
+if (counts && options.sums) addToFile(options.sums, counts);
+console.log(`\n${hasPassed ? 'Passed' : 'FAILED'} in ${seconds} s, with --seed ${seed}`);
 // After a failure, clients may still be retrying.
-process.exit(outcome.hasPassed ? 0 : 1);
+process.exit(hasPassed ? 0 : 1);

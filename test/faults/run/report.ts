@@ -16,7 +16,6 @@ export function printTable(title: string, rows: [name: string, count: number, no
   }
 }
 
-/** Says whether all is well. */
 export function printVerdicts(verdicts: { guarantee: string; violations: string[] }[]) {
   console.log('\nChecks');
   for (const { guarantee, violations } of verdicts) {
@@ -28,7 +27,6 @@ export function printVerdicts(verdicts: { guarantee: string; violations: string[
       console.log(`            ${violation.slice(0, LONGEST_EXAMPLE)}`);
     }
   }
-  return verdicts.every(({ violations }) => violations.length === 0);
 }
 
 /** Timing differs from run to run, so a seed may not bring a failure back. */

@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 import { mutate } from '../../support/carrier.ts';
 import { ALLOW_LOOPBACK, SECRETS } from '../../support/client.ts';
 import { freePort } from '../../support/ports.ts';
-import { sql, startPrivatePostgres } from '../../support/postgres.ts';
-import { databaseProxy } from '../../support/proxy.ts';
+import { sql } from '../../support/postgres.ts';
 import { startValkey } from '../../support/valkey.ts';
 import { ALERT_CHANNEL, startOnCall } from './alerts.ts';
+import { startCluster } from './cluster.ts';
 import { type Domain, OUTSIDE_TIMEOUT_SECONDS, type StartedDomain } from './domain.ts';
-import type { ClockJump } from './history.ts';
 import { Instance } from './instance.ts';
 
 // Leases and waits are short, so that a pause outlasts them and a run settles soon.
@@ -24,20 +23,19 @@ export type Site = Awaited<ReturnType<typeof startSite>>;
 /** Two instances and their stores. All are the run's own, on loopback. */
 export async function startSite(
   started: AsyncDisposableStack,
-  { seed, domains }: { seed: number; domains: Domain[] },
+  { seed, domains, postgres }: { seed: number; domains: Domain[]; postgres?: number },
   onDeath: (problem: string) => void,
 ) {
-  const postgres = await startPrivatePostgres({ fsync: true });
-  assert.ok(postgres, 'No PostgreSQL to crash: install version 15 or newer, or micromamba.');
-  started.defer(() => postgres.stop());
+  const cluster = await startCluster(started, postgres);
+  const { proxy, clockJumps } = cluster;
   const valkey = started.use(await startValkey());
-  const proxy = started.use(await databaseProxy(postgres.url));
   const env = {
     ...SECRETS,
     ...ALLOW_LOOPBACK,
     DATABASE_URL: proxy.url,
     REDIS_URL: valkey.url,
     BALLAST_LOG_LEVEL: 'warn',
+    BALLAST_DRAIN_SECONDS: '1',
     ...Object.fromEntries(domains.flatMap((domain) => Object.entries(domain.env ?? {}))),
   };
   const instances = [
@@ -61,11 +59,14 @@ export async function startSite(
   const key = { name: 'the clients of the fault run', role: 'ADMIN' };
   const { token } = await mutate(admin, 'apiKeyCreate', key, '... on ApiKeyCreated { token }');
   const { eventCursor } = await admin.data('{ eventCursor }');
-  const [{ server_version: version }] = await sql(postgres.url, 'show server_version');
-  const clockJumps: ClockJump[] = [];
+  const [{ server_version: version }] = await sql(cluster.primary.url, 'show server_version');
   return {
     seed,
-    postgres,
+    cluster,
+    /** The primary, which a failover replaces. */
+    get postgres() {
+      return cluster.primary;
+    },
     postgresVersion: version as string,
     valkey,
     proxy,

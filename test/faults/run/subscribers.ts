@@ -8,9 +8,15 @@ import type { Wire } from './wire.ts';
 
 const LOOK_PAUSE_MS = 100;
 const STAY_MS = { least: 2000, most: 10_000 };
+const LARGEST_BATCH = 10_000;
+
+export function positionOf(cursor: string) {
+  const [, position, offset = 0] = cursor.split('.');
+  return Number(position) + Number(offset) / LARGEST_BATCH;
+}
 
 /** Follows every feed on both transports. Each resumes after a loss, and now and then by choice. */
-export function startSubscribers(site: Site, wire: Wire, feeds: Feed[]) {
+export function startSubscribers(site: Site, wire: Wire, feeds: Feed[], firstCursor: string) {
   let isStopped = false;
 
   const follow = async (subscriber: Subscriber, feed: Feed, open: typeof STREAMING.SSE) => {
@@ -18,25 +24,26 @@ export function startSubscribers(site: Site, wire: Wire, feeds: Feed[]) {
     const query = `subscription ($after: String) {
       event: ${feed.field}(after: $after) { cursor ${feed.selection} }
     }`;
-    let after = site.firstCursor;
-    while (!isStopped) {
+    let after = firstCursor;
+    while (!isStopped && !subscriber.isExpired) {
       using stream = open(wire.chooseInstance().admin.as(site.token), query, { after });
       const leaveAt = performance.now() + random.between(STAY_MS.least, STAY_MS.most);
       const before = after;
       do {
         await sleep(LOOK_PAUSE_MS);
         for (const { data, errors } of stream.results.splice(0)) {
-          if (errors?.some(({ extensions }) => !extensions.retryable)) {
+          if (errors?.some(({ extensions }) => extensions.code === 'CURSOR_EXPIRED')) {
+            subscriber.isExpired = true;
+          } else if (errors?.some(({ extensions }) => !extensions.retryable)) {
             wire.surprises.push(`${JSON.stringify(errors)} for ${subscriber.name}`);
           }
           if (!data?.event) continue;
           after = data.event.cursor;
-          const position = Number(after.split('.')[1]);
-          subscriber.events.push({ position, ...feed.read(data.event) });
+          subscriber.events.push({ position: positionOf(after), ...feed.read(data.event) });
         }
       } while (!stream.ended && !isStopped && performance.now() < leaveAt);
       // Only one that went on from an event's cursor, and got more, shows anything.
-      if (before !== site.firstCursor && after !== before) subscriber.resumes++;
+      if (before !== firstCursor && after !== before) subscriber.resumes++;
     }
   };
 

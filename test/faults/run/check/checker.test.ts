@@ -71,6 +71,7 @@ describeChecks(undefined, soundHistory, {
       change(operations[0]?.answers[1]?.results[0], { duplicated: false }),
   },
   'resumed subscriptions have no gap': {
+    'a cursor that expired': ({ subscribers }) => change(subscribers[0], { isExpired: true }),
     'a skipped event': ({ subscribers }) => subscribers[0]?.events.splice(1, 1),
     'an event that the feed has lost': ({ stored }) => stored.feeds.orders?.positions.pop(),
     'a change between two events that was not published': ({ subscribers }) =>
@@ -82,6 +83,20 @@ describeChecks(undefined, soundHistory, {
       subscribers[0]?.events.push(subscribers[0].events[2]!),
     'a coalesced event that came again': ({ subscribers }) =>
       subscribers[1]?.events.push(subscribers[1].events[0]!),
+  },
+  'every alert reached the person on call': {
+    'one that was given up': ({ alerts }) =>
+      alerts.push({
+        id: 'a',
+        key: 'trouble',
+        message: '',
+        state: 'UNKNOWN',
+        raisedAt: 1,
+        arrivedAt: null,
+      }),
+  },
+  'nothing was paused while no commit was lost': {
+    'a pause after a clean failover': ({ stored }) => stored.pauses.push('FAILOVER'),
   },
   'all accepted work was finished': {
     'work that is left': ({ stored }) =>

@@ -1,7 +1,7 @@
 import type { Check, Domain } from '../domain.ts';
 import type { Facts, History } from '../history.ts';
 import { checkEffects, checkReplays } from './operations.ts';
-import { checkFinished } from './progress.ts';
+import { checkAlerts, checkFinished, checkNoPause } from './progress.ts';
 import { checkGaps, checkRepeats } from './subscriptions.ts';
 
 export interface CheckResult {
@@ -19,6 +19,8 @@ export function checksOf(domains: Domain[]): [guarantee: string, check: Check][]
     'resumed subscriptions have no gap': checkGaps,
     'resumed subscriptions have no repeat': checkRepeats,
     'all accepted work was finished': checkFinished,
+    'every alert reached the person on call': checkAlerts,
+    'nothing was paused while no commit was lost': checkNoPause,
   };
   return [general, ...domains.map(({ checks }) => checks)].flatMap(Object.entries);
 }

@@ -32,7 +32,7 @@ export function historyOf<Stored, Outside>({
     clockJumps: [],
     alerts: [],
     ...parts,
-    stored: { effects: [], unfinished: [], feeds: {}, ...stored },
+    stored: { effects: [], unfinished: [], pauses: [], feeds: {}, ...stored },
     outside: { effects: [], ...outside },
   };
 }

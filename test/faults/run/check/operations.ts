@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Facts, History } from '../history.ts';
+import type { Answer, Claim, Facts, History } from '../history.ts';
 
-const nameOf = ({ kind, key }: { kind: string; key: string }) => `${kind} ${key}`;
+export const nameOf = ({ kind, key }: { kind: string; key: string }) => `${kind} ${key}`;
 
-export function* checkEffects({ operations, outside, stored }: History) {
-  const found = Map.groupBy([...stored.effects, ...outside.effects], nameOf);
-  const claims = operations.flatMap((operation) => operation.claims);
+export const effectsByName = ({ stored, outside }: History) =>
+  Map.groupBy([...stored.effects, ...outside.effects], nameOf);
+
+export function* checkClaims(claims: Claim[], found: ReturnType<typeof effectsByName>) {
   for (const { facts, ...claim } of claims) {
     const name = nameOf(claim);
     const [effect] = found.get(name) ?? [];
@@ -18,6 +19,12 @@ export function* checkEffects({ operations, outside, stored }: History) {
       yield `${name} was acknowledged as ${JSON.stringify(facts)}, and is ${JSON.stringify(effect.facts)}.`;
     }
   }
+}
+
+export function* checkEffects(history: History) {
+  const found = effectsByName(history);
+  const claims = history.operations.flatMap((operation) => operation.claims);
+  yield* checkClaims(claims, found);
   const asked = new Set(claims.map(nameOf));
   for (const [name, effects] of found) {
     if (effects.length > 1) yield `${name} is there ${effects.length} times.`;

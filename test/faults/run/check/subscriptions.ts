@@ -11,12 +11,14 @@ export function* checkRepeats({ subscribers }: History) {
 }
 
 export function* checkGaps({ subscribers, stored }: History) {
-  for (const { name, topic, coalesces, events } of subscribers) {
+  for (const { name, topic, coalesces, events, isExpired } of subscribers) {
+    if (isExpired) yield `${name} was told that its cursor has expired.`;
     const feed = stored.feeds[topic] ?? { positions: [], states: {} };
     const published = new Set(feed.positions);
     const once = new Map(events.map((event) => [event.position, event]));
     for (const position of once.keys()) {
-      if (!published.has(position)) yield `${name} got event ${position}, which the feed has lost.`;
+      if (!published.has(Math.ceil(position)))
+        yield `${name} got event ${position}, which the feed has lost.`;
     }
     for (const position of coalesces ? [] : published.difference(once)) {
       yield `${name} missed event ${position}.`;

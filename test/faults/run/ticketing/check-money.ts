@@ -24,10 +24,10 @@ export function* checkMoney({ outside, stored }: History) {
     for (const refund of refusesRefunds ? [] : inState('REFUSED')) {
       yield `Refund ${refund.id} is REFUSED, and the provider would have made it.`;
     }
-    // What is left to a person is still with the provider, but no longer pays for a ticket.
+    // What is not refunded yet is still with the provider, but no longer pays for a ticket.
     kept.add(
       orderId,
-      [...made, ...inState('REFUSED', 'SETTLED')].reduce(
+      [...made, ...inState('REFUSED', 'SETTLED', 'OWED', 'DOUBTFUL')].reduce(
         (left, refund) => left - refund.amount,
         paid,
       ),
@@ -35,9 +35,6 @@ export function* checkMoney({ outside, stored }: History) {
   }
   for (const { paymentId, paid } of trades.values()) {
     if (paid > 0) yield `The provider has taken ${paid} for ${paymentId}, which is not stored.`;
-  }
-  for (const { id, state } of stored.refunds) {
-    if (state === 'OWED' || state === 'DOUBTFUL') yield `Refund ${id} is still ${state}.`;
   }
 
   const due = new Tally();

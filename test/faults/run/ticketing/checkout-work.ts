@@ -2,9 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { graphql } from '../../../generated/gql.ts';
 import type { AlipayStandIn, AlipayTrade } from '../../../support/alipay.ts';
 import type { Actor, Step, Work } from '../actor.ts';
+import { FINISHED, LOW_BALANCE } from './provider.ts';
 import { type Order, openSales } from './sales-work.ts';
 
 const CALLBACK_PAUSES_MS = [250, 500, 1000, 2000, 4000];
+// So that a short run has both. Few lack balance, as those are tried again until the run ends.
+const FIRST_REFUSALS = [LOW_BALANCE, FINISHED];
 
 const PAY = graphql(`
   mutation FaultPay($input: TicketOrderPayInput!) {
@@ -69,8 +72,10 @@ function refund(actor: Actor, { id, tickets }: Order) {
 }
 
 /** Buyers who pay, cancel, do both at once, or walk away, and some who want their money back. */
-export function ticketWork(alipay: AlipayStandIn): Work {
+export function ticketWork(alipay: AlipayStandIn) {
   const buyerOf = openSales();
+  const unopened = new Set<string>();
+  const refusals = [...FIRST_REFUSALS];
 
   /** As Alipay does, it repeats a callback that was not taken, and then gives up. */
   const callBack = async (trade: AlipayTrade) => {
@@ -80,35 +85,55 @@ export function ticketWork(alipay: AlipayStandIn): Work {
     }
   };
 
-  return async (actor) => {
+  const work: Work = async (actor) => {
     const { random } = actor;
     const buy = buyerOf(actor);
-    const paid: Order[] = [];
+    const paid: { order: Order; trade: AlipayTrade }[] = [];
     const pay = async (payUrl: string) => {
       const callbacks = random.pick([0, 1, 1, 1, 2]);
       const { paid: isPaid, trade } = await alipay.pay(payUrl, { callbacks: 0 });
-      if (random.chance(0.15)) trade.refusal = 'ACQ.TRADE_HAS_FINISHED';
+      if (random.chance(0.15)) trade.refusal = FINISHED;
       for (let count = 0; isPaid && count < callbacks; count++) void callBack(trade);
-      return isPaid;
+      return isPaid && trade;
     };
     const checkOut = async (order: Order) => {
       const payUrl = await openPayment(actor, order);
       if (!payUrl) return;
       const ending = random.weighted<Step>([
-        [6, async () => (await pay(payUrl)) && paid.push(order)],
+        [
+          6,
+          async () => {
+            const trade = await pay(payUrl);
+            if (trade) paid.push({ order, trade });
+          },
+        ],
         [1, () => Promise.all([pay(payUrl), cancel(actor, order)])],
         [1, () => cancel(actor, order).then(() => pay(payUrl))],
         [1, async () => alipay.visit(payUrl)],
+        [0.5, async () => unopened.add(payUrl)],
       ]);
       await ending();
     };
+    const askForRefund = async ({ order, trade }: (typeof paid)[number]) => {
+      const refusal = trade.refusal ? undefined : refusals.shift();
+      trade.refusal ??= refusal;
+      const result = await refund(actor, order);
+      if (refusal && !('state' in result)) refusals.push(refusal);
+    };
     const shop = async () => {
       const earlier = paid.pop();
-      if (earlier && random.chance(0.6)) await refund(actor, earlier);
+      if (earlier && random.chance(0.6)) await askForRefund(earlier);
       const order = await buy();
       if (!order || random.chance(0.1)) return;
       await (random.chance(0.15) ? cancel(actor, order) : checkOut(order));
     };
     return [[4, shop]];
   };
+
+  /** Alipay cannot close a link that was never opened, and the run would wait 90 s for its expiry. */
+  const openLinks = async () => {
+    for (const payUrl of unopened) alipay.visit(payUrl);
+    unopened.clear();
+  };
+  return { work, openLinks };
 }

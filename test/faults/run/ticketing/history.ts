@@ -6,6 +6,8 @@ export interface Trade {
   refunds: { id: string; amount: number }[];
   /** For good. */
   refusesRefunds?: boolean;
+  /** For as long as the run lasts, though Ballast must go on trying. */
+  lacksBalance?: boolean;
 }
 
 export interface Ticket {
@@ -23,7 +25,7 @@ export interface Stored {
   /** What Ballast counts as taken. */
   soldLegs: { runId: string; seat: string; leg: number }[];
   payments: { id: string; orderId: string; state: string; amount: number }[];
-  refunds: { id: string; paymentId: string; state: string; amount: number }[];
+  refunds: { id: string; paymentId: string; state: string; amount: number; isUnwanted?: boolean }[];
 }
 
 export interface Outside {

@@ -30,5 +30,7 @@ export const LISTS = {
     left join (${CLOSES}) as closes on closes.id = order_id`,
   soldLegs: `select run_id as "runId", seat_class || ' ' || seat as seat, leg from ticketing_seat_leg`,
   payments: 'select id, reference as "orderId", state, amount from payments_payment',
-  refunds: 'select id, payment_id as "paymentId", state, amount from payments_refund',
+  refunds: `
+    select id, payment_id as "paymentId", state, amount, key = '_unwanted' as "isUnwanted"
+    from payments_refund`,
 };
