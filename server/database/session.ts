@@ -27,11 +27,13 @@ export interface Session {
 }
 
 // One that was made to a standby stays read-only, even if that is promoted under it.
+// Any other sets nothing, so that it follows a server that is made read-only later.
 const FACTS = `
   select pid, extract(epoch from backend_start)::text as "startedAt",
          ${SERVER_START} as "serverStart",
-         set_config('default_transaction_read_only', current_setting('transaction_read_only'), false)
-           = 'on' as "isReadOnly"
+         case when current_setting('transaction_read_only') = 'on'
+           then set_config('default_transaction_read_only', 'on', false) = 'on'
+           else false end as "isReadOnly"
   from pg_stat_get_activity(pg_backend_pid())`;
 
 interface Facts extends Backend {

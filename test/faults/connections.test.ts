@@ -115,6 +115,22 @@ describeOnPostgres('connections that go wrong', () => {
 });
 
 describeOnPostgres('a database in trouble', () => {
+  it('gets no more writes once it is made read-only, on connections that were open too', async () => {
+    await using postgres = (await startPrivatePostgres({ fsync: false }))!;
+    await using server = await startInstance({ ...SECRETS, DATABASE_URL: postgres.url });
+    const { hotel, burst, worksAgain } = await busyHotel(server.client);
+    const setReadOnly = async (value: string) => {
+      await sql(postgres.url, `alter system set default_transaction_read_only = ${value}`);
+      await sql(postgres.url, 'select pg_reload_conf()');
+    };
+    await burst();
+    await setReadOnly('on');
+    await expect.poll(() => readiness(server.client)).toMatch(/^503 .*the database is read-only/);
+    await expect(hotel.deduct()).rejects.toMatchObject(unavailable('The database is read-only'));
+    await setReadOnly('off');
+    await worksAgain();
+  });
+
   it('is named when it allows too few connections, and fewer can be asked for', async () => {
     await using postgres = (await startPrivatePostgres({ fsync: false }))!;
     await sql(postgres.url, 'create role app login connection limit 30');
