@@ -69,9 +69,11 @@ export class Pool implements PostgresPool {
   async query<Row extends pg.QueryResultRow>(
     sql: string,
     values?: unknown[],
+    beforeSend?: () => void,
   ): Promise<pg.QueryResult<Row>> {
     const pooled = await this.acquire();
     try {
+      beforeSend?.();
       return await pooled.query(sql, values);
     } catch (error) {
       pooled.release(true);

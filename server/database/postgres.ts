@@ -61,6 +61,9 @@ export async function openPostgres(
     reserveConnection: () => reserveConnection(migrationPool, upkeepPool),
     isExhausted: () => sharedPool.isExhausted,
     jobQueueOptions: { db: { executeSql: (sql, values) => jobPool.query(sql, values) } },
+    guardedJobQueue: (beforeSend) => ({
+      executeSql: (sql, values) => jobPool.query(sql, values, beforeSend),
+    }),
     listen: (channel, onNotice) => listener.on(channel, onNotice),
     isReachable: () => watchdog.isReachable,
     oldestSnapshot: () => watchdog.oldestSnapshot,

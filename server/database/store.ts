@@ -1,6 +1,6 @@
 import type { EntitySchema } from '@mikro-orm/core';
 import type { SqlEntityManager } from '@mikro-orm/postgresql';
-import type { ConstructorOptions } from 'pg-boss';
+import type { ConstructorOptions, Db } from 'pg-boss';
 import type { OldSnapshot } from './old-snapshot.ts';
 import type { TroubleMonitor } from './troubles.ts';
 import type { WalProgress } from './wal.ts';
@@ -44,6 +44,8 @@ export interface Store {
   /** Whether requests are waiting for a connection. */
   isExhausted(): boolean;
   jobQueueOptions: ConstructorOptions;
+  /** `beforeSend` runs once a statement has its connection, and so when `wal` knows its server. */
+  guardedJobQueue?(beforeSend: () => void): Db;
   /** Calls back on another instance's NOTIFY, unless that is lost. */
   listen?(channel: string, onNotice: () => void): void;
   isReachable(): boolean;

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { defineModule } from '../../server/index.ts';
 import { mutate } from '../support/carrier.ts';
 import type { Client } from '../support/client.ts';
 import { describeOnPostgres } from '../support/deployment.ts';
@@ -35,6 +36,43 @@ async function openAlertChannel(...admins: Client[]) {
 }
 
 describeOnPostgres('a failover', () => {
+  it('runs a job again that was under way, as what it had written may be lost', async () => {
+    const [started, cut, written, promoted] = Array.from({ length: 4 }, () =>
+      Promise.withResolvers<void>(),
+    );
+    const chores = defineModule({
+      name: 'chores',
+      create: (context) => ({ context }),
+      jobs: ({ context }) => [
+        {
+          name: 'chores.write',
+          async run() {
+            started!.resolve();
+            await cut!.promise;
+            await context.database.transaction((one) =>
+              one.query('insert into chore default values'),
+            );
+            written!.resolve();
+            await promoted!.promise;
+          },
+        },
+      ],
+    });
+    await using cluster = await startCluster();
+    await sql(cluster.primary.url, 'create table chore ()');
+    const server = await cluster.startInstance([chores]);
+    const { database, jobs } = server.application.serviceOf(chores).context;
+    await database.transaction((transaction) => jobs.enqueue(transaction, 'chores.write', {}));
+    await started!.promise;
+    await cluster.stopReplicating();
+    cut!.resolve();
+    await written!.promise;
+    await cluster.failOver();
+    expect(await sql(cluster.replica.url, 'select from chore')).toEqual([]);
+    promoted!.resolve();
+    await expect.poll(() => sql(cluster.replica.url, 'select from chore')).toHaveLength(1);
+  });
+
   it('that loses commits pauses outside calls before anything is sent again, and only its alert leaves', async () => {
     await using cluster = await startCluster();
     const [a, b] = [await cluster.startInstance(), await cluster.startInstance()];

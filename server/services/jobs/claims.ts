@@ -3,6 +3,7 @@ import { type Db, fromKysely, type PgBoss } from 'pg-boss';
 import { coalesceRuns } from '../../core/coalesce-runs.ts';
 import type { StoreClock } from '../../database/clock.ts';
 import type { Database } from '../../database/database.ts';
+import { ConnectionLost } from '../../database/failures.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import type { Alerts } from '../alerts/alerts.ts';
 import { type Claim, type DeferringError, type Successor, successorOf } from './deferral.ts';
@@ -48,8 +49,9 @@ export class Claims {
   readonly #parts: ClaimParts;
   readonly #defer = batched((all: Deferred[]) => this.#replace(all));
   readonly complete: (claim: Claim) => Promise<void> = batched((all: Claim[]) =>
-    this.#boss.complete(this.#queue, all),
+    this.#complete(all),
   );
+  readonly #timelines = new WeakMap<Claim, number | null | undefined>();
 
   constructor(boss: PgBoss, queue: { name: string; table: string }, parts: ClaimParts) {
     this.#boss = boss;
@@ -60,7 +62,15 @@ export class Claims {
 
   async take(most: number): Promise<Claim[]> {
     await this.#parts.clock.catchUp();
-    return this.#boss.fetch<unknown>(this.#queue, { batchSize: most, includeMetadata: true });
+    const options = { batchSize: most, includeMetadata: true } as const;
+    const claims = await this.#boss.fetch<unknown>(this.#queue, options);
+    for (const claim of claims) this.#timelines.set(claim, this.#timeline());
+    return claims;
+  }
+
+  /** If so, the new primary may know the job as running, and have lost what it did. */
+  hasMetFailover(claim: Claim): boolean {
+    return this.#timelines.get(claim) !== this.#timeline();
   }
 
   async keep(claims: Claim[]): Promise<void> {
@@ -76,6 +86,20 @@ export class Claims {
     const successor = successorOf(claim, deferral, this.#parts.settings().deferredAlertSeconds);
     await this.#defer({ claim, successor });
     return successor.delaySeconds;
+  }
+
+  #timeline(): number | null | undefined {
+    return this.#parts.database.store.wal?.run?.timeline;
+  }
+
+  #complete(all: Claim[]): Promise<unknown> {
+    // This very statement may be the first to meet a new primary.
+    const db = this.#parts.database.store.guardedJobQueue?.(() => {
+      if (all.some((claim) => this.hasMetFailover(claim))) {
+        throw new ConnectionLost('the primary has changed');
+      }
+    });
+    return this.#boss.complete(this.#queue, all, null, { db });
   }
 
   #replace(all: Deferred[]): Promise<void> {

@@ -8,7 +8,7 @@ import { isDatabaseTrouble } from '../../database/troubles.ts';
 import { WorkerPool } from '../background/worker-pool.ts';
 import type { ModuleOutbound } from '../outside-calls/outside-calls.ts';
 import type { Claims } from './claims.ts';
-import { type Claim, isDeferring } from './deferral.ts';
+import { type Claim, Deferral, isDeferring } from './deferral.ts';
 import { attemptOf, type Envelope, unwrap } from './envelope.ts';
 import type { Job, JobRun } from './job.ts';
 
@@ -137,7 +137,12 @@ export class Worker implements Stoppable {
       return this.#settle(signal, () => this.#claims.fail(claim, messageOf(error)));
     }
     note('completed');
-    return this.#settle(signal, () => this.#claims.complete(claim));
+    return this.#settle(signal, () => this.#complete(claim));
+  }
+
+  async #complete(claim: Claim): Promise<void> {
+    if (!this.#claims.hasMetFailover(claim)) return this.#claims.complete(claim);
+    this.expect(await this.#claims.defer(claim, new Deferral(0, { planned: true })));
   }
 
   /** If the outcome cannot be written, the heartbeats end and the queue retries the job. */
