@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { InvalidArgumentError, Option, program } from 'commander';
 import { addToFile, type Counts, printCounts } from './counts.ts';
 import { DOMAINS } from './domains.ts';
-import { figure, keepEvidence, printVerdicts } from './report.ts';
+import { figure, keepEvidence, printVerdicts, say } from './report.ts';
 import { type Findings, isSound, type RunOptions, run } from './run.ts';
 import { type Site, startDomains, startSite } from './site.ts';
 
@@ -61,7 +61,7 @@ let counts: Counts | undefined;
 const findings: Findings = { verdicts: [] };
 try {
   site = await startSite(started, options, breakOff);
-  console.log(`Node ${process.versions.node}, PostgreSQL ${site.postgresVersion} with fsync on`);
+  say(`Node ${process.versions.node}, PostgreSQL ${site.postgresVersion} with fsync on`);
   const domains = await startDomains(site, started, options.domains);
   counts = await Promise.race([broken.promise, run(site, domains, options, findings)]);
 } catch (error) {

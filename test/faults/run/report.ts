@@ -9,6 +9,9 @@ const LONGEST_EXAMPLE = 600;
 
 export const figure = (count: number) => count.toLocaleString('en');
 
+export const say = (text: string) =>
+  console.log(`${process.uptime().toFixed(0).padStart(5)} s  ${text}`);
+
 export function printTable(title: string, rows: [name: string, count: number, note?: string][]) {
   console.log(`\n${title}`);
   for (const [name, count, note = ''] of rows) {

@@ -12,7 +12,7 @@ import { planFaults, strikeAll } from './faults/schedule.ts';
 import { catchUp, snapshot } from './gather.ts';
 import type { History } from './history.ts';
 import { Journal } from './journal.ts';
-import { figure } from './report.ts';
+import { figure, say } from './report.ts';
 import type { RunningDomain, Site } from './site.ts';
 import { startSubscribers } from './subscribers.ts';
 import { Wire } from './wire.ts';
@@ -37,8 +37,6 @@ export interface Findings {
   /** The first that failed a check, or else the main one. */
   history?: History;
 }
-
-const say = (text: string) => console.log(`${process.uptime().toFixed(0).padStart(5)} s  ${text}`);
 
 function chooseKinds(domains: RunningDomain[], pattern: RegExp | undefined) {
   const kinds = FAULT_KINDS.filter((kind) => pattern?.test(kind) ?? true);
