@@ -89,6 +89,8 @@ export interface Operation {
   key: string;
   /** The first, and then its replays. */
   answers: Answer[];
+  /** Before its first send. */
+  startedAt: number;
   answeredAt: number;
   claims: Claim[];
 }

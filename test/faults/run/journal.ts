@@ -31,6 +31,8 @@ interface Purpose<Result> {
   refusals?: string[];
   /** Whether this is a refusal that is not stored, so that a repeat may succeed. */
   isPassing?(result: Result): boolean;
+  /** A repeat may rightly get another answer, as a read does. So it has no twin and no replay. */
+  answerVaries?: boolean;
   /** What its answer says is stored. */
   claims(result: Result): Claim[];
 }
@@ -53,14 +55,15 @@ export class Journal {
 
   /** Gives the first answer. Now and then it sends the request twice at once. */
   async perform<Result, Variables>(intent: Intent<Result, Variables>): Promise<Result> {
-    const { kind, key, header, refusals = [] } = intent;
+    const { kind, key, header, refusals = [], answerVaries } = intent;
+    const startedAt = Date.now();
     const isOnce = header === 'once';
     const request =
       'request' in intent
         ? (intent.request as HttpRequest)
         : graphqlRequest(intent.document.toString(), intent.variables);
     const message = { ...request, idempotencyKey: header ? `${kind} ${key}` : undefined };
-    const sends = this.#random.chance(TWIN_SHARE) ? [message, message] : [message];
+    const sends = !answerVaries && this.#random.chance(TWIN_SHARE) ? [message, message] : [message];
     const deliveries = await Promise.all(sends.map((one) => this.#wire.deliver(one)));
     const all = deliveries.map(({ answer }) => answer);
     // The document's type, or the request's, says what it is.
@@ -83,10 +86,10 @@ export class Journal {
     const claims = intent
       .claims(result)
       .map((claim): Claim => (isInDoubt ? { ...claim, facts: 'unknown' } : claim));
-    const operation = { kind, key, answers, answeredAt: Date.now(), claims };
+    const operation = { kind, key, answers, startedAt, answeredAt: Date.now(), claims };
     this.operations.push(operation);
     this.counts.add(kind, answers[0]!.results.length);
-    if (lasting.length > 0) this.#replayable.push({ operation, message, isOnce });
+    if (lasting.length > 0 && !answerVaries) this.#replayable.push({ operation, message, isOnce });
     return result;
   }
 

@@ -13,7 +13,7 @@ export function told(
     const at = answeredAt + index * REPLAY_AFTER_MS;
     return { results: [result], isStoredResponse: false, askedAt: at - 10, answeredAt: at };
   });
-  return { kind, key: claim.key, answers, answeredAt, claims: [claim] };
+  return { kind, key: claim.key, answers, startedAt: answeredAt - 10, answeredAt, claims: [claim] };
 }
 
 /** A history that has these parts, and nothing else. */
