@@ -37,7 +37,7 @@ type Night = Limits & { room: string; day: number; total: number; plain: number;
 
 export const CONFLICT = { __typename: 'ConflictError' };
 
-const NO_LIMITS: Limits = {
+export const NO_LIMITS: Limits = {
   closed: false,
   outOfOrder: 0,
   overbooking: 0,

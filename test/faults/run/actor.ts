@@ -13,3 +13,14 @@ export type Step = () => Promise<unknown>;
 
 /** What one client does in one domain, each step with its weight among all. */
 export type Work = (actor: Actor) => Promise<[weight: number, step: Step][]>;
+
+/**
+ * Makes a costly step rare in a long run, and still certain in a short one: it is taken at its
+ * `first` draws, and then at every `nth`. Clients share the count.
+ */
+export function tapering(first: number, nth: number) {
+  let draws = 0;
+  return async (step: Step) => {
+    if (++draws <= first || draws % nth === 0) await step();
+  };
+}

@@ -1,20 +1,18 @@
 import { Tally } from '../../../../server/testing/faults/tally.ts';
 import type { History } from './history.ts';
 
-function roomsByNight(changes: { night: string; rooms: number }[]) {
+function sumByNight<Item extends { night: string }>(items: Item[], of: (item: Item) => number) {
   const sums = new Tally();
-  for (const { night, rooms } of changes) sums.add(night, rooms);
+  for (const item of items) sums.add(item.night, of(item));
   return sums;
 }
 
 export function* checkStock({ stored: { nights, entries, heldNights } }: History) {
-  const posted = roomsByNight(entries);
-  const postedByHolds = roomsByNight(entries.filter(({ isOfHold }) => isOfHold));
-  const inLiveHolds = roomsByNight(heldNights);
-  for (const { night, total, used, held } of nights) {
-    if (held < 0 || used < held || total < used) {
-      yield `${night} has ${total} rooms, ${used} used and ${held} held.`;
-    }
+  const posted = sumByNight(entries, ({ rooms }) => rooms);
+  const postedByHolds = sumByNight(entries, ({ heldRooms }) => heldRooms);
+  const inLiveHolds = sumByNight(heldNights, ({ rooms }) => rooms);
+  for (const { night, used, held } of nights) {
+    if (held < 0 || used < held) yield `${night} has ${used} used and ${held} held.`;
     if (used !== posted.get(night)) {
       yield `${night} has ${used} used, and entries for ${posted.get(night)}.`;
     }

@@ -1,23 +1,20 @@
-import assert from 'node:assert/strict';
 import { graphql } from '../../../generated/gql.ts';
 import type { FaultStockResultFragment, StockBatchOpInput } from '../../../generated/graphql.ts';
-import { mutate } from '../../../support/carrier.ts';
 import type { Actor, Work } from '../actor.ts';
 import type { Claim } from '../history.ts';
-import type { Site } from '../site.ts';
+import type { HttpResponse } from '../wire.ts';
+import { dateOf, HOTELS, NIGHTS, ROOM_TYPE } from './hotels.ts';
 
-export const HOTELS = ['h1', 'h2', 'h3'];
-export const NIGHTS = 12;
-// Few, so that nights sell out again and again.
-const ROOMS = 24;
 const HOT_SHARE = 0.25;
 const LARGEST_BATCH = 30;
+const INSUFFICIENT_CODE = 310403;
+const REPEATED_BY_GRAPHQL_SHARE = 0.1;
 
 graphql(`
   fragment FaultStockResult on StockOpResult {
     __typename
     ... on StockChange { changed remain duplicated }
-    ... on InsufficientStockError { remain duplicated }
+    ... on InsufficientStockError { cause remain duplicated }
   }
 `);
 const SINGLE = {
@@ -38,33 +35,35 @@ const APPLY = graphql(`
   }
 `);
 
-/** From 1. */
-export const dateOf = (night: number) => `2031-05-${String(night).padStart(2, '0')}`;
-
-function newOp(actor: Actor): StockBatchOpInput {
+export function newOp(actor: Actor, given?: Partial<StockBatchOpInput>): StockBatchOpInput {
   const { random } = actor;
   const isHot = random.chance(HOT_SHARE);
   return {
     kind: random.chance(0.52) ? 'DEDUCT' : 'RELEASE',
     hotelId: isHot ? HOTELS[0]! : random.pick(HOTELS),
-    roomTypeId: 'double',
+    roomTypeId: ROOM_TYPE,
     date: dateOf(isHot ? 1 : random.between(1, NIGHTS)),
     qty: random.between(1, 3),
     opId: actor.newKey(),
+    ...given,
   };
 }
 
-function claimOf({ opId, ...op }: StockBatchOpInput, result: FaultStockResultFragment): Claim {
-  if (!('remain' in result)) return { kind: 'entry', key: opId, facts: 'absent' };
-  const change =
-    'changed' in result
-      ? { outcome: 'APPLIED', changed: result.changed }
-      : { outcome: 'REFUSED', changed: 0 };
-  return { kind: 'entry', key: opId, facts: { ...op, ...change, remain: result.remain } };
+/** A route's refusal tells neither its cause nor what remains. */
+type Result = FaultStockResultFragment | { __typename: 'InsufficientStockError' };
+
+export function claimOf({ opId, ...op }: StockBatchOpInput, result: Result): Claim {
+  const claim = { kind: 'entry', key: opId };
+  if (result.__typename === 'StockChange') {
+    const { changed, remain } = result;
+    return { ...claim, facts: { ...op, outcome: 'APPLIED', changed, remain } };
+  }
+  if (result.__typename !== 'InsufficientStockError') return { ...claim, facts: 'absent' };
+  const told = 'cause' in result && { cause: result.cause, remain: result.remain };
+  return { ...claim, facts: { ...op, outcome: 'REFUSED', changed: 0, ...told } };
 }
 
-function single(actor: Actor) {
-  const op = newOp(actor);
+export function single(actor: Actor, op: StockBatchOpInput) {
   const { kind: opKind, ...input } = op;
   const kind = opKind === 'DEDUCT' ? 'stockDeduct' : 'stockRelease';
   return actor.perform({
@@ -90,12 +89,40 @@ function batch(actor: Actor) {
   });
 }
 
-export async function stockWork({ admin }: Site): Promise<Work> {
-  const nights = { roomTypeId: 'double', from: dateOf(1), to: dateOf(NIGHTS), total: ROOMS };
-  const ranges = HOTELS.map((hotelId) => ({ hotelId, ...nights }));
-  assert.equal((await mutate(admin, 'stockSet', { ranges })).__typename, 'StockUpdated');
-  return async (actor) => [
-    [45, () => single(actor)],
+function readRoute({ status, text }: HttpResponse): Result | string {
+  const { code, success, data } = JSON.parse(text);
+  if (status === 503) return 'status 503';
+  if (status === 500) return 'INTERNAL';
+  if (success) return { __typename: 'StockChange', ...data };
+  return { __typename: code === INSUFFICIENT_CODE ? 'InsufficientStockError' : 'ValidationError' };
+}
+
+export function byRoute(actor: Actor, op: StockBatchOpInput) {
+  const { kind, hotelId, roomTypeId, ...fields } = op;
+  const action = kind.toLowerCase();
+  return actor.perform({
+    kind: `${action} by route`,
+    key: op.opId,
+    request: {
+      path: `/internal/resource/hotels/${hotelId}/room-types/${roomTypeId}/${action}`,
+      body: JSON.stringify(fields),
+      read: readRoute,
+    },
+    refusals: ['InsufficientStockError'],
+    claims: (result) => [claimOf(op, result)],
+  });
+}
+
+export const stockWork: Work = async (actor) => {
+  const useRoute = async () => {
+    const op = newOp(actor);
+    await byRoute(actor, op);
+    // The two share the ledger, so both answers must be of the one entry.
+    if (actor.random.chance(REPEATED_BY_GRAPHQL_SHARE)) await single(actor, op);
+  };
+  return [
+    [35, () => single(actor, newOp(actor))],
+    [10, useRoute],
     [10, () => batch(actor)],
   ];
-}
+};
