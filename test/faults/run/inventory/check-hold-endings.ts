@@ -1,4 +1,5 @@
 import { decodeRow } from '../../../../server/services/events/encoding.ts';
+import { runTimeOf } from '../time.ts';
 import type { History, Round } from './history.ts';
 import { roundName, type Told, toldOfRounds } from './sightings.ts';
 
@@ -60,10 +61,14 @@ function* checkEnding(round: Round, { sightings, asked }: Told, expiry: HoldEven
   else if (sightings.some(({ expiresAt }) => Date.parse(expiresAt!) > expiredAt)) {
     yield `hold ${name} expired by an earlier time than it was given.`;
   }
-  // An event has the time at which its transaction began, which for a late call may be just in time.
-  const isByJob = expiry.hold.state === 'DONE' && !asked.has('holdRelease');
-  if (isByJob && expiry.at < expiredAt)
-    yield `hold ${name} expired ${expiredAt - expiry.at} ms early.`;
+}
+
+function* checkNotEarly(history: History, name: string, { at, hold }: HoldEvent) {
+  const earlyMs = (hold.expiresAt?.getTime() ?? at) - at;
+  if (earlyMs <= 0) return;
+  // The clock may be set back between the decision and the event, which then has a time that came twice.
+  const { earliest, latest } = runTimeOf(history, at);
+  if (earliest === latest) yield `hold ${name} expired ${earlyMs} ms early.`;
 }
 
 export function* checkHoldEndings(history: History) {
@@ -74,6 +79,7 @@ export function* checkHoldEndings(history: History) {
     if (!ofRound?.sightings.length) continue;
     const expiry = events.get(round.name)?.find(({ kind }) => kind === 'EXPIRED');
     yield* checkEnding(round, ofRound, expiry);
+    if (expiry) yield* checkNotEarly(history, round.name, expiry);
   }
 }
 

@@ -158,6 +158,11 @@ describeChecks(
   },
   {
     'a sale that began before the closing was answered': madeAt('stockDeduct early', 2400, 1990),
+    'an expiry that is published just after the clock was set back'(history) {
+      const at = Date.parse(EXPIRY);
+      lastEvent({ ...expiry(), at })(history);
+      history.clockJumps.push({ at: at + 5950, byMs: -6000 });
+    },
     'a refusal while the closing is under way': madeAt('stockDeduct refused', 1990),
   },
 );
