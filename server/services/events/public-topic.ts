@@ -13,7 +13,7 @@ export interface PublicEvent<Form = unknown> {
   id: string;
   /** The public topic's name. */
   type: string;
-  /** When its transaction began, in ISO form. */
+  /** When its transaction wrote it, in ISO form. */
   timestamp: string;
   tenantId: string | null;
   data: Form;
