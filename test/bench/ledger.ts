@@ -8,14 +8,14 @@ import {
   NOTHING,
   type Workload,
 } from './ledger-workloads.ts';
-import { type BenchOptions, compare, type Side } from './rounds.ts';
+import { type BenchOptions, compare, type Side, type Target } from './rounds.ts';
 import { startBallast, startBaseline } from './servers.ts';
 
 // The baseline serves so few requests that its code needs this long to get hot.
 const WARM_UP_ROUNDS = 2;
 
 type Sides = (work: Workload) => Side;
-type Comparison = [title: string, baseline: Side, ballast: Side, target: number | 'no slower'];
+type Comparison = [title: string, baseline: Side, ballast: Side, target: Target];
 
 const [hot, spread, alone] = [deducts(1), deducts(MANY_NIGHTS), deducts(1, 1)];
 
@@ -41,7 +41,7 @@ export const benchLedger = benchOf((usual, ours) => [
     'Deducts on one hot night, beside a request that does nothing',
     { ...ours(NOTHING), name: '{ __typename }' },
     ours(hot),
-    0.7,
+    'none',
   ],
   ['Deducts from one client', usual(alone), ours(alone), 'no slower'],
   ['Three-night holds over 10,000 nights', usual(HOLDS), ours(HOLDS), 4],

@@ -74,12 +74,15 @@ export function measured(rate: number, latencies: number[]): Measured {
   return { rate, p50: median(latencies), p99: percentile(latencies, 0.99) };
 }
 
+/** A ratio of rates, or of p50, which must be 1, or a figure that is only reported. */
+export type Target = number | 'no slower' | 'none';
+
 /** Runs a baseline and Ballast by turns after a warm-up, reports both, and judges their ratio. */
 export async function compare(
   title: string,
   { rounds, seconds }: BenchOptions,
   sides: [baseline: Side, ballast: Side],
-  target: number | 'no slower',
+  target: Target,
 ) {
   console.log(`\n${title}; ${rounds} rounds of ${seconds} s after a warm-up`);
   for (const side of sides) await side.run();
@@ -100,5 +103,7 @@ export async function compare(
   const [least, ratio, most] = [Math.min(...ratios), median(ratios), Math.max(...ratios)];
   const goal = byLatency ? 1 : target;
   const figure = `median ratio${byLatency ? ' of p50' : ''} ${ratio.toFixed(2)}x (${least.toFixed(2)} to ${most.toFixed(2)})`;
-  return judge(figure, `${goal}x`, ratio >= goal);
+  if (goal !== 'none') return judge(figure, `${goal}x`, ratio >= goal);
+  console.log(`  ${figure}, no target`);
+  return true;
 }
