@@ -1,10 +1,8 @@
 import type { EventSubscriber } from '@mikro-orm/core';
 import { CompiledQuery, type Kysely } from 'kysely';
-import { codeOf } from '../core/errors/inspect.ts';
+import { isInFailedTransaction } from '../core/errors/sqlstate.ts';
 import { withoutSpan } from '../core/tracing/span.ts';
 import { RolledBack } from './failures.ts';
-
-const IN_FAILED_TRANSACTION = '25P02';
 
 /** PGlite does not say when a COMMIT became a ROLLBACK, so this asks before it. */
 export const refuseAbortedCommits: EventSubscriber = {
@@ -13,7 +11,7 @@ export const refuseAbortedCommits: EventSubscriber = {
       (transaction as Kysely<unknown>).executeQuery(CompiledQuery.raw('select'));
     // In a trace it is part of the COMMIT.
     await withoutSpan(ask).catch((error: unknown) => {
-      throw codeOf(error) === IN_FAILED_TRANSACTION ? new RolledBack() : error;
+      throw isInFailedTransaction(error) ? new RolledBack() : error;
     });
   },
 };

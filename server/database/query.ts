@@ -10,6 +10,12 @@ export async function pipeline(transaction: Kysely<unknown>): Promise<void> {
   });
 }
 
+/** Whether the statements of `em` leave at once and in order, without waiting for earlier answers. */
+export function isPipelined(em: EntityManager): boolean {
+  const transaction = em.getTransactionContext<Kysely<unknown>>();
+  return transaction !== undefined && pipelines.has(transaction);
+}
+
 /**
  * Runs one SQL statement with `$1` parameters, inside the entity manager's transaction if it has
  * one. Pass many rows as JSON text. Cast `bigint` results: the two databases decode them differently.

@@ -1,5 +1,7 @@
+import { isInFailedTransaction } from '../core/errors/sqlstate.ts';
 import { snapshotEntities } from './entity-snapshot.ts';
-import { query } from './query.ts';
+import { RolledBack } from './failures.ts';
+import { isPipelined, query } from './query.ts';
 import type { EntityManager, Store } from './store.ts';
 
 export type Work<Result> = (transaction: Transaction) => Promise<Result>;
@@ -9,6 +11,9 @@ export class Transaction {
   readonly em: EntityManager;
   readonly #store: Store;
   readonly #afterCommit: (() => unknown)[] = [];
+  /** Of the first `write` that failed when nobody was waiting for it. */
+  #unseenFailure: unknown;
+  #savepoints = 0;
 
   private constructor(em: EntityManager, store: Store) {
     this.em = em;
@@ -30,7 +35,8 @@ export class Transaction {
     } catch (error) {
       // It fails only on a lost connection, which has rolled back by itself.
       await em.rollback().catch(() => {});
-      throw error;
+      const isConsequence = error instanceof RolledBack || isInFailedTransaction(error);
+      throw (isConsequence && transaction.#unseenFailure) || error;
     }
     for (const callback of transaction.#afterCommit) await callback();
     return result;
@@ -38,6 +44,27 @@ export class Transaction {
 
   query<Row = never>(sql: string, parameters?: unknown[]): Promise<Row[]> {
     return query<Row>(this.em, sql, parameters);
+  }
+
+  /**
+   * Like `query`, for a statement whose answer is not needed. A batch does not wait for it, so its last
+   * writes share a round trip with its commit, which then throws the failure, as `explain` gives it.
+   */
+  async write(
+    sql: string,
+    parameters: string[],
+    explain: (error: unknown) => unknown = (error) => error,
+  ): Promise<void> {
+    const answer = this.query(sql, parameters);
+    if (this.#savepoints === 0 && isPipelined(this.em)) {
+      answer.catch((error: unknown) => {
+        if (!isInFailedTransaction(error)) this.#unseenFailure ??= explain(error);
+      });
+      return;
+    }
+    await answer.catch((error: unknown) => {
+      throw explain(error);
+    });
   }
 
   /** For what must wait for the commit, such as updating a cache. It is awaited, and must not fail. */
@@ -63,6 +90,7 @@ export class Transaction {
   async #inSavepoint<Result>(work: Work<Result>, restoreEntities: () => void): Promise<Result> {
     await this.query('savepoint part');
     const earlierCallbacks = this.#afterCommit.length;
+    this.#savepoints++;
     try {
       const result = await work(this);
       await this.em.flush();
@@ -74,6 +102,8 @@ export class Transaction {
       await this.query('rollback to savepoint part');
       await this.query('release savepoint part');
       throw error;
+    } finally {
+      this.#savepoints--;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { type Transaction, together } from '../../server/index.ts';
 import { deploy, describeOnBoth } from '../support/deployment.ts';
 
@@ -19,5 +19,59 @@ describeOnBoth('statements that a batch sends together', (kind) => {
     expect(await on.sql('select id from steps order by earlier')).toEqual(
       [3, 1, 2, 6].map((id) => ({ id })),
     );
+  });
+
+  describe('that nobody waits for', () => {
+    const note = (transaction: Transaction, id: number) =>
+      transaction.write(
+        'insert into notes values ($1::int)',
+        [`${id}`],
+        () => new Error(`No ${id}.`),
+      );
+    const batch = (work: (transaction: Transaction) => Promise<unknown>) =>
+      on.servers[0]!.application.database.batch(work);
+    const notes = async () =>
+      (await on.sql('select id from notes order by id')).map(({ id }) => id);
+    beforeEach(async () => {
+      await on.sql('drop table if exists notes');
+      await on.sql('create table notes (id int primary key)');
+      await batch((transaction) => note(transaction, 1));
+    });
+
+    it.each(['the commit', 'a read'])(
+      'throw their first failure at %s, and leave nothing',
+      async (next) => {
+        const afterCommit = vi.fn();
+        const failing = batch(async (transaction) => {
+          transaction.afterCommit(afterCommit);
+          for (const id of [2, 1, 3]) await note(transaction, id);
+          if (next === 'a read') await transaction.query('select 1');
+        });
+        await expect(failing).rejects.toThrow('No 1.');
+        expect([await notes(), afterCommit.mock.calls]).toEqual([[1], []]);
+      },
+    );
+
+    it('do not commit when the work fails after them, and hide no earlier error', async () => {
+      const thrown = batch(async (transaction) => {
+        await note(transaction, 2);
+        throw new Error('Too late.');
+      });
+      await expect(thrown).rejects.toThrow('Too late.');
+      const divided = batch((transaction) =>
+        together(transaction.query('select 1 / 0'), note(transaction, 3)),
+      );
+      await expect(divided).rejects.toThrow('division by zero');
+      expect(await notes()).toEqual([1]);
+    });
+
+    it('fail only the savepoint that they are in', async () => {
+      await batch(async (transaction) => {
+        await note(transaction, 2);
+        await expect(transaction.savepoint(() => note(transaction, 1))).rejects.toThrow('No 1.');
+        await note(transaction, 3);
+      });
+      expect(await notes()).toEqual([1, 2, 3]);
+    });
   });
 });

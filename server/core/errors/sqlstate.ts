@@ -11,6 +11,11 @@ export function isUniqueViolation(error: unknown): boolean {
   return codeOf(error) === '23505';
 }
 
+/** Whether a statement was refused only because an earlier one of its transaction had failed. */
+export function isInFailedTransaction(error: unknown): boolean {
+  return codeOf(error) === '25P02';
+}
+
 /**
  * Whether a database error may pass by itself: lost connections (08, 25P03), a demoted primary
  * (25006), serialisation failures (40), exhausted resources (53), and cancelled statements or

@@ -114,7 +114,7 @@ export class Events {
         const rows = batched
           ? encodeBatches(events)
           : events.map(({ tenantId, data }) => ({ tenantId, data: encodeData(data) }));
-        await sql.insertPending(transaction.em, name, rows);
+        await sql.insertPending(transaction, name, rows);
         transaction.afterCommit(() => this.#notePending());
       },
       subscribe: (following) => this.#subscribe(name, following),

@@ -1,5 +1,6 @@
 import { query } from '../../database/query.ts';
 import type { EntityManager } from '../../database/store.ts';
+import type { Transaction } from '../../database/transaction.ts';
 
 export const NOTICE_CHANNEL = 'ballast_feed';
 const SEQUENCE_LIMIT = 5000;
@@ -39,12 +40,11 @@ export interface EventRange<Event> {
 }
 
 export async function insertPending(
-  em: EntityManager,
+  transaction: Transaction,
   topic: string,
   events: { tenantId: string | null; data: string }[],
 ): Promise<void> {
-  await query(
-    em,
+  await transaction.write(
     `insert into platform_pending_event (topic, tenant_id, data)
      select $1, * from json_to_recordset($2::text::json) as event("tenantId" text, data text)`,
     [topic, JSON.stringify(events)],
