@@ -78,6 +78,7 @@ export class Book {
   readonly newEntries: Entry[] = [];
   readonly changedRounds = new Set<Round>();
   readonly holdEvents: HoldEvent[] = [];
+  readonly #addresses = new Map<Night, string>();
   readonly #rounds = new Map<string, Round[]>();
   /** A hot night is asked for thousands of times in a row, and its key is slow to make. */
   #lastNight: Night | undefined;
@@ -99,6 +100,16 @@ export class Book {
     if (this.skippedNights.size === 0) return undefined;
     const skipped = nights.map(nightKey).filter((key) => this.skippedNights.has(key));
     return skipped.length > 0 ? new Blocked([...new Set(skipped)]) : undefined;
+  }
+
+  /** `address` is the `ctid` of its row, which the batch has locked. */
+  addNight(night: Night, address: string): void {
+    this.nights.set(nightKey(night), night);
+    this.#addresses.set(night, address);
+  }
+
+  addressOf(night: Night): string | undefined {
+    return this.#addresses.get(night);
   }
 
   night(name: NightName): Night | undefined {
@@ -182,7 +193,8 @@ export class Book {
 
   addRound(round: Round): void {
     if (this.round(round)) return;
-    this.#rounds.set(holdKey(round), [...(this.#rounds.get(holdKey(round)) ?? []), round]);
+    const key = holdKey(round);
+    this.#rounds.set(key, [...(this.#rounds.get(key) ?? []), round]);
   }
 
   changeRound(round: Round, changes: Partial<Round>): void {

@@ -7,7 +7,8 @@ import {
 } from '../../server/index.ts';
 import { type Blocked, type LockWaitPolicy } from '../../server/public/database.ts';
 import { Book, type BookRules, holdKey, type NightName, nightKeys } from './book.ts';
-import { lockNights, readDepartures, readRounds, saveBook } from './book-sql.ts';
+import { lockNights, readDepartures, readRounds } from './book-sql.ts';
+import { saveBook } from './book-writes.ts';
 import { publishChanges, type StockChanges } from './changes.ts';
 import { type HoldEvent, publishHoldEvents } from './hold-events.ts';
 import { type ConfirmResult, confirm, extend } from './hold-expiry.ts';
@@ -50,12 +51,26 @@ export interface Results {
 /** `NotAppliedFault` is to be thrown at the one request that it answers. */
 export type Result = Results[Command['type']] | NotAppliedFault;
 
+/** V8's own takes about 100 ns for each item, which is a tenth of what an operation costs here. */
+function flatMap<Item, Part>(items: Item[], partsOf: (item: Item) => Part[]): Part[] {
+  const parts: Part[] = [];
+  for (const item of items) for (const part of partsOf(item)) parts.push(part);
+  return parts;
+}
+
+function staysOf(command: Command): Placement[] {
+  return command.type === 'place' || command.type === 'placeAll' ? command.holds : [];
+}
+
+/** The nights that a command names itself. Those of any other come from its holds' rounds. */
+function namedNights(command: Command): NightName[] {
+  return command.type === 'stock' ? command.ops : flatMap(staysOf(command), nightsOfStay);
+}
+
 /** The rows that a command is known to write before anything is read. */
 export function rowsOf(command: Command): string[] {
-  if (command.type === 'stock') return nightKeys(command.ops);
-  const places = command.type === 'place' || command.type === 'placeAll';
-  const nights = places ? command.holds.flatMap(nightsOfStay) : [];
-  return [...command.holds.map(holdKey), ...nightKeys(nights)];
+  const nights = nightKeys(namedNights(command));
+  return command.type === 'stock' ? nights : [...command.holds.map(holdKey), ...nights];
 }
 
 function roundsOf(command: Command): RoundName[] {
@@ -138,18 +153,20 @@ export async function apply(
 ): Promise<(Result | Blocked)[]> {
   const book = new Book(options);
   const requests = commands.filter((command) => command.type === 'stock');
-  const ops = requests.flatMap((request) => request.ops);
   // Nights can be locked along with the read only if none is waited for: a replay must not wait.
-  const locksOpsEarly = options.locking === 'skip';
+  const isEarly = ({ type }: Command): boolean =>
+    options.locking === 'skip' && (type === 'stock' || type === 'place' || type === 'placeAll');
+  const early = commands.filter(isEarly);
+  const late = commands.filter((command) => !isEarly(command));
   await together(
     readUses(transaction, book, requests),
-    readRounds(transaction, book, commands.flatMap(roundsOf)),
-    lockNights(transaction, book, locksOpsEarly ? ops : [], 'skip'),
+    readRounds(transaction, book, flatMap(commands, roundsOf)),
+    lockNights(transaction, book, flatMap(early, namedNights), 'skip'),
+    readDepartures(transaction, book, flatMap(early, staysOf).map(departureOf)),
   );
   await readSharedUses(transaction, book, requests);
-  const unlocked = locksOpsEarly ? commands.filter(({ type }) => type !== 'stock') : commands;
-  const nights = unlocked.flatMap((command) => nightsToLock(book, command));
-  const departures = commands.flatMap((command) => newStays(book, command)).map(departureOf);
+  const nights = flatMap(late, (command) => nightsToLock(book, command));
+  const departures = flatMap(late, (command) => newStays(book, command)).map(departureOf);
   await together(
     lockNights(transaction, book, nights, options.locking),
     readDepartures(transaction, book, departures),

@@ -21,14 +21,16 @@ export const ifPartsAreValid = { when: ({ issues }: z.core.ParsePayload) => issu
 
 const id = oneLine();
 
-export const stockOp = z.object({
-  kind: z.enum(['DEDUCT', 'RELEASE']),
-  hotelId: id,
-  roomTypeId: id,
-  date: calendarDate,
-  qty: wholeNumber(1),
-  opId: storableText.regex(/^.{1,256}$/su, 'must have 1 to 256 characters'),
-});
+export const stockOp = z.compile(
+  z.object({
+    kind: z.enum(['DEDUCT', 'RELEASE']),
+    hotelId: id,
+    roomTypeId: id,
+    date: calendarDate,
+    qty: wholeNumber(1),
+    opId: storableText.regex(/^.{1,256}$/su, 'must have 1 to 256 characters'),
+  }),
+);
 export type StockOp = z.output<typeof stockOp>;
 
 export const roundName = z.object({ hotelId: id, key: id, round: wholeNumber(0) });
@@ -51,20 +53,23 @@ export function isStayLength({
   return checkIn < checkOut && daysBetween(checkIn, checkOut) <= MAX_STAY_NIGHTS;
 }
 
-export const placement = roundName
-  .extend({
-    roomTypeId: id,
-    checkIn: calendarDate,
-    checkOut: calendarDate,
-    qty: wholeNumber(1),
-    ttlSeconds: wholeNumber(1).nullish(),
-  })
-  .refine(isStayLength, {
-    ...ifPartsAreValid,
-    path: ['checkOut'],
-    message: `${STAY_LENGTH} checkIn`,
-  });
-export type Placement = z.output<typeof placement>;
+const stay = roundName.extend({
+  roomTypeId: id,
+  checkIn: calendarDate,
+  checkOut: calendarDate,
+  qty: wholeNumber(1),
+  ttlSeconds: wholeNumber(1).nullish(),
+});
+export type Placement = z.output<typeof stay>;
+
+// A pipe, as zod cannot compile `ifPartsAreValid`.
+export const placement: z.ZodType<Placement> = z.compile(
+  stay.pipe(
+    z
+      .custom<Placement>()
+      .refine(isStayLength, { path: ['checkOut'], message: `${STAY_LENGTH} checkIn` }),
+  ),
+);
 
 function groupOf<Line extends RoundName>(line: z.ZodType<Line>): z.ZodType<Line[]> {
   return z

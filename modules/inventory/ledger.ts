@@ -64,5 +64,6 @@ export function unrecordedOps(book: Book, ops: StockOp[]): StockOp[] {
 /** Applies one request's operations in order, or none of them while a night is blocked. */
 export function applyOps(book: Book, ops: StockOp[], reach: HotelScope): StockOpResult[] | Blocked {
   if (reach.id) book.reaches.set(reach.id, reach);
-  return book.blockage(unrecordedOps(book, ops)) ?? ops.map((op) => applyOp(book, op, reach));
+  const blocked = book.skippedNights.size > 0 ? book.blockage(unrecordedOps(book, ops)) : undefined;
+  return blocked ?? ops.map((op) => applyOp(book, op, reach));
 }

@@ -3,6 +3,7 @@
 // each hotel, and lock the first: that keeps it from being unloaded, and puts rivals in order.
 import { type Transaction, together } from '../../server/index.ts';
 import { WriteConflictError } from '../../server/public/database.ts';
+import { arrayOf, arrayRows } from './array-rows.ts';
 import type { Book, Entry } from './book.ts';
 import { type HotelScope, ONE_HOTEL } from './hotel-scope.ts';
 import type { StockOp } from './inputs.ts';
@@ -28,27 +29,25 @@ export const LOADING_HOTELS = `from inventory_cutover where state = 'LOADING' an
 const USES = `
   select hotel_id as "hotelId", op_id as "opId", kind, outcome, room_type_id as "roomTypeId",
          date, qty, changed, remain, cause, op_scope <> '' as follows, reach_id as "reachId"
-  from inventory_entry where op_id = wanted.op_id`;
+  from inventory_entry`;
 
 // One column of JSON, as the driver's work grows with the columns even when no row comes.
-// OFFSET keeps each subquery from being planned as a join.
-function readUsesOf(wanted: string, scope: string): string {
+function readUsesOf(entries: string): string {
   return `
-    select to_json(entry)::text as json from ${wanted}
-    cross join lateral (${USES} and ${scope} offset 0) as entry
-    union all select json_build_object('hotelId', hotel_id)::text
-    ${LOADING_HOTELS} = any(array(select json_array_elements_text($2::text::json)))`;
+    select json_build_object('hotelId', hotel_id)::text as json ${LOADING_HOTELS} = any($1::text[])
+    union all select to_json(entry)::text from ${entries} as entry`;
 }
 
+const OWN_USES = arrayRows({ opId: 'text', hotelId: 'text' }, 2);
+
+// One scan, which takes the ids in the order of their index.
 const USES_IN_ALL_HOTELS = readUsesOf(
-  'json_array_elements_text($1::text::json) as wanted(op_id)',
-  IS_OPERATION,
+  `(${USES} where op_id = any($2::text[]) and ${IS_OPERATION})`,
 );
 // A caller of one hotel reads two rows at most, however many hotels count up the same ids.
-const USES_IN_OWN_HOTEL = readUsesOf(
-  'json_to_recordset($1::text::json) as wanted(op_id text, hotel text)',
-  `op_scope in ('', ${followingScope('wanted.hotel')})`,
-);
+// OFFSET keeps the subquery from being planned as a join.
+const USES_IN_OWN_HOTEL = readUsesOf(`${OWN_USES.sql} as wanted cross join lateral (
+  ${USES} where op_id = wanted."opId" and op_scope in ('', ${followingScope('wanted."hotelId"')}) offset 0)`);
 
 /** Reads what these operations could repeat, or conflict with. */
 export async function readUses(
@@ -57,25 +56,27 @@ export async function readUses(
   requests: SentOps[],
 ): Promise<void> {
   const inAllHotels: string[] = [];
-  const inOwnHotel: { op_id: string; hotel: string }[] = [];
+  const inOwnHotel: StockOp[] = [];
   const hotels = new Set<string>();
   for (const { ops, reach } of requests) {
-    for (const { opId, hotelId } of ops) {
-      hotels.add(hotelId);
-      if (reach === ONE_HOTEL) inOwnHotel.push({ op_id: opId, hotel: hotelId });
-      else inAllHotels.push(opId);
+    for (const op of ops) {
+      hotels.add(op.hotelId);
+      if (reach === ONE_HOTEL) inOwnHotel.push(op);
+      else inAllHotels.push(op.opId);
     }
   }
-  const read = async (sql: string, wanted: unknown[]): Promise<void> => {
-    if (wanted.length === 0) return;
-    const lists = [wanted, [...hotels]].map((list) => JSON.stringify(list));
-    for (const { json } of await transaction.query<{ json: string }>(sql, lists)) {
+  const read = async (sql: string, wanted: string[]): Promise<void> => {
+    const rows = await transaction.query<{ json: string }>(sql, [arrayOf([...hotels]), ...wanted]);
+    for (const { json } of rows) {
       const row = JSON.parse(json) as Entry | { opId: undefined; hotelId: string };
       if (row.opId === undefined) book.loadingHotels.add(row.hotelId);
       else book.addUse(row);
     }
   };
-  await together(read(USES_IN_ALL_HOTELS, inAllHotels), read(USES_IN_OWN_HOTEL, inOwnHotel));
+  const reads = [];
+  if (inAllHotels.length > 0) reads.push(read(USES_IN_ALL_HOTELS, [arrayOf(inAllHotels)]));
+  if (inOwnHotel.length > 0) reads.push(read(USES_IN_OWN_HOTEL, OWN_USES.parameters(inOwnHotel)));
+  await together(...reads);
 }
 
 /** Returns the opIds whose first use it has locked. */
@@ -144,7 +145,7 @@ export async function readSharedUses(
 export async function saveReaches(transaction: Transaction, reaches: HotelScope[]): Promise<void> {
   const lists = new Map(reaches.flatMap(({ id, hotelIds }) => (id ? [[id, hotelIds]] : [])));
   if (lists.size === 0) return;
-  await transaction.query(
+  await transaction.write(
     `insert into inventory_reach (id, hotel_ids)
      select * from json_to_recordset($1::text::json) as reach(id text, hotels jsonb) order by id
      on conflict do nothing`,

@@ -1,5 +1,5 @@
 import { derivedId } from '../../server/public/database.ts';
-import { consecutiveDays, daysBetween } from './dates.ts';
+import { addDays } from './dates.ts';
 import type { Placement, RoundName } from './inputs.ts';
 import type { RefusalCause } from './restrictions.ts';
 
@@ -84,11 +84,22 @@ function idOf({ holdId, round }: Round): string {
 export const ROUND_ID_DIGITS = `left(encode(sha256(('["' || hold_id::text || '","' || round::text || '"]')::bytea), 'hex'), 30)`;
 
 export function toHold(round: Round, state: HoldState): Hold {
-  const { holdId, groupId, hotelId, key, roomTypeId, checkIn, checkOut, qty, createdAt } = round;
-  const expiresAt = round.confirmed ? null : round.expiresAt;
-  const stay = { roomTypeId, checkIn, checkOut, qty };
-  const names = { id: idOf(round), holdId, groupId, hotelId, key, round: round.round };
-  return { ...names, ...stay, state, expiresAt, createdAt };
+  // Spelled out, as a spread is many times slower.
+  return {
+    id: idOf(round),
+    holdId: round.holdId,
+    groupId: round.groupId,
+    hotelId: round.hotelId,
+    key: round.key,
+    round: round.round,
+    roomTypeId: round.roomTypeId,
+    checkIn: round.checkIn,
+    checkOut: round.checkOut,
+    qty: round.qty,
+    state,
+    expiresAt: round.confirmed ? null : round.expiresAt,
+    createdAt: round.createdAt,
+  };
 }
 
 export function nightsOfStay(
@@ -96,8 +107,10 @@ export function nightsOfStay(
 ): { hotelId: string; roomTypeId: string; date: string }[] {
   const { hotelId, roomTypeId, checkIn, checkOut } = stay;
   if (!roomTypeId || !checkIn || !checkOut) return [];
-  const dates = consecutiveDays(checkIn, daysBetween(checkIn, checkOut));
-  return dates.map((date) => ({ hotelId, roomTypeId, date }));
+  const nights = [];
+  for (let date = checkIn; date < checkOut; date = addDays(date, 1))
+    nights.push({ hotelId, roomTypeId, date });
+  return nights;
 }
 
 /** The calendar row of the day of departure. The stay does not hold it. */

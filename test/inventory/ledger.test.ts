@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { deploy, describeOnBoth } from '../support/deployment.ts';
 import { countTypes, Hotel, may } from '../support/hotel.ts';
-import { allPages, overrideSetting, setEverywhere } from '../support/platform-api.ts';
+import { allPages, createKey, overrideSetting, setEverywhere } from '../support/platform-api.ts';
 import { until } from '../support/until.ts';
 
 describeOnBoth('the ledger', (kind) => {
@@ -25,6 +25,58 @@ describeOnBoth('the ledger', (kind) => {
       duplicated: true,
     });
     expect(await hotel.used()).toEqual([8]);
+  });
+
+  it('keeps text that means something in an SQL array, in a batch and alone', async () => {
+    const texts = [
+      'NULL',
+      '[0:1]={a}',
+      ' a ',
+      '"',
+      '\\',
+      '\\"',
+      'a,b',
+      '{}',
+      '","',
+      "'",
+      '\t',
+      '房😀',
+    ];
+    const hotel = new Hotel(on.a, `{"${randomUUID()}\\`);
+    await hotel.set(...texts.map((roomTypeId) => ({ roomTypeId, total: 3 })));
+    const ops = texts.map((text) => ({ roomTypeId: text, opId: `${text}\n${hotel.id}` }));
+    expect(await hotel.apply(ops)).toMatchObject(ops.map(() => ({ remain: 2, duplicated: false })));
+    expect(await hotel.entries()).toMatchObject(ops);
+    const { client } = await createKey(on.a, 'SERVICE', [hotel.id]);
+    for (const one of [hotel.via(on.b), hotel.via(client)])
+      expect(await one.apply(ops)).toMatchObject(ops.map(() => ({ remain: 2, duplicated: true })));
+    for (const duplicated of [false, true]) {
+      const placed = await Promise.all(texts.map((key) => hotel.place(key, { roomTypeId: key })));
+      expect(placed).toMatchObject(texts.map((key) => ({ duplicated, hold: { key } })));
+    }
+    expect((await hotel.check()).mismatchCount).toBe(0);
+  });
+
+  it('decides from what the other instance has just done to the night', async () => {
+    const here = await Hotel.stocked(on.a, 2);
+    const there = here.via(on.b);
+    const sold = (remain: number) => ({ __typename: 'StockChange', remain, duplicated: false });
+    const refused = { __typename: 'InsufficientStockError', duplicated: false };
+    const steps: [() => Promise<unknown>, object][] = [
+      [async () => {}, sold(1)],
+      [() => there.deduct(), refused],
+      [() => there.release(), sold(0)],
+      [() => there.set({ total: 6 }), sold(3)],
+      [() => there.restrict({ closed: true }), refused],
+      [() => there.restrict({ closed: false, overbooking: 2 }), sold(4)],
+      [() => there.place('k', { qty: 4 }), refused],
+      [() => there.releaseHold('k'), sold(3)],
+    ];
+    for (const [change, answer] of steps) {
+      await change();
+      expect(await here.deduct()).toMatchObject(answer);
+    }
+    expect([await here.used(), (await here.check()).mismatchCount]).toEqual([[5], 0]);
   });
 
   it('answers another fingerprint with a conflict that changes and reveals nothing', async () => {

@@ -156,6 +156,25 @@ describeOnPostgres('races between two instances', () => {
     expect(await deduct).toMatchObject({ changed: 1 });
   });
 
+  it.for([
+    ['changed', 'update inventory_stock set total = 7 where hotel_id = $1'],
+    [
+      'removed and made anew',
+      `with old as (delete from inventory_stock where hotel_id = $1 returning *)
+       insert into inventory_stock (hotel_id, room_type_id, date, total, used, held)
+       select hotel_id, room_type_id, date, 7, 0, 0 from old`,
+    ],
+  ] as const)('keeps the counts of a night that was %s while it waited', async ([, change]) => {
+    const hotel = await Hotel.stocked(on.a, 1);
+    await using other = await stuckTransaction(on.databaseUrl, change, [hotel.id]);
+    const deduct = hotel.deduct();
+    await other.blocksSomeone();
+    await other.commit();
+    expect(await deduct).toMatchObject({ changed: 1, remain: 6 });
+    expect(await hotel.via(on.b).deduct()).toMatchObject({ remain: 5 });
+    expect((await hotel.check()).mismatchCount).toBe(0);
+  });
+
   it('goes on with a batch when one of its holds is stuck', async () => {
     const hotel = await Hotel.stocked(on.a, 99);
     await hotel.place('stuck', { ttlSeconds: 600 });
