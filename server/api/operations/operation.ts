@@ -20,6 +20,8 @@ import { type DisconnectSignal, RequestContext } from '../request-context.ts';
 import type { RequestTrace } from '../request-trace.ts';
 import { Resumption } from '../schema/resumption.ts';
 import type { Admission } from './admission.ts';
+import type { CompiledInputs } from './compiled/inputs.ts';
+import { executeMutation } from './compiled/mutations.ts';
 import type { Costs } from './cost.ts';
 import { asksForData, type Documents, InvalidRequest, type PreparedDocument } from './documents.ts';
 import type { ErrorPresenter } from './errors.ts';
@@ -68,6 +70,8 @@ export interface Engine {
   persistedQueries: PersistedQueries;
   introspection: IntrospectionLimit;
   costs: Costs;
+  /** Undefined if a plugin could change the schema, or wrap its resolvers. */
+  compiledInputs: CompiledInputs | undefined;
   queue: PerCallerQueue;
   /** Undefined if a plugin could make two subscribers' results differ. */
   sharedResults: SharedSubscriptionResults | undefined;
@@ -151,7 +155,10 @@ export class Operation {
     const { given, args } = checked;
     this.keepQuery();
     if (args.operation.operation === 'subscription') return this.subscribe(given);
-    return await this.#execute(checked, () => this.resolve(given));
+    const isCompiled = this.#engine.compiledInputs && args.operation.operation === 'mutation';
+    return await this.#execute(checked, () =>
+      isCompiled ? executeMutation(args) : this.resolve(given),
+    );
   }
 
   /** The document that was sent, or that an automatic persisted query stands for. */
@@ -313,7 +320,8 @@ export class Operation {
     // A mutation never waits for time, so a caller's own reads do not hold up its writes.
     if (selected?.operation !== 'mutation') await this.#share.nextStep();
     assertVariablesWithinLimits(given.variableValues);
-    const args = validated(given);
+    const inputs = selected?.operation === 'mutation' && this.#engine.compiledInputs;
+    const args = inputs ? inputs.argsOf(selected, given, validated) : validated(given);
     const [first] = args.operation.selectionSet.selections;
     this.field = first?.kind === Kind.FIELD ? first.name.value : 'fragment';
     this.request.admit?.(args.operation);

@@ -12,6 +12,7 @@ import type { Credential } from '../../services/access/credential.ts';
 import type { RequestTrace } from '../request-trace.ts';
 import { hasPluginWrappers } from '../schema/pothos-plugins.ts';
 import type { Admission } from './admission.ts';
+import { CompiledInputs } from './compiled/inputs.ts';
 import { Costs } from './cost.ts';
 import { Documents } from './documents.ts';
 import { ErrorPresenter } from './errors.ts';
@@ -27,7 +28,7 @@ import type { GraphqlParams } from './params.ts';
 import { PerCallerQueue } from './per-caller-queue.ts';
 import { PersistedQueries } from './persisted-queries.ts';
 import type { Plugin } from './plugin.ts';
-import { needsYoga } from './plugin-check.ts';
+import { needsYoga, seesOnlyHttp } from './plugin-check.ts';
 import { CHANGED_NOTHING_HEADER } from './repeats.ts';
 import { RECEIVED_PER_MS, sizeRefusal, waitsToBeParsed } from './request-length.ts';
 import { SharedSubscriptionResults } from './shared-results.ts';
@@ -79,6 +80,7 @@ export class Operations {
       persistedQueries: new PersistedQueries({ isShared: this.yogaPlugins.length === 0 }),
       introspection: new IntrospectionLimit(schema),
       costs: new Costs(),
+      compiledInputs: this.yogaPlugins.every(seesOnlyHttp) ? new CompiledInputs() : undefined,
       queue: new PerCallerQueue(() => database.store.isExhausted()),
       sharedResults:
         this.yogaPlugins.length > 0 || hasPluginWrappers(schema)

@@ -8,6 +8,7 @@ import { assertLoadersAreOn, withLoaderCaches } from './loader-caches.ts';
 import { Owners } from './owners.ts';
 import { addPlatformTypes, type Platform } from './platform.ts';
 import { checkPothosOptions, type PothosOptions, watchOptions } from './pothos-plugins.ts';
+import { acceptResolvedRoots } from './resolved-root.ts';
 
 export interface SchemaPart {
   owner: string;
@@ -36,6 +37,7 @@ function build(parts: SchemaPart[], options: PothosOptions, plugins: string[]): 
   // After the build, so that access is checked outside whatever a plugin has wrapped a resolver in.
   guardFields(schema, owners);
   traceRootFields(schema);
+  acceptResolvedRoots(schema);
   schema.extensions = { ...schema.extensions, pothosPlugins: plugins };
   return schema;
 }

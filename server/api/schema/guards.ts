@@ -60,6 +60,11 @@ function withTypedErrors(field: Field, resolve: Resolver, isMutation: boolean): 
   };
 }
 
+/** Whether a mutation's reply reads the field from the property of its name, and checks nothing. */
+export function isPlainProperty({ extensions }: GraphQLField<unknown, unknown>): boolean {
+  return extensions.isPlainProperty === true;
+}
+
 /** Puts the access rules, input checks, typed errors and pacing around every field's own resolver. */
 export function guardFields(schema: GraphQLSchema, owners: Owners): void {
   const roots = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()];
@@ -80,6 +85,8 @@ export function guardFields(schema: GraphQLSchema, owners: Owners): void {
         withChecks(field, owner, field.resolve ?? defaultFieldResolver),
         type === schema.getMutationType(),
       );
+      const isPlain = guarded === defaultFieldResolver && field.args.length === 0;
+      field.extensions = { ...field.extensions, isPlainProperty: isPlain };
       field.resolve = withPacing(field, guarded, type === schema.getQueryType());
     }
   }
