@@ -11,11 +11,22 @@ const WRITE_BYTES = 8192;
 const FLUSH_MS = 500;
 const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
+/** A date is slow to print, and a batch's requests end within a millisecond or two. */
+function isoTimestamps(): () => string {
+  let printedAt = 0;
+  let text = '';
+  return () => {
+    const now = Date.now();
+    if (now !== printedAt) [printedAt, text] = [now, stdTimeFunctions.isoTime()];
+    return text;
+  };
+}
+
 export function createLogger(level: LogLevel): Logger {
   return pino(
     {
       level,
-      timestamp: stdTimeFunctions.isoTime,
+      timestamp: isoTimestamps(),
       formatters: { level: (label) => ({ level: label }) },
       // Drivers hang whole clients, with their passwords, on errors.
       serializers: {
