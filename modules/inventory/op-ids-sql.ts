@@ -29,25 +29,26 @@ export const LOADING_HOTELS = `from inventory_cutover where state = 'LOADING' an
 const USES = `
   select hotel_id as "hotelId", op_id as "opId", kind, outcome, room_type_id as "roomTypeId",
          date, qty, changed, remain, cause, op_scope <> '' as follows, reach_id as "reachId"
-  from inventory_entry`;
+  from inventory_entry where op_id = wanted."opId"`;
 
 // One column of JSON, as the driver's work grows with the columns even when no row comes.
-function readUsesOf(entries: string): string {
+// OFFSET keeps each subquery from being planned as a join.
+function readUsesOf(wanted: string, scope: string): string {
   return `
-    select json_build_object('hotelId', hotel_id)::text as json ${LOADING_HOTELS} = any($1::text[])
-    union all select to_json(entry)::text from ${entries} as entry`;
+    select to_json(entry)::text as json from ${wanted} as wanted
+    cross join lateral (${USES} and ${scope} offset 0) as entry
+    union all select json_build_object('hotelId', hotel_id)::text
+    ${LOADING_HOTELS} = any($1::text[])`;
 }
 
 const OWN_USES = arrayRows({ opId: 'text', hotelId: 'text' }, 2);
 
-// One scan, which takes the ids in the order of their index.
-const USES_IN_ALL_HOTELS = readUsesOf(
-  `(${USES} where op_id = any($2::text[]) and ${IS_OPERATION})`,
-);
+const USES_IN_ALL_HOTELS = readUsesOf('(select unnest($2::text[]) as "opId")', IS_OPERATION);
 // A caller of one hotel reads two rows at most, however many hotels count up the same ids.
-// OFFSET keeps the subquery from being planned as a join.
-const USES_IN_OWN_HOTEL = readUsesOf(`${OWN_USES.sql} as wanted cross join lateral (
-  ${USES} where op_id = wanted."opId" and op_scope in ('', ${followingScope('wanted."hotelId"')}) offset 0)`);
+const USES_IN_OWN_HOTEL = readUsesOf(
+  OWN_USES.sql,
+  `op_scope in ('', ${followingScope('wanted."hotelId"')})`,
+);
 
 /** Reads what these operations could repeat, or conflict with. */
 export async function readUses(
