@@ -60,6 +60,7 @@ export class Inventory {
           onWriting,
         }),
       rowsOf,
+      takesTurns: true,
       maxQueuedSize: () => settings.maxQueued,
       onCommit: (results) => batchSizes.observe(results.length),
     });

@@ -14,6 +14,10 @@ const MAX_BATCHES = 2;
 const MAX_RETRY_BATCHES = 3;
 const MAX_BATCH_SIZE = 4000;
 const LARGE_SIZE = 500;
+/** So many operations in one batch show that the instance is busy. */
+const CROWD = 8;
+/** After this long, a batch no longer keeps the next one waiting. */
+const TURN_MS = 20;
 
 /** Whether to pass over rows that another transaction has locked, or to wait for them. */
 export type LockWaitPolicy = 'skip' | 'wait';
@@ -44,6 +48,11 @@ export interface BatchedWrite<Operation, Result> {
    */
   rowsOf(operation: Operation): string[];
   maxQueuedSize(): number;
+  /**
+   * Under load, forms two groups that take turns: one is answered while the other is written. Batches
+   * are then fewer and larger. `apply` must call `onWriting`.
+   */
+  takesTurns?: boolean;
   onCommit?(results: Result[]): void;
 }
 
@@ -80,6 +89,8 @@ export class GroupCommit<Operation, Result> {
   #unanswered = 0;
   #drained: PromiseWithResolvers<void> | undefined;
   #flushScheduled = false;
+  /** Set while a crowd's batch has its turn. */
+  #turn: NodeJS.Timeout | undefined;
 
   constructor(database: Database, write: BatchedWrite<Operation, Result>) {
     this.#database = database;
@@ -162,15 +173,29 @@ export class GroupCommit<Operation, Result> {
     this.#queue.push(...waiters);
     if (this.#flushScheduled || this.#queue.length === 0) return;
     this.#flushScheduled = true;
-    setImmediate(() => {
-      this.#flushScheduled = false;
-      while (this.#batches.length - this.#retryBatches < MAX_BATCHES) {
-        const batch = this.#takeBatch();
-        if (batch.length === 0) return;
-        // This timer is of the request that came first, but the batch is not.
-        void inBackground(() => this.#run(batch, 'skip'));
-      }
-    });
+    setImmediate(() => this.#flush());
+  }
+
+  #flush(): void {
+    this.#flushScheduled = false;
+    while (!this.#turn && this.#batches.length - this.#retryBatches < MAX_BATCHES) {
+      const batch = this.#takeBatch();
+      if (batch.length === 0) break;
+      // This timer is of the request that came first, but the batch is not.
+      void inBackground(() => this.#run(batch, 'skip'));
+    }
+    // All that is queued waits for a stuck row, so no write is about to leave.
+    if (this.#batches.length === this.#retryBatches) this.#held.release();
+  }
+
+  #isCrowd(batch: unknown[]): boolean {
+    return this.#write.takesTurns === true && batch.length >= CROWD;
+  }
+
+  #endTurn(turn: NodeJS.Timeout | undefined): void {
+    clearTimeout(turn);
+    if (this.#turn === turn) this.#turn = undefined;
+    this.#enqueue([]);
   }
 
   /** Leaves what would only meet the locks of this instance's own batches. */
@@ -199,10 +224,13 @@ export class GroupCommit<Operation, Result> {
   async #run(batch: Waiter<Operation, Result>[], locking: LockWaitPolicy): Promise<void> {
     this.#batches.push(batch);
     if (locking === 'wait') this.#retryBatches++;
+    let turn: NodeJS.Timeout | undefined;
+    if (locking === 'skip' && this.#isCrowd(batch))
+      this.#turn = turn = setTimeout(() => this.#endTurn(turn), TURN_MS);
     await this.#commit(batch, locking);
     if (locking === 'wait') this.#retryBatches--;
     this.#batches.splice(this.#batches.indexOf(batch), 1);
-    this.#enqueue([]);
+    this.#endTurn(turn);
   }
 
   async #commit(batch: Waiter<Operation, Result>[], locking: LockWaitPolicy): Promise<void> {
@@ -226,8 +254,8 @@ export class GroupCommit<Operation, Result> {
         if (!blocked.get(result.rows)?.push(waiter)) blocked.set(result.rows, [waiter]);
       } else {
         answers.push(result);
-        const mayWait = waiter.size >= LARGE_SIZE && this.#queue.length > 0;
-        if (mayWait) this.#held.hold(() => waiter.resolve(result));
+        const isMuchWork = waiter.size >= LARGE_SIZE || this.#isCrowd(batch);
+        if (isMuchWork && this.#queue.length > 0) this.#held.hold(() => waiter.resolve(result));
         else waiter.resolve(result);
       }
     }

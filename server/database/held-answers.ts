@@ -1,7 +1,7 @@
 const LONGEST_HOLD_MS = 100;
 
 /**
- * Answering a large request, and reading its caller's next, keeps this process busy for long. Done
+ * Answering a large request or a crowd, and reading the next ones, keeps this process busy for long. Done
  * straight after a commit, that would leave the database idle, and then this process while the
  * database writes. So such answers wait until the next batch's rows are on their way.
  */

@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
+import { inventory } from '../../modules/inventory/index.ts';
+import type { StockOp } from '../../modules/inventory/inputs.ts';
 import { deploy, describeOnPostgres } from '../support/deployment.ts';
 import { countTypes, Hotel, may } from '../support/hotel.ts';
 import { createKey, overrideSetting } from '../support/platform-api.ts';
+import { sql } from '../support/postgres.ts';
 import { lockNight, stuckTransaction, watch } from '../support/stuck.ts';
 
 describeOnPostgres('races between two instances', () => {
@@ -124,6 +127,30 @@ describeOnPostgres('races between two instances', () => {
     expect(await hotel.deduct(op)).toMatchObject({ changed: 1, duplicated: false });
     expect(await hotel.place('across', { checkOut: may(4) })).toMatchObject({ duplicated: false });
     expect(await hotel.used()).toEqual([11, 3, 11]);
+  });
+
+  it("answers others while a crowd's batch stalls in its write", async () => {
+    const [crowded, other] = [await Hotel.stocked(on.a, 99), await Hotel.stocked(on.a, 99)];
+    await using stall = await stuckTransaction(on.databaseUrl, 'select pg_advisory_xact_lock(1)');
+    await sql(
+      on.databaseUrl,
+      `create function stall() returns trigger language plpgsql as $$ begin
+         while not pg_try_advisory_xact_lock(1) loop perform pg_sleep(0.02); end loop;
+         return new;
+       end $$;
+       create trigger stall before update on inventory_stock for each row
+         when (new.hotel_id = '${crowded.id}') execute function stall()`,
+    );
+    // In one turn of the event loop, and so in one batch.
+    const service = on.servers[0]!.application.serviceOf(inventory);
+    const deduct = () => service.applyOne({ kind: 'DEDUCT', ...crowded.op() } as StockOp);
+    const crowd = watch(Promise.all(Array.from({ length: 20 }, deduct)));
+    expect(await other.deduct()).toMatchObject({ remain: 98 });
+    expect(crowd.settled).toBe(false);
+    await stall.end();
+    await crowd.promise;
+    expect(await crowded.used()).toEqual([20]);
+    await on.sql('drop function stall cascade');
   });
 
   it('looks up keys and deducts while slow requests hold every connection', async () => {
