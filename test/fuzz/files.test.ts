@@ -88,6 +88,25 @@ fuzzText('a header and its rows', {
   share: 0.3,
 });
 
+holds(
+  'lines without quotes are read as the parser reads them',
+  fc.tuple(
+    fc.constantFrom(',', '\t'),
+    fc.string({ unit: fc.constantFrom(..."a房,\t\t \u3000\r\n\n='".split('')), size: 'medium' }),
+    fc.integer({ min: 1, max: 60 }),
+  ),
+  async ([separator, lines, times]) => {
+    const read = (id: string) =>
+      Array.fromAsync(
+        readRows(pieces(`${id}${separator}note\n${lines.repeat(times)}`), LAYOUT, {
+          onBadRow() {},
+        }),
+      );
+    expect(await read('id')).toEqual(await read('"id"'));
+  },
+  { share: 0.25, examples: [[',', '\u3000a\r', 2]] },
+);
+
 fuzzText('a file of bookings', {
   valid: [
     'booking,hotel,room_type,check_in,nights,status\n1,City Hotel,A,2031-05-01,2,Check-Out\n2,Resort,b.,1 May 2031,0,No-Show',

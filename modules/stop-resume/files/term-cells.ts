@@ -47,6 +47,7 @@ const tenant = tenantId.refine(
   (id) => tenantId.safeParse(tidyId(id) || id).success,
   'is not valid',
 );
+const anyText = z.string();
 const typedNumber = z
   .string()
   // A program that took the column for numbers adds `.0`, and keeps 15 digits.
@@ -108,7 +109,7 @@ function splitLabels(text: string): unknown {
 }
 
 function readLabels(row: CardRow): string[] | undefined {
-  const text = textIn(row, 'labels', z.string());
+  const text = textIn(row, 'labels', anyText);
   if (text == null) return text === null ? [] : undefined;
   const { data, error } = givenTerms.shape.labels.safeParse(splitLabels(text));
   if (!error) return data?.length ? data : undefined;

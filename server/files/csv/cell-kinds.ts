@@ -20,7 +20,8 @@ export function withKind(text: string, kind: CellKind): string {
 /** Restores the cells' texts in place, and gives their kinds by position, if any has one. */
 export function takeKinds(cells: string[]): CellKind[] | undefined {
   let kinds: CellKind[] | undefined;
-  for (const [at, cell] of cells.entries()) {
+  for (let at = 0; at < cells.length; at++) {
+    const cell = cells[at] ?? '';
     const kind = cell[0] === MARK ? KINDS[Number.parseInt(cell.charAt(1), 10)] : undefined;
     if (!kind) continue;
     (kinds ??= [])[at] = kind;

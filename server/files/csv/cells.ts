@@ -10,6 +10,7 @@ const ZONED_TIME = z.iso.datetime({ offset: true });
 // No lookbehind, which would walk back through a long run of digits from each of them.
 const CLOCK_AND_OFFSET = /(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/;
 
+const DIGITS = /^\d+$/;
 const PLAIN_NUMBER = /^(\d+)(?:[.,]0+)?$/;
 const SCIENTIFIC = /^(\d{1,20})(?:[.,](\d{1,20}))?E([+-]?\d{1,3})$/i;
 // From here on a spreadsheet writes an exponent of its own accord, and drops digits.
@@ -24,16 +25,10 @@ function fromScientific(text: string): number | undefined {
   return /^0*$/.test(decimals) && number < FIRST_ROUNDED ? number : undefined;
 }
 
-/**
- * Reads a cell as an integer: 12, 12.00, 1.2E+01 or 1,200. It refuses 1,000, which is one where decimals
- * follow a comma.
- */
-export function readWholeNumber<Column extends string>(
+function spelledNumber<Column extends string>(
   { line, cells, kinds }: Row<Column>,
   column: Column,
-  min: number,
-  max: number = 2 ** 31 - 1,
-): number {
+): number | undefined {
   const text = cells[column];
   // A workbook's number has no groups: its 1.125 is not 1125.
   const isFraction = kinds?.[column] && kinds[column] !== 'text' && text.includes('.');
@@ -46,8 +41,23 @@ export function readWholeNumber<Column extends string>(
     const cause = `is ambiguous, as it may mean ${number} or ${other}: write it in digits alone`;
     throw cellError(line, column, text, cause);
   }
+  return number;
+}
+
+/**
+ * Reads a cell as an integer: 12, 12.00, 1.2E+01 or 1,200. It refuses 1,000, which is one where decimals
+ * follow a comma.
+ */
+export function readWholeNumber<Column extends string>(
+  row: Row<Column>,
+  column: Column,
+  min: number,
+  max: number = 2 ** 31 - 1,
+): number {
+  const text = row.cells[column];
+  const number = DIGITS.test(text) ? Number(text) : spelledNumber(row, column);
   if (number !== undefined && number >= min && number <= max) return number;
-  throw cellError(line, column, text, `must be a whole number from ${min} to ${max}`);
+  throw cellError(row.line, column, text, `must be a whole number from ${min} to ${max}`);
 }
 
 /** Makes a reader of one of these values, by its own name or another, in any letter case. */

@@ -21,6 +21,12 @@ export function keyword(text: string): string {
     .replaceAll(/[\s_\p{Dash}]/gu, '');
 }
 
+/** Whether `name` is the text's keyword. Every row is asked this, and most end in a digit, which stays. */
+export function hasKeyword(text: string, name = ''): boolean {
+  const last = text.at(-1) ?? '';
+  return (last < '0' || last > '9' || name.endsWith(last)) && keyword(text) === name;
+}
+
 /** One cell of a header, taken apart. */
 export interface Heading {
   /** As a keyword. */

@@ -16,6 +16,7 @@ interface Witness extends DateCell {
 
 /** A quick test, as every cell of a file goes through it. */
 const YEAR_LAST = /\p{Nd}\P{Nd}{1,6}\p{Nd}{1,2}\P{Nd}{1,6}\p{Nd}{4}(?!\p{Nd})/u;
+const SHORTEST_DATE = '1/2/2031'.length;
 const FORMATS: Record<DateOrder, RegExp> = {
   DMY: /\bdd?[-/. ]mm?[-/. ]yy|日\/月\/年/i,
   MDY: /\bmm?[-/. ]dd?[-/. ]yy|月\/日\/年/i,
@@ -70,7 +71,7 @@ export class FileDates {
 
   /** Learns from any cell, before it is read. True if it is a date that needs the file's order. */
   note(line: number, column: string, text: string): boolean {
-    if (this.#given || !YEAR_LAST.test(text)) return false;
+    if (this.#given || text.length < SHORTEST_DATE || !YEAR_LAST.test(text)) return false;
     const [one, other] = readingsOf(text).filter((reading) => reading.fitsWeekday);
     if (one?.order && !other) this.#witness({ line, column, text, order: one.order });
     return other !== undefined && other.date !== one?.date;

@@ -35,6 +35,7 @@ export function guardId(text: string): string {
 
 /** The text of a guarded cell; undefined for any other. */
 export function unguard(cell: string): string | undefined {
+  if (cell[0] !== "'" && cell[0] !== '=') return undefined;
   if (cell.startsWith("'") && idNeedsGuard(cell.slice(1))) return cell.slice(1);
   const [, afterApostrophe, inFormula] = NUMBER_AS_TEXT.exec(cell) ?? [];
   return afterApostrophe ?? inFormula;

@@ -5,6 +5,8 @@ import { cellError } from './file-error.ts';
 import type { Row } from './rows.ts';
 
 const ONE_LINE = oneLine();
+/** Most ids, for which this is several times quicker than the rule. */
+const SURELY_ONE_LINE = /^[ -~]{1,64}$/;
 /** The date cells that `resolveIds` knows by their text. */
 const DAY = /^(19|20)\d\d-\d\d-\d\d$/;
 
@@ -41,6 +43,7 @@ export function readIdAsWritten<Column extends string>(
       'type the ids as they are meant';
     throw cellError(line, column, text, cause);
   }
+  if (rule === ONE_LINE && SURELY_ONE_LINE.test(text)) return text;
   const { data, error } = rule.safeParse(text);
   if (error) throw cellError(line, column, text, error.issues[0]?.message ?? 'is not valid');
   return data;

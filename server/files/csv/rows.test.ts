@@ -33,6 +33,11 @@ test.each([
   ]);
 });
 
+test.each(['5', '"5"'])('keeps a wide space before a cell, beside the value %s', async (total) => {
+  const [row] = await read(`hotel_id,total\n\u3000h1,${total}\n`);
+  expect(row?.padded).toEqual({ hotel_id: '\u3000h1' });
+});
+
 test('keeps the space around a cell only where a stored id could have it', async () => {
   const text = `hotel_id,total\n" h1",5\n"h2${' '.repeat(600)}",6`;
   expect((await read(text)).map((row) => row.padded)).toEqual([{ hotel_id: ' h1' }, undefined]);

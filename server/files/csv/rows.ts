@@ -1,13 +1,13 @@
 import { MAX_ID_LENGTH } from '../ids/spelling.ts';
 import type { CellKind } from './cell-kinds.ts';
-import { keyword } from './column-names.ts';
+import { hasKeyword } from './column-names.ts';
 import { isWeekdayRow, readDateColumns, undatedCell } from './date-columns.ts';
 import { FileDates } from './file-dates.ts';
 import { FileError } from './file-error.ts';
 import { unguard } from './formula-guard.ts';
 import { findHeader, headerError, matchHeader } from './header.ts';
 import type { Header, Layout } from './layout.ts';
-import { type CsvRecord, parseRecords } from './records.ts';
+import { type CsvRecord, parseRecords, prepend } from './records.ts';
 import { totalsLabel } from './totals.ts';
 
 export const HEADER_SEARCH_LENGTH: number = 64 * 1024;
@@ -59,6 +59,9 @@ class Table<Column extends string> {
   readonly #dates: FileDates;
   #header: Header<Column>;
   #dateColumns = new Map<number, string>();
+  #skipped = 0;
+  /** Copying this is far quicker than giving a row its cells one by one. */
+  readonly #emptyCells: Record<Column, string>;
 
   constructor(
     header: Header<Column>,
@@ -70,11 +73,22 @@ class Table<Column extends string> {
     this.#listeners = listeners;
     this.#dates = dates;
     this.#header = header;
+    const empty = header.positions.map(([column]) => [column, '']);
+    this.#emptyCells = Object.fromEntries(empty) as Record<Column, string>;
     this.#begin(header);
   }
 
+  *rowsIn(records: CsvRecord[]): Generator<Row<Column>> {
+    for (const record of records) {
+      const rows = this.#rowsOf(record);
+      if (rows.length === 0 && ++this.#skipped > MAX_SKIPPED_LINES)
+        throw tooManySkipped(record.line);
+      for (const row of rows) yield row;
+    }
+  }
+
   /** None for a record without data: an empty one, totals, or the header, which joined files repeat. */
-  rowsOf({ cells: record, line, untrimmed = record, kinds = [] }: CsvRecord): Row<Column>[] {
+  #rowsOf({ cells: record, line, untrimmed = record, kinds = [] }: CsvRecord): Row<Column>[] {
     const filled = record.findLastIndex((cell) => cell.trim() !== '') + 1;
     if (filled === 0 || this.#takeHeader(record, line)) return [];
     const header = this.#header;
@@ -92,14 +106,15 @@ class Table<Column extends string> {
         ),
       );
     }
-    const row: Row<Column> = { line, cells: {} as Record<Column, string> };
+    const row: Row<Column> = { line, cells: { ...this.#emptyCells } };
     for (const [column, at] of header.positions) {
-      setCell(row, column, at < 0 ? '' : (record[at] ?? ''));
+      if (at < 0) continue;
+      setCell(row, column, record[at] ?? '');
       const [text, written = text] = [row.cells[column], untrimmed[at]];
       // A longer one is no stored id, and a wide file would copy it for each date.
       if (text && written !== text && written.length <= MAX_ID_LENGTH && written.trim() === text)
         (row.padded ??= {})[column] = written;
-      if (at >= 0) setKind(row, column, kinds[at]);
+      setKind(row, column, kinds[at]);
     }
     return header.dated.length > 0 ? this.#unfold(row, record, kinds) : [row];
   }
@@ -127,7 +142,7 @@ class Table<Column extends string> {
   /** A wide file may have a block for each month, whose values must not go to the first one's dates. */
   #takeHeader(record: string[], line: number): boolean {
     const { names, positions, needed, dated, offset, separator } = this.#header;
-    const repeats = (at: number): boolean => at < 0 || keyword(record[at] ?? '') === names[at];
+    const repeats = (at: number): boolean => at < 0 || hasKeyword(record[at] ?? '', names[at]);
     if (dated.length === 0) return positions.every(([, at]) => repeats(at));
     if (record.length === names.length && record.every((_, at) => repeats(at))) return true;
     if (needed.length === 0 || !needed.every(repeats)) return false;
@@ -165,11 +180,18 @@ function tooManySkipped(line: number): FileError {
 
 /** Streams these columns of a table as people save it, whatever their order and spelling. */
 export async function* readRows<Column extends string>(
+  ...terms: Parameters<typeof readBatches<Column>>
+): AsyncGenerator<Row<Column>> {
+  for await (const rows of readBatches(...terms)) yield* rows;
+}
+
+/** Like `readRows`, with the rows of each small piece of text together. They are made as they are taken. */
+export async function* readBatches<Column extends string>(
   text: AsyncIterable<string>,
   layout: Layout<Column>,
   listeners: Listeners<Column> = {},
   dates: FileDates = new FileDates(),
-): AsyncGenerator<Row<Column>> {
+): AsyncGenerator<Iterable<Row<Column>>> {
   const chunks = text[Symbol.asyncIterator]();
   try {
     let start = '';
@@ -180,20 +202,10 @@ export async function* readRows<Column extends string>(
     }
     const header = findHeader(start, layout);
     const table = new Table(header, layout, listeners, dates);
-    let skipped = 0;
     for await (const records of parseRecords(prepend(start.slice(header.offset), chunks), header)) {
-      for (const record of records) {
-        const rows = table.rowsOf(record);
-        if (rows.length === 0 && ++skipped > MAX_SKIPPED_LINES) throw tooManySkipped(record.line);
-        for (const row of rows) yield row;
-      }
+      yield table.rowsIn(records);
     }
   } finally {
     await chunks.return?.();
   }
-}
-
-async function* prepend(first: string, rest: AsyncIterator<string>): AsyncGenerator<string> {
-  yield first;
-  yield* { [Symbol.asyncIterator]: () => rest };
 }
