@@ -46,7 +46,7 @@ export class StopResume {
     this.#upkeep = [foldingJob(context), historyExpiryJob(context)];
     this.gateway = context.deps.gateway;
     this.gateway.offerProbes(statusProbes(this.gateway));
-    this.cardChanges = context.events.topic('stop-resume.card');
+    this.cardChanges = context.events.topic('stop-resume.card', { batched: true });
     this.carriers = new Carriers(context);
     this.records = new Records(context);
     this.switches = new Switches(context, this.cardChanges, this.records, this.carriers);

@@ -8,11 +8,13 @@ import { gateway } from '../../modules/gateway/index.ts';
 import { looksRounded } from '../../modules/stop-resume/common/rounding.ts';
 import { stopResume } from '../../modules/stop-resume/index.ts';
 import { mutate, TestCarrier } from '../support/carrier.ts';
+import type { Client } from '../support/client.ts';
 import { deploy, describeOnBoth, temporaryFolder } from '../support/deployment.ts';
 import { exportFile } from '../support/files.ts';
 import { switchCard } from '../support/fleet.ts';
 import { createKey } from '../support/platform-api.ts';
 import { runBallast } from '../support/process.ts';
+import { pullAll } from '../support/public-events.ts';
 import { STREAMING } from '../support/transports.ts';
 import { until } from '../support/until.ts';
 import { exportRows, importCards, newFleet } from './files-api.ts';
@@ -231,6 +233,34 @@ describeOnBoth('card and switch files', (kind) => {
         `{ auditEvents(filter: { target: "${id}", action: "cardImport" }) { nodes { after } } }`,
       );
       expect(auditEvents.nodes).toEqual([{ after: { created: 1, updated: 1 } }]);
+    });
+
+    it('tell of every card once, from any cursor, and each tenant of its own', async ({
+      expect,
+    }) => {
+      const { id, code, iccid } = await newFleet(on.a);
+      const { eventCursor: after } = await on.a.data('{ eventCursor }');
+      const tenants = [`a${id}`, `b${id}`, ''];
+      const cards = Array.from({ length: 150 }, (_, n) => [iccid(n + 1), code, tenants[n % 3]]);
+      await importCards(on.a, ['iccid,carrier,tenant', ...cards].join('\n'));
+      const pulled = async (client: Client, from: string) =>
+        (await pullAll(client, { topics: ['stop-resume.card'], after: from, first: 33 }))
+          .filter(({ data }) => data.carrierId === id)
+          .map(({ data, cursor }) => ({ iccid: data.iccid, cursor }));
+      const all = await pulled(on.b, after);
+      expect(all.map((one): string => one.iccid).sort()).toEqual(cards.map(([one]) => one));
+
+      const customer = (await createKey(on.a, 'VIEWER', [`b${id}`])).client;
+      const own = await pulled(customer, after);
+      const expected = cards.filter((_, n) => n % 3 === 1).map(([one]) => one);
+      expect(own.map((one) => one.iccid)).toEqual(expected);
+      using live = STREAMING['graphql-ws'](
+        customer,
+        `subscription { cardChanged(after: "${own[6]!.cursor}") { iccid cursor } }`,
+      );
+      await expect
+        .poll(() => live.results.map(({ data }) => data.cardChanged))
+        .toEqual(own.slice(7));
     });
 
     it('need OPERATOR and a key without tenants to import, and VIEWER to export', async ({

@@ -5,6 +5,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 const CLONED = 'v8:';
 const BATCH = 'batch:';
 const EVENTS_PER_BATCH = 40;
+const BATCH_COMPRESSION = 6;
 const MAX_JSON_DEPTH = 32;
 
 /** `Data`, if `structuredClone` can copy it. A method, which would be lost, is a type error. */
@@ -66,6 +67,11 @@ export function encodeBatches(
     }
   }
   return rows;
+}
+
+/** About how long a row's events would be as JSON, which is what decoding and keeping them costs. */
+export function plainLength(text: string): number {
+  return text.startsWith(BATCH) ? text.length * BATCH_COMPRESSION : text.length;
 }
 
 /** The data of each event in a row. */

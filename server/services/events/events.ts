@@ -8,7 +8,7 @@ import type { Database } from '../../database/database.ts';
 import { type Filter, omitNullish } from '../../database/page.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { assertResumable, cursorOf, type FeedPosition, parseCursor } from './cursor.ts';
-import { type Cloneable, encodeBatches, encodeData } from './encoding.ts';
+import { type Cloneable, encodeBatches, encodeData, plainLength } from './encoding.ts';
 import * as sql from './feed-sql.ts';
 import { type FeedEvent, StoredEvent, Tail } from './tail.ts';
 
@@ -74,7 +74,7 @@ function* partsOf(events: StoredEvent[]): Generator<StoredEvent[]> {
   let characters = 0;
   for (const event of events) {
     part.push(event);
-    characters += event.row.data.length;
+    characters += plainLength(event.row.data);
     if (characters < PART_CHARACTERS) continue;
     yield part;
     [part, characters] = [[], 0];

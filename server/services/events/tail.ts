@@ -1,5 +1,5 @@
 import { cursorOf, type FeedPosition, positionAfter } from './cursor.ts';
-import { decodeRow } from './encoding.ts';
+import { decodeRow, plainLength } from './encoding.ts';
 import type { EventFilter, EventRange, EventRow, RowFilter } from './feed-sql.ts';
 
 const MAX_EVENTS = 10_000;
@@ -72,7 +72,7 @@ export class Tail {
     const before = this.head;
     for (const row of rows) {
       this.#events.push(new StoredEvent(this.epoch, row));
-      this.#characters += row.data.length;
+      this.#characters += plainLength(row.data);
       this.head = row.position;
     }
     this.#trim();
@@ -117,7 +117,7 @@ export class Tail {
       const fits =
         this.#events.length - dropped <= MAX_EVENTS && this.#characters <= MAX_CHARACTERS;
       if (fits) break;
-      this.#characters -= row.data.length;
+      this.#characters -= plainLength(row.data);
       dropped++;
     }
     this.#events.splice(0, dropped);
