@@ -11,6 +11,7 @@ import { StartupError } from '../core/errors/startup-error.ts';
 import type { Logger } from '../core/logger.ts';
 import { type Stoppable, startLoop } from '../core/loop.ts';
 import { refuseAbortedCommits } from './aborted-commits.ts';
+import { acceptCopies } from './copy.ts';
 import { durableOptions } from './embedded-disk.ts';
 import { lockFile } from './file-lock.ts';
 import { traceStatementsOf, transactionSpans } from './statement-spans.ts';
@@ -112,6 +113,7 @@ export async function openEmbedded(
     if (!existsSync(folder)) await create(folder, entities, isThrowAway);
     const orm = await (isThrowAway ? connect : connectDurably)(folder, entities);
     const client = await orm.em.getConnection().getNativeClient();
+    acceptCopies(client);
     const checkpoints = startCheckpoints(client, log);
     return {
       description: `embedded, in ${dataDir}. It serves this one process: for more, set DATABASE_URL.`,

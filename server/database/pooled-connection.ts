@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
+import { CopyData, sendCopy } from './copy.ts';
 import { ConnectionLost, RolledBack } from './failures.ts';
 import type { Session } from './session.ts';
 import { traceStatement } from './statement-spans.ts';
@@ -95,8 +96,7 @@ export class PooledConnection {
     let result: pg.QueryResult;
     this.#session.waiting++;
     try {
-      const name = values.length > 0 ? this.#parts.nameOf(sql) : undefined;
-      const answer = this.#client.query({ text: sql, values, name });
+      const answer = this.#submit(sql, values);
       result = await (commits ? this.#acknowledge(answer) : answer);
     } catch (error) {
       throw this.#failure(error, begins || sql === 'rollback');
@@ -105,6 +105,12 @@ export class PooledConnection {
     }
     if (sql === 'commit' && result.command === 'ROLLBACK') throw new RolledBack();
     return result;
+  }
+
+  #submit(sql: string, values: unknown[]): Promise<pg.QueryResult> {
+    if (values[0] instanceof CopyData) return sendCopy(this.#client, sql, values[0]);
+    const name = values.length > 0 ? this.#parts.nameOf(sql) : undefined;
+    return this.#client.query({ text: sql, values, name });
   }
 
   /** A commit counts as acknowledged only once its place in the log is known. */

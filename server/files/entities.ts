@@ -37,7 +37,7 @@ export const StagedChunk = defineEntity({
   properties: {
     uploadId: p.uuid().primary(),
     position: p.integer().primary(),
-    /** A JSON array. */
+    /** Lines for COPY, or JSON, as its writer chooses. */
     rows: p.text(),
     createdAt: column.createdAt(),
   },

@@ -2,6 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RequestContext } from '../api/request-context.ts';
 import type { Caller } from '../core/caller.ts';
 import { NotAppliedFault } from '../core/errors/fault.ts';
+import { type CopyValue, copyInto, copyLine } from '../database/copy.ts';
+import { together } from '../database/query.ts';
 import { LOCK_TIMEOUT_MS } from '../database/store.ts';
 import type { Transaction } from '../database/transaction.ts';
 import { FileError } from './csv/file-error.ts';
@@ -114,6 +116,16 @@ export class ImportRun {
         Math.min(CHUNK_ROWS, total - done),
       );
     }
+  }
+
+  /**
+   * Adds rows with COPY. `target` is SQL: a table, and its columns in brackets. `meanwhile` runs
+   * while the database works, and its statements follow the COPY.
+   */
+  copy(target: string, rows: CopyValue[][], meanwhile?: () => Promise<unknown>): Promise<void> {
+    const copying = copyInto(this.transaction.em, target, rows.map(copyLine).join(''));
+    // The statement leaves at the end of this turn.
+    return together(copying, nextTurn().then(meanwhile));
   }
 
   async advance(progress: ImportProgress): Promise<void> {

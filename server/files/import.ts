@@ -10,15 +10,18 @@ import { FileDates } from './csv/file-dates.ts';
 import { FileError, quoted } from './csv/file-error.ts';
 import { textColumns } from './csv/ids.ts';
 import type { Layout } from './csv/layout.ts';
-import { type Listeners, type Row, readRows } from './csv/rows.ts';
+import { type Listeners, type Row, readBatches } from './csv/rows.ts';
 import { FinishedImport, type ImportSummary } from './entities.ts';
 import { type ImportProgress, ImportRun } from './import-run.ts';
 import { Problems } from './problems.ts';
 import type { Stage } from './stage.ts';
+import { StagedRows } from './staged-rows.ts';
 import { UnreadParts } from './unread-parts.ts';
 import { WaitingRows } from './waiting-rows.ts';
 
-const CHUNK_ROWS = 2000;
+/** For the large values that an import writes, such as events, where the server was built with it. */
+const QUICK_COMPRESSION = `select set_config(name, 'lz4', true) from pg_settings
+  where name = 'default_toast_compression' and 'lz4' = any(enumvals)`;
 
 /** How one file is read and applied. It is made afresh for each. */
 export interface Importer<Column extends string> {
@@ -65,12 +68,12 @@ export interface ImportRequest {
 }
 
 /** How the cells were written, for `resolveIds`. It is no part of what an `importId` stands for. */
-function marksOf(row: Row<string>): string {
+function marksOf(row: Row<string>): object | undefined {
   const [guarded, padded] = [textColumns(row), row.padded];
-  if (!guarded && !padded) return '';
+  if (!guarded && !padded) return undefined;
   // A column that is not read may have text that the database refuses.
   const storable = padded && Object.entries(padded).filter(([, text]) => isStorable(text));
-  return `"marks":${JSON.stringify({ guarded, padded: storable && Object.fromEntries(storable) })},`;
+  return { guarded, padded: storable && Object.fromEntries(storable) };
 }
 
 /** One import: first `read`, outside any transaction, and then `apply`. */
@@ -78,6 +81,7 @@ export class Import<Column extends string> {
   readonly #importer: Importer<Column>;
   readonly #terms: ImportRequest;
   readonly #problems: Problems;
+  readonly #staged: StagedRows;
   readonly #warnings: string[] = [];
   #rows = 0;
   #digest = '';
@@ -87,6 +91,7 @@ export class Import<Column extends string> {
     this.#importer = importer;
     this.#terms = terms;
     this.#problems = new Problems(importer.onlyCompares);
+    this.#staged = new StagedRows(terms.stage);
   }
 
   /** Adds to the result's warnings. */
@@ -101,6 +106,9 @@ export class Import<Column extends string> {
       if (!(error instanceof FileError)) throw error;
       this.#problems.add('invalid', [error]);
       this.#problems.throwIfAny();
+    } finally {
+      // Also after a failure, so that no chunk arrives once the stage has been cleared.
+      await this.#staged.stored();
     }
   }
 
@@ -137,20 +145,24 @@ export class Import<Column extends string> {
   }
 
   async #stageRows(text: AsyncIterable<string>): Promise<void> {
-    const { stage, dateOrder } = this.#terms;
+    const { stage, dateOrder, importId } = this.#terms;
     const digest = createHash('sha256').update(this.#importer.variant ?? '');
     const dates = new FileDates(dateOrder ?? undefined);
     const waiting = new WaitingRows<Column>(dates, stage);
     const unread = new UnreadParts();
-    const chunk: string[] = [];
-    const flush = (): Promise<void> => stage.add(`[${chunk.splice(0).join()}]`);
-    const take = async (row: Row<Column>): Promise<void> => {
+    const staged = this.#staged;
+    const take = (row: Row<Column>): void => {
       row.dates = dates;
       const fields = this.#fieldsOf(row);
       if (fields === undefined) return;
-      digest.update(fields);
-      if (chunk.push(`{"line":${row.line},${marksOf(row)}${fields.slice(1)}`) === CHUNK_ROWS)
-        await flush();
+      if (importId) digest.update(JSON.stringify(fields));
+      staged.add({ line: row.line, marks: marksOf(row) }, fields);
+    };
+    const release = async (): Promise<void> => {
+      for await (const row of waiting.release()) {
+        take(row);
+        if (staged.isFull) await staged.store();
+      }
     };
     const listeners: Listeners<Column> = {
       onHeader: ({ ignored, positions }) => {
@@ -163,25 +175,31 @@ export class Import<Column extends string> {
         this.#problems.add('invalid', [error]);
       },
     };
-    for await (const row of readRows(text, this.#importer.layout, listeners, dates)) {
-      this.#countRow(row);
-      await (waiting.mustWait(row) ? waiting.add(row) : take(row));
-      if (waiting.areDue) for await (const earlier of waiting.release()) await take(earlier);
+    for await (const rows of readBatches(text, this.#importer.layout, listeners, dates)) {
+      // Most rows await nothing, which would cost as much as reading them.
+      for (const row of rows) {
+        this.#countRow(row);
+        if (waiting.mustWait(row)) await waiting.add(row);
+        else take(row);
+        if (staged.isFull) await staged.store();
+        if (waiting.areDue) await release();
+      }
     }
-    for await (const earlier of waiting.release()) await take(earlier);
+    await release();
     const { refusalIfEmpty = 'The file has no row below its header.' } = this.#importer;
     if (this.#rows === 0 && refusalIfEmpty) throw new FileError(refusalIfEmpty);
     const mixedOrders = dates.confirm();
     this.#warnings.push(...unread.warnings, ...(mixedOrders ? [mixedOrders] : []));
-    await flush();
+    staged.endChunk();
+    await staged.store();
     this.#digest = digest.digest('hex');
   }
 
-  /** As JSON. Undefined for a bad row, which is noted as a problem. */
-  #fieldsOf(row: Row<Column>): string | undefined {
+  /** Undefined for a bad row, which is noted as a problem. */
+  #fieldsOf(row: Row<Column>): object | undefined {
     try {
       refuseUnreadable(row);
-      return JSON.stringify(this.#importer.read(row));
+      return this.#importer.read(row);
     } catch (error) {
       if (!(error instanceof FileError)) throw error;
       if (row.heading && error.column === this.#importer.layout.wide?.value) {
@@ -224,19 +242,8 @@ export class Import<Column extends string> {
   }
 
   async #fillStaged(run: ImportRun): Promise<void> {
-    const { transaction } = run;
-    const columns = `line int, marks jsonb, ${this.#importer.stagedColumns}`;
-    await transaction.query(`set local statement_timeout = '10min'`);
-    await transaction.query(`create temporary table staged (${columns})`);
-    let done = 0;
-    for await (const chunk of this.#terms.stage.chunks(transaction)) {
-      await transaction.query(
-        `insert into staged select * from json_to_recordset($1::text::json) as chunk(${columns})`,
-        [chunk],
-      );
-      done = Math.min(done + CHUNK_ROWS, this.#rows);
-      await run.advance({ step: 'checking', done, total: this.#rows });
-    }
-    await transaction.query('analyze staged');
+    await run.transaction.query(`set local statement_timeout = '10min'`);
+    await run.transaction.query(QUICK_COMPRESSION);
+    await this.#staged.fillTable(run, `line int, marks jsonb, ${this.#importer.stagedColumns}`);
   }
 }

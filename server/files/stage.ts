@@ -3,7 +3,7 @@ import type { RequestContext } from '../api/request-context.ts';
 import { query } from '../database/query.ts';
 import type { Transaction } from '../database/transaction.ts';
 
-/** Where the rows of a file wait, as chunks of JSON, until all of it has been read. */
+/** Where the rows of a file wait, as chunks of text, until all of it has been read. */
 export interface Stage {
   add(chunk: string): Promise<void>;
   chunks(transaction: Transaction): AsyncIterable<string> | Iterable<string>;

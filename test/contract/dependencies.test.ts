@@ -29,8 +29,8 @@ const INTERNALS: Record<string, string> = {
   'graphql-ws': 'how its server drives and ends a subscription',
   'graphql-yoga': 'the order of its own plugins, and how it reads a request and a stream',
   iovalkey: 'its socket',
-  kysely: 'what its PostgreSQL driver calls on a pool and a client',
-  pg: "a client's socket and process id",
+  kysely: 'what its drivers call on a pool, a client and PGlite',
+  pg: "a client's socket and process id, and how a query sends the data of a COPY",
   'pg-boss': 'its tables and their columns',
   undici: 'the socket that its connector returns, and when it calls a handler',
 };

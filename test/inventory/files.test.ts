@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, it } from 'vitest';
-import type { Client } from '../support/client.ts';
+import type { Client, Untyped } from '../support/client.ts';
 import { deploy, describeOnBoth } from '../support/deployment.ts';
 import { exportFile, importFile } from '../support/files.ts';
 import { Hotel, may } from '../support/hotel.ts';
 import { auditEvents, createKey } from '../support/platform-api.ts';
+import { pullAll } from '../support/public-events.ts';
 import { stuckTransaction } from '../support/stuck.ts';
 
 const HEADER = 'hotel_id,room_type_id,date,total';
@@ -255,6 +256,40 @@ describeOnBoth('calendar files', (kind) => {
     await once(upload, 'error');
     await expect.poll(staged).toBe(0);
     expect(await totalsOf(hotel)).toEqual([1]);
+  });
+
+  it.runIf(kind === 'PostgreSQL')('add to a night that another makes meanwhile, once', async () => {
+    const hotel = new Hotel(on.a);
+    const { eventCursor: after } = await on.a.data('{ eventCursor }');
+    await using other = await stuckTransaction(
+      on.databaseUrl,
+      `insert into inventory_stock (hotel_id, room_type_id, date, total, used, held)
+       values ($1, 'double', $2, 4, 0, 0)`,
+      [hotel.id, may(2)],
+    );
+    // The first 5,000 nights are written before the one that is in the way.
+    const file = `hotel_id,room_type_id,from,to,total
+      ${hotel.id},cabin,2031-01-01,2044-09-08,1
+      ${hotel.id},double,${may(1)},${may(2)},2`;
+    const importing = importFile(on.a, 'stock', file, { mode: 'ADD', importId: hotel.id });
+    await other.blocksSomeone();
+    await other.commit();
+    expect(await importing).toMatchObject({ status: 200, counts: { nights: 5002 } });
+    const events = await pullAll(on.a, { after, tenantIds: [hotel.id] });
+    const totals = events.flatMap(({ data }) => data.nights.map(({ total }: Untyped) => total));
+    expect(totals).toEqual([...Array(5000).fill(1), 2, 6]);
+    const { lines } = await exportFile(on.a, 'stock', { hotelId: hotel.id });
+    expect(lines.slice(1).map((line) => Number(line.split(',')[3]))).toEqual(totals);
+    expect(await auditEvents(on.a, { tenantId: hotel.id, action: 'stockImport' })).toHaveLength(2);
+  });
+
+  it('keep ids that mean something to COPY as they are', async () => {
+    const { id } = new Hotel(on.a);
+    const rooms = ['\\.', '\\N', 'a\tb', 'c\\td', 'e\\'];
+    const file = [HEADER, ...rooms.map((room) => `${id},${room},${may(1)},3`)];
+    expect(await importFile(on.a, 'stock', file, SET)).toMatchObject({ counts: { created: 5 } });
+    const { lines } = await exportFile(on.a, 'stock', { hotelId: id });
+    expect(lines.slice(1).map((line) => line.split(',')[1])).toEqual(rooms.with(2, 'a b'));
   });
 
   it.runIf(kind === 'PostgreSQL')('refuse a total that a sale overtakes meanwhile', async () => {

@@ -10,6 +10,7 @@ import { defineModule, type RunningServer, readConfig } from '../../server/index
 import { SECRETS } from '../support/client.ts';
 import { describeOnPostgres, startInstance } from '../support/deployment.ts';
 import { findings } from '../support/doctor.ts';
+import { importFile } from '../support/files.ts';
 import { Hotel } from '../support/hotel.ts';
 import { PGBOUNCER, startPgBouncer } from '../support/pgbouncer.ts';
 import { createDatabase, sql, startPrivatePostgres } from '../support/postgres.ts';
@@ -269,5 +270,8 @@ describe.skipIf(!PGBOUNCER)('behind PgBouncer', () => {
     const hotel = await Hotel.stocked(server.client, 300);
     await Promise.all(Array.from({ length: 100 }, () => hotel.deduct()));
     expect(await hotel.used()).toEqual([100]);
+    const file = ['hotel_id,room_type_id,date,total', `${hotel.id},double,2031-05-02,5`];
+    await importFile(server.client, 'stock', file, { mode: 'SET' });
+    expect(await hotel.used()).toEqual([100, 0]);
   });
 });

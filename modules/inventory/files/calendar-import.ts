@@ -1,16 +1,9 @@
-import {
-  auditAll,
-  type Caller,
-  type DateOrder,
-  type Importer,
-  type ImportRun,
-} from '../../../server/index.ts';
-import { type Night, nightKey } from '../book.ts';
-import { publishChanges, type StockChanges } from '../changes.ts';
-import { MAX_TOTAL } from '../inputs.ts';
-import { AS_NIGHT, mayHaveTotalSql, NIGHT_ORDER } from '../night-sql.ts';
-import { auditOfTotals } from '../totals.ts';
+import type { Caller, DateOrder, Importer, ImportRun } from '../../../server/index.ts';
+import type { StockChanges } from '../changes.ts';
+import { NIGHT_ORDER } from '../night-sql.ts';
 import { CalendarRows } from './calendar-rows.ts';
+import { type ImportMode, outcome, planTotals } from './calendar-totals.ts';
+import { writeCalendar } from './calendar-writes.ts';
 import {
   COUNT_NAMES,
   NIGHT_COLUMNS,
@@ -28,12 +21,8 @@ import {
   PREVIEWED_RESTRICTIONS,
   planRestrictions,
   refuseLifting,
-  writeRestrictions,
 } from './restriction-import.ts';
 import { admitRooms } from './rooms.ts';
-
-export const IMPORT_MODES = ['SET', 'ADD'] as const;
-export type ImportMode = (typeof IMPORT_MODES)[number];
 
 export interface CalendarTerms {
   mode: ImportMode;
@@ -49,37 +38,6 @@ const COLUMNS = {
   ...RESTRICTION_COLUMNS,
 };
 
-/** SQL for the total that a night ends with, from the stored one and the file's. */
-function outcome(mode: ImportMode, stored: string, given: string): string {
-  return mode === 'SET' ? given : `coalesce(${stored}, 0) + ${given}`;
-}
-
-function refuseMisfits(run: ImportRun, mode: ImportMode, nights: string): Promise<void> {
-  const isTooLow = `not ${mayHaveTotalSql('stock', 'wanted')}`;
-  return run.refuse(
-    'conflict',
-    `select distinct on (line) line, case when ${isTooLow}
-       then format('%s has %s used, so its total cannot be %s', ${NIGHT_IN_WORDS}, used, wanted)
-       else format('%s would have a total of %s, and may have ${MAX_TOTAL}', ${NIGHT_IN_WORDS}, wanted)
-     end as cause
-     from ${nights} left join inventory_stock as stock using (${NIGHT_ORDER}),
-       lateral (select ${outcome(mode, 'total', 'given')}) as outcome(wanted)
-     where ${isTooLow} or wanted > ${MAX_TOTAL} order by line, date`,
-  );
-}
-
-async function planTotals(run: ImportRun, mode: ImportMode): Promise<void> {
-  // What stays as it is takes no lock, so a calendar that is sent every hour holds up no sale.
-  await run.derive(
-    'changing',
-    `select line, ${NIGHT_ORDER}, given, total as old_total, total is null as is_new
-     from night left join inventory_stock using (${NIGHT_ORDER})
-     where total is distinct from ${outcome(mode, 'total', 'given')}`,
-    NIGHT_ORDER,
-  );
-  await refuseMisfits(run, mode, 'changing');
-}
-
 async function check(
   run: ImportRun,
   { mode, allowSimilarIds, maxNights }: CalendarTerms,
@@ -90,14 +48,15 @@ async function check(
   await admitRooms(run, allowSimilarIds);
   // Two files that each lock only what they change could otherwise leave a mix of both.
   await run.takeTurnsBy('hotel_id');
-  await run.derive(
-    'night',
-    `select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,
+  // Grouping sorted rows takes half the time of the hash table that the planner would choose.
+  await run.transaction.query(
+    `create temporary table night as
+     select ${NIGHT_ORDER}, ${mode === 'SET' ? 'min' : 'sum'}(total)::bigint as given,
             min(line) as line, max(line) as last_line, min(total) <> max(total) as differs
             ${rows.hasRestrictions ? `, ${GIVEN_RESTRICTIONS}` : ''}
-     from ${rows.nights} group by ${NIGHT_ORDER}`,
-    NIGHT_ORDER,
+     from (select * from ${rows.nights} order by ${NIGHT_ORDER}) as sorted group by ${NIGHT_ORDER}`,
   );
+  await run.transaction.query('analyze night');
   if (mode === 'SET') {
     await run.refuse(
       'invalid',
@@ -111,55 +70,11 @@ async function check(
   }
   if (rows.hasRestrictions && mode === 'ADD') await refuseLifting(run);
   await (rows.setsRestrictions ? planRestrictions(run) : planTotals(run, mode));
-  return {
-    nights: await run.count('night'),
-    created: await run.count('changing where is_new'),
-    changed: await run.count('changing where not is_new'),
-  };
-}
-
-function write(
-  run: ImportRun,
-  mode: ImportMode,
-  rows: CalendarRows,
-  changes: StockChanges,
-): Promise<void> {
-  const { transaction, caller } = run;
-  const total = outcome(mode, 'stored.total', 'excluded.total');
-  return run.inChunks('changing', async (chunk, size) => {
-    if (rows.setsRestrictions && (await writeRestrictions(run, chunk, changes))) return;
-    const before = await transaction.query<Night>(
-      `select locked.* from ${chunk} cross join lateral (
-         select ${AS_NIGHT} from inventory_stock
-         where (${NIGHT_ORDER}) = (chunk.hotel_id, chunk.room_type_id, chunk.date) for no key update
-       ) as locked`,
-    );
-    const after = await transaction.query<Night>(
-      `insert into inventory_stock as stored (${NIGHT_ORDER}, total, used, held)
-       select ${NIGHT_ORDER}, given, 0, 0 from ${chunk}
-       on conflict (${NIGHT_ORDER}) do update set total = ${total}, used_at_change = stored.used
-         where ${mayHaveTotalSql('stored', total)} and ${total} <= ${MAX_TOTAL}
-       returning ${AS_NIGHT}`,
-    );
-    if (after.length < size) return refuseOvertaken(run, mode, chunk, after);
-    await publishChanges(changes, transaction, after);
-    await auditAll(transaction, caller, auditOfTotals('stockImport', before, after));
-  });
-}
-
-/** Names the nights of a chunk that fitted at the check, and were changed by others since. */
-async function refuseOvertaken(
-  run: ImportRun,
-  mode: ImportMode,
-  chunk: string,
-  written: Night[],
-): Promise<void> {
-  await run.transaction.query(
-    `delete from changing where concat_ws(e'\\n', ${NIGHT_ORDER})
-       in (select json_array_elements_text($1::text::json))`,
-    [JSON.stringify(written.map(nightKey))],
+  const [counts] = await run.transaction.query<Record<string, number>>(
+    `select (select count(*) from night)::int as nights, count(*) filter (where is_new)::int as created,
+            count(*) filter (where not is_new)::int as changed from changing`,
   );
-  await refuseMisfits(run, mode, chunk);
+  return { ...counts };
 }
 
 export function calendarImporter(
@@ -196,6 +111,7 @@ export function calendarImporter(
               total: `(${outcome(terms.mode, 'old_total', 'given')})::int`,
             },
       ),
-    write: (run) => write(run, terms.mode, rows, changes),
+    write: (run) =>
+      writeCalendar({ run, mode: terms.mode, setsRestrictions: rows.setsRestrictions, changes }),
   };
 }

@@ -15,6 +15,7 @@ export class CalendarRows {
   hasRestrictions = false;
   readonly #isAdding: boolean;
   #hasTotals = true;
+  #hasRanges = false;
   #hasWeekdays = false;
   #unreadReasons = 0;
   #unreadWeekdays = 0;
@@ -30,6 +31,7 @@ export class CalendarRows {
   read(row: Row<Column>, dateOrder: DateOrder | undefined): object {
     const { cells } = row;
     const nights = readNights(row, dateOrder);
+    if (nights.first !== nights.last) this.#hasRanges = true;
     const restrictions = readRestrictions(row, !this.#isAdding);
     const keepsTotal = cells.total === '' && !this.#isAdding && (restrictions || !this.#hasTotals);
     const total = keepsTotal ? undefined : readWholeNumber(row, 'total', 0, MAX_TOTAL);
@@ -59,8 +61,9 @@ export class CalendarRows {
 
   /** For a FROM: each staged row once for every night that it means. */
   get nights(): string {
-    if (!this.#hasWeekdays) return STAGED_NIGHTS;
-    return `${STAGED_NIGHTS}
+    const nights = this.#hasRanges ? STAGED_NIGHTS : 'staged, lateral (select first) as one(date)';
+    if (!this.#hasWeekdays) return nights;
+    return `${nights}
       where weekdays is null or weekdays & (1 << (extract(isodow from date)::int - 1)) > 0`;
   }
 

@@ -8,7 +8,7 @@ import {
   timeRangeOptions,
 } from '../../../server/index.ts';
 import { stockOp } from '../inputs.ts';
-import { IMPORT_MODES } from './calendar-import.ts';
+import { IMPORT_MODES } from './calendar-totals.ts';
 
 // Each row's hotel is checked against the key as it is read.
 const WRITE = { role: 'OPERATOR', tenants: 'filtered' } as const;

@@ -7,7 +7,8 @@ import {
   type SchemaKit,
   ValidationError,
 } from '../../../server/index.ts';
-import { calendarImporter, type ImportMode } from '../files/calendar-import.ts';
+import { calendarImporter } from '../files/calendar-import.ts';
+import type { ImportMode } from '../files/calendar-totals.ts';
 import { calendarImport } from '../files/kinds.ts';
 import { MAX_NIGHTS_SET } from '../inputs.ts';
 import type { Inventory } from '../service.ts';
