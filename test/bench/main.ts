@@ -8,6 +8,7 @@ import { benchCards } from './cards.ts';
 import { benchEvents } from './events.ts';
 import { benchGrowth } from './growth.ts';
 import { benchIdempotency } from './idempotency.ts';
+import { benchImports } from './imports.ts';
 import { benchBatches, benchLedger } from './ledger.ts';
 import { benchLimiter } from './limiter.ts';
 import { benchNeighbours } from './neighbours.ts';
@@ -42,6 +43,7 @@ const BENCHMARKS: Record<string, (options: BenchOptions) => Promise<boolean>> = 
   cards: benchCards,
   search: benchSearch,
   idempotency: benchIdempotency,
+  imports: benchImports,
 };
 
 program
