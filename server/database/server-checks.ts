@@ -64,8 +64,10 @@ async function factsOf(client: pg.Client): Promise<ServerFacts> {
 async function keepsSessions(first: pg.Client, second: pg.Client): Promise<boolean> {
   const pairs = new Set<string>();
   for (let round = 0; round < POOLER_ROUNDS; round++) {
-    const [one, other] = [await factsOf(first), await factsOf(second)];
-    if (one.pid === other.pid || pairs.add(`${one.pid} ${other.pid}`).size > 1) return false;
+    // The first asks twice, as strict turns would fit a pool that rotates two backends.
+    const [one, again, other] = [await factsOf(first), await factsOf(first), await factsOf(second)];
+    if (one.pid !== again.pid || one.pid === other.pid) return false;
+    if (pairs.add(`${one.pid} ${other.pid}`).size > 1) return false;
   }
   return true;
 }

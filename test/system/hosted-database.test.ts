@@ -252,9 +252,12 @@ describe.skipIf(!PGBOUNCER)('behind PgBouncer', () => {
   it.each([
     { pool_mode: 'transaction' },
     { pool_mode: 'transaction', server_round_robin: 1, min_pool_size: 4 },
+    { pool_mode: 'transaction', server_round_robin: 1, default_pool_size: 2 },
     { pool_mode: 'statement' },
   ])('refuses to start with %o, says the fix, and leaks no setting', async (settings) => {
     await using pooler = await startPgBouncer(postgres.url, settings);
+    const openBackend = () => sql(pooler.url, 'select pg_sleep(0.1)');
+    await Promise.all([openBackend(), openBackend()]);
     const env = { ...SECRETS, DATABASE_URL: pooler.url };
     await expect(startInstance(env)).rejects.toThrow(
       /transaction or statement mode.*pool_mode=session/,
