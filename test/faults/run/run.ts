@@ -18,6 +18,7 @@ import { startSubscribers } from './subscribers.ts';
 import { Wire } from './wire.ts';
 
 const HELD_BACK = 'sent again only after a lift';
+const SPARE_LOSSES = 2;
 
 export interface RunOptions {
   operations: number;
@@ -79,7 +80,9 @@ async function runLosses(stage: Stage, count: number, findings: Findings) {
   const done = { count: 0, lost: 0, heldBack: 0, verdicts: [] as CheckResult[] };
   let kept = acknowledged(stage.journal.operations, 0, Infinity);
   stage.journal.mayHaveLosses = true;
-  while (done.count < count && isSound(done.verdicts)) {
+  // A pause that had nothing to hold back shows little, so then there is another.
+  const wanted = () => count + (done.heldBack === 0 && stage.parties.length > 0 ? SPARE_LOSSES : 0);
+  while (done.count < wanted() && isSound(done.verdicts)) {
     say(`${LOSSY_FAILOVER}, ${++done.count} of ${count}`);
     const loss = await loseCommits(stage);
     done.verdicts = checkLoss(loss, kept, stage.domains);
