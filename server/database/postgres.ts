@@ -1,7 +1,8 @@
-import { MikroORM } from '@mikro-orm/postgresql';
+import { MikroORM, NotFoundError } from '@mikro-orm/postgresql';
 import { Kysely, PostgresDialect } from 'kysely';
 import { poolSizes } from '../config/connections.ts';
 import type { Logger } from '../core/logger.ts';
+import { ConnectionLost } from './failures.ts';
 import { Listener } from './listen.ts';
 import { Pool } from './pool.ts';
 import { FOR_BATCHES, FOR_JOBS, FOR_MIGRATIONS, FOR_REQUESTS, FOR_UPKEEP } from './pool-kinds.ts';
@@ -32,6 +33,11 @@ export async function openPostgres(
     // Triggers are written in migrations, so a drafted one must not drop them.
     schemaGenerator: { ignoreTriggers: true },
     driverOptions: new PostgresDialect({ pool: sharedPool }),
+    findOneOrFailHandler(name, where) {
+      const error = NotFoundError.findOneFailed(name, where);
+      // The row may be among the lost commits. That is no bug, and the request may be repeated.
+      return parts.wal.hasJustFailedOver ? new ConnectionLost(error) : error;
+    },
     logger: (message) => log.debug(message),
   });
   const batchPool = new Pool(parts, FOR_BATCHES, sizes.batches);

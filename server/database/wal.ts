@@ -15,15 +15,24 @@ export const WAL_POSITION = `
   select (case current_setting('synchronous_commit') when 'off' then pg_current_wal_insert_lsn()
           else pg_current_wal_flush_lsn() end - '0/0')::float8 as position`;
 
+// Longer than the work that was under way goes on.
+const RECENT_MS = 60_000;
+
 /** Which primary this instance writes to, and how far its acknowledged commits reach there. */
 export class WalProgress {
   readonly #positions = new Map<number | null, number>();
   readonly #callbacks: (() => void)[] = [];
   #run: ServerRun | undefined;
+  #failedOverAt = Number.NEGATIVE_INFINITY;
 
   /** Of the newest connection. It changes before that connection does any work. */
   get run(): ServerRun | undefined {
     return this.#run;
+  }
+
+  /** Work that began on the primary before may not find what it committed there. */
+  get hasJustFailedOver(): boolean {
+    return performance.now() - this.#failedOverAt < RECENT_MS;
   }
 
   onNewRun(callback: () => void): void {
@@ -32,6 +41,7 @@ export class WalProgress {
 
   noteRun(run: ServerRun): void {
     if (run.id === this.#run?.id) return;
+    if (this.#run && this.#run.timeline !== run.timeline) this.#failedOverAt = performance.now();
     this.#run = run;
     for (const callback of this.#callbacks) callback();
   }

@@ -139,6 +139,20 @@ describeOnPostgres('a failover', () => {
     });
   });
 
+  it('gives a retryable error to a request whose first commit was lost under it', async () => {
+    await using cluster = await startCluster();
+    const { client } = await cluster.startInstance();
+    await using fleet = await startFleet(client);
+    const stop = { iccid: fleet.iccid, requestId: 'stop', source: 'MANUAL' } as const;
+    fleet.sandbox.configure({ latencyMs: 3000 });
+    await cluster.stopReplicating();
+    const failure = switchCard(client, 'STOP', stop).catch((error: unknown) => error);
+    await until('the stop has left', () => fleet.sent().length > 0);
+    await cluster.failOver();
+    expect(await failure).toMatchObject({ code: 'UNAVAILABLE', retryable: true });
+    expect(await switchCard(client, 'STOP', stop)).toMatchObject({ state: 'QUEUED' });
+  });
+
   it('that loses nothing pauses nothing, and cursors and subscribers go on', async () => {
     await using cluster = await startCluster();
     const [a, b] = [await cluster.startInstance(), await cluster.startInstance()];
