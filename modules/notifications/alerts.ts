@@ -7,6 +7,7 @@ import {
 } from '../../server/index.ts';
 import { databaseNow } from '../../server/public/database.ts';
 import type { Alert } from '../../server/public/work.ts';
+import { cancelStepsOfAlerts } from './acknowledging/escalations-sql.ts';
 import { alertText } from './content.ts';
 import { MISSED_ALERT } from './delivery/missed-alert.ts';
 import { DEFAULT_SEVERITY, type Severity } from './matcher.ts';
@@ -55,6 +56,7 @@ export class AlertQueue {
 
   /** Queues one of the host's alerts, once for each key and quiet period. */
   async queue(transaction: Transaction, alert: Alert): Promise<void> {
+    if (alert.resolves) await cancelStepsOfAlerts(transaction, alert.resolves);
     // An outbox in trouble would not deliver it, and might alert about that too.
     const isOwn = alert.module === 'notifications' || alert.key.startsWith('notifications.');
     if (isOwn && !alert.key.startsWith(MISSED_ALERT)) return;

@@ -168,8 +168,8 @@ export class Application {
         mirror: (name, load) => this.mirrors.declare(name, load),
         outbound: this.outsideCalls,
         vault,
-        alert: (key, message, transaction) =>
-          alerts.raise({ module: module.name, key, message }, transaction),
+        alert: (key, message, transaction, options) =>
+          alerts.raise({ ...options, module: module.name, key, message }, transaction),
         stopping: this.stopping.signal,
         publicUrl: () => config.publicUrl ?? this.#whereItListens(config),
         variables,

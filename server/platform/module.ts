@@ -75,9 +75,15 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   vault: Pick<Vault, 'cipher'>;
   /**
    * Logs a warning, and passes it to the modules that can reach people. It never rejects. Inside a
-   * transaction pass that, so that work which rolls back alerts nobody.
+   * transaction pass that, so that work which rolls back alerts nobody. With `resolves` it tells of a
+   * recovery, and the earlier alerts whose keys that accepts stop escalating.
    */
-  alert: (key: string, message: string, transaction?: Transaction) => Promise<void>;
+  alert: (
+    key: string,
+    message: string,
+    transaction?: Transaction,
+    options?: Pick<Alert, 'resolves'>,
+  ) => Promise<void>;
   /** Aborts when the server begins to stop: whatever waits for long should give up. */
   stopping: AbortSignal;
   /** Where outside parties reach this server, without a final slash. For requests and jobs. */

@@ -43,3 +43,12 @@ export function closingAlert({ code }: Carrier, circuit: Circuit): Alert {
     `The carrier ${code} works again, and automatic work goes on.`,
   ];
 }
+
+/**
+ * Whether a closing ends the trouble of an alert. After faults alone, a refusal that opened no
+ * circuit may still stand.
+ */
+export function endedByClosing({ carrierId, announcedCause }: Circuit): (key: string) => boolean {
+  const troubles = announcedCause === 'ACCOUNT' ? ['circuit-open', 'account'] : ['circuit-open'];
+  return (key) => troubles.some((trouble) => key.startsWith(`gateway.${trouble}.${carrierId}`));
+}

@@ -2,7 +2,7 @@ import { type Cipher, type Topic, type Transaction } from '../../../server/index
 import { databaseNow, FOR_UPDATE, type Mirror } from '../../../server/public/database.ts';
 import { Carrier } from '../entities.ts';
 import type { Context } from '../settings.ts';
-import { closingAlert, openingAlert, refusalAlert } from './alerts.ts';
+import { closingAlert, endedByClosing, openingAlert, refusalAlert } from './alerts.ts';
 import { Circuit, type CircuitCause } from './entity.ts';
 import {
   confirmsRefusal,
@@ -279,8 +279,9 @@ export class CircuitStore {
     carrier: Carrier,
     circuit: Circuit,
   ): Promise<void> {
+    const resolves = endedByClosing(circuit);
     circuit.announcedCause = null;
-    await this.#context.alert(...closingAlert(carrier, circuit), transaction);
+    await this.#context.alert(...closingAlert(carrier, circuit), transaction, { resolves });
   }
 
   async #announce(transaction: Transaction, data: CircuitChange): Promise<void> {

@@ -90,6 +90,19 @@ export async function cancelSteps(
   return pending;
 }
 
+/** Ends the escalation of Ballast's own alerts whose trouble is over. */
+export async function cancelStepsOfAlerts(
+  transaction: Transaction,
+  isResolved: (key: string) => boolean,
+): Promise<void> {
+  const escalating = await transaction.query<{ id: string; key: string }>(
+    `select id, execution_identity as key from notifications_notification
+     where origin = 'ALERT' and id in (select report_id from notifications_escalation)`,
+  );
+  const ids = escalating.filter(({ key }) => isResolved(key)).map(({ id }) => id);
+  if (ids.length > 0) await cancelSteps(transaction, ids);
+}
+
 /** Soonest first. The rows of a discarded report stay until they are due, and do not count. */
 export async function readPendingSteps(
   em: EntityManager,

@@ -78,11 +78,13 @@ export class HealthRecorder {
 
   async #tell(transaction: Transaction, name: string, news: News, health: Health): Promise<void> {
     const isRecovered = news === 'RECOVERED';
-    const key = `notifications.channel-${isRecovered ? 'recovered' : 'broken'}.${name}`;
+    const brokenKey = `notifications.channel-broken.${name}`;
+    const key = isRecovered ? `notifications.channel-recovered.${name}` : brokenKey;
     const message = isRecovered
       ? await recoveryMessage(transaction, name)
       : breakMessage(name, news, health);
-    await this.#context.alert(key, message, transaction);
+    const resolves = isRecovered ? (earlier: string) => earlier === brokenKey : undefined;
+    await this.#context.alert(key, message, transaction, { resolves });
     await this.#alerts.queueAbout(transaction, name, { key, message });
   }
 }

@@ -10,6 +10,8 @@ export interface Alert {
   /** The same for every alert about the same trouble, such as `<module>.<trouble>.<id>`. */
   key: string;
   message: string;
+  /** For news of a recovery: whether it ends the trouble that an earlier alert's key names. */
+  resolves?: (key: string) => boolean;
 }
 
 export type AlertSink = (alert: Alert, transaction: Transaction) => Promise<void>;
