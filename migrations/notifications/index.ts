@@ -6,6 +6,8 @@ import { bulkActionsAndHealth } from './0004-bulk-actions-and-health.ts';
 import { indexExecutions } from './0005-index-executions.ts';
 import { routesSummariesAndSilences } from './0006-routes-summaries-and-silences.ts';
 import { indexTurnsAndSummaries } from './0007-index-turns-and-summaries.ts';
+import { toldOfUndelivered } from './0008-told-of-undelivered.ts';
+import { indexUntold } from './0009-index-untold.ts';
 
 export const migrations: Migration[] = [
   outboxAndChannels,
@@ -15,4 +17,6 @@ export const migrations: Migration[] = [
   indexExecutions,
   routesSummariesAndSilences,
   indexTurnsAndSummaries,
+  toldOfUndelivered,
+  indexUntold,
 ];

@@ -3,6 +3,7 @@ import {
   asOneLine,
   type EntityManager,
   PLATFORM_TENANT,
+  query,
   type Transaction,
 } from '../../server/index.ts';
 import { databaseNow } from '../../server/public/database.ts';
@@ -21,13 +22,15 @@ import type { Wording } from './wording.ts';
 const MAX_KEY_LENGTH = 256;
 const MAX_MESSAGE_LENGTH = 2000;
 
+const IS_QUIET = `
+  select from notifications_alert
+  where key_hash = $1 and queued_at > clock_timestamp() - make_interval(secs => $2)`;
+
 // The plain read comes first: an upsert locks its row even when it changes nothing, and would
 // make all the transactions that raise one alert wait for each other.
 const END_QUIET_PERIOD = `
   insert into notifications_alert as last (key_hash, queued_at)
-  select $1, clock_timestamp() where not exists (
-    select from notifications_alert
-    where key_hash = $1 and queued_at > clock_timestamp() - make_interval(secs => $2))
+  select $1, clock_timestamp() where not exists (${IS_QUIET})
   on conflict (key_hash) do update set queued_at = excluded.queued_at
     where last.queued_at <= clock_timestamp() - make_interval(secs => $2)
   returning 1`;
@@ -60,9 +63,18 @@ export class AlertQueue {
     // An outbox in trouble would not deliver it, and might alert about that too.
     const isOwn = alert.module === 'notifications' || alert.key.startsWith('notifications.');
     if (isOwn && !alert.key.startsWith(MISSED_ALERT)) return;
-    const values = [hash('sha256', alert.key), this.#settings.quietSeconds];
-    const [isDue] = await transaction.query(END_QUIET_PERIOD, values);
+    await this.queueUnlessQuiet(transaction, alert);
+  }
+
+  /** Says whether it was queued, which begins its key's quiet period. */
+  async queueUnlessQuiet(transaction: Transaction, alert: OwnAlert): Promise<boolean> {
+    const [isDue] = await transaction.query(END_QUIET_PERIOD, this.#quietPeriodOf(alert.key));
     if (isDue) await this.#add(transaction, alert);
+    return isDue !== undefined;
+  }
+
+  async isQuiet(em: EntityManager, key: string): Promise<boolean> {
+    return (await query(em, IS_QUIET, this.#quietPeriodOf(key))).length > 0;
   }
 
   /**
@@ -71,6 +83,10 @@ export class AlertQueue {
    */
   queueAbout(transaction: Transaction, channel: string, alert: OwnAlert): Promise<string[]> {
     return this.#add(transaction, alert, channel);
+  }
+
+  #quietPeriodOf(key: string): [keyHash: string, seconds: number] {
+    return [hash('sha256', key), this.#settings.quietSeconds];
   }
 
   async #add(transaction: Transaction, alert: OwnAlert, about?: string): Promise<string[]> {

@@ -6,6 +6,9 @@ import type { AttemptOutcome, NotificationState } from './states.ts';
 
 export type BulkKind = 'RETRY' | 'DISCARD' | 'CLOSE' | 'RESEND' | 'ACKNOWLEDGE';
 
+/** It needs a person, and no alert has said so. A summary's members stand for it. */
+export const IS_UNTOLD = `(state = 'UNKNOWN' or state = 'FAILED_RETRYABLE') and not is_told and origin <> 'SUMMARY' and origin <> 'TEST'`;
+
 export const Channel = defineEntity({
   name: 'Channel',
   tableName: 'notifications_channel',
@@ -88,6 +91,8 @@ export const Notification = defineEntity({
     failureCount: p.integer(),
     /** An earlier attempt may have arrived. */
     inDoubt: p.boolean(),
+    /** An alert has counted it as undelivered, since it was last restored. */
+    isTold: p.boolean().default(false),
     /** The channel's, at the latest attempt. */
     receiverVersion: p.integer().nullable(),
     /** Set exactly while READY or RETRY_WAIT, unless it is in a summary. */
@@ -146,6 +151,7 @@ export const Notification = defineEntity({
       properties: ['silenceId', 'channel', 'heldUntil'],
       where: 'held_until is not null',
     },
+    { name: 'notifications_untold_index', properties: ['updatedAt'], where: IS_UNTOLD },
     // Lists and look-ups read these.
     { name: 'notifications_time_index', properties: ['createdAt', 'id'] },
     { name: 'notifications_tenant_index', properties: ['tenantId', 'createdAt', 'id'] },

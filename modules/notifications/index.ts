@@ -76,6 +76,7 @@ export const notifications = defineModule({
     const works = [
       service.dispatcher.start(),
       service.escalator.start(),
+      service.undelivered.start(),
       service.silences.releaser.start(),
     ];
     return { stop: () => stopAll(works) };

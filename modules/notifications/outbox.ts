@@ -65,7 +65,7 @@ const INSERT = `
 const RESTORE = `
   update notifications_notification as n
   set state = 'READY', channel = coalesce($2, n.channel), failure_count = 0, problem = null,
-      summary_id = null,      due_at = ${NOW}, queued_at = ${NOW}, updated_at = ${NOW},
+      summary_id = null, is_told = false, due_at = ${NOW}, queued_at = ${NOW}, updated_at = ${NOW},
       traceparent = coalesce($3, n.traceparent)
   from notifications_notification as before where n.id = any($1::uuid[]) and before.id = n.id
   returning n.id, n.tenant_id as "tenantId", n.state, before.state as "previousState", n.channel,

@@ -23,6 +23,7 @@ import type { Context, Settings } from './settings.ts';
 import { Silences } from './silences/silences.ts';
 import { Summaries } from './summaries/summaries.ts';
 import { trackTimes } from './times.ts';
+import { UndeliveredAlerts } from './undelivered.ts';
 import { Wording } from './wording.ts';
 
 export class Notifications {
@@ -37,6 +38,7 @@ export class Notifications {
   readonly router: Router;
   readonly reports: Reports;
   readonly alerts: AlertQueue;
+  readonly undelivered: UndeliveredAlerts;
   readonly channels: Channels;
   readonly interventions: Interventions;
   readonly bulk: BulkInterventions;
@@ -58,6 +60,7 @@ export class Notifications {
     this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
     this.router = new Router(settings, this.destinations);
     this.alerts = new AlertQueue(settings, this.wording, this.router, this.outbox);
+    this.undelivered = new UndeliveredAlerts(context, this.alerts);
     const leases = new Leases(context, this.changes, new HealthRecorder(context, this.alerts));
     this.summaries = new Summaries(this.wording);
     this.dispatcher = new Dispatcher(

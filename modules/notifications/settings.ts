@@ -44,6 +44,13 @@ export const settings = {
     max: 30 * DAY_SECONDS,
     description: 'How long after an alert others with its key are only logged.',
   }),
+  undeliveredSeconds: setting.seconds({
+    key: 'notifications.alerts.undelivered_seconds',
+    default: 300,
+    max: DAY_SECONDS,
+    description:
+      'How long after a notification ends UNKNOWN or FAILED_RETRYABLE one alert tells of all such.',
+  }),
   language: setting.choice({
     key: 'notifications.content.language',
     choices: ['en', 'zh'],

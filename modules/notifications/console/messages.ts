@@ -144,6 +144,8 @@ const SETTINGS: Catalog = {
     'Ballast 自身告警使用的渠道。留空则使用默认渠道。',
   'How long after an alert others with its key are only logged.':
     '一条告警发出后，多长时间内同类告警只记日志。',
+  'How long after a notification ends UNKNOWN or FAILED_RETRYABLE one alert tells of all such.':
+    '通知结果未知或发送失败多久之后，用一条告警汇总所有这类通知。',
   'Whether new notifications are worded in English or Chinese.': '新通知使用英文还是中文。',
   'Unless empty, a relay file with another WEBHOOK_CONFIG_ID counts as incomplete.':
     '若不为空，WEBHOOK_CONFIG_ID 与此不同的中转配置文件视为不完整。',
