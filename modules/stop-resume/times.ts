@@ -20,5 +20,11 @@ export function trackTimes(clock: StoreClock): void {
     // Ahead of the clock, these would make every poll and report seem old news.
     past: [...SWITCHED, ...POLLED, 'state_at', 'usage_measured_at'],
   });
+  clock.track({
+    table: 'stop_resume_card',
+    // Any review but those for the end of a cycle was due at once.
+    where: 'review_at is distinct from cycle_ends_at and review_at is distinct from kept_on_until',
+    past: ['review_at'],
+  });
   clock.track({ table: 'stop_resume_polling', waits: ['lease_ends_at'], past: ['enabled_at'] });
 }

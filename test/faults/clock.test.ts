@@ -467,6 +467,24 @@ describeWithMovableClock('a clock that is set', 'PostgreSQL', () => {
     expect(desk.runs()).toBe(2);
   });
 
+  it('stops a card whose new allowance was still to be checked when it was set back', async () => {
+    await using fleet = await startFleet(on.a);
+    const reading = {
+      iccid: fleet.iccid,
+      usedBytes: 600,
+      measuredAt: on.clock.now().toISOString(),
+    };
+    await mutate(on.a, 'cardUsageReport', reading);
+    {
+      await using _ = await moveUnnoticed(-HOUR);
+      // As an import leaves it, just before the step.
+      const marked = `allowance_bytes = 500, review_at = now() + interval '1 hour'`;
+      await sql(on.url, `update stop_resume_card set ${marked} where iccid = $1`, [fleet.iccid]);
+    }
+    await fleet.reaches('SUCCEEDED');
+    expect(fleet.switches()).toMatchObject([{ operation: 'STOP_CARD' }]);
+  });
+
   it('frees the leases of a dead instance, though it was set back while none ran', async () => {
     const env = envOf((await createDatabase(postgresUrl)).url);
     await using doomed = await spawnBallast(env);
