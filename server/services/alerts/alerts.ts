@@ -1,7 +1,17 @@
+import { codeOf } from '../../core/errors/inspect.ts';
+import { isLockTimeout } from '../../core/errors/sqlstate.ts';
 import type { Logger } from '../../core/logger.ts';
 import type { Database } from '../../database/database.ts';
+import { type RetryOptions, retryWrite } from '../../database/retry-write.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { isDatabaseTrouble } from '../../database/troubles.ts';
+
+const QUERY_CANCELED = '57014';
+// A timeout, which a step of the clock can cause, leaves the transaction to commit without its alert.
+const AFTER_TIMEOUT: RetryOptions = {
+  pausesMs: [0],
+  shouldRetry: (error) => isLockTimeout(error) || codeOf(error) === QUERY_CANCELED,
+};
 
 /** A warning for people, as a module's `onAlert` gets it. */
 export interface Alert {
@@ -34,7 +44,10 @@ export class Alerts {
     for (const sink of this.sinks) {
       const work = (inner: Transaction): Promise<void> => sink(alert, inner);
       try {
-        await (transaction ? transaction.savepoint(work) : this.#database.transaction(work));
+        await retryWrite(
+          () => (transaction ? transaction.savepoint(work) : this.#database.transaction(work)),
+          AFTER_TIMEOUT,
+        );
       } catch (error) {
         if (isDatabaseTrouble(error)) continue;
         this.#log.error({ err: error, alert: key }, 'an alert could not be passed on');

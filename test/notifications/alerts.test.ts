@@ -1,4 +1,5 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+// Alerts about circuits and channels: that they are queued, and when they stop escalating.
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { mutate, type TestCarrier } from '../support/carrier.ts';
 import type { Untyped } from '../support/client.ts';
 import { anyDatabase, deploy } from '../support/deployment.ts';
@@ -73,3 +74,22 @@ describe('an alert stops escalating', () => {
     expect(await stepsOf('notifications.channel-broken.ops.night')).toHaveLength(1);
   });
 });
+
+it.each(['query_canceled', 'lock_not_available'])(
+  'queues an alert whose first try met %s',
+  async (condition) => {
+    await on.sql(`create sequence ${condition}_tries`);
+    await on.sql(`create function time_out_once() returns trigger language plpgsql as
+      'begin if nextval(''${condition}_tries'') = 1 then raise ${condition}; end if; return null; end'`);
+    onTestFinished(async () => {
+      await on.sql('drop function time_out_once cascade');
+    });
+    await on.sql(
+      'create trigger time_out_once after insert on notifications_alert execute function time_out_once()',
+    );
+    await using fleet = await startFleet(on.a);
+    fleet.sandbox.configure(DOWN);
+    await callFiveCards(fleet.carrier);
+    expect(await stepsOf(`gateway.circuit-open.${fleet.carrier.id}`)).toHaveLength(1);
+  },
+);
