@@ -31,3 +31,9 @@ export function readCsv(...columns: string[]) {
     return { __typename: 'Export', lines };
   };
 }
+
+/** Asks for an export, and gives one of its columns as `lines`. */
+export function exportRequest(name: string, filter: Record<string, string>, column: string) {
+  const path = `/exports/${name}?${new URLSearchParams(filter)}`;
+  return { method: 'GET', path, read: readCsv(column) } as const;
+}

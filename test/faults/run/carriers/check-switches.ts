@@ -1,13 +1,18 @@
 import { runTimeOf } from '../time.ts';
+import { alertsOf } from './alerts.ts';
 import type { Action, CarrierCall, History, SwitchRequest } from './history.ts';
 
-const WANTED = { STOP: 'STOPPED', RESUME: 'ACTIVE' };
+export const WANTED = { STOP: 'STOPPED', RESUME: 'ACTIVE' };
 const LIVE_STATES = ['QUEUED', 'RUNNING', 'UNCONFIRMED'];
+const UNSENT_STATES = ['SUPERSEDED', 'WITHHELD', 'CANCELLED'];
 // The database's times are rounded, and the carrier's clock is not adjusted while it runs.
 const CLOCK_SLACK_MS = 100;
 
-const byCard = <Item extends { iccid: string }>(items: Item[]) =>
+export const byCard = <Item extends { iccid: string }>(items: Item[]) =>
   Map.groupBy(items, ({ iccid }) => iccid);
+
+export const lastEffective = (requests: SwitchRequest[]) =>
+  requests.findLast(({ state }) => !UNSENT_STATES.includes(state));
 
 /** A request excuses one call, and one for each resend, and a card's requests are sent in their order. */
 function* unexcusedCalls(calls: CarrierCall[], requests: SwitchRequest[]) {
@@ -82,10 +87,40 @@ export function* checkCards(history: History) {
   }
   for (const [iccid, action] of lastWanted(history)) {
     const last = requests.get(iccid)?.at(-1);
+    const card = cards.get(iccid)?.[0];
+    if (Boolean(card?.reasons.length) !== (action === 'STOP'))
+      yield `${iccid} should be ${WANTED[action]}, and has the reasons [${String(card?.reasons)}].`;
     if (last?.action === action && last.state === 'FAILED') continue;
     const atCarrier = outside.cardStates[iccid];
-    const shown = cards.get(iccid)?.[0]?.state;
+    const shown = card?.state;
     if (atCarrier === WANTED[action] && shown === atCarrier) continue;
     yield `${iccid} should be ${WANTED[action]}, is ${atCarrier} and shows as ${shown}; its last request is a ${last?.action}, ${last?.state}.`;
+  }
+}
+
+/** The failures that no later request has made good, with when they happened at the earliest. */
+function standingFailures(history: History) {
+  const { outside, stored } = history;
+  const requests = byCard(stored.switchRequests);
+  return stored.cards.flatMap(({ iccid, reasons }) => {
+    const own = requests.get(iccid) ?? [];
+    const isAsWanted = outside.cardStates[iccid] === WANTED[reasons.length > 0 ? 'STOP' : 'RESUME'];
+    const last = isAsWanted ? own.at(-1) : lastEffective(own);
+    if (last?.state !== 'FAILED') return [];
+    return { iccid, at: runTimeOf(history, last.updatedAt).earliest - CLOCK_SLACK_MS };
+  });
+}
+
+/** An alert only counts its failures. So those from each moment on must not outnumber what later alerts count. */
+export function* checkFailureAlerts(history: History) {
+  const alerts = alertsOf(history, 'stop-resume.failed.').map(({ raisedAt, message }) => ({
+    at: runTimeOf(history, raisedAt).latest,
+    count: Number.parseInt(message, 10),
+  }));
+  const newestFirst = standingFailures(history).sort((a, b) => b.at - a.at);
+  for (const [index, { iccid, at }] of newestFirst.entries()) {
+    const told = alerts.reduce((sum, alert) => sum + (alert.at >= at ? alert.count : 0), 0);
+    if (told <= index)
+      yield `From the failure of ${iccid} on, ${index + 1} stand, and alerts tell of ${told}.`;
   }
 }

@@ -1,9 +1,11 @@
 import { graphql } from '../../../generated/gql.ts';
 import type { Actor, Work } from '../actor.ts';
-import { type Carrier, OWN_OPERATION } from './carrier.ts';
+import { steadyNow } from './carrier.ts';
+import { type Carriers, METERED_QPS, OWN_OPERATION, STRICT_OPERATION } from './carriers.ts';
+import { oneAtATime } from './turns.ts';
 
 const MAX_WAIT_MS = 200;
-const NOBODYS_CARD = '89860000000000000000';
+const RUSH_GAP_MS = 300;
 
 const CALL = graphql(`
   mutation FaultCall($input: CarrierCallInput!) {
@@ -11,6 +13,7 @@ const CALL = graphql(`
       __typename
       ... on CarrierReply { attempts durationMs }
       ... on CarrierCallError { category mayHaveArrived durationMs }
+      ... on RateLimitedError { reason }
     }
   }
 `);
@@ -25,15 +28,20 @@ const REPORT = graphql(`
   }
 `);
 
-function call(actor: Actor, carrierId: string) {
+/** It is about one of ten cards that are not registered. */
+function call(actor: Actor, carrierId: string, operation = OWN_OPERATION) {
   const key = actor.newKey();
-  const parameters = { iccid: NOBODYS_CARD, key };
+  const parameters = {
+    iccid: `8986000000000000000${actor.random.between(0, 9)}`,
+    key,
+    askedAt: steadyNow(),
+  };
   return actor.perform({
     kind: 'carrierCall',
     key,
     document: CALL,
     variables: {
-      input: { carrierId, operation: OWN_OPERATION, parameters, maxWaitMs: MAX_WAIT_MS },
+      input: { carrierId, operation, parameters, maxWaitMs: actor.random.pick([0, MAX_WAIT_MS]) },
     },
     header: 'once',
     refusals: ['CarrierCallError'],
@@ -47,6 +55,10 @@ function call(actor: Actor, carrierId: string) {
       return [{ kind: 'call', key, facts: mayHaveArrived ? 'unknown' : 'absent' }];
     },
   });
+}
+
+export function callTogether(actor: Actor, count: number, carrierId: string, operation?: string) {
+  return Promise.all(Array.from({ length: count }, () => call(actor, carrierId, operation)));
 }
 
 async function usePermit(actor: Actor, carrierId: string) {
@@ -70,9 +82,14 @@ async function usePermit(actor: Actor, carrierId: string) {
   });
 }
 
-export function gatewayWork(carrier: Carrier): Work {
+export function gatewayWork({ main, metered }: Carriers): Work {
+  // Each rush is over the limit by itself, and those that follow meet its slots.
+  const rushes = [OWN_OPERATION, STRICT_OPERATION].map((operation) =>
+    oneAtATime(RUSH_GAP_MS, (actor) => callTogether(actor, METERED_QPS + 1, metered.id, operation)),
+  );
   return async (actor) => [
-    [3, () => call(actor, carrier.id)],
-    [1, () => usePermit(actor, carrier.id)],
+    [2, () => call(actor, main.id)],
+    [1, () => usePermit(actor, main.id)],
+    [1, () => Promise.all(rushes.map((rush) => rush(actor)))],
   ];
 }

@@ -1,15 +1,19 @@
-import assert from 'node:assert/strict';
 import { graphql } from '../../../generated/gql.ts';
 import type { SwitchSource } from '../../../generated/graphql.ts';
-import { mutate } from '../../../support/carrier.ts';
+import type { Client } from '../../../support/client.ts';
 import type { Actor, Work } from '../actor.ts';
 import type { Claim } from '../history.ts';
-import type { Site } from '../site.ts';
-import type { Carrier } from './carrier.ts';
-import type { Action } from './history.ts';
+import { createCard } from './carrier.ts';
+import type { Carriers } from './carriers.ts';
+import { exportRows } from './file-work.ts';
+import type { Action, Notes } from './history.ts';
+import { oneAtATime } from './turns.ts';
 
 const CARDS_OF_A_CLIENT = 4;
-const ACTIONS: Action[] = ['STOP', 'RESUME'];
+const BARRED_GAP_MS = 5000;
+// So that a report is not ahead of the database's clock, which may jump back before it is taken.
+const REPORTED_AFTER_MS = 3_600_000;
+export const ACTIONS: Action[] = ['STOP', 'RESUME'];
 const SOURCES = ['AUTOMATIC', 'AUTOMATIC', 'AUTO_RENEWAL', 'MANUAL'] as const;
 
 // A repeat gives the request as it stands, so its state is no part of the answer.
@@ -42,7 +46,7 @@ const REPORT = graphql(`
 const stoppedByHand = new WeakMap<Actor, Set<string>>();
 const heldBy = (actor: Actor) => stoppedByHand.get(actor) as Set<string>;
 
-function switchOne(actor: Actor, iccid: string, action: Action, asked: SwitchSource) {
+export function switchOne(actor: Actor, iccid: string, action: Action, asked: SwitchSource) {
   // A refusal is not stored, so a late repeat of it could be accepted. Bulks store what they skip.
   const source = action === 'RESUME' && heldBy(actor).delete(iccid) ? 'MANUAL' : asked;
   if (action === 'STOP' && source === 'MANUAL') heldBy(actor).add(iccid);
@@ -66,11 +70,11 @@ async function switchAndReverse(actor: Actor, iccid: string) {
     await switchOne(actor, iccid, action, 'MANUAL');
 }
 
-function switchAll(actor: Actor, iccids: string[]) {
+async function switchAll(actor: Actor, iccids: string[], notes: Notes) {
   const key = actor.newKey();
   const action = actor.random.pick(ACTIONS);
   const skipped = new Set(action === 'RESUME' ? heldBy(actor) : []);
-  return actor.perform({
+  const bulk = await actor.perform({
     kind: 'cardBulkSwitch',
     key,
     document: BULK,
@@ -82,14 +86,19 @@ function switchAll(actor: Actor, iccids: string[]) {
         return { kind: 'switch', key: `${key}/${iccid}`, facts };
       }),
   });
+  if (!('id' in bulk)) return;
+  const expected = iccids.filter((iccid) => !skipped.has(iccid));
+  const filter = { bulk: bulk.id };
+  await exportRows(actor, notes, { name: 'switch-requests', filter, column: 'iccid', expected });
 }
 
-function report(actor: Actor, iccid: string, now: Date) {
+/** `reportIds` are those of the card so far. */
+async function report(actor: Actor, iccid: string, reportIds: string[], notes: Notes) {
   const key = actor.newKey();
   const action = actor.random.pick(ACTIONS);
   const result = actor.random.pick(['SUCCEEDED', 'NOT_SENT', 'TIMEOUT'] as const);
-  const finishedAt = now.toISOString();
-  return actor.perform({
+  const finishedAt = new Date(Date.now() - REPORTED_AFTER_MS).toISOString();
+  await actor.perform({
     kind: 'cardSwitchReport',
     key,
     document: REPORT,
@@ -98,26 +107,37 @@ function report(actor: Actor, iccid: string, now: Date) {
       { kind: 'switchReport', key, facts: 'record' in answer ? answer.record : 'absent' },
     ],
   });
+  reportIds.push(key);
+  if (actor.random.chance(0.4)) return;
+  const filter = { iccid };
+  await exportRows(actor, notes, {
+    name: 'switches',
+    filter,
+    column: 'report_id',
+    expected: reportIds,
+  });
 }
 
-/** Each card has one client, so the order of its answers says which state was wanted last. */
-export function switchWork({ admin, databaseNow }: Site, carrier: Carrier): Work {
+/** Each card has one client at a time, so the order of its answers says which state was wanted last. */
+export function switchWork(admin: Client, { main, reported }: Carriers, notes: Notes): Work {
+  const stopBarred = oneAtATime(BARRED_GAP_MS, (actor) =>
+    switchOne(actor, main.barredCard, 'STOP', 'AUTOMATIC'),
+  );
   return async (actor) => {
     const { random } = actor;
     stoppedByHand.set(actor, new Set());
-    const register = async (number: number, carrierId: string) => {
-      const iccid = `89861${String(actor.number).padStart(13, '0')}0${number}`;
-      assert.equal((await mutate(admin, 'cardCreate', { iccid, carrierId })).__typename, 'Card');
-      return iccid;
-    };
-    const reported = await register(0, carrier.reportedId);
+    const register = (number: number, carrierId: string) =>
+      createCard(admin, actor.number, number, { carrierId });
+    const reportedCard = await register(0, reported.id);
+    const reportIds: string[] = [];
     const own: string[] = [];
-    while (own.length < CARDS_OF_A_CLIENT) own.push(await register(own.length + 1, carrier.id));
+    while (own.length < CARDS_OF_A_CLIENT) own.push(await register(own.length + 1, main.id));
     return [
       [3, () => switchOne(actor, random.pick(own), random.pick(ACTIONS), random.pick(SOURCES))],
       [1, () => switchAndReverse(actor, random.pick(own))],
-      [0.5, () => switchAll(actor, own.slice(random.between(0, 2)))],
-      [1, () => report(actor, reported, databaseNow())],
+      [0.5, () => switchAll(actor, own.slice(random.between(0, 2)), notes)],
+      [1, () => report(actor, reportedCard, reportIds, notes)],
+      [1, () => stopBarred(actor)],
     ];
   };
 }

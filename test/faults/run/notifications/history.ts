@@ -1,14 +1,34 @@
 import type { History as RunHistory } from '../history.ts';
 
 export interface Arrival {
-  /** A report's record id, or an alert's own id. */
+  /** The channel, and a report's record id or a summary's own id: see `keyOf`. */
   key: string;
   /** Whether the receiver said that it took it, in time or not. */
   confirmed: boolean;
+  /** What a summary said: how many it stands for, and the keys of those that it had room to name. */
+  summary?: { count: number; named: string[] };
+}
+
+export interface Notification {
+  key: string;
+  channel: string;
+  state: string;
+  isSummary?: boolean;
+  /** Of the summary that it left in. */
+  summaryKey?: string | null;
+}
+
+/** A report whose route escalates. Its times are the database's. */
+export interface RoutedReport {
+  recordId: string;
+  createdAt: number;
+  isAcknowledged: boolean;
+  escalations: { channel: string; createdAt: number }[];
 }
 
 export interface Stored {
-  notifications: { key: string; state: string }[];
+  notifications: Notification[];
+  routedReports: RoutedReport[];
 }
 
 export interface Outside {
@@ -16,3 +36,5 @@ export interface Outside {
 }
 
 export type History = RunHistory<Stored, Outside>;
+
+export const keyOf = (channel: string, id: string) => `${channel}/${id}`;

@@ -1,23 +1,22 @@
-import assert from 'node:assert/strict';
 import { Random } from '../../../../server/testing/faults/random.ts';
-import { mutate } from '../../../support/carrier.ts';
 import type { Client } from '../../../support/client.ts';
 import { ACCEPTS } from '../../../support/outbox.ts';
-import { answer, type Respond, startReceiver } from '../../../support/receiver.ts';
+import { answer, type Received, type Respond, startReceiver } from '../../../support/receiver.ts';
 import type { Party } from '../domain.ts';
-import type { Arrival } from './history.ts';
+import { createChannels, dropsDuplicates } from './channels.ts';
+import { type Arrival, keyOf } from './history.ts';
 
-export const CHANNELS = ['webhook', 'relay', 'deduplicating'] as const;
-
-const CONFIGURATION = {
-  webhook: { kind: 'WEBHOOK' },
-  relay: { kind: 'RELAY', secret: 't'.repeat(32), configId: '7' },
-  deduplicating: { kind: 'WEBHOOK', dropsDuplicates: true },
-};
 const THROTTLED_SHARE = 0.005;
 const FAILING_SHARE = 0.02;
 
-/** The far ends of three channels. Now and then they throttle, or fail after taking a message. */
+function arrivalOf(channel: string, { json, body }: Received): Arrival {
+  const named = (body.match(/record-\d+-\d+/g) ?? []).map((id) => keyOf(channel, id));
+  if (json.type !== 'notification.summary') return { key: named[0]!, confirmed: false };
+  const { id, count } = json.data;
+  return { key: keyOf(channel, id), confirmed: false, summary: { count, named } };
+}
+
+/** The far ends of the channels. Now and then they throttle, or fail after taking a message. */
 export async function startReceivers(admin: Client, seed: number) {
   const random = new Random(seed, 'receivers');
   const arrivals: Arrival[] = [];
@@ -31,12 +30,11 @@ export async function startReceivers(admin: Client, seed: number) {
       return answer(429, '', { 'retry-after': '0.2' })(response, received, count);
     }
     const webhookId = String(received.headers['webhook-id']);
-    const key = /record-\d+-\d+/.exec(received.body)?.[0] ?? webhookId;
-    sent.push({ key, at: Date.now() });
     const earlier = byWebhookId.get(webhookId);
-    const arrival = earlier ?? { key, confirmed: false };
+    const arrival = earlier ?? arrivalOf(channel, received);
+    for (const key of arrival.summary?.named ?? [arrival.key]) sent.push({ key, at: Date.now() });
     if (!earlier) arrivals.push(arrival);
-    if (channel === 'deduplicating') byWebhookId.set(webhookId, arrival);
+    if (dropsDuplicates(channel)) byWebhookId.set(webhookId, arrival);
 
     if (random.chance(FAILING_SHARE)) return answer(500)(response, received, count);
     if (answerDelayMs === Infinity) return;
@@ -45,7 +43,8 @@ export async function startReceivers(admin: Client, seed: number) {
     setTimeout(accept, answerDelayMs, response, received, count);
   };
   const receiver = await startReceiver(respond);
-  const receivers = {
+  await createChannels(admin, receiver.url);
+  return {
     arrivals,
     name: 'receivers',
     slowDown(delayMs: number) {
@@ -55,10 +54,4 @@ export async function startReceivers(admin: Client, seed: number) {
     sent: () => sent,
     [Symbol.asyncDispose]: () => receiver[Symbol.asyncDispose](),
   };
-  for (const name of CHANNELS) {
-    const input = { name, url: `${receiver.url}/${name}`, ...CONFIGURATION[name] };
-    const made = await mutate(admin, 'channelCreate', input);
-    assert.equal(made.__typename, 'Channel', made.message);
-  }
-  return receivers;
 }
