@@ -42,6 +42,7 @@ function create(name: string, known: readonly Module[]): string {
   return `Wrote ${folder}${listing}
 
   node --test ${join(folder, `${name}.test.ts`)}
+  node --test ${join(folder, `${name}.faults.test.ts`)}   # through crashes; it needs PostgreSQL
   npx ballast dev   # restarts when you save a change, and keeps its data
   npx ballast migrate create ${name}   # after changing its entities
 
@@ -53,7 +54,7 @@ export function moduleCommand(known: readonly Module[]): Command {
   command
     .command('new')
     .description(
-      'write a small working module with a page and a test, and list it in ballast.config.ts',
+      'write a small working module with a page and tests, and list it in ballast.config.ts',
     )
     .argument('<name>', 'lower case, with - between words')
     .action((name: string) => console.log(create(name, known)));

@@ -183,7 +183,12 @@ export const VARIABLES: Record<string, Record<string, Variable>> = {
   'The testing kit': {
     TEST_DATABASE_URL: {
       meaning: 'a PostgreSQL on which [test servers](extending.md#the-testing-kit) make databases',
-      unset: 'the embedded database',
+      unset:
+        'the embedded database; a [fault test](fault-tests.md#postgresql) starts an installed PostgreSQL',
+    },
+    BALLAST_TEST_SEED: {
+      meaning: 'the seed of a [fault test](fault-tests.md#a-failure), from 0 to 4294967295',
+      unset: "the test's own, else a random one",
     },
   },
 };

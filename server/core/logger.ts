@@ -8,7 +8,7 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 
 // Lines are written in batches, not with a system call for each request.
 const WRITE_BYTES = 8192;
-const FLUSH_MS = 500;
+export const LOG_FLUSH_MS = 500;
 const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
 /** A date is slow to print, and a batch's requests end within a millisecond or two. */
@@ -41,7 +41,7 @@ export function createLogger(level: LogLevel): Logger {
       dest: process.stderr.fd,
       sync: false,
       minLength: WRITE_BYTES,
-      periodicFlush: FLUSH_MS,
+      periodicFlush: LOG_FLUSH_MS,
       maxLength: MAX_UNWRITTEN_BYTES,
     }),
   );

@@ -44,7 +44,8 @@ export function configFile(): string {
   return resolve(process.env.BALLAST_CONFIG?.trim() || CONFIG_FILE);
 }
 
-async function importConfig(file: string): Promise<unknown> {
+/** What a file of the project exports. */
+export async function importFile(file: string): Promise<Record<string, unknown>> {
   const url = pathToFileURL(realpathSync(file)).href;
   // `npm init` declares a project to be CommonJS, in which Node would refuse the file's imports.
   const hooks = registerHooks({
@@ -54,7 +55,7 @@ async function importConfig(file: string): Promise<unknown> {
         : next(specifier, context),
   });
   try {
-    return ((await import(url)) as { default?: unknown }).default;
+    return (await import(url)) as Record<string, unknown>;
   } catch (error) {
     const reason =
       error instanceof SyntaxError ? error.stack?.split('\n    at ')[0] : messageOf(error);
@@ -64,19 +65,18 @@ async function importConfig(file: string): Promise<unknown> {
   }
 }
 
-function isModule(value: unknown): value is Module {
+export function isModule(value: unknown): value is Module {
   const { name, create } = (value ?? {}) as Partial<Module>;
   return typeof name === 'string' && typeof create === 'function';
 }
 
 /** The project's configuration, or undefined if it has no such file. */
-export async function loadProject(): Promise<ProjectConfig | undefined> {
-  const file = configFile();
+export async function loadProject(file: string = configFile()): Promise<ProjectConfig | undefined> {
   if (!existsSync(file)) {
     if (file === resolve(CONFIG_FILE)) return undefined;
     throw new StartupError(`BALLAST_CONFIG names ${file}, which does not exist.`);
   }
-  const config = ((await importConfig(file)) ?? {}) as { modules?: unknown };
+  const config = ((await importFile(file)).default ?? {}) as { modules?: unknown };
   const { modules } = config;
   if (!Array.isArray(modules) || !modules.every(isModule)) {
     throw new StartupError(

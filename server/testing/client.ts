@@ -20,7 +20,7 @@ export interface TestEvents<Data> extends AsyncDisposable {
   next(): Promise<Data>;
 }
 
-function dataOf<Data>({ data, errors }: Reply<Data>): Data {
+export function dataOf<Data>({ data, errors }: Reply<Data>): Data {
   if (!errors) return data as Data;
   throw Object.assign(new Error(JSON.stringify(errors)), errors[0]?.extensions);
 }

@@ -13,6 +13,10 @@ export async function sql(url: string, text: string, values?: unknown[]): Promis
   }
 }
 
+export async function dropDatabase(serverUrl: string, name: string): Promise<void> {
+  await sql(serverUrl, `drop database ${name} with (force)`);
+}
+
 /** A database on that server: empty, or a copy of another. */
 export async function createDatabase(
   serverUrl: string,
@@ -22,8 +26,5 @@ export async function createDatabase(
   await sql(serverUrl, `create database ${name} template ${template}`);
   const url = new URL(serverUrl);
   url.pathname = name;
-  const drop = async (): Promise<void> => {
-    await sql(serverUrl, `drop database ${name} with (force)`);
-  };
-  return { name, url: url.href, drop };
+  return { name, url: url.href, drop: () => dropDatabase(serverUrl, name) };
 }

@@ -7,13 +7,6 @@ const START_PATIENCE_MS = 120_000;
 
 export type Env = Record<string, string | undefined>;
 
-/** This environment without what would configure Ballast, so that no test reaches real data. */
-export function cleanEnv(env: Env = {}): Env {
-  const ours = /^(BALLAST_(?!CACHE_DIR)|OTEL_|DATABASE_URL$|REDIS_URL$|HOST$|PORT$|npm_)/;
-  const inherited = Object.entries(process.env).filter(([name]) => !ours.test(name));
-  return { ...Object.fromEntries(inherited), BALLAST_DRAIN_SECONDS: '0', ...env };
-}
-
 export interface Program extends AsyncDisposable {
   pid: number;
   exited: Promise<{ code: number | null; signal: string | null; output: string }>;

@@ -1,11 +1,17 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
+import { AutocommitWatch } from './autocommit-watch.ts';
 import { listenOnLoopback } from './ports.ts';
 
 type Mode = 'open' | 'refusing' | 'silent';
 
 /** `before`: the COMMIT never reaches the server. `after`: it does, and its answer is lost. */
 export type CommitCut = 'before' | 'after';
+
+type ChooseCut = () => CommitCut | undefined;
+
+/** ReadyForQuery, outside any transaction. */
+const IDLE = 'Z\0\0\0\x05I';
 
 interface Connection {
   /** The first that it sent. */
@@ -29,8 +35,11 @@ export interface DatabaseProxy extends AsyncDisposable {
   connectionsThatSent(text: string): Connection[];
   /** Lets the next transaction that mentions `text` commit, and cuts off the answer. */
   loseCommitAnswerOf(text: string): void;
-  /** Asks `choose` at every COMMIT whether to cut its connection, until called without one. */
-  cutCommits(choose?: () => CommitCut | undefined): void;
+  /**
+   * Asks `choose` at every COMMIT whether to cut its connection, and `chooseForAutocommit` at every
+   * write outside a transaction, until called without them.
+   */
+  cutCommits(choose?: ChooseCut, chooseForAutocommit?: ChooseCut): void;
   /** `after` counts only those that the server confirmed. */
   commitsCut: Record<CommitCut, number>;
 }
@@ -42,7 +51,8 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
   const connections: Connection[] = [];
   let mode: Mode = 'open';
   let cutAfter: string | undefined;
-  let chooseCut: (() => CommitCut | undefined) | undefined;
+  let chooseCut: ChooseCut | undefined;
+  let chooseAutocommitCut: ChooseCut | undefined;
   const commitsCut = { before: 0, after: 0 };
 
   const server = createServer((near) => {
@@ -67,13 +77,17 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
         });
     }
     let marked = false;
+    const autocommits = new AutocommitWatch();
+    let isAutocommit = false;
     near.on('data', (chunk) => {
       connection.isUnanswered = connection.silent;
       if (connection.silent) return;
       if (connection.sent.length < 1000) connection.sent += chunk.toString();
       marked ||= cutAfter !== undefined && chunk.includes(cutAfter);
       if (marked && chunk.includes('commit\0')) [deaf, cutAfter] = [true, undefined];
-      const side = chooseCut && !deaf && chunk.includes('commit\0') ? chooseCut() : undefined;
+      if (!deaf) isAutocommit = autocommits.writesIn(chunk);
+      const choose = chunk.includes('commit\0') ? chooseCut : isAutocommit && chooseAutocommitCut;
+      const side = choose && !deaf ? choose() : undefined;
       if (side === 'before') {
         commitsCut.before++;
         near.destroy();
@@ -83,7 +97,7 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
       far.write(chunk);
     });
     far.on('data', (chunk) => {
-      if (deaf && chunk.includes('COMMIT\0')) commitsCut.after++;
+      if (deaf && chunk.includes(isAutocommit ? IDLE : 'COMMIT\0')) commitsCut.after++;
       if (deaf) near.destroy();
       else if (!connection.silent) near.write(chunk);
     });
@@ -109,8 +123,9 @@ export async function databaseProxy(databaseUrl: string): Promise<DatabaseProxy>
     loseCommitAnswerOf(text) {
       cutAfter = text;
     },
-    cutCommits(choose) {
+    cutCommits(choose, chooseForAutocommit) {
       chooseCut = choose;
+      chooseAutocommitCut = chooseForAutocommit;
     },
     commitsCut,
     async [Symbol.asyncDispose]() {

@@ -30,8 +30,31 @@ export interface TestServer extends AsyncDisposable {
   stop(): Promise<void>;
 }
 
-function withRequired(module: Module): Module[] {
-  return [...Object.values(module.requires ?? {}).flatMap(withRequired), module];
+export function withRequired(modules: readonly Module[]): Module[] {
+  const all = modules.flatMap((one) => [...withRequired(Object.values(one.requires ?? {})), one]);
+  return [...new Set(all)];
+}
+
+/** For a server that keeps its files in `folder`, has new secrets, and may call loopback. */
+export function testVariables(
+  folder: string,
+): Record<string, string> & { BALLAST_ADMIN_TOKEN: string } {
+  return {
+    BALLAST_DATA_DIR: folder,
+    BALLAST_ADMIN_TOKEN: randomSecret(),
+    BALLAST_SECRET_KEY: randomSecret(),
+    BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32',
+  };
+}
+
+export async function clientWithNewKey(
+  admin: TestClient,
+  role: Role,
+  tenantIds?: string[],
+): Promise<TestClient> {
+  const { key } = await admin.data(CREATE_KEY, { input: { name: randomUUID(), role, tenantIds } });
+  if (!key.token) throw new Error(key.message);
+  return new TestClient(admin.url, key.token);
 }
 
 /**
@@ -50,16 +73,13 @@ export async function startTestServer(
   const database = TEST_DATABASE_URL ? await createDatabase(TEST_DATABASE_URL) : undefined;
   started.defer(() => database?.drop());
   const { modules, ...rest } = projectConfigOf(project);
-  const all = [...new Set(modules.flatMap(withRequired))];
+  const all = withRequired(modules);
   const config = readConfig({
     PORT: '0',
     DATABASE_URL: database?.url,
-    BALLAST_DATA_DIR: folder,
-    BALLAST_ADMIN_TOKEN: randomSecret(),
-    BALLAST_SECRET_KEY: randomSecret(),
+    ...testVariables(folder),
     BALLAST_MODULES: all.map(({ name }) => name).join(),
     BALLAST_LOG_LEVEL: 'error',
-    BALLAST_OUTBOUND_ALLOW: '127.0.0.1/32',
     ...variables,
   });
   // After `readConfig`, for which an empty variable is one that is not set.
@@ -79,12 +99,7 @@ export async function startTestServer(
   return {
     url,
     admin,
-    async clientFor(role, tenantIds) {
-      const input = { name: randomUUID(), role, tenantIds };
-      const { key } = await admin.data(CREATE_KEY, { input });
-      if (!key.token) throw new Error(key.message);
-      return new TestClient(url, key.token);
-    },
+    clientFor: (role, tenantIds) => clientWithNewKey(admin, role, tenantIds),
     serviceOf: (module) => application.serviceOf(module),
     sql: (text, values) => query(application.database.fork(), text, values),
     stop,

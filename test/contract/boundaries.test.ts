@@ -17,7 +17,7 @@ const PAGES = /^modules\/[^/]+\/console\//;
 /** What a module's server code and its pages both use. */
 const COMMON = /^modules\/[^/]+\/common\//;
 // The imports in their templates are an outside project's.
-const TEMPLATES = /^server\/cli\/scaffold\/\w+-files\.ts$/;
+const TEMPLATES = /^server\/cli\/scaffold\/[\w-]+-files\.ts$/;
 const found: Import[] = sources.flatMap((from) =>
   [
     ...read(from).matchAll(/(?:(?:^(?:import|export|\}).* from|^import) |\bimport\()'([^']+)'/gm),

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { bundledModules } from '../../modules/index.ts';
 import { ALL_VARIABLE_NAMES, referencePage } from '../../scripts/reference.ts';
+import { faultTestFiles } from '../../server/cli/scaffold/fault-test-files.ts';
 import { ROOT } from '../support/process.ts';
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
@@ -52,6 +53,16 @@ describe('the docs', () => {
       );
     },
   );
+});
+
+describe('docs/fault-tests.md', () => {
+  it('shows only code that tests run', () => {
+    const blocks = read('docs/fault-tests.md').matchAll(/^```ts\n(.*?)^```/gms);
+    const [generated, standIn] = [...blocks].map(([, code]) => code!);
+    expect([generated]).toEqual(Object.values(faultTestFiles('gift-cards')));
+    const unindented = (code: string) => code.replaceAll(/^ +/gm, '');
+    expect(unindented(read('test/system/fault-kit.test.ts'))).toContain(unindented(standIn!));
+  });
 });
 
 describe('docs/reference.md', () => {

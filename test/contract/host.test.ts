@@ -5,7 +5,7 @@ import { bundledModules, demo } from '../../modules/index.ts';
 import { ROOT } from '../support/process.ts';
 
 // The module that `ballast module new` writes is an outside one, and requires a bundled one.
-const TEMPLATES = /^server\/cli\/scaffold\/\w+-files\.ts$/;
+const TEMPLATES = /^server\/cli\/scaffold\/[\w-]+-files\.ts$/;
 // Words of JavaScript, pg, OpenTelemetry and Standard Webhooks that happen to be a module's too.
 const HOMONYMS =
   /\bconsole\.\w+\(|'notification'|['`]console['`]|Standard Webhooks?|standard-webhooks|'webhook-\w+'/g;

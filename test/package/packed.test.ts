@@ -94,13 +94,18 @@ describe('the packed file, installed in an empty folder', () => {
 
 // Each step builds on the one before, as a developer's would.
 describe('a module outside the checkout', () => {
-  it('is written in under 200 lines besides its migration and page, and passes its own test', async () => {
+  it('is written in under 200 lines besides its migration, page and fault test, and passes its own test', async () => {
     await project.ballast('module', 'new', 'guest-notes');
     const lines = filesIn(MODULE)
-      .filter((file) => !/^(migrations|console)/.test(file))
+      .filter((file) => !/^(migrations|console)|faults/.test(file))
       .flatMap((file) => project.read(join(MODULE, file)).trimEnd().split('\n'));
     expect(lines.length).toBeLessThan(200);
     expect(await runTests(`${MODULE}/guest-notes.test.ts`)).toMatch(/pass 1\b/);
+  });
+
+  it('passes its own fault test', async () => {
+    const output = await runTests(`${MODULE}/guest-notes.faults.test.ts`);
+    expect(output).toMatch(/Fault test with the seed \d+.*pass 1\b/s);
   });
 
   it('passes tsc as it was written, with the documented options', async () => {

@@ -1,14 +1,21 @@
 import type { SpawnOptions } from 'node:child_process';
 import { join } from 'node:path';
-import { cleanEnv, type Env, startProgram } from '../../server/testing/program.ts';
+import { type Env, startProgram } from '../../server/testing/program.ts';
 
-export { cleanEnv, type Env, startProgram };
+export { type Env, startProgram };
 
 export const ROOT = join(import.meta.dirname, '../..');
 export const MAIN = join(ROOT, 'dist/lib/modules/main.js');
 
 /** A test ends before optimising the embedded database's WebAssembly would pay. */
 export const NODE_FLAGS = ['--liftoff-only'];
+
+/** This environment without what would configure Ballast, so that no test reaches real data. */
+export function cleanEnv(env: Env = {}): Env {
+  const ours = /^(BALLAST_(?!CACHE_DIR)|OTEL_|DATABASE_URL$|REDIS_URL$|HOST$|PORT$|npm_)/;
+  const inherited = Object.entries(process.env).filter(([name]) => !ours.test(name));
+  return { ...Object.fromEntries(inherited), BALLAST_DRAIN_SECONDS: '0', ...env };
+}
 
 /** Runs the built command to its end. */
 export function runBallast(args: string[], env: Env) {

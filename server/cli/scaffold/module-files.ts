@@ -1,3 +1,4 @@
+import { faultTestFiles } from './fault-test-files.ts';
 import { exportNameOf, migrationSource } from './migration-file.ts';
 import { camelCase, pascalCase, snakeCase } from './names.ts';
 import { PAGES_FIELD, pageFiles } from './page-files.ts';
@@ -292,6 +293,7 @@ export function moduleFiles(name: string): Record<string, string> {
     'timeline.ts': timeline(name),
     ...pageFiles(name),
     [`${name}.test.ts`]: test(name),
+    ...faultTestFiles(name),
     [`migrations/${migration.name}.ts`]: migrationSource(migration, 'ballast'),
     'migrations/index.ts': `import type { Migration } from 'ballast';
 import { ${exportNameOf(migration)} } from './${migration.name}.ts';

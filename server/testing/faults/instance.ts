@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cleanEnv, type Env, type OnSpawn, type Program, startProgram } from '../program.ts';
+import { type Env, type OnSpawn, type Program, startProgram } from '../program.ts';
 import { until } from '../until.ts';
 
 const PROBE_TIMEOUT_MS = 1000;
@@ -10,7 +10,10 @@ export interface InstanceOptions {
   port: number;
   /** Node's arguments, which make it serve. */
   args: string[];
+  /** The whole environment. */
   env: Env;
+  /** After how many failures `start` gives up. Default: it tries for as long as `until` waits. */
+  startTries?: number;
   /** It ended, and nobody had asked it to. */
   onDeath: (problem: string) => void;
   onSpawn?: OnSpawn;
@@ -41,11 +44,13 @@ export class Instance {
 
   /** It refuses to start while a store is away, so this tries again, as a supervisor would. */
   async start(): Promise<void> {
-    const { port, args, env, onDeath, onSpawn } = this.#options;
+    const { port, args, env, startTries = Infinity, onDeath, onSpawn } = this.#options;
+    let tries = 0;
     this.#serving = await until(`instance ${this.name} starts`, async () => {
       if (this.#isDisposed) throw new Error('The run is over.');
+      if (tries++ >= startTries) throw new Error(`Instance ${this.name} does not start.`);
       const life = startProgram(process.execPath, args, {
-        env: cleanEnv({ ...env, PORT: `${port}` }),
+        env: { ...env, PORT: `${port}` },
       });
       onSpawn?.(life);
       this.#lives.push(life);
@@ -87,6 +92,7 @@ export class Instance {
   async amidRequests(act: () => unknown): Promise<number> {
     let acted: unknown;
     const requests = await until(`instance ${this.name} is at work`, () => {
+      if (this.#isDisposed) throw new Error('The run is over.');
       if (this.inFlight > 0) acted = act();
       return this.inFlight;
     });

@@ -71,11 +71,18 @@ export class Wire<One extends Instance = Instance> {
   readonly #instances: One[];
   readonly #token: string;
   readonly #random: Random;
+  readonly #timeoutMs: (earlierTimeouts: number) => number;
 
-  constructor(instances: One[], token: string, random: Random) {
+  constructor(
+    instances: One[],
+    token: string,
+    random: Random,
+    timeoutMs: (earlierTimeouts: number) => number = () => REQUEST_TIMEOUT_MS,
+  ) {
     this.#instances = instances;
     this.#token = token;
     this.#random = random;
+    this.#timeoutMs = timeoutMs;
   }
 
   chooseInstance(): One {
@@ -87,13 +94,15 @@ export class Wire<One extends Instance = Instance> {
     const deadline = performance.now() + PATIENCE_MS;
     const what = describeMessage(message);
     let hasStray = false;
+    let timeouts = 0;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       if (this.#agent.destroyed) throw new NoAnswer('The run is over.');
       const askedAt = Date.now();
-      const response = await this.#attempt(this.chooseInstance(), message);
+      const response = await this.#attempt(this.chooseInstance(), message, timeouts);
       let cause: string;
       if (typeof response === 'string') {
         cause = response;
+        if (cause === 'timeout') timeouts++;
         hasStray ||= cause !== 'connection refused';
       } else {
         const code = codeOf(response);
@@ -110,9 +119,13 @@ export class Wire<One extends Instance = Instance> {
   }
 
   /** Gives the response, or why there is none. */
-  async #attempt(instance: Instance, message: Message): Promise<Response | string> {
+  async #attempt(
+    instance: Instance,
+    message: Message,
+    timeouts: number,
+  ): Promise<Response | string> {
     const { body, idempotencyKey, path = '/graphql', method = 'POST' } = message;
-    const signal = AbortSignal.timeout(message.timeoutMs ?? REQUEST_TIMEOUT_MS);
+    const signal = AbortSignal.timeout(message.timeoutMs ?? this.#timeoutMs(timeouts));
     this.requests++;
     instance.inFlight++;
     try {
