@@ -16,8 +16,6 @@ const MAX_BATCH_SIZE = 4000;
 const LARGE_SIZE = 500;
 /** So many operations in one batch show that the instance is busy. */
 const CROWD = 8;
-/** After this long, a batch no longer keeps the next one waiting. */
-const TURN_MS = 20;
 
 /** Whether to pass over rows that another transaction has locked, or to wait for them. */
 export type LockWaitPolicy = 'skip' | 'wait';
@@ -49,8 +47,8 @@ export interface BatchedWrite<Operation, Result> {
   rowsOf(operation: Operation): string[];
   maxQueuedSize(): number;
   /**
-   * Under load, forms two groups that take turns: one is answered while the other is written. Batches
-   * are then fewer and larger. `apply` must call `onWriting`.
+   * Lets crowds on a hot row take turns: one is answered while the next is written. `apply` must call
+   * `onWriting`.
    */
   takesTurns?: boolean;
   onCommit?(results: Result[]): void;
@@ -89,8 +87,6 @@ export class GroupCommit<Operation, Result> {
   #unanswered = 0;
   #drained: PromiseWithResolvers<void> | undefined;
   #flushScheduled = false;
-  /** Set while a crowd's batch has its turn. */
-  #turn: NodeJS.Timeout | undefined;
 
   constructor(database: Database, write: BatchedWrite<Operation, Result>) {
     this.#database = database;
@@ -178,7 +174,7 @@ export class GroupCommit<Operation, Result> {
 
   #flush(): void {
     this.#flushScheduled = false;
-    while (!this.#turn && this.#batches.length - this.#retryBatches < MAX_BATCHES) {
+    while (this.#batches.length - this.#retryBatches < MAX_BATCHES) {
       const batch = this.#takeBatch();
       if (batch.length === 0) break;
       // This timer is of the request that came first, but the batch is not.
@@ -188,14 +184,9 @@ export class GroupCommit<Operation, Result> {
     if (this.#batches.length === this.#retryBatches) this.#held.release();
   }
 
-  #isCrowd(batch: unknown[]): boolean {
-    return this.#write.takesTurns === true && batch.length >= CROWD;
-  }
-
-  #endTurn(turn: NodeJS.Timeout | undefined): void {
-    clearTimeout(turn);
-    if (this.#turn === turn) this.#turn = undefined;
-    this.#enqueue([]);
+  /** What is queued behind a lone batch has waited for its rows, and the database is idle until that leaves. */
+  #endsTurn(batch: unknown[]): boolean {
+    return this.#write.takesTurns === true && batch.length >= CROWD && this.#batches.length === 1;
   }
 
   /** Leaves what would only meet the locks of this instance's own batches. */
@@ -224,13 +215,10 @@ export class GroupCommit<Operation, Result> {
   async #run(batch: Waiter<Operation, Result>[], locking: LockWaitPolicy): Promise<void> {
     this.#batches.push(batch);
     if (locking === 'wait') this.#retryBatches++;
-    let turn: NodeJS.Timeout | undefined;
-    if (locking === 'skip' && this.#isCrowd(batch))
-      this.#turn = turn = setTimeout(() => this.#endTurn(turn), TURN_MS);
     await this.#commit(batch, locking);
     if (locking === 'wait') this.#retryBatches--;
     this.#batches.splice(this.#batches.indexOf(batch), 1);
-    this.#endTurn(turn);
+    this.#enqueue([]);
   }
 
   async #commit(batch: Waiter<Operation, Result>[], locking: LockWaitPolicy): Promise<void> {
@@ -254,7 +242,7 @@ export class GroupCommit<Operation, Result> {
         if (!blocked.get(result.rows)?.push(waiter)) blocked.set(result.rows, [waiter]);
       } else {
         answers.push(result);
-        const isMuchWork = waiter.size >= LARGE_SIZE || this.#isCrowd(batch);
+        const isMuchWork = waiter.size >= LARGE_SIZE || this.#endsTurn(batch);
         if (isMuchWork && this.#queue.length > 0) this.#held.hold(() => waiter.resolve(result));
         else waiter.resolve(result);
       }
