@@ -81,6 +81,7 @@ export class GroupCommit<Operation, Result> {
   readonly #batches: Waiter<Operation, Result>[][] = [];
   readonly #sizeByCaller = new Map<string, number>();
   readonly #held = new HeldAnswers();
+  readonly #lastWithin = new WeakMap<Transaction, Promise<unknown>>();
   #queue: Waiter<Operation, Result>[] = [];
   #retryBatches = 0;
   #size = 0;
@@ -128,7 +129,15 @@ export class GroupCommit<Operation, Result> {
   }
 
   /** Applies one operation in the caller's transaction instead of a shared one. */
-  async applyWithin(transaction: Transaction, operation: Operation): Promise<Result> {
+  applyWithin(transaction: Transaction, operation: Operation): Promise<Result> {
+    // One after another, as row locks do not keep the operations of one transaction apart.
+    const apply = (): Promise<Result> => this.#applyAlone(transaction, operation);
+    const applied = this.#lastWithin.get(transaction)?.then(apply, apply) ?? apply();
+    this.#lastWithin.set(transaction, applied);
+    return applied;
+  }
+
+  async #applyAlone(transaction: Transaction, operation: Operation): Promise<Result> {
     const [result] = await withShortLocks(transaction, () =>
       this.#write.apply(transaction, [operation], 'wait'),
     );

@@ -153,6 +153,20 @@ describeOnPostgres('races between two instances', () => {
     await on.sql('drop function stall cascade');
   });
 
+  it('sells the last room once when a module deducts twice at once in one transaction', async () => {
+    const hotel = await Hotel.stocked(on.a, 1);
+    const { application } = on.servers[0]!;
+    const service = application.serviceOf(inventory);
+    await application.database.transaction((transaction) => {
+      const deduct = () =>
+        service.applyOne({ kind: 'DEDUCT', ...hotel.op() } as StockOp, transaction);
+      return Promise.all([deduct(), deduct()]);
+    });
+    const entries = 'select changed from inventory_entry where hotel_id = $1 order by changed';
+    expect(await on.sql(entries, [hotel.id])).toEqual([{ changed: 0 }, { changed: 1 }]);
+    expect(await hotel.used()).toEqual([1]);
+  });
+
   it('looks up keys and deducts while slow requests hold every connection', async () => {
     const hotel = await Hotel.stocked(on.a, 5);
     const { client } = await createKey(on.a, 'SERVICE');
