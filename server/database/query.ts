@@ -1,4 +1,5 @@
 import { CompiledQuery, type DatabaseConnection, type Kysely } from 'kysely';
+import { isInFailedTransaction } from '../core/errors/sqlstate.ts';
 import type { EntityManager } from './store.ts';
 
 const pipelines = new WeakMap<Kysely<unknown>, DatabaseConnection>();
@@ -35,9 +36,12 @@ export async function query<Row = never>(
  * their order, and in a batch share a round trip. The first failure is thrown once all have ended.
  */
 export async function together(...steps: Promise<unknown>[]): Promise<void> {
-  for (const step of await Promise.allSettled(steps)) {
-    if (step.status === 'rejected') throw step.reason;
-  }
+  const failures = (await Promise.allSettled(steps)).flatMap((step): unknown[] =>
+    step.status === 'rejected' ? [step.reason] : [],
+  );
+  // Statements behind the one that failed say only that the transaction has.
+  if (failures.length > 0)
+    throw failures.find((error) => !isInFailedTransaction(error)) ?? failures[0];
 }
 
 /** The database's time at this moment, also late in a transaction. It takes a query. */
