@@ -69,10 +69,11 @@ export interface Topic<Data> extends ReadableTopic<Data> {
   ): Promise<void>;
 }
 
+/** Empties `events` as it goes, since each keeps what it has decoded. */
 function* partsOf(events: StoredEvent[]): Generator<StoredEvent[]> {
   let part: StoredEvent[] = [];
   let characters = 0;
-  for (const event of events) {
+  for (let event = events.shift(); event; event = events.shift()) {
     part.push(event);
     characters += plainLength(event.row.data);
     if (characters < PART_CHARACTERS) continue;
@@ -215,7 +216,7 @@ export class Events {
             wanted.every(([name, value]) => isOneOf(data[name as keyof Data], value)),
           );
         yield* following.coalesce?.(events) ?? events;
-        if (part.at(-1) !== stretch.events.at(-1)) await yieldToOthers();
+        if (stretch.events.length > 0) await yieldToOthers();
       }
       if (following.coalesce && isCaughtUp) await sleep(COALESCE_MS);
     }
