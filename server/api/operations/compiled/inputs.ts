@@ -1,5 +1,6 @@
 // graphql-js works out what a type is again for every value: a fifth of a large mutation's time.
 // These do that once. They take only values that are plainly valid, and leave all errors to it.
+import { tracingChannel } from 'node:diagnostics_channel';
 import {
   coerceInputValue,
   type ExecutionArgs,
@@ -11,6 +12,9 @@ import {
   type OperationDefinitionNode,
   type ValidatedExecutionArgs,
 } from 'graphql';
+
+/** Monitoring agents subscribe to this, and would miss a request that passed it by. */
+const COERCION = tracingChannel('graphql:execute:variableCoercion');
 
 /** Like graphql's `coerceInputValue`, it gives undefined for a value that it does not take. */
 type Coerce = (value: unknown) => unknown;
@@ -118,7 +122,7 @@ export class CompiledInputs {
   ): ValidatedExecutionArgs {
     const rebuild = this.#byOperation.get(operation);
     try {
-      const args = rebuild?.(given);
+      const args = COERCION.hasSubscribers ? undefined : rebuild?.(given);
       if (args) return args;
     } catch {
       // A scalar has refused its value. `validate` meets that too, and says where.
