@@ -30,7 +30,8 @@ export function cutCommits(side: CommitCut) {
   return async ({ site: { proxy }, random }: Occasion) => {
     const before = proxy.commitsCut[side];
     const cut = () => proxy.commitsCut[side] - before;
-    proxy.cutCommits(() => (random.chance(CUT_SHARE) ? side : undefined));
+    const choose = () => (random.chance(CUT_SHARE) ? side : undefined);
+    proxy.cutCommits(choose, choose);
     await until(`connections are cut ${side} commits`, () => cut() >= COMMITS_OF_A_CUT);
     proxy.cutCommits();
     return cut();
