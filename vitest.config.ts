@@ -27,14 +27,14 @@ const SUITES = {
     include: ['{test,server,modules,scripts}/**/*.test.ts'],
     exclude: [...SYSTEM, BROWSER, PACKAGE],
   },
-  system: { include: SYSTEM },
+  // These wait more, for leases, windows and other processes.
+  system: { include: SYSTEM, maxWorkers: Math.min(availableParallelism() * 2, 8) },
   package: { include: [PACKAGE] },
-  browser: { include: [BROWSER], fileParallelism: false },
+  browser: { include: [BROWSER], maxWorkers: Math.min(availableParallelism(), 4) },
 };
 
 export default defineConfig({
   test: {
-    ...SUITES[(process.env.BALLAST_TEST_SUITE ?? 'api') as keyof typeof SUITES],
     globalSetup: 'test/support/global-setup.ts',
     reporters: ['default', new LeftOutReporter()],
     // Node runs TypeScript itself, and so every package sees the same copy of graphql.
@@ -47,5 +47,6 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
+    ...SUITES[(process.env.BALLAST_TEST_SUITE ?? 'api') as keyof typeof SUITES],
   },
 });
