@@ -61,8 +61,8 @@ const SETTINGS: Catalog = {
   'The age up to which events are kept for an endpoint that has not taken them. Half of it raises an alert.':
     '端点尚未接收的事件最多保留多久。滞后达到其一半时告警。',
   "How long a request may take, with its reply's body.": '请求的超时时间，含读取响应体的时间。',
-  'The longest wait between two tries. The first is a second, and each doubles.':
-    '两次尝试之间的最长间隔。间隔从 1 秒起逐次加倍。',
+  "The wait between tries doubles from a second up to this. A receiver's Retry-After may lengthen the first wait to 3 s, and later ones to an hour.":
+    '两次尝试之间的间隔从 1 秒起逐次加倍，直到此值。接收方的 Retry-After 最多可将第一次等待延长到 3 秒，之后的等待延长到 1 小时。',
   "The most bytes in a batch's body. An event that is larger is sent alone.":
     '批量请求体的最大字节数。超过此大小的事件会单独发送。',
   'How long an endpoint must have kept failing to raise an alert.': '端点持续失败多久后告警。',

@@ -26,7 +26,7 @@ export interface LimitedReader {
   em: EntityManager;
   tenantIds: readonly string[];
   /**
-   * True for a forwarder, such as a webhook endpoint. A delay must not cost it an event, so judge
+   * True for a forwarder, which sends events on. A delay must not cost it an event, so judge
    * by what held when the event happened, and not by who owns its subject now.
    */
   isForwarder: boolean;
