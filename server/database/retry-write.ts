@@ -16,7 +16,8 @@ export interface RetryOptions {
   shouldRetry?: (error: unknown) => boolean;
 }
 
-function mayPass(error: unknown): boolean {
+/** Whether the same write may succeed later. */
+export function mayPass(error: unknown): boolean {
   return error instanceof Fault ? error.retryable : isTransientError(error) || isLockTimeout(error);
 }
 

@@ -134,6 +134,7 @@ export async function startInstance<Opened extends Stoppable & { url?: string }>
     await module.start?.(application.serviceOf(module));
     started.defer(() => module.stop?.(application.serviceOf(module)));
   }
+  stopLater(application.alerts.start());
   stopLater(application.guards.start(log));
   const workers: Stoppable[] = [{ stop: () => jobs.stopWork() }];
   started.defer(() => stopAll(workers));

@@ -76,7 +76,8 @@ export interface ModuleContext<Settings extends SettingMap = None, Deps = None> 
   /**
    * Logs a warning, and passes it to the modules that can reach people. It never rejects. Inside a
    * transaction pass that, so that work which rolls back alerts nobody. With `resolves` it tells of a
-   * recovery, and the earlier alerts whose keys that accepts stop escalating.
+   * recovery, and the earlier alerts whose keys that accepts stop escalating. An alert that the database
+   * cannot take just now is tried again, for as long as this instance runs.
    */
   alert: (
     key: string,

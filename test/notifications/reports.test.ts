@@ -12,6 +12,7 @@ import {
   Tenant,
 } from '../support/notifications-api.ts';
 import { createKey, KEY_CREATE, overrideSetting } from '../support/platform-api.ts';
+import { until } from '../support/until.ts';
 
 const ALERT_CHANNEL = 'notifications.routing.alert_channel';
 const DEFAULT_CHANNEL = 'notifications.routing.default_channel';
@@ -25,11 +26,16 @@ describeOnBoth('reporting', (kind) => {
     requires: { notifications },
     create: (context) => contexts.push(context),
   });
+  const heard: string[] = [];
   const brokenSink = defineModule({
     name: 'broken-sink',
     create: () => null,
     async onAlert(_, { key }, transaction) {
       if (key.startsWith('breaks')) await transaction.query('select 1 / 0');
+      if (!key.startsWith('waits')) return;
+      // As a lock that does not come, as long as the work's transaction is open.
+      if (heard.push(key) <= 2)
+        await transaction.query(`do 'begin raise lock_not_available; end'`);
     },
   });
   const on = deploy(kind, [brokenSink, ...bundledModules, reporter]);
@@ -228,6 +234,13 @@ describeOnBoth('reporting', (kind) => {
     });
     expect(await tenant.list()).toHaveLength(1);
     expect(await alerts('breaks')).toHaveLength(1);
+  });
+
+  it('passes an alert on after the commit, if its sink met a lock before', async () => {
+    const { database, alert } = first();
+    await database.transaction((transaction) => alert('waits', 'Trouble.', transaction));
+    await until('it is tried again', () => heard.length === 3);
+    expect(await alerts('waits')).toHaveLength(1);
   });
 
   it('keeps the tenant _platform from keys and reports', async () => {
