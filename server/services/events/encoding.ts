@@ -1,11 +1,15 @@
 import { deserialize, serialize } from 'node:v8';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
-// No JSON text begins like these two.
+// No JSON text begins like these.
 const CLONED = 'v8:';
 const BATCH = 'batch:';
+const LIST = `${BATCH}json:`;
 const EVENTS_PER_BATCH = 40;
 const BATCH_COMPRESSION = 6;
+// So few stay well under the 2 KB from which PostgreSQL compresses a row.
+const MAX_LISTED_EVENTS = 10;
+const MAX_LISTED_CHARACTERS = 1500;
 const MAX_JSON_DEPTH = 32;
 
 /** `Data`, if `structuredClone` can copy it. A method, which would be lost, is a type error. */
@@ -50,8 +54,10 @@ export function decodeData(text: string): unknown {
   return deserialize(Buffer.from(text.slice(CLONED.length), 'base64'));
 }
 
-/** Deflated, as PostgreSQL would take longer to compress it, and then store it in pieces. */
+/** A long one is deflated, as PostgreSQL would take longer to compress it, and store it in pieces. */
 function encodeBatch(batch: unknown[]): string {
+  const json = batch.length <= MAX_LISTED_EVENTS && survivesJson(batch) && JSON.stringify(batch);
+  if (json && json.length <= MAX_LISTED_CHARACTERS) return LIST + json;
   return BATCH + deflateRawSync(serialize(batch), { level: 1 }).toString('base64');
 }
 
@@ -71,11 +77,13 @@ export function encodeBatches(
 
 /** About how long a row's events would be as JSON, which is what decoding and keeping them costs. */
 export function plainLength(text: string): number {
-  return text.startsWith(BATCH) ? text.length * BATCH_COMPRESSION : text.length;
+  const isDeflated = text.startsWith(BATCH) && !text.startsWith(LIST);
+  return isDeflated ? text.length * BATCH_COMPRESSION : text.length;
 }
 
 /** The data of each event in a row. */
 export function decodeRow(text: string): unknown[] {
+  if (text.startsWith(LIST)) return JSON.parse(text.slice(LIST.length));
   if (!text.startsWith(BATCH)) return [decodeData(text)];
   return deserialize(inflateRawSync(Buffer.from(text.slice(BATCH.length), 'base64')));
 }
