@@ -54,19 +54,21 @@ export class Notifications {
     this.settings = settings;
     this.wording = new Wording(context);
     trackTimes(context.clock);
-    this.changes = context.events.topic('notifications.state');
+    this.changes = context.events.topic('notifications.state', { batched: true });
     this.destinations = new Destinations(context);
     this.kinds = this.destinations.kinds;
     this.outbox = new Outbox(this.changes, (channel) => this.dispatcher.wake(channel));
     this.router = new Router(settings, this.destinations);
     this.alerts = new AlertQueue(settings, this.wording, this.router, this.outbox);
     this.undelivered = new UndeliveredAlerts(context, this.alerts);
-    const leases = new Leases(context, this.changes, new HealthRecorder(context, this.alerts));
+    const health = new HealthRecorder(context, this.alerts);
+    const leases = new Leases(context, this.changes, health);
     this.summaries = new Summaries(this.wording);
     this.dispatcher = new Dispatcher(
       context,
       this.destinations,
       leases,
+      health,
       this.summaries,
       this.changes,
     );

@@ -285,7 +285,7 @@ describeWithMovableClock('a clock that is set', 'PostgreSQL', () => {
   });
 
   it('sends what it has claimed, before a step forward is noticed', async () => {
-    await using channel = await openChannel(on.a);
+    await using channel = await openChannel(on.a, { kind: 'SLACK' });
     await using _trigger = await withTrigger('wait_for_test', CLAIMS_WAIT_TO_COMMIT);
     await using claims = await stuckTransaction(on.url, 'select pg_advisory_xact_lock(1)');
     const id = await channel.report();
@@ -297,7 +297,7 @@ describeWithMovableClock('a clock that is set', 'PostgreSQL', () => {
 
   it("starts a send again that PostgreSQL's own timeout has ended", async () => {
     await overrideSetting([on.a, on.b], 'notifications.delivery.lease_seconds', 600);
-    await using channel = await openChannel(on.a);
+    await using channel = await openChannel(on.a, { kind: 'SLACK' });
     await using _trigger = await withTrigger('cancel_first_start', FIRST_START_TIMES_OUT);
     await channel.reaches(await channel.report(), 'ACCEPTED');
     expect(await sql(on.url, 'select last_value::int from starts')).toEqual([{ last_value: 2 }]);

@@ -19,6 +19,8 @@ import { until } from '../support/until.ts';
 
 const ACCEPTED_WEBHOOKS = 'ballast_notifications_sends_total{kind="WEBHOOK",outcome="ACCEPTED"}';
 const SHORT_LEASE = { timeout_seconds: 2, lease_seconds: 3 };
+// Only a channel with a rate commits a claim before its start.
+const PACED = { kind: 'SLACK' } as const;
 const CLAIMS_WAIT_TO_COMMIT = `
   create function wait_for_test() returns trigger language plpgsql
     as 'begin perform pg_advisory_xact_lock(1); return null; end';
@@ -71,7 +73,7 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
   it.concurrent('leaves UNKNOWN what it was sending at kill -9, and loses no claim', async () => {
     await using worker = await startWorker();
     await using sending = await openChannel(worker.admin, { respond: inTurn(hang, answer(200)) });
-    await using claimed = await openChannel(worker.admin);
+    await using claimed = await openChannel(worker.admin, PACED);
     const sendingId = await sending.report();
     await sending.received(1);
     await using block = await worker.blockStarts();
@@ -117,7 +119,7 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
 
   it.concurrent('starts nothing with a claim that another has taken over', async () => {
     await using worker = await startWorker();
-    await using channel = await openChannel(worker.admin);
+    await using channel = await openChannel(worker.admin, PACED);
     await using block = await worker.blockClaims();
     const id = await channel.report();
     await worker.waitsFor('advisory', 'commit');
@@ -149,16 +151,21 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
 
   it.concurrent('puts nothing in doubt by a stall in the middle of a start', async () => {
     await using worker = await startWorker();
-    await using channel = await openChannel(worker.admin);
+    await using paced = await openChannel(worker.admin, PACED);
+    await using unpaced = await openChannel(worker.admin);
     await using block = await worker.blockStarts();
-    const id = await channel.report();
+    const ids = await Promise.all([paced.report(), unpaced.report()]);
     await worker.waitsFor('relation', 'with started');
+    await worker.waitsFor('relation', 'with recursive');
     worker.signal('SIGSTOP');
     await block.end();
     await worker.leaseHasPassed(SHORT_LEASE.lease_seconds);
     worker.signal('SIGCONT');
-    expect(await channel.hasFirstResult(id)).toMatchObject({ state: 'ACCEPTED', attemptCount: 1 });
-    expect(channel.requests).toHaveLength(1);
+    for (const [index, channel] of [paced, unpaced].entries()) {
+      const notification = await channel.hasFirstResult(ids[index]!);
+      expect(notification).toMatchObject({ state: 'ACCEPTED', attemptCount: 1 });
+      expect(channel.requests).toHaveLength(1);
+    }
   });
 
   it.concurrent('finishes on SIGTERM the sends under way, and starts no others', async () => {
@@ -177,7 +184,7 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
     expect(channel.requests).toHaveLength(2);
   });
 
-  it.concurrent('records an answer that came while the database was away', async () => {
+  it.concurrent('records an answer and an alert that came while the database was away', async () => {
     await using store = await createStore('PostgreSQL');
     await using proxy = await databaseProxy(store.url);
     await using server = await startInstance({ ...store.env, DATABASE_URL: proxy.url });
@@ -188,9 +195,12 @@ describeOnPostgres('a sender that dies, stalls or stops', () => {
     proxy.set('refusing');
     release();
     await until('the answer has come', () => server.client.metric(ACCEPTED_WEBHOOKS));
+    await server.application.alerts.raise({ module: 'shop', key: 'shop.down', message: 'Help.' });
     proxy.set('open');
     await until('the database is back', () => channel.read(id).catch(() => undefined));
     expect(await channel.reaches(id, 'ACCEPTED')).toMatchObject({ attempts: [{ late: false }] });
+    const alerts = `select from notifications_notification where execution_identity = 'shop.down'`;
+    await until('the alert is queued', async () => (await sql(store.url, alerts)).length === 1);
     expect(channel.requests).toHaveLength(1);
   });
 });

@@ -34,7 +34,10 @@ export function only(id: string): Choice {
   return oldest(IS_DUE, id);
 }
 
-/** An equal share for each tenant, from the one after `lastTenantId`: one index probe for each. */
+/**
+ * An equal share for each tenant, from the one after `lastTenantId`: one index probe for each.
+ * `needs_review` marks a row that may turn out not to be sent, or to need another text.
+ */
 export function inTurns(lastTenantId: string, { urgent = false } = {}): Choice {
   const waiting = `from notifications_notification where ${IS_DUE} and ${urgent ? IS_URGENT : 'true'}`;
   const first = (tenants: string): string =>
@@ -51,7 +54,8 @@ export function inTurns(lastTenantId: string, { urgent = false } = {}): Choice {
       from (select id from later union all select id from earlier limit $2) as round
     ), due as (
       select own.*, turn from tenants, lateral (
-        select id, state ${waiting} and tenant_id = tenant order by due_at
+        select id, ctid as place, state, in_doubt or origin = 'SUMMARY' as needs_review
+        ${waiting} and tenant_id = tenant order by due_at
         limit (select ceil($2::float8 / greatest(count(*), 1)) from tenants) ${LOCK}) as own
       limit $2)`;
   return { sql, parameter: lastTenantId };

@@ -1,5 +1,3 @@
-import { GroupCommit } from '../../../server/index.ts';
-import { retryWrite } from '../../../server/public/database.ts';
 import {
   type Counter,
   type Stoppable,
@@ -12,10 +10,11 @@ import type { Context } from '../settings.ts';
 import type { Summaries } from '../summaries/summaries.ts';
 import { Chooser, URGENT_PLACES } from './chooser.ts';
 import { type Delivery, DueMessages } from './due-messages.ts';
-import type { Leases, SendResult } from './leases.ts';
-import { alertMissed } from './missed-alert.ts';
+import type { HealthRecorder } from './health-recorder.ts';
+import type { Leases, Outcome } from './leases.ts';
 import { survey } from './pacing-sql.ts';
 import { waitingPauseAlerts } from './pause-alert.ts';
+import { Results } from './results.ts';
 import { send } from './send.ts';
 
 const LOOK_AGAIN_MS = 500;
@@ -25,7 +24,7 @@ export class Dispatcher {
   readonly #context: Context;
   readonly #leases: Leases;
   readonly #due: DueMessages;
-  readonly #results: GroupCommit<SendResult, null>;
+  readonly #results: Results;
   readonly #sends: Counter<'kind' | 'outcome'>;
   /** Set while this instance delivers. */
   #pool: WorkerPool<Delivery> | undefined;
@@ -34,6 +33,7 @@ export class Dispatcher {
     context: Context,
     destinations: Destinations,
     leases: Leases,
+    health: HealthRecorder,
     summaries: Summaries,
     changes: Changes,
   ) {
@@ -43,13 +43,12 @@ export class Dispatcher {
     this.#due = new DueMessages(context, destinations, leases, chooser, (channel) =>
       this.wake(channel),
     );
-    this.#results = new GroupCommit(context.database, {
-      apply: (transaction, results) =>
-        leases.finish(transaction, results).then(() => results.map(() => null)),
-      // One batch at a time for a channel: the next is then larger, and commits are fewer.
-      rowsOf: ({ sent }) => [sent.channel],
-      // The pool bounds it.
-      maxQueuedSize: () => Infinity,
+    this.#results = new Results(context, {
+      leases,
+      health,
+      due: this.#due,
+      placesHeld: (channel) =>
+        this.#pool?.running.filter(({ sent }) => sent.channel === channel).length ?? 0,
     });
     this.#sends = context.metrics.counter('notifications_sends_total', 'Attempts to send.', [
       'kind',
@@ -70,7 +69,7 @@ export class Dispatcher {
       runsWhilePaused: true,
       dueKeys: () => this.#dueChannels(),
       take: (limit, channel) => this.#due.take(limit, channel),
-      run: (delivery, signal) => this.#trace(delivery, signal),
+      run: (delivery, signal) => this.#run(delivery, signal),
     });
     return this.#pool;
   }
@@ -95,31 +94,26 @@ export class Dispatcher {
     }
   }
 
-  #trace(delivery: Delivery, signal: AbortSignal): Promise<void> {
+  /** Keeps its place in the pool for as long as each result's commit starts another message. */
+  async #run(first: Delivery, signal: AbortSignal): Promise<void> {
+    let next: Delivery | null = first;
+    while (next) next = await this.#trace(next, signal);
+  }
+
+  #trace(delivery: Delivery, signal: AbortSignal): Promise<Delivery | null> {
     const { id, attemptCount, traceparent: cause } = delivery.sent;
     const attributes = { 'ballast.notification.id': id, 'ballast.attempt': attemptCount };
     return this.#context.tracer.run('deliver notification', { cause, attributes }, (span) =>
-      this.#deliver(delivery, signal, span),
+      this.#results.record(delivery, this.#send(delivery, span), signal),
     );
   }
 
-  async #deliver(delivery: Delivery, signal: AbortSignal, span?: WorkSpan): Promise<void> {
-    const { destination, sent, mayLeave: isInTime } = delivery;
-    const { channel, kind, intervalMs } = destination;
+  async #send(delivery: Delivery, span?: WorkSpan): Promise<Outcome> {
+    const { destination, sent } = delivery;
     const outcome = await send(this.#context, destination, sent, delivery);
-    this.#sends.inc({ kind: kind.mark, outcome: outcome.outcome });
+    this.#sends.inc({ kind: destination.kind.mark, outcome: outcome.outcome });
     span?.set({ 'ballast.outcome': outcome.outcome });
     if (outcome.problem) span?.fail(outcome.outcome);
-    const result = { sent, outcome, channel, intervalMs, isInTime, endedAt: performance.now() };
-    // An answer is worth keeping even after its lease, so this sits out an absent database.
-    await retryWrite(() => this.#results.submit(result), {
-      pausesMs: [LOOK_AGAIN_MS],
-      retries: Infinity,
-      signal,
-    }).catch((err: unknown) => {
-      const facts = { err, id: sent.id, outcome: outcome.outcome };
-      this.#context.log.error(facts, 'the result of a send was not recorded');
-    });
-    if (outcome.missed) await alertMissed(this.#context, sent, outcome.missed);
+    return outcome;
   }
 }

@@ -44,6 +44,16 @@ export class HealthRecorder {
     this.#alerts = alerts;
   }
 
+  /** Says whether that was all that accepted sends mean for the channel. If not, `record` them. */
+  async noteSuccess(
+    transaction: Transaction,
+    name: string,
+    sealedTarget: Channel['sealedTarget'],
+  ): Promise<boolean> {
+    const values = [name, sealedTarget ?? null, this.#context.settings.quietSeconds];
+    return (await transaction.query(NOTE_SUCCESS, values)).length > 0;
+  }
+
   /** Oldest first. What went to an earlier receiver, or with an earlier credential, is left out. */
   async record(
     transaction: Transaction,
@@ -53,11 +63,8 @@ export class HealthRecorder {
     const latest = observations.at(-1);
     if (!latest) return;
     const { quietSeconds } = this.#context.settings;
-    if (observations.every(({ outcome }) => outcome === 'ACCEPTED')) {
-      const values = [name, latest.sealedTarget ?? null, quietSeconds];
-      const [isAsBefore] = await transaction.query(NOTE_SUCCESS, values);
-      if (isAsBefore) return;
-    }
+    const areAccepted = observations.every(({ outcome }) => outcome === 'ACCEPTED');
+    if (areAccepted && (await this.noteSuccess(transaction, name, latest.sealedTarget))) return;
     const { em } = transaction;
     const channel = await em.findOne(Channel, { name }, FOR_UPDATE);
     const own = observations.filter((one) => one.sealedTarget === channel?.sealedTarget);

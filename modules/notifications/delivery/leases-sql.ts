@@ -4,8 +4,8 @@ import type { Transaction } from '../../../server/index.ts';
 import type { Change } from '../changes.ts';
 import type { Message } from '../kinds/kind.ts';
 import type { Hold } from '../silences/active.ts';
-import type { AttemptOutcome, History, NotificationState, Step } from '../states.ts';
-import type { Choice } from './choosing-sql.ts';
+import type { AttemptOutcome, History, Step } from '../states.ts';
+import { type Choice, inTurns } from './choosing-sql.ts';
 
 export interface Changed extends Change {
   isSummary: boolean;
@@ -28,7 +28,6 @@ export interface AttemptResult {
   problem: string | null;
   httpStatus?: number;
   vendorCode?: string;
-  late: boolean;
 }
 
 const CHANGE = `n.id, n.tenant_id as "tenantId", n.state, n.channel, n.attempt_count as "attemptCount",
@@ -39,6 +38,31 @@ const LEASED = `${CHANGE}, n.lease_token as token, n.failure_count as "failureCo
 export type Claimed = Leased &
   Message & { receiverVersion: number | null; traceparent: string | null };
 
+const CLAIMED = `${LEASED}, due.state as "previousState", origin, severity, content,
+  tenant_name as "tenantName", subject, stage, reason, record_id as "recordId",
+  created_at as "createdAt", coalesce(occurred_at, created_at) as "occurredAt",
+  receiver_version as "receiverVersion", traceparent, member_count as "memberCount", turn`;
+
+const NEW_LEASE = `due_at = null, lease_token = gen_random_uuid(), updated_at = clock_timestamp(),
+  lease_expires_at = clock_timestamp() + make_interval(secs => $4)`;
+
+/** Follows a query named `started`, and gives its rows. */
+const WITH_ATTEMPTS = `attempts as (
+    insert into notifications_attempt (notification_id, number, channel, late, started_at)
+    select id, "attemptCount", channel, false, clock_timestamp() from started
+  )
+  select * from started`;
+
+type ClaimedRow = Claimed & { turn: number };
+
+function inOrderOfTurns(rows: ClaimedRow[]): Claimed[] {
+  for (const row of rows) {
+    row.createdAt = new Date(row.createdAt);
+    row.occurredAt &&= new Date(row.occurredAt);
+  }
+  return rows.sort((a, b) => a.turn - b.turn);
+}
+
 /** In the order of their tenants' turns. */
 export async function claim(
   transaction: Transaction,
@@ -46,26 +70,38 @@ export async function claim(
   choice: Choice,
   { limit, leaseSeconds }: { limit: number; leaseSeconds: number },
 ): Promise<Claimed[]> {
-  const rows = await transaction.query<Claimed & { turn: number }>(
+  const rows = await transaction.query<ClaimedRow>(
     `with recursive ${choice.sql}
-     update notifications_notification as n
-     set state = 'CLAIMED', due_at = null, lease_token = gen_random_uuid(),
-         lease_expires_at = clock_timestamp() + make_interval(secs => $4),
-         updated_at = clock_timestamp()
-     from due where n.id = due.id
-     returning ${LEASED}, due.state as "previousState", origin, severity, content, tenant_name as "tenantName",
-               subject, stage, reason, record_id as "recordId", created_at as "createdAt",
-               coalesce(occurred_at, created_at) as "occurredAt",
-               receiver_version as "receiverVersion", traceparent, member_count as "memberCount", turn`,
+     update notifications_notification as n set state = 'CLAIMED', ${NEW_LEASE}
+     from due where n.id = due.id returning ${CLAIMED}`,
     [channel, limit, choice.parameter, leaseSeconds],
   );
-  return rows
-    .sort((a, b) => a.turn - b.turn)
-    .map((row) => ({
-      ...row,
-      createdAt: new Date(row.createdAt),
-      occurredAt: row.occurredAt && new Date(row.occurredAt),
-    }));
+  return inOrderOfTurns(rows);
+}
+
+/**
+ * `claim` and `start` in one write, for the tenants in turn. It takes none if one of them needs a
+ * review between the two. Finding rows by `ctid` keeps a kept plan from scanning an index; one that
+ * changed after the statement began is left for the next.
+ */
+export async function claimAndStart(
+  transaction: Transaction,
+  { channel, lastTenantId, limit }: Portion,
+  { leaseSeconds, receiverVersion }: Start,
+): Promise<Claimed[]> {
+  const choice = inTurns(lastTenantId);
+  const rows = await transaction.query<ClaimedRow>(
+    `with recursive ${choice.sql}, started as (
+       update notifications_notification as n
+       set state = 'SENDING', attempt_count = attempt_count + 1, receiver_version = $5, ${NEW_LEASE}
+       from due
+       where n.ctid = any(array(select place from due)) and n.id = due.id
+         and not exists (select from due where needs_review)
+       returning ${CLAIMED}
+     ), ${WITH_ATTEMPTS}`,
+    [channel, limit, choice.parameter, leaseSeconds, receiverVersion],
+  );
+  return inOrderOfTurns(rows);
 }
 
 export type Holding = Pick<Change, 'id' | 'state'> & Hold;
@@ -82,6 +118,13 @@ export function hold(transaction: Transaction, holdings: Holding[]): Promise<Cha
      returning ${CHANGE}, hold.state as "previousState"`,
     [holdings.map(({ id }) => id), JSON.stringify(holdings)],
   );
+}
+
+/** Up to `limit` of a channel's due rows, from the tenant after `lastTenantId`. */
+export interface Portion {
+  channel: string;
+  lastTenantId: string;
+  limit: number;
 }
 
 export interface Start {
@@ -103,57 +146,63 @@ export function start(
            lease_expires_at = clock_timestamp() + make_interval(secs => $3), receiver_version = $4
        where id = any($1::uuid[]) and lease_token = any($2::uuid[]) and state = 'CLAIMED'
        returning ${LEASED}, 'CLAIMED' as "previousState"
-     ), attempts as (
-       insert into notifications_attempt (notification_id, number, channel, late, started_at)
-       select id, "attemptCount", channel, false, clock_timestamp() from started
-     )
-     select * from started`,
+     ), ${WITH_ATTEMPTS}`,
     [claimed.map(({ id }) => id), claimed.map(({ token }) => token), leaseSeconds, receiverVersion],
   );
 }
 
-/**
- * Ends leases that the caller holds, or has locked as expired. It does not ask the database's clock,
- * which may just have been set forward.
- */
-export function endLeases(transaction: Transaction, moves: Move[]): Promise<Changed[]> {
-  const rows = moves.map(({ from: { id, token, state }, ...step }) => {
-    return { ...step, id, token, previousState: state satisfies NotificationState };
+// It does not ask the database's clock, which may just have been set forward.
+const END_LEASES = `
+  update notifications_notification as n
+  set state = move.state, failure_count = move."failureCount", in_doubt = move."inDoubt",
+      problem = move.problem, lease_token = null, lease_expires_at = null,
+      updated_at = clock_timestamp(),
+      due_at = case when move.state = 'READY' then n.queued_at
+                    else clock_timestamp() + move."delayMs" * interval '1 millisecond' end
+  from json_to_recordset($2::text::json) as move(
+    id uuid, token uuid, "previousState" text, state text, "failureCount" int, "inDoubt" boolean,
+    "delayMs" float8, problem text)
+  where n.id = any($1::uuid[]) and n.id = move.id and n.lease_token = move.token
+    and n.state = move."previousState"
+  returning ${CHANGE}, move."previousState"`;
+
+function parametersOf(moves: Move[]): [ids: string[], json: string] {
+  const rows = moves.map(({ from, state, failureCount, inDoubt, delayMs, problem }) => {
+    const { id, token, state: previousState } = from;
+    return { id, token, previousState, state, failureCount, inDoubt, delayMs, problem };
   });
-  return transaction.query<Changed>(
-    `update notifications_notification as n
-     set state = move.state, failure_count = move."failureCount", in_doubt = move."inDoubt",
-         problem = move.problem, lease_token = null, lease_expires_at = null,
-         updated_at = clock_timestamp(),
-         due_at = case when move.state = 'READY' then n.queued_at
-                       else clock_timestamp() + move."delayMs" * interval '1 millisecond' end
-     from json_to_recordset($2::text::json) as move(
-       id uuid, token uuid, "previousState" text, state text, "failureCount" int, "inDoubt" boolean,
-       "delayMs" float8, problem text)
-     where n.id = any($1::uuid[]) and n.id = move.id and n.lease_token = move.token
-       and n.state = move."previousState"
-     returning ${CHANGE}, move."previousState"`,
-    [rows.map(({ id }) => id), JSON.stringify(rows)],
-  );
+  return [rows.map(({ id }) => id), JSON.stringify(rows)];
 }
 
-/** A result is written once. `finished` is false for the guess that stands in for a missing one. */
-export async function recordAttempts(
+/** Ends leases that the caller holds, or has locked as expired. */
+export function endLeases(transaction: Transaction, moves: Move[]): Promise<Changed[]> {
+  return transaction.query<Changed>(END_LEASES, parametersOf(moves));
+}
+
+/**
+ * Like `endLeases`, and writes the attempts' results, each once. One whose lease did not end here is
+ * late. `finished` is false for the guess that stands in for a missing result.
+ */
+export function endSends(
   transaction: Transaction,
+  moves: Move[],
   results: AttemptResult[],
   finished: boolean,
-): Promise<void> {
-  await transaction.query(
-    `update notifications_attempt as attempt
-     set outcome = result.outcome, problem = result.problem, http_status = result."httpStatus",
-         vendor_code = result."vendorCode", late = result.late,
-         finished_at = case when $3::boolean then clock_timestamp() end
-     from json_to_recordset($2::text::json) as result(
-       id uuid, number int, outcome text, problem text, "httpStatus" int, "vendorCode" text,
-       late boolean)
-     where attempt.notification_id = any($1::uuid[]) and attempt.finished_at is null
-       and (attempt.notification_id, attempt.number) = (result.id, result.number)`,
-    [results.map(({ id }) => id), JSON.stringify(results), finished],
+): Promise<Changed[]> {
+  return transaction.query<Changed>(
+    `with ended as (${END_LEASES}), attempts as (
+       update notifications_attempt as attempt
+       set outcome = result.outcome, problem = result.problem, http_status = result."httpStatus",
+           vendor_code = result."vendorCode",
+           late = (result.id, result.number) not in (select id, "attemptCount" from ended),
+           finished_at = case when $5::boolean then clock_timestamp() end
+       from json_to_recordset($4::text::json) as result(
+         id uuid, number int, outcome text, problem text, "httpStatus" int, "vendorCode" text)
+       where attempt.notification_id = any($3::uuid[]) and attempt.finished_at is null
+         and (attempt.notification_id, attempt.number) = (result.id, result.number)
+     )
+     select * from ended`,
+    [...parametersOf(moves), results.map(({ id }) => id), JSON.stringify(results), finished],
   );
 }
 

@@ -43,6 +43,11 @@ function backToReady(from: sql.Leased): sql.Move {
   return { from, state: 'READY', failureCount, inDoubt, delayMs: 0, problem: null };
 }
 
+function attemptOf({ id, attemptCount: number }: sql.Leased, result: Outcome): sql.AttemptResult {
+  const { outcome, problem, httpStatus, vendorCode } = result;
+  return { id, number, outcome, problem, httpStatus, vendorCode };
+}
+
 /** Every change of state that delivery makes, each with its event. */
 export class Leases {
   readonly #changes: Changes;
@@ -77,6 +82,31 @@ export class Leases {
     const started = await sql.start(transaction, claimed, terms);
     await this.#publish(transaction, started);
     await copyAttempts(transaction, started.filter(isSummary));
+    return started;
+  }
+
+  /** The row is never stored as CLAIMED, but subscribers see that state too. */
+  async claimAndStart(
+    transaction: Transaction,
+    portion: sql.Portion,
+    terms: sql.Start,
+  ): Promise<sql.Claimed[]> {
+    const started = await sql.claimAndStart(transaction, portion, terms);
+    const changes = started.flatMap(
+      ({ id, tenantId, channel, previousState, attemptCount }) =>
+        [
+          {
+            id,
+            tenantId,
+            channel,
+            state: 'CLAIMED',
+            previousState,
+            attemptCount: attemptCount - 1,
+          },
+          { id, tenantId, channel, state: 'SENDING', previousState: 'CLAIMED', attemptCount },
+        ] satisfies Change[],
+    );
+    await publishChanges(this.#changes, transaction, changes);
     return started;
   }
 
@@ -132,18 +162,17 @@ export class Leases {
   /** A result that comes after its lease changes no state, and is kept with its attempt. */
   async finish(transaction: Transaction, results: SendResult[]): Promise<void> {
     const timely = results.filter(({ isInTime }) => isInTime());
-    const moves = timely.map(({ sent, outcome, channel }) => ({
-      ...stepAfter(outcome, sent, channel.dropsDuplicates, this.#settings),
-      from: sent,
-      problem: outcome.problem,
-    }));
-    const ended = await this.#end(transaction, moves);
-    const inTime = new Set(ended.map(({ id, attemptCount }) => `${id} ${attemptCount}`));
-    const attempts = results.map(({ sent: { id, attemptCount }, outcome }) => {
-      return { ...outcome, id, number: attemptCount, late: !inTime.has(`${id} ${attemptCount}`) };
+    const moves = timely.map(({ sent, outcome, channel }) => {
+      const step = stepAfter(outcome, sent, channel.dropsDuplicates, this.#settings);
+      return Object.assign(step, { from: sent, problem: outcome.problem });
     });
-    await sql.recordAttempts(transaction, attempts, true);
+    const attempts = results.map(({ sent, outcome }) => attemptOf(sent, outcome));
+    await this.#announceEnds(transaction, await sql.endSends(transaction, moves, attempts, true));
     await copyAttempts(transaction, results.map(({ sent }) => sent).filter(isSummary));
+  }
+
+  /** Follows `finish`, with what the results mean for their channels' pace and health. */
+  async tellChannels(transaction: Transaction, results: SendResult[]): Promise<void> {
     const byChannel = Map.groupBy(results, ({ sent }) => sent.channel);
     for (const [channel, own] of [...byChannel].sort(([a], [b]) => (a < b ? -1 : 1))) {
       for (const [version, some] of Map.groupBy(own, (one) => one.channel.receiverVersion)) {
@@ -165,16 +194,9 @@ export class Leases {
       const step = stepAfter(lost, from, from.dropsDuplicates, this.#settings);
       return { ...step, from, problem: NO_RESULT };
     });
-    const ended = await this.#end(transaction, moves);
-    const sent = ended.filter(({ previousState }) => previousState === 'SENDING');
-    if (sent.length === 0) return;
-    const attempts = sent.map(({ id, attemptCount }) => ({
-      ...lost,
-      id,
-      number: attemptCount,
-      late: false,
-    }));
-    await sql.recordAttempts(transaction, attempts, false);
+    const sent = expired.filter(({ state }) => state === 'SENDING');
+    const attempts = sent.map((one) => attemptOf(one, lost));
+    await this.#announceEnds(transaction, await sql.endSends(transaction, moves, attempts, false));
     await copyAttempts(transaction, sent.filter(isSummary));
   }
 
@@ -196,9 +218,12 @@ export class Leases {
     return Math.max(restMs, Math.min(throttledForMs(outcome, this.#settings), longest));
   }
 
-  async #end(transaction: Transaction, moves: sql.Move[]): Promise<sql.Changed[]> {
-    if (moves.length === 0) return [];
-    const ended = await sql.endLeases(transaction, moves);
+  async #end(transaction: Transaction, moves: sql.Move[]): Promise<void> {
+    if (moves.length > 0)
+      await this.#announceEnds(transaction, await sql.endLeases(transaction, moves));
+  }
+
+  async #announceEnds(transaction: Transaction, ended: sql.Changed[]): Promise<void> {
     const changes = await this.#publish(transaction, ended);
     const stuck = changes.filter(({ state }) => state === 'UNKNOWN' || RESTORABLE.includes(state));
     transaction.afterCommit(() => {
@@ -206,7 +231,6 @@ export class Leases {
         this.#log.warn({ state, count }, 'notifications need a person');
       }
     });
-    return ended;
   }
 
   /** A summary's change is that of its members. */

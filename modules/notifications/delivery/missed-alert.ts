@@ -1,3 +1,4 @@
+import type { Transaction } from '../../../server/index.ts';
 import type { Message } from '../kinds/kind.ts';
 import type { Context } from '../settings.ts';
 
@@ -9,6 +10,7 @@ export const MISSED_ALERT = 'notifications.recipients-refused.';
  */
 export async function alertMissed(
   context: Context,
+  transaction: Transaction,
   { channel, origin, content }: Message & { channel: string },
   missed: string[],
 ): Promise<void> {
@@ -18,5 +20,6 @@ export async function alertMissed(
     MISSED_ALERT + channel,
     `The channel ${channel} did not reach ${missed.join(', ')}, as its server refused them. The ` +
       'others got the message, so it is not sent again. Check these addresses.',
+    transaction,
   );
 }

@@ -29,16 +29,18 @@ export async function readSituation(
   transaction: Transaction,
   { channel, revision, intervalMs }: Turn,
 ): Promise<Situation | undefined> {
-  const due = `select from notifications_notification where ${IS_DUE}`;
+  const due = `from notifications_notification where ${IS_DUE}`;
+  // The order leads a kept plan to the index that holds no finished row.
+  const firstUrgent = `select 1 ${due} and ${IS_URGENT} order by tenant_id, due_at limit 1`;
   const [situation] = await transaction.query<Situation>(
-    `select exists (${due} and ${IS_URGENT}) as "hasUrgent",
+    `select (${firstUrgent}) is not null as "hasUrgent",
             exists (select from notifications_silence where ${IS_IN_FORCE}) as "hasSilences",
             last_tenant_id as "lastTenantId",
             coalesce(storm_ends_at > clock_timestamp(), false) as "isInStorm",
             coalesce(next_summary_at <= clock_timestamp(), true) as "isSummaryDue"
      from notifications_channel
      where name = $1 and revision = $2 and coalesce(next_send_at <= clock_timestamp(), true)
-     ${intervalMs ? `and exists (${due}) for no key update` : ''}`,
+       and exists (select ${due}) ${intervalMs ? 'for no key update' : ''}`,
     [channel, revision],
   );
   return situation;

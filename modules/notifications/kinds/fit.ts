@@ -76,5 +76,7 @@ export function bodyWithin(
   wrap: (content: string) => object,
 ): string {
   const bodyOf = (text: string): string => JSON.stringify(wrap(text));
-  return bodyOf(fit(content, (text) => Buffer.byteLength(bodyOf(text)) <= maxBytes));
+  const fits = (body: string): boolean => Buffer.byteLength(body) <= maxBytes;
+  const whole = bodyOf(content);
+  return fits(whole) ? whole : bodyOf(fit(content, (text) => fits(bodyOf(text))));
 }
