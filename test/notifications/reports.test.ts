@@ -34,8 +34,7 @@ describeOnBoth('reporting', (kind) => {
       if (key.startsWith('breaks')) await transaction.query('select 1 / 0');
       if (!key.startsWith('waits')) return;
       // As a lock that does not come, as long as the work's transaction is open.
-      if (heard.push(key) <= 2)
-        await transaction.query(`do 'begin raise lock_not_available; end'`);
+      if (heard.push(key) <= 2) await transaction.query(`do 'begin raise lock_not_available; end'`);
     },
   });
   const on = deploy(kind, [brokenSink, ...bundledModules, reporter]);
