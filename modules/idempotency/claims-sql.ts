@@ -136,6 +136,11 @@ export async function release(
   return rows.length > 0;
 }
 
+/** Also if it is complete. */
+export async function remove(em: EntityManager, { id, token }: NewClaim): Promise<void> {
+  await query(em, 'delete from idempotency_claim where id = $1 and token = $2', [id, token]);
+}
+
 export async function endLease(
   em: EntityManager,
   { id, token }: NewClaim,

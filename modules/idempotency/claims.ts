@@ -36,6 +36,7 @@ export class Claims {
   readonly #cipher: Cipher;
   /** By this instance's steady timer. `leaseEnd` counts from before the database does, so it is first. */
   readonly #held = new Map<HeldClaim, { since: number; leaseEnd: number }>();
+  readonly #timelines = new WeakMap<HeldClaim, unknown>();
   readonly #inserts: SharedStatement<HeldClaim>;
   readonly #completions: SharedStatement<sql.Completion>;
   #renewing: Loop | undefined;
@@ -73,6 +74,7 @@ export class Claims {
       const leaseEnd = performance.now() + this.#context.settings.leaseSeconds * 1000;
       if (await this.#tryClaim(scope, held)) {
         this.#held.set(held, { since: performance.now(), leaseEnd });
+        this.#timelines.set(held, this.#context.database.timeline);
         return held;
       }
       const standing = await this.#statusOf(scope, held);
@@ -120,12 +122,15 @@ export class Claims {
   }
 
   /** For work that has committed by itself. Even a late result is better than an unknown one. */
-  complete(scope: WorkScope, held: HeldClaim, result: string | undefined): Promise<void> {
+  async complete(scope: WorkScope, held: HeldClaim, result: string | undefined): Promise<void> {
     const completion = this.#completion(held, result);
     const alone = async (): Promise<boolean> =>
       (await sql.complete(scope.em, [completion])).size > 0;
     const shares = !scope.isInTransaction && (result?.length ?? 0) <= MAX_SHARED_RESULT_LENGTH;
-    return this.#tolerating(shares ? this.#completions.submit(completion, alone) : alone());
+    await this.#tolerating(shares ? this.#completions.submit(completion, alone) : alone());
+    // The new primary may lack the work, so a repeat must run. Only the statement above may have met it.
+    if (held.freesOnLoss && this.#timelines.get(held) !== this.#context.database.timeline)
+      await this.#tolerating(sql.remove(scope.em, held));
   }
 
   release(em: EntityManager, held: HeldClaim): Promise<void> {

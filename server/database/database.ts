@@ -25,6 +25,12 @@ export class Database {
     return this.store.isShared;
   }
 
+  /** Changes at a failover. Where the server hides its log, it changes at every restart too. */
+  get timeline(): number | string | undefined {
+    const run = this.store.wal?.run;
+    return run?.timeline ?? run?.id;
+  }
+
   async open(config: Config, entities: Entity[], log: Logger): Promise<void> {
     // Imported on demand: a server on PostgreSQL should not load PGlite.
     this.#store = config.databaseUrl

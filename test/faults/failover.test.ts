@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { idempotency } from '../../modules/idempotency/index.ts';
 import { defineModule } from '../../server/index.ts';
 import { mutate } from '../support/carrier.ts';
 import type { Client } from '../support/client.ts';
@@ -36,17 +37,19 @@ async function openAlertChannel(...admins: Client[]) {
 }
 
 describeOnPostgres('a failover', () => {
-  it('runs a job again that was under way, as what it had written may be lost', async () => {
-    const [started, cut, written, promoted] = Array.from({ length: 4 }, () =>
-      Promise.withResolvers<void>(),
-    );
-    const chores = defineModule({
-      name: 'chores',
-      create: (context) => ({ context }),
-      jobs: ({ context }) => [
-        {
-          name: 'chores.write',
-          async run() {
+  it.each(['a job', 'an idempotent job'])(
+    'runs %s again that was under way, as what it had written may be lost',
+    async (kind) => {
+      const [started, cut, written, promoted] = Array.from({ length: 4 }, () =>
+        Promise.withResolvers<void>(),
+      );
+      const chores = defineModule({
+        name: 'chores',
+        requires: { idempotency },
+        create: (context) => ({ context }),
+        jobs({ context }) {
+          const name = 'chores.write';
+          async function run() {
             started!.resolve();
             await cut!.promise;
             await context.database.transaction((one) =>
@@ -54,24 +57,32 @@ describeOnPostgres('a failover', () => {
             );
             written!.resolve();
             await promoted!.promise;
-          },
+          }
+          if (kind === 'a job') return [{ name, run }];
+          const once = {
+            name,
+            key: () => 'chore',
+            expirySeconds: 3600,
+            commitsItself: 'repeatable',
+          } as const;
+          return [context.deps.idempotency.consumer(once, run)];
         },
-      ],
-    });
-    await using cluster = await startCluster();
-    await sql(cluster.primary.url, 'create table chore ()');
-    const server = await cluster.startInstance([chores]);
-    const { database, jobs } = server.application.serviceOf(chores).context;
-    await database.transaction((transaction) => jobs.enqueue(transaction, 'chores.write', {}));
-    await started!.promise;
-    await cluster.stopReplicating();
-    cut!.resolve();
-    await written!.promise;
-    await cluster.failOver();
-    expect(await sql(cluster.replica.url, 'select from chore')).toEqual([]);
-    promoted!.resolve();
-    await expect.poll(() => sql(cluster.replica.url, 'select from chore')).toHaveLength(1);
-  });
+      });
+      await using cluster = await startCluster();
+      await sql(cluster.primary.url, 'create table chore ()');
+      const server = await cluster.startInstance([idempotency, chores]);
+      const { database, jobs } = server.application.serviceOf(chores).context;
+      await database.transaction((transaction) => jobs.enqueue(transaction, 'chores.write', {}));
+      await started!.promise;
+      await cluster.stopReplicating();
+      cut!.resolve();
+      await written!.promise;
+      await cluster.failOver();
+      expect(await sql(cluster.replica.url, 'select from chore')).toEqual([]);
+      promoted!.resolve();
+      await expect.poll(() => sql(cluster.replica.url, 'select from chore')).toHaveLength(1);
+    },
+  );
 
   it('that loses commits pauses outside calls before anything is sent again, and only its alert leaves', async () => {
     await using cluster = await startCluster();

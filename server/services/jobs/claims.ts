@@ -51,7 +51,7 @@ export class Claims {
   readonly complete: (claim: Claim) => Promise<void> = batched((all: Claim[]) =>
     this.#complete(all),
   );
-  readonly #timelines = new WeakMap<Claim, number | null | undefined>();
+  readonly #timelines = new WeakMap<Claim, Database['timeline']>();
 
   constructor(boss: PgBoss, queue: { name: string; table: string }, parts: ClaimParts) {
     this.#boss = boss;
@@ -64,13 +64,13 @@ export class Claims {
     await this.#parts.clock.catchUp();
     const options = { batchSize: most, includeMetadata: true } as const;
     const claims = await this.#boss.fetch<unknown>(this.#queue, options);
-    for (const claim of claims) this.#timelines.set(claim, this.#timeline());
+    for (const claim of claims) this.#timelines.set(claim, this.#parts.database.timeline);
     return claims;
   }
 
   /** If so, the new primary may know the job as running, and have lost what it did. */
   hasMetFailover(claim: Claim): boolean {
-    return this.#timelines.get(claim) !== this.#timeline();
+    return this.#timelines.get(claim) !== this.#parts.database.timeline;
   }
 
   async keep(claims: Claim[]): Promise<void> {
@@ -86,10 +86,6 @@ export class Claims {
     const successor = successorOf(claim, deferral, this.#parts.settings().deferredAlertSeconds);
     await this.#defer({ claim, successor });
     return successor.delaySeconds;
-  }
-
-  #timeline(): number | null | undefined {
-    return this.#parts.database.store.wal?.run?.timeline;
   }
 
   #complete(all: Claim[]): Promise<unknown> {
