@@ -93,6 +93,8 @@ export class Results {
     const passing = [...Map.groupBy(entries, ({ sent }) => sent.channel).values()].filter((own) =>
       own.every(({ passesOn }) => passesOn),
     );
+    // Beside other news, `tellChannels` must take all the channels' locks, in its own order.
+    const steady = entries.every(({ passesOn }) => passesOn) ? passing : [];
     await together(
       // First, as each begins with a read, which shares the round trip of BEGIN.
       ...passing.map(async (own) => {
@@ -100,7 +102,7 @@ export class Results {
         for (const [index, entry] of own.entries()) successors.set(entry, started[index]);
       }),
       leases.finish(transaction, entries),
-      ...passing.map(async (own) => {
+      ...steady.map(async (own) => {
         const { name, sealedTarget } = (own.at(-1) as Entry).channel;
         if (await health.noteSuccess(transaction, name, sealedTarget)) steadyChannels.add(name);
       }),
