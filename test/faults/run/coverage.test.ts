@@ -24,7 +24,7 @@ it('names the work, faults and outcomes that a run never had', () => {
     'a successful holdPlace',
     'instance paused',
     'replay by Idempotency-Key',
-    'answer InsufficientStockError',
+    'deduct refused: CLOSED',
     'a resume of one that stayed',
     'a retry',
   ];
