@@ -49,8 +49,9 @@ for (const [connections, loneShare, share, longShare] of [
     /** Until it is disposed of, whatever reads this hotel's rows of the table stalls. */
     async function stallRows(table: string, hotel: Hotel) {
       await on.sql(`alter table ${table} rename to hidden`);
+      // The ledger updates a night by its address.
       await on.sql(
-        `create view ${table} as select * from hidden where hotel_id <> '${hotel.id}' or stall()`,
+        `create view ${table} as select *, ctid from hidden where hotel_id <> '${hotel.id}' or stall()`,
       );
       return {
         async [Symbol.asyncDispose]() {
