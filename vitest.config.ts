@@ -27,8 +27,7 @@ const SUITES = {
     include: ['{test,server,modules,scripts}/**/*.test.ts'],
     exclude: [...SYSTEM, BROWSER, PACKAGE],
   },
-  // These wait more, for leases, windows and other processes.
-  system: { include: SYSTEM, maxWorkers: Math.min(availableParallelism() * 2, 8) },
+  system: { include: SYSTEM },
   package: { include: [PACKAGE] },
   browser: { include: [BROWSER], maxWorkers: Math.min(availableParallelism(), 4) },
 };

@@ -178,7 +178,11 @@ export async function openChannel(
       );
     },
     allReach: (count: number, state: string) =>
-      until(`${count} are ${state}`, async () => (await channel.counts())[state] === count),
+      until(`${count} are ${state}`, async () => (await channel.counts())[state] === count).catch(
+        async (cause: unknown) => {
+          throw new Error(`The states are ${JSON.stringify(await channel.counts())}.`, { cause });
+        },
+      ),
     received: (count: number) =>
       until(`the receiver has ${count} requests`, () => receiver.requests.length >= count),
     [Symbol.asyncDispose]: () => receiver[Symbol.asyncDispose](),
