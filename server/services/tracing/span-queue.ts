@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type ExportResult, ExportResultCode } from '@opentelemetry/core';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
@@ -59,7 +59,8 @@ export class SpanQueue implements SpanProcessor {
           // The SDK calls this from the request that fills a batch, which is answered first.
           setImmediate(() => this.#export(exporter, spans, done));
         },
-        shutdown: () => exporter.shutdown(),
+        // Behind a batch that waits for its turn, as the exporter waits only for those that it has.
+        shutdown: () => nextTurn().then(() => exporter.shutdown()),
       },
       scheduledDelayMillis: config.delayMs,
       // The exporter gives up by itself. This is for a collector that answers in a trickle.
