@@ -24,7 +24,7 @@ it('names the work, faults and outcomes that a run never had', () => {
     'a successful holdPlace',
     'instance paused',
     'replay by Idempotency-Key',
-    'deduct refused: CLOSED',
+    'import of several chunks',
     'a resume of one that stayed',
     'a retry',
   ];
