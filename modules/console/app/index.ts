@@ -80,6 +80,7 @@ export { type Amount, AmountFields, amountOf, timeUnits, type Unit } from './ui/
 export type { Catalog } from './ui/catalog.ts';
 export { Chart } from './ui/chart.tsx';
 export { atItsField } from './ui/conflicts.ts';
+export { CopyField } from './ui/copy-field.tsx';
 export { ask, type Question } from './ui/dialog.tsx';
 export { AddAction, changedOf, DeleteAction, EditAction } from './ui/editing.tsx';
 export { explain, explainError } from './ui/explain.ts';

@@ -1,14 +1,11 @@
 import {
   Action,
-  Button,
-  CopyButton,
+  CopyField,
   type FieldOptions,
-  Group,
   mutate,
   type Option,
   outcome,
   Text,
-  TextInput,
   t,
   timeText,
 } from 'ballast/console';
@@ -38,16 +35,7 @@ export function NewSecret({ secret }: { secret: string }): ReactNode {
           '请立即复制密钥并交给接收方，它只显示一次。',
         )}
       </Text>
-      <Group align="end" gap="xs">
-        <TextInput label={t('Secret', '密钥')} value={secret} readOnly flex={1} />
-        <CopyButton value={secret}>
-          {({ copied, copy }) => (
-            <Button size="sm" onClick={copy}>
-              {copied ? t('Copied', '已复制') : t('Copy', '复制')}
-            </Button>
-          )}
-        </CopyButton>
-      </Group>
+      <CopyField label={t('Secret', '密钥')} value={secret} />
     </>
   );
 }

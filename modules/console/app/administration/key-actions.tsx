@@ -4,13 +4,11 @@ import type { ApiKeyUpdateInput, KeysQuery, Role } from '../generated/graphql.ts
 import {
   Action,
   AddAction,
-  Button,
-  CopyButton,
+  CopyField,
   caller,
   EditAction,
   type FieldOptions,
   FieldRow,
-  Group,
   instantOf,
   localTimeOf,
   mutate,
@@ -18,7 +16,6 @@ import {
   outcome,
   REQUIRED,
   Text,
-  TextInput,
   t,
   timeText,
   zoneAt,
@@ -106,16 +103,7 @@ function Token({ token }: { token: string }): ReactNode {
       <Text size="sm">
         {t('Copy the token now: it is shown only once.', '请立即复制令牌，它只显示一次。')}
       </Text>
-      <Group align="end" gap="xs">
-        <TextInput label={t('Token', '令牌')} value={token} readOnly flex={1} />
-        <CopyButton value={token}>
-          {({ copied, copy }) => (
-            <Button size="sm" onClick={copy}>
-              {copied ? t('Copied', '已复制') : t('Copy', '复制')}
-            </Button>
-          )}
-        </CopyButton>
-      </Group>
+      <CopyField label={t('Token', '令牌')} value={token} />
     </>
   );
 }
